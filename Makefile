@@ -1,0 +1,71 @@
+# Targets and file names are relative, so that the checkout's own path may hold spaces.
+
+PYTHON ?= python3
+BATS_VERSION = 1.13.0
+CLAUDE_VERSION = 2.1.358
+
+PY = .venv/bin/python
+PIP = $(PY) -m pip install --quiet --disable-pip-version-check
+NPM = npm install --no-audit --no-fund --loglevel=error
+BATS_DIR = .tools/bats-$(BATS_VERSION)
+CLAUDE_DIR = .tools/claude-$(CLAUDE_VERSION)
+BATS := $(if $(shell command -v bats),,$(BATS_DIR)/node_modules/.bin/bats)
+
+SHELL_FILES = $(wildcard bin/* hooks/capture lib/*.sh .ci/run demo/run tests/rig/*.sh \
+	tests/*.bats tests/*.bash tests/*/*.bats tests/*/*.bash)
+
+# Runs a command away from the user's settings, sessions and archive. .venv/bin comes first
+# because a version manager's python3 shim does not work without its HOME.
+ISOLATED = scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && trap 'exit 130' INT TERM && \
+	mkdir "$$scratch/home" "$$scratch/tmp" && \
+	env -i HOME="$$scratch/home" TMPDIR="$$scratch/tmp" LANG=C.UTF-8 TERM="$${TERM:-dumb}" \
+	PATH="$$PWD/.venv/bin:$$PATH:$$PWD/$(BATS_DIR)/node_modules/.bin"
+
+.PHONY: all test lint e2e demo bench clean
+
+all: .venv/.runtime
+	@$(PY) -m compileall -q lib
+
+test: all .venv/.dev $(BATS)
+	@$(ISOLATED) bats tests/*.bats
+	@$(ISOLATED) $(PY) -m pytest -q
+
+# mandoc's -Wstyle leaves out only the checks against this machine, such as which pages are installed.
+lint: .venv/.dev
+	$(PY) -m ruff check
+	$(PY) -m ruff format --check
+	$(PY) -m mypy
+	shellcheck -x -P SCRIPTDIR $(SHELL_FILES)
+	mandoc -Tlint -Wstyle man/*.[157]
+
+e2e: all $(BATS) $(CLAUDE_DIR)/node_modules/.bin/claude
+	@$(ISOLATED) RIG_CLAUDE="$$PWD/$(CLAUDE_DIR)/node_modules/.bin/claude" bats tests/e2e/*.bats
+
+demo: all
+	@demo/run
+
+bench: all .venv/.bench
+	@$(ISOLATED) PYTHONPATH=tests $(PY) -m bench $(ONLY)
+
+clean:
+	rm -rf .venv .tools build .hypothesis .mypy_cache .pytest_cache .ruff_cache
+	find . -name __pycache__ -prune -exec rm -rf {} +
+
+.venv/.runtime: requirements.txt
+	@"$(PYTHON)" -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
+		echo "afterlog needs Python 3.11 or newer, and '$(PYTHON)' is not: try make PYTHON=python3.12" >&2; exit 1; }
+	"$(PYTHON)" -m venv --clear .venv
+	$(PIP) $$(grep -v -e '^#' -e '^hyperscan' requirements.txt)
+	@$(PIP) --only-binary :all: --constraint requirements.txt hyperscan || \
+		echo "hyperscan could not be installed: afterlog gives the same results without it, more slowly" >&2
+	@touch $@
+
+.venv/.dev .venv/.bench: .venv/.%: requirements-%.txt .venv/.runtime
+	$(PIP) --requirement $<
+	@touch $@
+
+$(BATS_DIR)/node_modules/.bin/bats:
+	$(NPM) --prefix $(BATS_DIR) bats@$(BATS_VERSION)
+
+$(CLAUDE_DIR)/node_modules/.bin/claude:
+	$(NPM) --prefix $(CLAUDE_DIR) @anthropic-ai/claude-code@$(CLAUDE_VERSION)
