@@ -54,7 +54,7 @@ clean:
 .venv/.runtime: requirements.txt
 	@"$(PYTHON)" -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
 		echo "afterlog needs Python 3.11 or newer, and '$(PYTHON)' is not: try make PYTHON=python3.12" >&2; exit 1; }
-	"$(PYTHON)" -m venv --clear .venv
+	"$(PYTHON)" -m venv .venv
 	$(PIP) $$(grep -v -e '^#' -e '^hyperscan' requirements.txt)
 	@$(PIP) --only-binary :all: --constraint requirements.txt hyperscan || \
 		echo "hyperscan could not be installed: afterlog gives the same results without it, more slowly" >&2

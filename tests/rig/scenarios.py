@@ -1,0 +1,59 @@
+"""Scripted replies. A prompt containing RIG:<name> selects SCENARIOS[name].
+
+A scenario is a list of assistant messages, each a list of content blocks. Once it runs out, the mock answers "Done.".
+The commands print ~/token, where a test puts its made-up secret.
+"""
+
+import base64
+from pathlib import Path
+
+PROJECT = Path.home() / "project"
+SIGNATURE = base64.b64encode(bytes(range(7, 187))).decode()
+
+
+def text(value):
+    return {"type": "text", "text": value}
+
+
+def thinking(value):
+    return {"type": "thinking", "thinking": value, "signature": SIGNATURE}
+
+
+def tool(name, /, **arguments):
+    return {"type": "tool_use", "name": name, "input": arguments}
+
+
+def bash(command):
+    return tool("Bash", command=command, description="Scripted command")
+
+
+def read(name):
+    return tool("Read", file_path=str(PROJECT / name))
+
+
+def pause(name):
+    """A tool that makes ~/<name>, and runs until the test removes it."""
+    return bash(f"touch ~/{name}; while [ -e ~/{name} ]; do sleep 0.1; done")
+
+
+SCENARIOS = {
+    "full": [
+        [thinking(f"I am in {PROJECT}."), text("Running it."), bash("cat ~/token")],
+        [{"type": "redacted_thinking", "data": SIGNATURE[::-1]}, read("notes.txt"), read("pixel.png")],
+        [bash("seq 1 12000; cat ~/token; pwd")],
+        [bash("ls no-such-file")],
+        [tool("Edit", file_path=str(PROJECT / "notes.txt"), old_string="hello", new_string="goodbye")],
+        [
+            tool(
+                "Agent",
+                description="Scripted task",
+                prompt="RIG:short",
+                subagent_type="general-purpose",
+                run_in_background=False,
+            )
+        ],
+        [thinking("All finished."), text("Finished.")],
+    ],
+    "short": [[thinking("One command will do."), text("Looking."), bash("cat ~/token")]],
+    "paused": [[pause("first-tool")], [bash("cat ~/token")], [pause("last-tool")]],
+}
