@@ -1,0 +1,171 @@
+"""The sealed items of one job: commits them, and accounts for what became of each."""
+
+from __future__ import annotations
+
+from .. import config, ids, jsonio, log, program
+from ..errors import Refused, reason_of
+from ..guarded import Readable
+from ..jsonio import Json
+from . import layout
+from .access import Access
+from .folder import Folder
+from .ledgers import Books, Stale
+from .transaction import Transaction
+from .writer import SessionWriter
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .item import Item
+
+_MAX_PENDING_BYTES = 16 << 20
+_MAX_PENDING_ITEMS = 100
+
+
+class Batch:
+    def __init__(self, begin: Json, rules: str) -> None:
+        self.job, self.session, self._agent, self._rules = begin.get("job"), begin["session"], begin["agent"], rules
+        self._pending: list[Item] = []
+        self._untraced: list[str] = []
+        self._left_out: dict[str, str] = {}
+        self._refusals: list[Json] = []
+        self._occasion = "pass"
+        self.report: Json = {"job": self.job, "session_id": self.session, "files": 0, "bytes": 0, "redactions": 0}
+        self.failed = False
+
+    def take(self, item: Item) -> None:
+        self._occasion = item.meta.get("event") or self._occasion
+        if item.kind == "refusal":
+            self._note(item)
+            return
+        self._pending.append(item)
+        if (
+            sum(item.data.size for item in self._pending) > _MAX_PENDING_BYTES
+            or len(self._pending) > _MAX_PENDING_ITEMS
+        ):
+            self.flush()
+
+    def _note(self, item: Item) -> None:
+        level, reason = item.begin.get("level", "refused"), item.meta["reason"]
+        if level == "left-out":
+            self._left_out[item.name] = reason
+        elif level == "refused":
+            self.refuse(item.name, reason, item.meta.get("source"), aloud=False)
+        else:  # nothing is wrong that the user could mend
+            log.write(f"{self.session}: {reason}")
+            self.report.setdefault(level, reason)
+
+    def refuse(self, name: str, reason: str, source: str | None = None, aloud: bool = True) -> None:
+        """aloud: no earlier stage has said so on stderr."""
+        message = f"{name}: {reason}" if name else reason
+        if any(refusal["reason"] == reason and not aloud for refusal in self._refusals):
+            return
+        if aloud:
+            program.warn(f"{self.session}: {message}")
+        log.write(f"{self.session}: refused: {message}")
+        self._refusals.append({"file": name or None, "reason": reason, "source": source})
+        self._untraced.append(f"refused: {message}")
+        self.failed = True
+
+    def refuse_unsealed(self, reason: str) -> None:
+        self._refusals.append({"file": None, "reason": reason, "source": None})
+        self.failed = True
+
+    def flush(self, done: Item | None = None) -> None:
+        items, self._pending = self._pending, []
+        folder = Folder(config.root(), self.session)
+        # A side file or a closing event is no reason to start a record that would have no transcript.
+        opens = any(item.begin.get("opens") or item.name == layout.TRANSCRIPT for item in items)
+        is_pass = done and done.begin.get("is_pass")
+        if not (opens or (folder.exists() and (items or is_pass or self._untraced))):
+            return
+        before = dict(self.report)
+        try:
+            access = Access(folder.root)
+            with Transaction(folder, access) as transaction:
+                if self.session == ids.SHARED_FOLDER:
+                    self._adopt_shared(Books(transaction), items)
+                else:
+                    self._write(SessionWriter(transaction, self._agent, self._rules), items, done, access)
+        except (Refused, OSError) as error:
+            self.report = before
+            reason = reason_of(error)
+            if not any(refusal["reason"] == reason for refusal in self._refusals):
+                self.refuse("", reason if isinstance(error, Refused) else f"cannot write to the archive: {reason}")
+
+    def _adopt_shared(self, books: Books, items: list[Item]) -> None:
+        for item in items:
+            try:
+                books.adopt(item)
+            except Stale:
+                self.report["stale"] = True
+        books.commit()
+
+    def _write(self, writer: SessionWriter, items: list[Item], done: Item | None, access: Access) -> None:
+        shared: list[tuple[str, bytes]] = []
+        changed: list[str] = []
+        for item in [*items, *([done] if done else [])]:
+            writer.describe(item.meta)
+        for item in items:
+            if item.kind == "event":
+                shared += _write_event(writer.books, item)
+            elif self._write_copy(writer, item):
+                changed.append(item.name)
+        if changed:
+            more = f" and {len(changed) - 3} more" if len(changed) > 3 else ""
+            self._untraced.insert(0, f"updated {', '.join(changed[:3])}{more}")
+        writer.manifest["left_out"] |= self._left_out
+        if self._untraced:
+            writer.trace(f"{self._occasion}: {'; '.join(self._untraced)}")
+            self._untraced = []
+        writer.commit()
+        if shared:
+            with Transaction(Folder(config.root(), ids.SHARED_FOLDER), access) as transaction:
+                books = Books(transaction)
+                for name, line in shared:
+                    books.append(name, Readable(line))
+                books.commit()
+
+    def _write_copy(self, writer: SessionWriter, item: Item) -> bool:
+        try:
+            changed = writer.add(item)
+        except Stale:
+            self.report["stale"] = True
+            return False
+        except (Refused, OSError) as error:
+            self.refuse(item.name, f"cannot write to the archive: {reason_of(error)}", item.meta.get("source"))
+            return False
+        if (
+            "adopts" in item.begin
+            or "rival" in item.begin
+            or item.name == layout.TRANSCRIPT
+            and item.begin.get("rivals")
+        ):
+            writer.commit()  # the items that follow are compared with this one
+        if changed:
+            self.report["files"] += 1
+            self.report["bytes"] += item.data.size
+            self.report["redactions"] += sum(item.end.get("redactions", {}).values())
+            if damaged := item.end.get("nul_lines"):
+                log.write(f"{self.session}: {item.name}: damaged: {damaged} lines hold NUL bytes; kept as they are")
+        return changed
+
+    def finish(self, done: Item | None) -> Json:
+        self.flush(done)
+        if self._refusals or (done and done.begin.get("is_pass") and not self.report.get("stale")):
+            log.set_refusals(self.session, self._refusals, shown="" if done else ids.shown(self.session))
+        return {**self.report, "refused": [refusal["reason"] for refusal in self._refusals]}
+
+
+def _write_event(books: Books, item: Item) -> list[tuple[str, bytes]]:
+    """Gives the lines that are due to the shared ledgers."""
+    line, event = b"".join(item.data.chunks()), item.meta["event"]
+    if not line:
+        return []
+    events = [event]
+    if event in ("Stop", "SubagentStop") and (jsonio.record(line) or {}).get("last_assistant_message"):
+        events.append("AssistantResponse")
+    for ledger, snapshot in (layout.LEDGERS[name] for name in events if name in layout.LEDGERS):
+        books.append(ledger, Readable(line))
+        if snapshot:
+            books.snapshot(snapshot, line, item.meta["at"])
+    return [(layout.SESSION_STARTS, line)] if event == "SessionStart" else []

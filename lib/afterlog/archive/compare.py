@@ -1,0 +1,71 @@
+"""Compares two redacted texts, which may have been redacted under different rules."""
+
+from __future__ import annotations
+
+from .. import jsonio
+from ..lines import each_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..guarded import Readable
+
+_MARKER = b"[REDACTED:"
+_LONGEST_SECRET = 16384
+
+
+class Overlap:
+    """The lines that two texts begin with in common."""
+
+    def __init__(self, old: Readable, new: Readable) -> None:
+        self.old_size = self.new_size = 0
+        torn = False
+        for old_line, new_line in zip(each_line(old.chunks(0, old.size)), each_line(new.chunks()), strict=False):
+            if old_line == new_line:
+                self.old_size, self.new_size = self.old_size + len(old_line), self.new_size + len(new_line)
+                continue
+            ended = old_line.endswith(b"\n") and new_line.endswith(b"\n")
+            # A last line that has its newline on one side only is left for the other side's rest to finish.
+            ours, theirs = (old_line, new_line) if ended else (old_line.rstrip(b"\r\n"), new_line.rstrip(b"\r\n"))
+            if not (ours == theirs or _masks(ours, theirs) or _masks(theirs, ours)):
+                torn = not old_line.endswith(b"\n") and _is_start_of(old_line, new_line)
+                break
+            self.old_size, self.new_size = self.old_size + len(ours), self.new_size + len(theirs)
+        self.has_all_old = self.old_size == old.size
+        self.has_all_new = self.new_size == new.size
+        self.loses_nothing = self.has_all_old or torn  # if new took old's place
+
+
+def _masks(masked: bytes, other: bytes) -> bool:
+    """Is masked what other would be, had more of it been taken for secrets?"""
+    first, *rest = masked.split(_MARKER)
+    pieces = [piece.partition(b"]")[2] for piece in rest]
+    if not pieces or not other.startswith(first) or not other.endswith(pieces[-1]):
+        return False
+    position, end = len(first), len(other) - len(pieces[-1])
+    for index, piece in enumerate(pieces):
+        found = end if index == len(pieces) - 1 else other.find(piece, position + 1, end)
+        # No secret crosses the edge of a string.
+        if not position < found <= position + _LONGEST_SECRET or b'"' in other[position:found].replace(b'\\"', b""):
+            return False
+        position = found + len(piece)
+    return True
+
+
+def _is_start_of(torn: bytes, whole: bytes) -> bool:
+    """Another hook may have copied a line while it was being written, perhaps up to the middle of a secret."""
+    if whole.startswith(torn):
+        return True
+    marker = whole.rfind(_MARKER, 0, len(torn) + len(_MARKER))
+    while marker > 0 and not torn.startswith(whole[:marker]):
+        marker = whole.rfind(_MARKER, 0, marker) if len(torn) - marker < _LONGEST_SECRET else -1
+    return marker > 0 and b'"' not in torn[marker:]
+
+
+def is_refined_by(old: Readable, new: Readable) -> bool:
+    """For small JSON objects that the agent replaces as it goes: does new only add members, or flip switches?"""
+    if max(old.size, new.size) > 1 << 20:
+        return False
+    before, after = (jsonio.record(b"".join(file.chunks())) for file in (old, new))
+    if before is None or after is None:
+        return False
+    return all(name in after and (after[name] == value or value is False) for name, value in before.items())

@@ -1,0 +1,153 @@
+"""One folder of the archive as of its last commit. Takes no lock, and sees through a write that was cut off."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from .. import ids, jsonio
+from ..errors import Refused
+from ..guarded import File, Missing, read_whole
+from ..jsonio import Json
+from . import layout
+from .cursor import Cursor
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+
+INTENT = f"{layout.STAGING}/intent"
+_MAX_RECORD = 256 << 20
+
+
+class Folder:
+    def __init__(self, root: str, name: str) -> None:
+        self.root, self.name, self.path = root, name, os.path.join(root, name)
+        self.refresh()
+
+    def refresh(self) -> None:
+        self._books: Json | None = None
+        self._staged: dict[str, str] = {}
+        self._sizes: dict[str, int] = {}
+        self.intent = self._record(INTENT)
+        # A transaction is committed by the first of its renames.
+        self.is_committed = bool(self.intent) and not os.path.lexists(self.join(self.intent["moves"][0][0]))
+        if self.is_committed:
+            self._staged = {name: staged for staged, name in self.intent["moves"]}
+        elif self.intent:
+            self._sizes = {name: before for name, (before, _) in self.intent["appends"].items()}
+
+    def join(self, name: str) -> str:
+        return f"{self.path}/{name}"
+
+    def exists(self) -> bool:
+        return os.path.isdir(self.path)
+
+    def require_own(self) -> None:
+        """Refuses a folder that this user may not write to."""
+        try:
+            status = os.lstat(self.path)
+        except (FileNotFoundError, NotADirectoryError):
+            return
+        if not stat.S_ISDIR(status.st_mode):
+            raise Refused("its folder in the archive is a symlink or a file; move that away")
+        if status.st_uid != os.geteuid() and self.name != ids.SHARED_FOLDER:
+            raise Refused("its folder in the archive belongs to another user")
+
+    def locate(self, name: str) -> str:
+        staged = self._staged.get(name)
+        return self.join(staged if staged and os.path.lexists(self.join(staged)) else name)
+
+    def size(self, name: str) -> int | None:
+        """None unless it is a regular file, reached through no link. Another hook's symlink to the source is not."""
+        parents = name.split("/")[:-1]
+        if any(os.path.islink(self.join("/".join(parents[: depth + 1]))) for depth in range(len(parents))):
+            return None
+        try:
+            status = os.lstat(self.locate(name))
+        except OSError:
+            return None
+        size = self._sizes.get(name, status.st_size)
+        return min(size, status.st_size) if stat.S_ISREG(status.st_mode) and size >= 0 else None
+
+    def _read(self, name: str) -> bytes:
+        for path in dict.fromkeys((self.locate(name), self.join(name))):  # a writer may rename it just now
+            try:
+                return read_whole(path, _MAX_RECORD)
+            except Refused:
+                continue
+        return b""
+
+    def _record(self, name: str) -> Json:
+        content = self._read(name)
+        return (jsonio.record(content) or {}) if content else {}
+
+    def manifest(self) -> Json:
+        """Empty if there is none, or none that can be read."""
+        manifest = self._record(layout.MANIFEST)
+        version = manifest.get("format")
+        if isinstance(version, int | float) and version > layout.FORMAT:
+            raise Refused(
+                f"is in archive format {version}, newer than this afterlog's {layout.FORMAT}; upgrade afterlog"
+            )
+        return manifest if version == layout.FORMAT and isinstance(manifest.get("files"), dict) else {}
+
+    def has_foreign_manifest(self) -> bool:
+        record = self._record(layout.MANIFEST)
+        return bool(record) and "format" not in record
+
+    def books(self) -> Json:
+        """The size at which we left each file that has no cursor, each snapshot's time, and the sources last seen."""
+        if self._books is None:
+            self._books = {"sizes": {}, "snapshots": {}, "sources": {}, **self._record(layout.BOOKS)}
+        return self._books
+
+    def cursor(self, name: str) -> Cursor | None:
+        """Only one that fits its copy."""
+        cursor = Cursor.parse(self._read(layout.cursor_name(name)))
+        return cursor if cursor and cursor.size == self.size(name) else None
+
+    def is_foreign(self, name: str) -> bool:
+        """Is there a file here that is not as we left it, and so may not have passed through redact?"""
+        size = self.size(name)
+        return size is not None and self.books()["sizes"].get(name) != size and not self.cursor(name)
+
+    def names(self) -> list[str]:
+        """Every regular file but our bookkeeping."""
+        found, pending = set(self._staged), [""]
+        while pending:
+            prefix = pending.pop()
+            try:
+                entries = list(os.scandir(self.join(prefix)))
+            except FileNotFoundError:
+                continue
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False) and prefix + entry.name != layout.STAGING:
+                    pending.append(f"{prefix}{entry.name}/")
+                elif entry.is_file(follow_symlinks=False):
+                    found.add(prefix + entry.name)
+        return sorted(name for name in found if not layout.is_bookkeeping(name) and self._sizes.get(name, 0) >= 0)
+
+    def open(self, name: str) -> File:
+        """The file, with its size set to what is committed."""
+        for _ in range(100):
+            self.refresh()
+            if self.size(name) is None:
+                raise Missing(f"{name}: no such file")
+            try:
+                file = File(self.locate(name))
+            except Missing:
+                continue
+            # An append notes its intent first. If none shows now and the file is as it was, none was under way.
+            self.refresh()
+            size = self.size(name)
+            if size is not None and (name in self._sizes or size == file.size) and file.is_at(self.locate(name)):
+                file.size = size
+                return file
+            file.close()
+        raise Refused(f"{name}: keeps changing; try again")
+
+    def content(self, name: str) -> Iterator[bytes]:
+        with self.open(name) as file:
+            yield from file.chunks(0, file.size)

@@ -1,0 +1,92 @@
+"""The names in a session's folder. Other tools read them, so they are fixed, irregular ones included."""
+
+from __future__ import annotations
+
+FORMAT = 1
+
+TRANSCRIPT = "_transcript_final.jsonl"
+RESPONSES = "_responses_progressive.jsonl"
+MANIFEST = "session.json"
+TRACE = "trace.log"
+VERSIONS = "versions/"
+DISPLACED = "source/"  # for a source's file whose own name is one of ours
+BOOKS = ".books.json"
+LOCK = ".lock"
+STAGING = ".staging"
+
+SESSION_STARTS = "session_starts_all.jsonl"
+SHARED_LEDGERS = [SESSION_STARTS, "terminal_bindings.jsonl"]
+
+# Event: its ledger, and the snapshot of the newest one.
+LEDGERS: dict[str, tuple[str, str | None]] = {
+    "SessionStart": ("_claude_session_starts.jsonl", "last_claude_session_starts.jsonl"),
+    "UserPromptSubmit": ("_claude_user_inputs.jsonl", "last_claude_user_inputs.jsonl"),
+    "PreToolUse": ("_claude_PreToolUse.jsonl", None),
+    "PostToolUse": ("_claude_PostToolUse.jsonl", "last_claude_PostToolUse.json"),
+    "PostToolUseFailure": ("_claude_PostToolUseFailure.jsonl", "last_claude_PostToolUseFailure.json"),
+    "PermissionRequest": ("_claude_PermissionRequest.jsonl", "last_claude_PermissionRequest.json"),
+    "Notification": ("_claude_Notification.jsonl", "last_claude_Notification.jsonl"),
+    "SubagentStart": ("_claude_SubagentStart.jsonl", "last_claude_SubagentStart.json"),
+    "SubagentStop": ("_claude_SubagentStop.jsonl", "last_claude_SubagentStop.jsonl"),
+    "PreCompact": ("_claude_PreCompact.jsonl", None),
+    "Stop": ("_claude_Stop.jsonl", None),
+    "SessionEnd": ("_claude_SessionEnd.jsonl", "last_claude_SessionEnd.jsonl"),
+    "AssistantResponse": ("_claude_AssistantResponse.jsonl", "last_claude_AssistantResponse.json"),
+}
+
+_LEDGER_PREFIXES = ("_claude_", "last_claude_", "_terminal_binding")
+_OURS = (
+    TRANSCRIPT,
+    RESPONSES,
+    MANIFEST,
+    TRACE,
+    BOOKS,
+    LOCK,
+    STAGING,
+    "versions",
+    "source",
+    "agents",
+    "plans",
+    "proposed",
+)
+
+
+def cursor_name(name: str) -> str:
+    folder, slash, base = name.rpartition("/")
+    return f"{folder}{slash}.{base}.offset"
+
+
+def is_cursor(name: str) -> bool:
+    base = name.rpartition("/")[2].lower()
+    return base.startswith(".") and base.endswith(".offset")
+
+
+def is_bookkeeping(name: str) -> bool:
+    return name in (MANIFEST, BOOKS, LOCK, STAGING) or name.startswith(STAGING + "/") or is_cursor(name)
+
+
+def is_ledger(name: str) -> bool:
+    """Ledgers and snapshots change with every event, so the manifest does not list them."""
+    return name == TRACE or name.startswith(_LEDGER_PREFIXES)
+
+
+def marks_a_session(name: str) -> bool:
+    """Is a folder that holds this one a session's? A root may hold other things, which are not ours to touch."""
+    return name in (TRANSCRIPT, RESPONSES, BOOKS) or name.startswith(_LEDGER_PREFIXES)
+
+
+def is_safe(name: object) -> bool:
+    return isinstance(name, str) and "\0" not in name and not {"", ".", ".."} & set(name.split("/"))
+
+
+def side_name(relative: str) -> str:
+    """Where a file from below the source's folder goes. Case is ignored, as it is on macOS."""
+    first = relative.partition("/")[0].lower()
+    name = DISPLACED + relative if first in _OURS or first.startswith(_LEDGER_PREFIXES) else relative
+    return name + "_" if is_cursor(name) else name
+
+
+def version_name(name: str, number: int) -> str:
+    flat = name.replace("/", "__")[-200:]
+    stem, dot, suffix = flat.rpartition(".")
+    return f"{VERSIONS}{stem}.{number}.{suffix}" if dot and stem else f"{VERSIONS}{flat}.{number}"

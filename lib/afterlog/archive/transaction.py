@@ -1,0 +1,215 @@
+"""Changes to one folder, all or none, under its lock.
+
+Whole files are staged. Then the intent is noted, the appends are made and synced, and the staged files are renamed
+into place: data, cursors, manifest. The first rename commits. The next writer undoes an intent that did not get that
+far, and finishes one that did.
+"""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import stat
+
+from .. import jsonio
+from ..errors import Refused
+from ..guarded import File
+from ..lines import write_all
+from . import layout
+from .folder import INTENT, Folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from ..guarded import Readable
+    from .access import Access
+
+_ABSENT = -1
+
+
+class Transaction:
+    def __init__(self, folder: Folder, access: Access) -> None:
+        self.folder, self._access = folder, access
+        self._moves: dict[str, str] = {}  # name: staged name
+        self._appends: dict[str, list[Readable]] = {}
+        self._removals: list[str] = []
+        self._staged = 0
+
+    def __enter__(self) -> Transaction:
+        self._umask = os.umask(self._access.umask())
+        try:
+            self._lock = self._take_lock()
+        except BaseException:
+            os.umask(self._umask)
+            raise
+        try:
+            self._recover()
+        except BaseException:
+            self._release()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        try:
+            self._recover()
+            if os.listdir(self.folder.path) == [layout.LOCK]:  # nothing was ever committed here
+                os.unlink(self.folder.join(layout.LOCK))
+                os.rmdir(self.folder.path)
+        except OSError:
+            pass  # the next writer tries again, and readers see through it until then
+        finally:
+            self._release()
+
+    def _release(self) -> None:
+        os.close(self._lock)
+        os.umask(self._umask)
+
+    def _take_lock(self) -> int:
+        path = self.folder.join(layout.LOCK)
+        while True:
+            if self._access.make_directory(self.folder.path):
+                _sync(self.folder.root)
+            self.folder.require_own()
+            try:
+                lock = self._access.open(path, os.O_RDWR)
+            except FileNotFoundError:
+                continue
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if os.fstat(lock).st_nlink:  # else its holder removed the folder, which was empty
+                return lock
+            os.close(lock)
+
+    def _recover(self) -> None:
+        folder = self.folder
+        folder.refresh()
+        staging = folder.join(layout.STAGING)
+        if not os.path.lexists(staging):
+            return
+        if os.path.islink(staging):
+            os.unlink(staging)
+        else:
+            folder.manifest()  # a newer format's intent may mean something else
+            if folder.intent:
+                self._finish() if folder.is_committed else self._undo()
+                os.unlink(folder.join(INTENT))
+            for name in os.listdir(staging):
+                os.unlink(f"{staging}/{name}")
+            os.rmdir(staging)
+        folder.refresh()
+
+    def _undo(self) -> None:
+        for name, (before, after) in self.folder.intent["appends"].items():
+            try:
+                descriptor = os.open(self._checked(name), os.O_WRONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+            except FileNotFoundError:
+                continue
+            try:
+                if before <= os.fstat(descriptor).st_size <= after:  # more than that is someone else's
+                    os.unlink(self.folder.join(name)) if before == _ABSENT else os.ftruncate(descriptor, before)
+                    os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
+
+    def _finish(self) -> None:
+        intent, join = self.folder.intent, self.folder.join
+        for staged, name in intent["moves"]:
+            if os.path.lexists(self._checked(staged)):
+                os.rename(join(staged), self._checked(name))
+        for name in intent["removals"]:
+            if os.path.lexists(self._checked(name)):
+                os.unlink(join(name))
+        for parent in {os.path.dirname(join(name)) for _, name in intent["moves"]}:
+            _sync(parent)
+
+    def _checked(self, name: str) -> str:
+        if not layout.is_safe(name):  # in the shared folder, an intent may be another user's
+            raise Refused(f"{INTENT} names a file outside its folder")
+        return self.folder.join(name)
+
+    def _make_way(self, name: str) -> None:
+        """Finds now what would fail a rename, when it can still fail one file alone."""
+        path = self.folder.path
+        for part in name.split("/")[:-1]:
+            path = f"{path}/{part}"
+            if os.path.islink(path):
+                os.unlink(path)  # another hook's link to the source: it holds nothing
+            if not self._access.make_directory(path) and not os.path.isdir(path):
+                raise Refused("a file in the archive has the name of its folder")
+        try:
+            if stat.S_ISDIR(os.lstat(self.folder.join(name)).st_mode):
+                raise Refused("a folder in the archive has its name")
+        except FileNotFoundError:
+            pass
+
+    def _new_staged(self) -> str:
+        self._access.make_directory(self.folder.join(layout.STAGING))
+        self._staged += 1
+        return f"{layout.STAGING}/{self._staged}"
+
+    def _write(self, name: str, content: Iterable[bytes], flags: int = 0) -> None:
+        descriptor = self._access.open(self.folder.join(name), os.O_WRONLY | flags)
+        try:
+            for chunk in content:
+                write_all(descriptor, chunk)
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+    def put(self, name: str, content: Iterable[bytes]) -> None:
+        self._make_way(name)
+        staged = self._new_staged()
+        self._write(staged, content)
+        self._moves[name] = staged
+
+    def keep(self, name: str, as_name: str) -> None:
+        """Gives a file a second name, so that it is never without one while it is replaced."""
+        self._make_way(as_name)
+        staged = self._new_staged()
+        try:
+            os.link(self.folder.join(name), self.folder.join(staged))
+            self._moves[as_name] = staged
+        except OSError:  # not every file system has hard links
+            with File(self.folder.join(name)) as file:
+                self.put(as_name, file.chunks())
+
+    def append(self, name: str, content: Readable) -> None:
+        self._make_way(name)
+        if os.path.islink(self.folder.join(name)):
+            os.unlink(self.folder.join(name))
+        self._appends.setdefault(name, []).append(content)
+
+    def remove(self, name: str) -> None:
+        self._removals.append(name)
+
+    def savepoint(self) -> tuple[dict[str, str], dict[str, list[Readable]], list[str]]:
+        return dict(self._moves), {name: list(parts) for name, parts in self._appends.items()}, list(self._removals)
+
+    def restore(self, savepoint: tuple[dict[str, str], dict[str, list[Readable]], list[str]]) -> None:
+        self._moves, self._appends, self._removals = savepoint
+
+    def commit(self) -> None:
+        """Needs at least one put: a cursor or the books, to be the commit of the appends."""
+        if not self._moves:
+            return
+        order = sorted(self._moves, key=lambda name: (name == layout.MANIFEST, layout.is_bookkeeping(name)))
+        appends = {}
+        for name, parts in self._appends.items():
+            before = self.folder.size(name)
+            appends[name] = [_ABSENT if before is None else before, (before or 0) + sum(part.size for part in parts)]
+        moves = [[self._moves[name], name] for name in order]
+        self._write(INTENT, [jsonio.dumps({"appends": appends, "moves": moves, "removals": self._removals})])
+        _sync(self.folder.join(layout.STAGING))
+        for name, parts in self._appends.items():
+            self._write(name, (chunk for part in parts for chunk in part.chunks()), os.O_APPEND)
+        os.rename(self.folder.join(moves[0][0]), self.folder.join(moves[0][1]))
+        self.restore(({}, {}, []))
+        self._recover()
+
+
+def _sync(directory: str) -> None:
+    descriptor = os.open(directory, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

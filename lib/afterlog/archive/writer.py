@@ -1,0 +1,219 @@
+"""Brings one session's copies up to date from sealed items. What is there is never shortened or replaced by less."""
+
+from __future__ import annotations
+
+import os
+from itertools import chain
+
+from .. import agents, clock, jsonio
+from ..guarded import File, Readable
+from ..jsonio import Json
+from ..program import printable
+from . import compare, layout, manifest, responses
+from .cursor import Cursor, token
+from .item import Item, Outline
+from .ledgers import Books, Stale
+from .segments import Segments
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from .transaction import Transaction
+
+
+class SessionWriter:
+    def __init__(self, transaction: Transaction, agent: str, rules: str) -> None:
+        self._transaction, self._folder, self._rules = transaction, transaction.folder, rules
+        self.books = Books(transaction)
+        self.manifest = self._folder.manifest()
+        self._saved = jsonio.dumps(self.manifest)
+        self.manifest = self.manifest or manifest.new(self._folder, agent)
+        self._files: Json = self.manifest["files"]
+        self._agent = agent
+
+    def commit(self) -> None:
+        self.manifest["redactions"] = manifest.total_redactions(self.manifest)
+        if (current := jsonio.dumps(self.manifest)) != self._saved:
+            self._transaction.put(layout.MANIFEST, [current + b"\n"])
+            self._saved = current
+        self.books.commit()
+
+    def trace(self, message: str) -> None:
+        self.books.append(layout.TRACE, Readable(f"{clock.stamp()} {printable(message)}\n".encode()))
+
+    def describe(self, meta: Json) -> None:
+        """Where the session ran. The first answer stands."""
+        self.manifest["cwd"] = self.manifest["cwd"] or meta.get("cwd")
+        if meta.get("root_commit") and not self.manifest["root_commit"]:
+            self.manifest |= {"root_commit": meta["root_commit"], "shallow": meta.get("shallow", False)}
+
+    def add(self, item: Item) -> bool:
+        """Whether a copy changed. If the item fails, nothing of it is kept."""
+        saved = self._transaction.savepoint(), dict(self._files), dict(self.books.record["sizes"])
+        try:
+            changed = self._add(item)
+        except Exception:
+            self._transaction.restore(saved[0])
+            self._files = self.manifest["files"] = saved[1]
+            self.books.record["sizes"] = saved[2]
+            raise
+        if origin := item.begin.get("source"):
+            self.books.record["sources"][origin] = {"name": item.name, "signature": item.begin.get("signature")}
+        if changed:
+            missing = sorted({*self.manifest["missing_context"], *item.begin.get("missing", [])})
+            self.manifest |= {"captured_at": clock.stamp(), "rules": self._rules, "missing_context": missing}
+            self.manifest["left_out"].pop(item.name, None)
+        return changed
+
+    def _add(self, item: Item) -> bool:
+        if "adopts" in item.begin:
+            return self._adopt(item)
+        if self._folder.is_foreign(item.name):
+            raise Stale
+        if "rival" in item.begin:
+            return self._keep_rival(item)
+        if item.kind != "lines":
+            return self._replace(item) is not None
+        cursor = self._folder.cursor(item.name)
+        if token(cursor) != item.begin["from"] or (item.outline and self._folder.is_foreign(layout.RESPONSES)):
+            raise Stale
+        return self._extend(item, cursor) if cursor and item.begin.get("resumes") else self._restart(item, cursor)
+
+    def _adopt(self, item: Item) -> bool:
+        if not self.books.adopt(item):
+            return False
+        if not layout.is_ledger(item.name):
+            self._files[item.name] = manifest.entry(item.segments, self._files.get(item.name), item.end)
+        if item.outline and not self._folder.is_foreign(layout.RESPONSES):
+            self._merge_responses(item.outline)
+            manifest.apply_facts(self.manifest, {"modified_at": item.meta.get("modified_at"), **item.outline.facts})
+        return True
+
+    def _extend(self, item: Item, cursor: Cursor) -> bool:
+        segments = self._resume(item.name, cursor.entry)
+        if not segments:  # the copy was changed behind our back: without its cursor it is taken over like any other
+            os.unlink(self._folder.join(layout.cursor_name(item.name)))
+            raise Stale
+        for chunk in item.data.chunks():
+            segments.update(chunk)
+        self._transaction.append(item.name, item.data)
+        self._files[item.name] = manifest.entry(segments, cursor.entry, item.end)
+        facts = {}
+        if item.outline:
+            self._extend_responses(item, item.outline)
+            facts = agents.get(self._agent).merge_facts(cursor.facts, item.outline.facts)
+        self._put_cursor(item, facts)
+        return True
+
+    def _resume(self, name: str, entry: Json | None) -> Segments | None:
+        if not entry or entry["size"] != self._folder.size(name):
+            return None
+        with File(self._folder.join(name)) as file:
+            return Segments.resume(file, entry["size"], entry["sha256"], last=1)
+
+    def _extend_responses(self, item: Item, outline: Outline) -> None:
+        segments = self._resume(layout.RESPONSES, self._files.get(layout.RESPONSES))
+        if not segments:  # it was deleted or damaged
+            self._merge_responses(Outline.of(self._agent, chain(self._folder.content(item.name), item.data.chunks())))
+        elif outline.responses.size:
+            for chunk in outline.responses.chunks():
+                segments.update(chunk)
+            self.books.append(layout.RESPONSES, outline.responses)
+            self._files[layout.RESPONSES] = manifest.entry(segments)
+
+    def _restart(self, item: Item, cursor: Cursor | None) -> bool:
+        """The item is the whole source, which may or may not go on from the copy."""
+        is_first = self._folder.size(item.name) is None
+        if not is_first:
+            with File(self._folder.join(item.name)) as old:
+                overlap = compare.Overlap(old, item.data)
+            if overlap.has_all_new and not overlap.has_all_old:
+                return False
+        old_size = self._replace(item, None if is_first else overlap)
+        if old_size is None:
+            segments = Segments()
+            for chunk in self._folder.content(item.name):
+                segments.update(chunk)
+            self._files[item.name] = manifest.entry(segments, self._files.get(item.name), item.end, again=True)
+        outline = item.outline
+        if outline and not is_first:
+            kept = overlap.old_size
+            with File(self._folder.join(item.name)) as old:
+                outline = Outline.of(self._agent, chain(old.chunks(0, kept), item.data.chunks(overlap.new_size)))
+        if outline:
+            self._merge_responses(outline)
+        self._put_cursor(item, outline.facts if outline else {})
+        return old_size is not None
+
+    def _replace(self, item: Item, overlap: compare.Overlap | None = None) -> int | None:
+        """Makes the item the copy. Gives the size of the one before it, or None if that stays as it is."""
+        name, earlier = item.name, self._files.get(item.name)
+        if self._folder.size(name) is None:
+            self.books.put(name, item.data.chunks(), item.data.size)
+            self._files[name] = manifest.entry(item.segments, None, item.end)
+            return 0
+        with File(self._folder.join(name)) as old:
+            overlap = overlap or compare.Overlap(old, item.data)
+            if overlap.has_all_new:
+                return None
+            if not (overlap.loses_nothing or (item.kind == "file" and compare.is_refined_by(old, item.data))):
+                self._keep_version(name, old, earlier)
+                earlier = None
+            # The lines in common come from the copy, so that what was masked there does not come back.
+            content = chain(old.chunks(0, overlap.old_size), item.data.chunks(overlap.new_size))
+            self._put(name, content, earlier, item.end)
+            return old.size
+
+    def _put(self, name: str, content: Iterable[bytes], earlier: Json | None = None, end: Json | None = None) -> None:
+        segments = Segments()
+        self._transaction.put(name, segments.passing(content))
+        self.books.record["sizes"][name] = segments.size
+        self._files[name] = manifest.entry(segments, earlier, end, again=True)
+
+    def _free_version(self, name: str, content: Readable) -> str | None:
+        """A name for a new version, or None if an earlier one holds all of content."""
+        number = 1
+        while (version := layout.version_name(name, number)) in self._files or self._folder.size(version) is not None:
+            if self._holds(version, content):
+                return None
+            number += 1
+        return version
+
+    def _holds(self, name: str, content: Readable) -> bool:
+        if self._folder.size(name) is None:
+            return False
+        with File(self._folder.join(name)) as file:
+            return compare.Overlap(file, content).has_all_new
+
+    def _keep_version(self, name: str, old: File, entry: Json | None) -> None:
+        if version := self._free_version(name, old):
+            segments = Segments()
+            for chunk in old.chunks():
+                segments.update(chunk)
+            self._transaction.keep(name, version)
+            self.books.record["sizes"][version] = old.size
+            self._files[version] = manifest.entry(segments, entry)
+
+    def _keep_rival(self, item: Item) -> bool:
+        """An older source with the same id."""
+        version = None if self._holds(item.name, item.data) else self._free_version(item.name, item.data)
+        if version:
+            self._put(version, item.data.chunks(), None, item.end)
+        return bool(version)
+
+    def _merge_responses(self, outline: Outline) -> None:
+        if self._folder.size(layout.RESPONSES) is None:
+            self._put(layout.RESPONSES, outline.responses.chunks())
+            return
+        with File(self._folder.join(layout.RESPONSES)) as old:
+            self._put(layout.RESPONSES, responses.merged(old, outline.responses))
+
+    def _put_cursor(self, item: Item, facts: Json) -> None:
+        entry = self._files[item.name]
+        if item.outline:
+            facts = {**facts, "modified_at": item.meta.get("modified_at")}
+            manifest.apply_facts(self.manifest, facts)
+        cursor = Cursor(entry["size"], {**item.end["source"], "carry": item.end["carry"]}, entry, facts)
+        self._transaction.put(layout.cursor_name(item.name), [cursor.line()])
+        self.books.record["sizes"].pop(item.name, None)

@@ -1,0 +1,54 @@
+"""The afterlog command. Each verb is a module here, imported only when it is wanted."""
+
+from __future__ import annotations
+
+import importlib
+import io
+import sys
+
+import click
+
+from .. import __version__
+
+VERBS = ("capture", "sweep", "list", "show", "verify", "status")
+
+
+class _Verbs(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(VERBS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in VERBS:
+            return None
+        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+
+@click.group(cls=_Verbs, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="afterlog %(version)s")
+def afterlog() -> None:
+    """Keeps every coding-agent session, with the secrets taken out, as plain files.
+
+    \b
+    To begin:
+      afterlog sweep --all    take in the sessions on this machine
+      afterlog list           see them
+      afterlog status         check that capture works
+    """
+
+
+def main(arguments: list[str]) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        # Not afterlog.main(): it would turn a closed pipe into exit 1.
+        afterlog._main_shell_completion({}, "afterlog")
+        with afterlog.make_context("afterlog", arguments) as context:
+            return int(afterlog.invoke(context) or 0)
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except click.Abort:
+        return 1

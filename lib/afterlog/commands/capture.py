@@ -1,0 +1,58 @@
+"""afterlog capture"""
+
+from __future__ import annotations
+
+import os
+
+import click
+
+from .. import ids
+from ..errors import Refused
+from ..jsonio import Json
+from ..pipeline import DIED, Pipeline, drive
+from ..program import printable
+from .output import plural, size
+
+_ATTEMPTS = 5
+
+
+@click.command("capture")
+@click.argument("file", type=click.Path(allow_dash=True, readable=False))
+@click.option("--session", metavar="ID", help="The session's id. For a file, the default is its name.")
+@click.option("--max-bytes", metavar="N", help="Refuse a larger transcript. Default: AFTERLOG_MAX_BYTES, or 64M.")
+def command(file: str, session: str | None, max_bytes: str | None) -> int:
+    """Put one transcript into the archive, redacted.
+
+    \b
+    Examples:
+      afterlog capture ~/Downloads/6b49bd0a-0d68-4bf4-80f2-be60d5f253c0.jsonl
+      ssh build cat session.jsonl | afterlog capture - --session nightly-42
+    """
+    if file == "-" and session is None:
+        raise click.UsageError("stdin has no name, so it needs --session ID")
+    chosen = os.path.basename(file).removesuffix(".jsonl") if session is None else session
+    if not ids.is_valid(chosen):
+        raise click.UsageError(f"a session id {ids.RULE}" + ("; give one with --session" if session is None else ""))
+    arguments = ["--session", chosen, *(["--max-bytes", max_bytes] if max_bytes else []), "--", file]
+    for _ in range(1 if file == "-" else _ATTEMPTS):
+        report = _run(arguments)
+        if not report.get("stale"):
+            break
+    else:
+        raise Refused(f"{chosen}: another capture of this session got there first; run it again")
+    if report["refused"] or "absent" in report or "skipped" in report:
+        return 1  # the filters have said why
+    added = f"stored {size(report['bytes'])} with {plural(report['redactions'], 'redaction')}"
+    print(f"{chosen}: {added if report['files'] else 'already up to date'}")
+    return 0
+
+
+def _run(arguments: list[str]) -> Json:
+    reports: list[Json] = []
+    messages: list[str] = []
+    drive([Pipeline(None, arguments)], lambda _, report: reports.append(report), messages.append)
+    for message in messages or ([] if reports else [f"afterlog: {DIED}"]):
+        click.echo(printable(message), err=True)
+    if not reports:
+        raise click.exceptions.Exit(1)
+    return reports[0]

@@ -1,0 +1,165 @@
+"""afterlog status"""
+
+from __future__ import annotations
+
+import os
+
+import click
+
+from .. import clock, config, coverage, log, sweep
+from ..agents import claude, claude_wiring
+from ..archive import layout, sessions
+from ..errors import Refused, reason_of
+from ..jsonio import Json
+from ..program import printable
+from . import output
+from .output import local_time, plural
+
+_DAY = 86400
+_MAX_ROWS = 20
+
+
+@click.command("status")
+@click.option("--clear", is_flag=True, help="First forget the recorded refusals. Those that still hold will return.")
+@output.json_options
+def command(clear: bool, as_json: bool, jq: str | None) -> int:
+    """Say whether capture works and what is missing. Exits 1 if something needs attention.
+
+    \b
+    Example:
+      afterlog status --jq '.incomplete[].session_id'
+    """
+    if clear:
+        log.clear_refusals()
+    status = _gather()
+    if as_json or jq is not None:
+        output.print_json([status], jq)
+    else:
+        _print(status)
+    return int(not status["ok"])
+
+
+def _gather() -> Json:
+    work, days = sweep.Sweep(), claude.retention_days()
+    wiring, problems = claude_wiring.inspect()
+    last_hook = log.last_run("hook")
+    if not wiring and not last_hook:  # a plugin loaded with --plugin-dir shows only by running
+        problems.append("capture is not wired into Claude Code; install the plugin, as the README shows")
+    if days <= 0:
+        problems.append("cleanupPeriodDays is 0, which turns transcripts off or is rejected; set it to 1 or more")
+    engine, rules = _check_redaction(problems)
+    _check_folders(work.root, problems)
+
+    running, archived, incomplete = claude.running_sessions(), set(work.archived()), []
+    for due in work.due(everything=True):
+        if state := coverage.lacking(work.root, due):
+            deleted_at = clock.stamp(due.modified + days * _DAY) if due.size else None
+            # Between two turns of a running session the copy is always a little behind.
+            is_running = due.session in running and due.session in archived
+            incomplete.append(
+                {"session_id": due.session, "state": state, "running": is_running, "deleted_at": deleted_at}
+            )
+    deadlines = {session["session_id"]: session["deleted_at"] for session in incomplete}
+    refusals = [{**refusal, "deleted_at": deadlines.get(refusal["session_id"])} for refusal in log.refusals()]
+    copies = _count_copies(work.root, problems)
+    return {
+        "ok": not (problems or refusals or any(not session["running"] for session in incomplete)),
+        "wired": wiring,
+        "last_hook_at": last_hook,
+        "last_sweep_at": log.last_run("sweep"),
+        "root": config.contract(work.root),
+        "sessions": copies,
+        "live_sessions": len(work.sources),
+        "engine": engine,
+        "rules": rules,
+        "log": config.contract(log.path()),
+        "problems": problems,
+        "incomplete": incomplete,
+        "refusals": refusals,
+    }
+
+
+def _check_redaction(problems: list[str]) -> tuple[str | None, str | None]:
+    try:
+        from ..context import Redactors
+
+        redactors = Redactors()
+    except (Refused, ImportError) as error:
+        problems.append(reason_of(error))
+        return None, None
+    try:
+        redactors.get([])
+    except Refused as error:
+        problems.append(str(error))
+    return redactors.rules.triggers.name, redactors.rules.version
+
+
+def _check_folders(root: str, problems: list[str]) -> None:
+    for folder in (root, config.state_dir()):
+        nearest = folder
+        while not os.path.lexists(nearest):
+            nearest = os.path.dirname(nearest)
+        if not (os.path.isdir(nearest) and os.access(nearest, os.W_OK | os.X_OK)):
+            problems.append(f"{config.contract(folder)} cannot be written")
+
+
+def _count_copies(root: str, problems: list[str]) -> int:
+    count = 0
+    for folder in sessions.folders(root):
+        try:
+            folder.manifest()
+        except Refused as error:
+            problems.append(f"{folder.name}: {error}")
+        count += folder.size(layout.TRANSCRIPT) is not None
+    return count
+
+
+def _say(text: str = "") -> None:
+    print(printable(text))
+
+
+def _print(status: Json) -> None:
+    seen = "no, but the hook has run" if status["last_hook_at"] else "no"
+    slower = " (hyperscan is not in use: same results, more slowly)" if status["engine"] == "re2" else ""
+    _say(f"Wired       {'yes, by ' + ' and '.join(status['wired']) if status['wired'] else seen}")
+    _say(f"Last hook   {local_time(status['last_hook_at']) or 'never'}")
+    _say(f"Last sweep  {local_time(status['last_sweep_at']) or 'never'}")
+    _say(f"Archive     {status['root']}, {plural(status['sessions'], 'session')}")
+    _say(f"Engine      {status['engine'] or 'none'}{slower}, rules {status['rules'] or 'unknown'}")
+    _say(f"Log         {status['log']}")
+    _print_incomplete(status)
+    if status["refusals"]:
+        _say()
+        _say("Refused:")
+    for refusal in status["refusals"]:
+        _say("  " + ": ".join(filter(None, (refusal["session_id"], refusal.get("file"), refusal["reason"]))))
+        deadline = (
+            f"; the agent deletes the source on {local_time(refusal['deleted_at'])}" if refusal["deleted_at"] else ""
+        )
+        mend = (
+            "Mend that, then run: afterlog sweep"
+            if refusal["session_id"]
+            else "The next capture that works clears this"
+        )
+        _say(f"    at {local_time(refusal['at'])}{deadline}. {mend}")
+    _say()
+    for problem in status["problems"]:
+        _say(f"Attention: {problem}")
+    _say("All is well." if status["ok"] else "Something needs attention.")
+
+
+def _print_incomplete(status: Json) -> None:
+    waiting = [session for session in status["incomplete"] if not session["running"]]
+    if running := len(status["incomplete"]) - len(waiting):
+        _say(f"Running     {plural(running, 'session')}, to be copied when the turn ends")
+    if not waiting:
+        return
+    _say()
+    _say(f"No full copy: {plural(len(waiting), 'session')}. To mend, run: afterlog sweep --all")
+    if first := waiting[0]["deleted_at"]:
+        when = "at its next start" if first < clock.stamp() else f"on {local_time(first)}"
+        _say(f"The agent deletes the first of them {when}.")
+    rows = ((s["session_id"], s["state"], local_time(s["deleted_at"])) for s in waiting[:_MAX_ROWS])
+    output.print_table(("SESSION", "STATE", "DELETED AFTER"), rows)
+    if len(waiting) > _MAX_ROWS:
+        _say(f"and {len(waiting) - _MAX_ROWS:,} more; --json lists all")

@@ -1,0 +1,115 @@
+"""afterlog sweep"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import click
+
+from .. import clock, config, log, program, sweep
+from ..agents import claude
+from ..jsonio import Json
+from . import output
+from .output import plural
+
+
+@click.command("sweep")
+@click.argument("sessions", metavar="[ID]...", nargs=-1)
+@click.option("--all", "everything", is_flag=True, help="Also take in sessions that the archive has never seen.")
+@click.option("--dry-run", is_flag=True, help="List the sessions that would be read, and write nothing.")
+@click.option("--withhold", is_flag=True, help="Store a placeholder for each line that would refuse its file.")
+@output.json_options
+def command(
+    sessions: tuple[str, ...], everything: bool, dry_run: bool, withhold: bool, as_json: bool, jq: str | None
+) -> int:
+    """Bring the archive's copies up to date, oldest session first.
+
+    \b
+    Examples:
+      afterlog sweep --all              take in every session on this machine
+      afterlog sweep --withhold 6b49    keep a session that one line holds up
+    """
+    if not dry_run and not sweep.take_turn(wait=False):
+        program.warn("waiting for another sweep to end")
+        sweep.take_turn(wait=True)
+    work = sweep.Sweep()
+    due = work.due(everything, _named(sessions, work))
+    as_json = as_json or jq is not None
+    if dry_run:
+        _print_plan(due, work, as_json, jq)
+        return 0
+
+    reports: list[Json] = []
+    with _progress(due) as (advance, say):
+
+        def on_report(session: sweep.Due, report: Json) -> None:
+            reports.append({name: value for name, value in report.items() if name != "job"})
+            advance(session)
+
+        work.run(due, on_report, say, withhold)
+    if as_json:
+        output.print_json(reports, jq)
+    else:
+        _print_summary(reports, work, everything or bool(sessions))
+    return int(any(report["refused"] for report in reports))
+
+
+def _named(prefixes: tuple[str, ...], work: sweep.Sweep) -> list[str]:
+    if not prefixes:
+        return []
+    from ..archive.sessions import resolve
+
+    known = [*work.sources, *work.archived(), *filter(None, (refusal["session_id"] for refusal in log.refusals()))]
+    return list({resolve(prefix, known): None for prefix in prefixes})
+
+
+@contextmanager
+def _progress(due: list[sweep.Due]) -> Iterator[tuple[Callable[[sweep.Due], None], Callable[[str], None]]]:
+    if not (due and sys.stderr.isatty()):
+        yield lambda _: None, lambda message: click.echo(program.printable(message), err=True)
+        return
+    from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
+
+    columns = (f"Sweeping {plural(len(due), 'session')}", BarColumn(), DownloadColumn(), TimeRemainingColumn())
+    with Progress(*columns, console=output.console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=sum(session.size for session in due))
+        yield lambda session: bar.advance(task, session.size), lambda text: bar.console.print(program.printable(text))
+
+
+def _print_plan(due: list[sweep.Due], work: sweep.Sweep, as_json: bool, jq: str | None) -> None:
+    from ..coverage import lacking
+
+    plan = [
+        {"session_id": s.session, "bytes": s.size, "modified_at": clock.stamp(s.modified) if s.size else None}
+        for s in due
+        if lacking(work.root, s)
+    ]
+    if as_json:
+        return output.print_json(plan, jq)
+    if plan:
+        rows = (
+            (s["session_id"], output.local_time(str(s["modified_at"] or "")), output.size(float(s["bytes"] or 0)))
+            for s in plan
+        )
+        output.print_table(("SESSION", "MODIFIED", "SIZE"), rows, right=("SIZE",))
+    print(f"Would read {len(plan):,} of {plural(work.looked_at, 'session')}. Nothing was written.")
+
+
+def _print_summary(reports: list[Json], work: sweep.Sweep, is_chosen: bool) -> None:
+    refused = sum(bool(report["refused"]) for report in reports)
+    updated = sum(bool(report["files"]) and not report["refused"] for report in reports)
+    skipped = sum("skipped" in report for report in reports)
+    counts = {"updated": updated, "unchanged": work.looked_at - updated - refused - skipped}
+    counts |= {name: count for name, count in (("excluded", skipped), ("refused", refused)) if count}
+    print(f"{plural(work.looked_at, 'session')}: {', '.join(f'{count:,} {name}' for name, count in counts.items())}.")
+    if stored := sum(report["bytes"] for report in reports):
+        masked = plural(sum(report["redactions"] for report in reports), "redaction")
+        print(f"Stored {output.size(stored)} in {program.printable(config.contract(work.root))}, with {masked}.")
+    if refused:
+        print("For what was refused and how to mend it, run: afterlog status")
+    if not is_chosen and (others := len(work.sources.keys() - work.archived())):
+        print(f"Not in the archive: {plural(others, 'session')}. To take them in, run: afterlog sweep --all")
+    source = program.printable(config.contract(claude.projects_dir()))
+    print(f"The agent's own files, in {source}, still hold the secrets.")

@@ -1,0 +1,107 @@
+"""afterlog verify"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+import click
+
+from .. import config, ids
+from ..archive import layout, sessions
+from ..archive.folder import Folder
+from ..archive.segments import Segments
+from ..context import Redactors
+from ..errors import Refused, reason_of
+from ..jsonio import Json
+from ..lines import MAX_LINE, blocks
+from ..program import printable
+from ..redaction.engine import Redactor
+from . import output
+from .output import plural
+
+_MAX_PER_FILE = 20
+_ATTEMPTS = 3
+
+
+@click.command("verify")
+@click.argument("prefixes", metavar="[ID]...", nargs=-1)
+@output.json_options
+def command(prefixes: tuple[str, ...], as_json: bool, jq: str | None) -> int:
+    """Check every copy against its manifest, and scan it afresh for secrets. Exits 1 on any fault.
+
+    \b
+    Examples:
+      afterlog verify
+      afterlog verify 6b49 --json
+    """
+    root, redactors = config.root(), Redactors(secrets_only=True)
+    folders = [sessions.find(root, prefix) for prefix in prefixes] or list(filter(_is_session, sessions.folders(root)))
+    shared = [] if prefixes else [Folder(root, ids.SHARED_FOLDER)]
+    faults = [
+        {"session_id": folder.name, **fault} for folder in folders + shared for fault in _settled(folder, redactors)
+    ]
+    if as_json or jq is not None:
+        output.print_json(faults, jq)
+        return int(bool(faults))
+    for fault in faults:
+        place = "/".join(filter(None, (fault["session_id"], fault["file"]))) + (
+            f":{fault['line']}" if fault["line"] else ""
+        )
+        print(printable(f"{place}: {fault['fault']}"))
+    print(f"{plural(len(folders), 'session')} checked: {plural(len(faults), 'fault') if faults else 'all sound'}.")
+    return int(bool(faults))
+
+
+def _is_session(folder: Folder) -> bool:
+    return any(name == layout.MANIFEST or layout.marks_a_session(name) for name in os.listdir(folder.path))
+
+
+def _fault(name: str | None, text: str, line: int | None = None, rule: str | None = None) -> Json:
+    return {"file": name, "line": line, "rule": rule, "fault": text}
+
+
+def _settled(folder: Folder, redactors: Redactors) -> list[Json]:
+    """Readers take no lock, so a fault counts only if no capture changed the folder meanwhile."""
+    try:
+        for _ in range(_ATTEMPTS):
+            folder.refresh()
+            before = folder.manifest(), folder.books()
+            faults = list(_faults(folder, before[0], redactors))
+            folder.refresh()
+            if not faults or before == (folder.manifest(), folder.books()):
+                break
+    except (Refused, OSError) as error:
+        return [_fault(None, reason_of(error))]
+    return faults
+
+
+def _faults(folder: Folder, manifest: Json, redactors: Redactors) -> Iterator[Json]:
+    is_shared = folder.name == ids.SHARED_FOLDER
+    if not manifest and not is_shared:
+        yield _fault(layout.MANIFEST, "missing or damaged; run: afterlog sweep")
+    listed = manifest.get("files", {})
+    redactor = redactors.get([config.expand(manifest["cwd"])] if manifest.get("cwd") else [], live=False)[0]
+    present = [name for name in layout.SHARED_LEDGERS if folder.size(name)] if is_shared else folder.names()
+    for name in sorted({*listed, *present}):
+        if not layout.is_safe(name) or folder.size(name) is None:
+            yield _fault(name, "missing")
+            continue
+        segments = Segments()
+        yield from _secrets(name, segments.passing(folder.content(name)), redactor)
+        if name not in listed:
+            if manifest and not layout.is_ledger(name) and name not in manifest["left_out"]:
+                yield _fault(name, "not in the manifest; run: afterlog sweep")
+        elif segments.size != listed[name].get("size"):
+            yield _fault(name, f"has {segments.size} bytes, and the manifest says {listed[name].get('size')}")
+        elif segments.digests() != listed[name].get("sha256"):
+            yield _fault(name, "its digest does not match the manifest")
+
+
+def _secrets(name: str, content: Iterator[bytes], redactor: Redactor) -> Iterator[Json]:
+    count = 0
+    for count, (line, rule) in enumerate(redactor.check(blocks(content, 16 * MAX_LINE)), 1):
+        if count <= _MAX_PER_FILE:
+            yield _fault(name, f"holds a secret: {rule}", line, rule)
+    if count > _MAX_PER_FILE:
+        yield _fault(name, f"holds {plural(count - _MAX_PER_FILE, 'more secret')}")

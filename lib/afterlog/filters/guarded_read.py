@@ -1,0 +1,83 @@
+"""guarded-read: reads what jobs call for, or one file, with every guard up."""
+
+from __future__ import annotations
+
+import os
+
+from .. import clock, config, ids, jsonio, lines, program, stream
+from ..errors import Misuse, Refused
+from ..guarded import Readable, capped, read_whole
+from ..jsonio import Json
+
+USAGE = """\
+usage: guarded-read [--max-bytes N] < jobs
+       guarded-read [--max-bytes N] [--session ID] FILE|-
+
+For each job, writes the event and the bytes that the archive lacks, as a stream for redact.
+With an operand it is a cat that refuses symlinks, FIFOs, devices and anything too large.
+
+  --max-bytes N   refuse more than this of one file (default: AFTERLOG_MAX_BYTES, or 64M)
+  --session ID    write the operand as a stream: it is this session's transcript
+"""
+HOOK_LIMIT = 64 << 20
+SWEEP_LIMIT = 32 << 30
+
+
+def main(arguments: list[str]) -> int:
+    options, operands = program.parse_options(arguments, USAGE)
+    if len(operands) > 1 or ("session" in options and not operands):
+        raise Misuse("takes at most one operand, and --session needs it")
+    if "session" in options and not ids.is_valid(options["session"]):
+        raise Misuse(f"a session id {ids.RULE}")
+    chosen = config.parse_size(options["max-bytes"]) if "max-bytes" in options else None
+    if "max-bytes" in options and chosen is None:
+        raise Misuse("--max-bytes takes a number of bytes, such as 1000000 or 64M")
+    program.logs_failure = not operands
+    limit = config.size("AFTERLOG_MAX_BYTES", HOOK_LIMIT) if chosen is None else chosen
+    if not operands:
+        return _read_jobs(limit, config.size("AFTERLOG_SWEEP_MAX_BYTES", SWEEP_LIMIT) if chosen is None else chosen)
+    if "session" in options:
+        return _read_transcript(operands[0], options["session"], limit)
+    lines.write_all(1, _whole(operands[0], limit))  # held back to the end, so that nothing comes out cut
+    return 0
+
+
+def _whole(operand: str, limit: int) -> bytes:
+    try:
+        return b"".join(capped(lines.chunks(0), limit)) if operand == "-" else read_whole(operand, limit)
+    except Refused as error:
+        raise Refused(f"{'stdin' if operand == '-' else operand}: {error}") from None
+
+
+def _read_transcript(operand: str, session: str, limit: int) -> int:
+    from .reading import JobReader
+
+    job = {"session": session, "agent": "claude", "event": "capture", "at": clock.stamp(), "cwd": os.getcwd()}
+    piped = Readable(_whole(operand, limit)) if operand == "-" else None
+    job["file"] = "" if piped else os.path.abspath(operand)
+    return int(not JobReader(stream.Writer(1), job, 0, limit, piped).run())
+
+
+def _read_jobs(hook_limit: int, sweep_limit: int) -> int:
+    from .reading import JobReader
+
+    out, number, failed = stream.Writer(1), 0, False
+    for line in lines.each_line(lines.chunks(0)):
+        if not line.strip():
+            continue
+        job = jsonio.record(line)
+        if job and _is_job(job):
+            failed |= not JobReader(out, job, number, sweep_limit if job["event"] == "sweep" else hook_limit).run()
+        else:
+            program.warn(f"job {number + 1} is not one that payload-parse or a sweep would write")
+            failed = True
+        number += 1
+    return int(failed)
+
+
+def _is_job(job: Json) -> bool:
+    named = ids.is_valid(job.get("session")) or (
+        job.get("session") == ids.SHARED_FOLDER and job.get("event") == "sweep"
+    )
+    texts = (job.get("event"), job.get("at"), *(job.get(field, "") for field in ("cwd", "project_dir", "transcript")))
+    return named and ids.is_valid(job.get("agent")) and all(isinstance(text, str) for text in texts)

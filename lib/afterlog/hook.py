@@ -1,0 +1,116 @@
+"""What follows an event: its turn at a pipeline, a watch for late lines, and at a session's start a sweep."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import time
+
+from . import agents, config, jsonio, log, state
+from .guarded import signature
+from .jsonio import Json
+from .pipeline import Runner, without_event
+from .program import printable
+
+SLOTS = 3
+_WATCH_SECONDS = 4.0
+_POLL_SECONDS = 0.2
+_MAX_SECONDS = 600  # for one pass: a filter that hangs must not keep its slot for ever
+
+
+def work(line: bytes, waits: bool) -> None:
+    job = jsonio.loads(line)
+    del line
+    os.environ.update(config.exported())  # while a relative root still means what it did
+    os.chdir("/")
+    if waits or job["event"] not in agents.get(job["agent"]).ARCHIVE_EVENTS:
+        _run(job, waits)
+    else:
+        _run_and_watch(job)
+    if job["event"] == "SessionStart":
+        from . import sweep
+
+        os.nice(0 if waits else 19)
+        sweep.in_background(job["session"], _echo)
+
+
+def _echo(message: str) -> None:
+    try:
+        os.write(2, f"{printable(message)}\n".encode())
+    except OSError:
+        pass
+
+
+def _take_slot() -> int | None:
+    """A burst of events runs a few pipelines at a time. The rest wait here, each with its payload in memory."""
+    try:
+        slots = [state.open_lock(os.path.join(config.state_dir(), "slots", str(number))) for number in range(SLOTS)]
+        for slot in slots:
+            try:
+                fcntl.flock(slot, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                continue
+        else:
+            fcntl.flock(slot := slots[os.urandom(1)[0] % SLOTS], fcntl.LOCK_EX)
+    except OSError:
+        return None
+    for other in set(slots) - {slot}:
+        os.close(other)
+    return slot
+
+
+def _run(job: Json, waits: bool = False) -> None:
+    import _signal  # type: ignore[import-not-found]  # `signal` would import enum, for every event
+
+    slot = _take_slot()
+    if not waits:
+        _signal.signal(_signal.SIGALRM, _time_out)
+        _signal.alarm(_MAX_SECONDS)
+    try:
+        Runner(lambda _job, _report: None, _echo).run([job])
+    finally:
+        _signal.alarm(0)
+        if slot is not None:
+            os.close(slot)
+
+
+def _time_out(*_: object) -> None:
+    log.failure(f"capture: a pipeline ran for {_MAX_SECONDS} s and was killed; is AFTERLOG_FILTER stuck?")
+    os.killpg(0, 9)
+
+
+def _sources(job: Json) -> list[str]:
+    agent = agents.get(job["agent"])
+    transcripts = dict.fromkeys([job["transcript"], *agent.transcripts_of(job["session"], job["transcript"])])
+    found = []
+    for transcript in transcripts:
+        for path in (transcript, *(path for _, path, _ in agent.side_files(transcript))):
+            try:
+                found.append(signature(os.lstat(path)))
+            except OSError:
+                continue
+    return found
+
+
+def _run_and_watch(job: Json) -> None:
+    """Stop can fire before the reply is on disk, and a line can follow SessionEnd.
+
+    Only a session's latest worker watches. It looked at the sources before its own pass, so it misses nothing.
+    """
+    watchers, me = state.Notes("watchers"), {"pid": os.getpid(), "at": job["at"]}
+    watchers.put(job["session"], me)
+    is_noted = bool(watchers.get(job["session"]))
+    seen, deadline = _sources(job), time.monotonic() + _WATCH_SECONDS
+    _run(job)
+    job = without_event(job)
+    while not is_noted or watchers.get(job["session"]) == me:
+        is_last = time.monotonic() > deadline
+        if (current := _sources(job)) != seen:
+            seen = current
+            _run(job)
+        if is_last:
+            if watchers.get(job["session"]) == me:
+                watchers.drop(job["session"])
+            return
+        time.sleep(_POLL_SECONDS)

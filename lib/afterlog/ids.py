@@ -1,0 +1,20 @@
+"""Which strings may name a session or an agent. Both end up in paths."""
+
+from __future__ import annotations
+
+_ALNUM = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789")
+_LATER = _ALNUM | frozenset("._-")
+SHARED_FOLDER = "data"
+RULE = "must be 1 to 128 letters, digits, dots, hyphens or underscores, start with a letter or digit, and not be 'data'"
+
+
+def is_valid(name: object) -> bool:
+    if not isinstance(name, str) or not 0 < len(name) <= 128:
+        return False
+    return name[0] in _ALNUM and _LATER.issuperset(name) and name.lower() != SHARED_FOLDER
+
+
+def shown(session: str) -> str:
+    """A session's id for a message that redact has not seen. Only a UUID or a short name cannot be a token."""
+    is_uuid = [len(part) for part in session.split("-")] == [8, 4, 4, 4, 12]
+    return session if is_uuid or len(session) < 16 else session[:8] + "…"

@@ -1,0 +1,57 @@
+"""JSON through the standard library's C core alone. Importing `json` costs more than starting Python."""
+
+from __future__ import annotations
+
+import _json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+Json = dict[str, "Any"]
+
+
+class _Settings:
+    strict = True
+    object_hook = object_pairs_hook = None
+    parse_float = parse_constant = float
+    parse_int = int
+
+
+_core: Any = _json
+_scan = _core.make_scanner(_Settings)
+_ascii = _core.make_encoder(None, None, _core.encode_basestring_ascii, None, ":", ",", False, False, True)
+_unicode = _core.make_encoder(None, None, _core.encode_basestring, None, ":", ",", False, False, True)
+
+
+def loads(data: bytes) -> Any:
+    """Raises ValueError, whose message gives a position and never the text. Invalid UTF-8 is let through."""
+    text = data.decode(errors="replace").removeprefix("\ufeff").strip(" \t\r\n")
+    try:
+        value, end = _scan(text, 0)
+        if end == len(text):
+            return value
+    except RecursionError:
+        raise ValueError("nested too deeply") from None
+    except (StopIteration, SystemError, ValueError):
+        pass
+    import json  # for its message
+
+    return json.loads(text)
+
+
+def record(data: bytes) -> Json | None:
+    """The object in data, or None if data is anything else."""
+    try:
+        value = loads(data)
+    except ValueError:
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def dumps(value: object) -> bytes:
+    """One compact line, without its newline."""
+    try:
+        return "".join(_unicode(value, 0)).encode()
+    except UnicodeEncodeError:  # a lone surrogate can only be written as an escape
+        return "".join(_ascii(value, 0)).encode()

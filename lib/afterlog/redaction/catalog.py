@@ -1,0 +1,130 @@
+"""The built-in rules, from the data in rules/."""
+
+from __future__ import annotations
+
+import os
+import re
+from hashlib import sha256
+
+from . import assignments, judge, layers, multiline, words
+from .patterns import regex, secret_group
+from .spans import CONTEXT, Span
+
+Rule = dict[str, str]
+
+_HERE = os.path.dirname(__file__)
+_RULES = os.path.join(_HERE, "rules")
+_WORD_REST = rb"[A-Za-z0-9_]*"
+
+
+def _files(folder: str, suffix: str) -> list[bytes]:
+    contents = []
+    for name in sorted(os.listdir(folder)):
+        if name.endswith(suffix):
+            with open(os.path.join(folder, name), "rb") as file:
+                contents.append(file.read())
+    return contents
+
+
+def version() -> str:
+    """Changes with the rules and with the code that applies them."""
+    return sha256(b"\0".join(_files(_RULES, ".toml") + _files(_HERE, ".py"))).hexdigest()[:12]
+
+
+def read_rules() -> list[Rule]:
+    import tomllib
+
+    rules = []
+    for name in sorted(os.listdir(_RULES)):
+        with open(os.path.join(_RULES, name), "rb") as file:
+            for rule_id, fields in tomllib.load(file).items():
+                present = {key: str(value) for key, value in fields.items() if value}
+                rules.append({"id": rule_id, "field": name.removesuffix(".toml"), **present})
+    return rules
+
+
+class Catalog:
+    """The rules, and the numbered triggers that say which of them a text needs."""
+
+    def __init__(self, rules: list[Rule]) -> None:
+        self.rules = rules
+        self._named = [rule for rule in rules if "names" in rule]
+        self._labels: dict[bytes, str] = {}
+        self._triggered = [rule for rule in rules if "anchor" in rule or "trigger" in rule]
+        self.triggers = [rule.get("anchor") or rule["trigger"] for rule in self._triggered]
+        self._assignments = self._add(assignments.TRIGGERS)
+        self.multiline = self._add(multiline.TRIGGERS)
+        self.base64 = self._add([layers.BASE64_TRIGGER])
+        self._add(layers.TRIGGERS)
+
+    def _add(self, triggers: list[str]) -> frozenset[int]:
+        self.triggers += triggers
+        return frozenset(range(len(self.triggers) - len(triggers), len(self.triggers)))
+
+    def find(self, text: bytes, triggered: set[int]) -> list[Span]:
+        spans = []
+        for number in sorted(triggered):
+            if number < len(self._triggered):
+                rule = self._triggered[number]
+                spans += _find_format(rule, text) if "anchor" in rule else _find_in_context(rule, text)
+            elif number in self._assignments:
+                spans += assignments.find(text, self.triggers[number], self.label)
+        return spans
+
+    def label(self, name: bytes) -> str:
+        """The rule to credit with a value that was found by this name."""
+        if name not in self._labels:
+            if len(self._labels) > 10_000:
+                self._labels.clear()
+            flat = name.lower().translate(None, b"_-. ").decode("latin-1")
+            generic = "password" if judge.kind_of(name) == judge.PASSWORD else "secret-assignment"
+            self._labels[name] = next((rule["id"] for rule in self._named if re.search(rule["names"], flat)), generic)
+        return self._labels[name]
+
+
+def _find_format(rule: Rule, text: bytes) -> list[Span]:
+    pattern = regex("".join(f"(?:{rule[part]})" for part in ("lead", "anchor", "rest") if part in rule))
+    group, word_rest = secret_group(pattern), re.compile(_WORD_REST)
+    # Of two formats that match, the one that spells out more is the more specific.
+    rank = -1 - len(re.sub(r"\[[^]]*\]|\{[^}]*\}|\([^)]*\)|\\", "", rule["anchor"]))
+    spans, position, retries = [], 0, 0
+    while match := pattern.search(text, position):
+        start, end = match.span(group)
+        if ("anywhere" in rule or layers.starts_word(text, match.start())) and not _is_wordy(rule, text, start, end):
+            tail = word_rest.match(text, end)
+            position = end = tail.end() if tail else end
+            spans.append(Span(start, end, rule["id"], rank, text[start:end]))
+            retries = 0
+        elif retries < 4:  # a real token may begin within a false one, as in task-sk-…
+            position, retries = match.start() + 1, retries + 1
+        else:
+            position, retries = match.end(), 0
+    return spans
+
+
+def _is_wordy(rule: Rule, text: bytes, start: int, end: int) -> bool:
+    if "random" not in rule:
+        return False
+    parts = re.split(rb"[_.-]", text[start : min(end, start + 256)])
+    if any(len(part) >= 20 and not words.reads_as_words(part) for part in parts):
+        return False
+    return words.reads_as_words(b" ".join(parts[1:] or parts))
+
+
+def _find_in_context(rule: Rule, text: bytes) -> list[Span]:
+    spans = []
+    pattern = regex(rule["pattern"])
+    group = secret_group(pattern)
+    for match in pattern.finditer(text):
+        start, end = match.span(group)
+        ranges = [(start, end)]
+        if "each" in rule:
+            ranges = [
+                (start + part.start(1), start + part.end(1)) for part in regex(rule["each"]).finditer(match[group])
+            ]
+        for start, end in ranges:
+            if end - start > 2 and text[start] == text[end - 1] and text[start] in b"\"'":
+                start, end = start + 1, end - 1
+            if judge.is_secret(text[start:end], rule["kind"], rule.get("style", judge.LITERAL)):
+                spans.append(Span(start, end, rule["id"], CONTEXT, text[start:end]))
+    return spans

@@ -1,0 +1,180 @@
+"""Redacts blocks of lines: picks the few that need a close look, masks them, and checks its own work."""
+
+from __future__ import annotations
+
+from hashlib import blake2b
+
+from ..errors import Refused
+from ..jsonio import Json
+from ..lines import count_lines
+from .catalog import Catalog
+from .layers import BACKSLASH
+from .policy import Policy
+from .scanner import MAX_DEPTH, Scanner
+from .spans import HOME_RULE, Span, splice
+from .triggers import Triggers
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator
+
+
+MAX_ROUNDS = 6
+MAX_FINGERPRINTS = 2000  # for each item; beyond that, findings are only counted
+
+
+class Survivor(Refused):
+    """Stage two found what stage one should have masked."""
+
+    def __init__(self, rule: str, masked: bytes) -> None:
+        super().__init__(rule)
+        self.rule, self.masked, self.line = rule, masked, 0
+        self.output = b""  # the block's lines before this one, redacted
+
+    def __str__(self) -> str:
+        return f"line {self.line}: rule {self.rule} still matches after masking"
+
+
+class Progress:
+    """What is known of one file so far. Blocks may be cut at any line: the result is the same."""
+
+    def __init__(self, key: bytes = b"", lines: int = 0, carry: str = "") -> None:
+        self.lines, self.carry, self._key = lines, carry, key
+        self.counts: dict[str, int] = {}
+        self.withhold: Callable[[bytes, str], bytes] | None = None  # gives a refused line's placeholder
+        self.withheld: list[int] = []
+        self._sightings: dict[tuple[str, str], list[int]] = {}
+
+    def note(self, span: Span, line: int) -> None:
+        if not span.value:
+            return
+        self.counts[span.rule] = self.counts.get(span.rule, 0) + 1
+        # Keyed, or a reader could test guesses at a password.
+        identity = span.rule, blake2b(span.value, key=self._key, digest_size=8).hexdigest()
+        if seen := self._sightings.get(identity):
+            seen[0] += 1
+            seen[2] = line
+        elif len(self._sightings) < MAX_FINGERPRINTS:
+            self._sightings[identity] = [1, line, line]
+
+    def findings(self) -> list[Json]:
+        return [
+            {"rule": rule, "fingerprint": fingerprint, "count": count, "first_line": first, "last_line": last}
+            for (rule, fingerprint), (count, first, last) in self._sightings.items()
+        ]
+
+
+class _Report(Progress):
+    def __init__(self) -> None:
+        super().__init__()
+        self.found: list[tuple[int, str]] = []
+        self.withhold = self._note_refusal
+
+    def note(self, span: Span, line: int) -> None:
+        if span.value or span.rule == HOME_RULE:
+            self.found.append((line, span.rule))
+
+    def _note_refusal(self, line: bytes, reason: str) -> bytes:
+        self.found.append((self.lines, reason.removeprefix("rule ")))
+        return b""
+
+
+class Redactor:
+    def __init__(self, catalog: Catalog, triggers: Triggers, policy: Policy) -> None:
+        self._triggers, self._policy = triggers, policy
+        self._scanner = Scanner(catalog, triggers, policy)
+        self._needles = {value.needle for value in policy.values} | set(self._scanner.home.escaped)
+        self._mask_home = self._scanner.home.mask
+
+    def redact(self, block: bytes, progress: Progress) -> bytes:
+        """block is whole lines; only the last line of a file may lack its newline."""
+        pieces, done = [], 0
+        starts = self._candidates(block)
+        if isinstance(progress, _Report):
+            starts |= {block.rfind(b"\n", 0, span.start) + 1 for span in self._scanner.home.find(block)}
+        for start in [*sorted(starts), len(block)]:
+            while done < len(block) and done <= start:
+                if done < start and not progress.carry:
+                    plain = block[done:start]
+                    pieces.append(self._mask_home(plain))
+                    progress.lines += count_lines(plain)
+                    done = start
+                    continue
+                end = block.find(b"\n", done)
+                end = len(block) if end < 0 else end
+                progress.lines += 1
+                try:
+                    pieces += self._line_or_placeholder(block[done:end], progress), block[end : end + 1]
+                except Survivor as survivor:
+                    survivor.line, survivor.output = progress.lines, b"".join(pieces)
+                    raise
+                done = end + 1
+        return b"".join(pieces)
+
+    def redact_text(self, text: str) -> str:
+        """For a name or a message."""
+        redacted = self.redact(text.encode(errors="surrogateescape"), Progress())
+        return redacted.decode(errors="surrogateescape")
+
+    def check(self, blocks: Iterable[bytes]) -> Iterator[tuple[int, str]]:
+        """The line and rule of each finding."""
+        progress = _Report()
+        for block in blocks:
+            self.redact(block, progress)
+            yield from progress.found
+            progress.found.clear()
+
+    def _candidates(self, block: bytes) -> set[int]:
+        starts = self._triggers.lines(block)
+        for needle in self._needles:
+            position = 0
+            while position < len(block) and (found := block.find(needle, position)) >= 0:
+                starts.add(block.rfind(b"\n", 0, found) + 1)
+                position = block.find(b"\n", found) + 1 or len(block)
+        if self._policy.patterns:
+            start = 0
+            while start < len(block):
+                end = block.find(b"\n", start) + 1 or len(block)
+                if start not in starts and self._user_rule_may_match(block[start:end]):
+                    starts.add(start)
+                start = end
+        return starts
+
+    def _user_rule_may_match(self, line: bytes) -> bool:
+        masked = self._mask_home(line)  # a rule may match only once the home reads ~, which stage two must see
+        return self._may_match(line) or (masked is not line and self._may_match(masked))
+
+    def _may_match(self, line: bytes) -> bool:
+        for _ in range(MAX_DEPTH):
+            if any(pattern.may_match(line) for pattern in self._policy.patterns):
+                return True
+            peeled = BACKSLASH.peel(line)
+            if len(peeled) == len(line):
+                break
+            line = peeled
+        return False
+
+    def _line_or_placeholder(self, line: bytes, progress: Progress) -> bytes:
+        try:
+            return self._line(line, progress)
+        except Survivor as survivor:
+            if not progress.withhold:
+                raise
+            progress.withheld.append(progress.lines)
+            return progress.withhold(survivor.masked, f"rule {survivor.rule}")
+
+    def _line(self, line: bytes, progress: Progress) -> bytes:
+        found: list[Span] = []
+        for stage in range(MAX_ROUNDS):
+            spans, carry = self._scanner.scan(line, progress.carry)
+            if not spans:
+                # Taken from the masked line, so that a second pass over the output walks the same way.
+                progress.carry = carry
+                for span in found:
+                    progress.note(span, progress.lines)
+                return line
+            if stage and self._scanner.refusing:
+                raise Survivor(self._scanner.refusing[0], line)
+            line = splice(line, spans)
+            found += spans
+        raise Survivor(found[-1].rule, line)

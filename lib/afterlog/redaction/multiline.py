@@ -1,0 +1,142 @@
+"""Secrets that are known only by an earlier row: the body of a private key, a value below its name.
+
+The state between two rows is a few fixed words, never input, so that a cursor can keep it between passes.
+"""
+
+from __future__ import annotations
+
+import re
+
+from . import judge, words
+from .patterns import regex
+from .spans import ASSIGNMENT, Span
+
+KEY_RULE = "private-key"
+_KEY_RANK = -100
+_LABEL = "[A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
+_HEADER = rf"-{{4,5}} ?BEGIN {_LABEL}|Private-Lines: [0-9]+"
+_FOOTER = rf"-{{4,5}} ?END {_LABEL}"
+_NAME = r"(?i:pass(?:word|wd|phrase)|secret|token|(?:api|secret|access|private)[_-]?key|_key|_pass)"
+_OPEN_NAME = rf"""{_NAME}(?:\\*["'])?(?:,|: ?[|>][+-]?|:| = \(| =)?\r?"""
+
+TRIGGERS = [
+    r"PRIVATE KEY(?: BLOCK)? ?----|Private-Lines: ",
+    rf"""(?m)(?:{_NAME}(?:\\*["'])?(?:: ?[|>][+-]?|:| = \(| =)|[Nn]ame(?:\\*")?: [\\"']*[\w.-]*{_NAME}[\\"',]*)"""
+    r"(?:\r?$|\\+[nr])",
+]
+_OPENER = rf"(?m){_HEADER}|{_FOOTER}|{_OPEN_NAME}$"
+
+_MARGIN = rb"""[ \t]*(?:[0-9]+(?:\t|\xe2\x86\x92|[:|-]))?[-+>#*/ \t]*"""  # line numbers, diff signs, comments
+_RUN = rb"[A-Za-z0-9+/]{20,}={0,2}|\0+"
+_LAST_ROW = _MARGIN + rb"""["']?(=?[A-Za-z0-9+/]{2,19}={0,2})(?:\\[rn])*["',;+\\\s]*"""
+_PREAMBLE = _MARGIN + rb"""["']?(?:(?:Proc-Type|DEK-Info|Version|Comment): .*|[0-9]*)(?:\\[rn])*["',\s]*"""
+_SAME_ROW = rb"[ ]?((?:[A-Za-z0-9+/=]{16,}[ ]?)+(?:[A-Za-z0-9+/=]{1,15}(?=[ ]?-----END))?)"
+_NAME_FIELD = rb"""[Nn]ame"?: ["']?([\w.-]+)["']?,?\r?\Z"""
+_NAME_ALONE = (
+    rb"""(?:\A|["'])""" + _MARGIN + rb"""(?:(?:const|let|var) )?([\w.-]+)["']?(: ?[|>][+-]?|:| = \(| =)\r?\Z"""
+)
+_VALUE_FIELD = _MARGIN + rb""""?[Vv]alue"?: +(?:"([^"]*)",?|'([^']*)',?|([^\s"']\S*))\s*"""
+_VALUE_ALONE = _MARGIN + rb"""(?:"([^"]*)"|'([^']*)'|([^\s"':]+))[,;]?\s*"""
+
+
+def find(text: bytes, state: str, generic_rule: str) -> tuple[list[Span], str]:
+    """The secrets in the rows of text, and the state after the last row. Markers in it have been blanked with NULs."""
+    spans: list[Span] = []
+    position = searched_to = 0
+    while position < len(text):
+        if state:
+            row_end = _row_end(text, position)
+            state = _continue(text, position, row_end, state, spans, generic_rule)
+            if state:
+                position = searched_to = row_end + 1
+                continue
+        opener = regex(_OPENER).search(text, position)
+        if not opener:
+            break
+        position = opener.end()
+        if b"END " in opener[0]:
+            spans += _body_above(text, searched_to, opener.start())
+        elif opener[0].startswith((b"--", b"Private-L")):
+            state, position = _open_key(text, position, spans)
+        else:
+            state = _open_name(text[max(0, position - 200) : position].rpartition(b"\n")[2])
+            position += 1
+        searched_to = position
+    return spans, state
+
+
+def _row_end(text: bytes, position: int) -> int:
+    end = text.find(b"\n", position)
+    return len(text) if end < 0 else end
+
+
+def _open_key(text: bytes, position: int, spans: list[Span]) -> tuple[str, int]:
+    if (body := re.compile(_SAME_ROW).match(text, position)) and not words.reads_as_words(body[1]):
+        value = body[1].rstrip()
+        spans.append(Span(body.start(1), body.start(1) + len(value), KEY_RULE, _KEY_RANK, value[:128]))
+        position = body.end()
+    rest = re.compile(rb"""(?:[ \0]|\\[rn])*[^\w\n]{0,8}(?:\n|\Z)""").match(text, position)
+    return ("key", rest.end()) if rest else ("", position)
+
+
+def _open_name(row: bytes) -> str:
+    if (named := re.search(_NAME_FIELD, row)) and (kind := judge.kind_of(named[1])):
+        return f"field {kind}"
+    if (named := re.search(_NAME_ALONE, row)) and (kind := judge.kind_of(named[1])):
+        return f"{'block' if named[2].strip(b': +-') in (b'|', b'>') else 'below'} {kind}"
+    return ""
+
+
+def _continue(text: bytes, start: int, end: int, state: str, spans: list[Span], generic_rule: str) -> str:
+    if state.startswith("key"):
+        return _key_row(text, start, end, state, spans)
+    form, kind = state.split()
+    match = re.compile(_VALUE_FIELD if form == "field" else _VALUE_ALONE).fullmatch(text, start, min(end, start + 8192))
+    if not match:
+        return ""
+    group = match.lastindex or 0
+    style = judge.LOOSE if form == "below" and group == 3 else judge.LITERAL
+    if secret := judge.is_secret(match[group], kind, style):
+        spans.append(Span(*match.span(group), generic_rule, ASSIGNMENT, match[group]))
+    return state if form != "field" and (secret or b"\0" in match[group]) else ""
+
+
+def _key_row(text: bytes, start: int, end: int, state: str, spans: list[Span]) -> str:
+    row = text[start:end]
+    if row.startswith(b'{"') or b"-----BEGIN" in row:
+        return ""
+    run = max(re.finditer(_RUN, row[:65536]), key=lambda match: len(match[0]), default=None)
+    if run and run.start() <= 200 and (b"\0" in run[0] or not words.reads_as_words(run[0])):
+        if b"\0" not in run[0]:
+            # The first row of every RSA key is much the same at its start, but not to its end.
+            first = run[0].lstrip(b"+") if state == "key" else b""
+            spans.append(Span(start + run.start(), start + run.end(), KEY_RULE, _KEY_RANK, first))
+        return "" if b"-----END" in row else "key body"
+    if len(row) > 200:
+        return ""
+    if state == "key":
+        return state if re.fullmatch(_PREAMBLE, row) else ""
+    if (last := re.fullmatch(_LAST_ROW, row)) and _is_last_row(last[1]):
+        spans.append(Span(start + last.start(1), start + last.end(1), KEY_RULE, _KEY_RANK, b""))
+        return state
+    return ""
+
+
+def _is_last_row(run: bytes) -> bool:
+    return b"=" in run or not (run.isdigit() or (run.isalpha() and (run[1:].islower() or run.isupper())))
+
+
+def _body_above(text: bytes, floor: int, footer: int) -> list[Span]:
+    """The rows above a footer whose header was cut off, as by tail(1)."""
+    spans: list[Span] = []
+    end = text.rfind(b"\n", floor, footer)
+    while end > floor:
+        start = max(floor, text.rfind(b"\n", floor, end) + 1)
+        count = len(spans)
+        _key_row(text, start, end, "key" if spans else "key body", spans)
+        if len(spans) == count:
+            break
+        end = start - 1
+    for span in spans[:-1]:
+        span.value = b""
+    return spans

@@ -1,0 +1,94 @@
+"""What one user and one project add to the built-in rules, or take from them."""
+
+from __future__ import annotations
+
+import re
+
+from ..errors import Refused
+from . import judge, words
+from .patterns import options
+from .spans import KNOWN, USER, Span
+
+SEVERITIES = ("hard_fail", "warn", "info")
+
+_OCTET = "(?:25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])"
+_HEXTET = "[0-9A-Fa-f]{1,4}"
+OPTIONAL_PATTERNS = {
+    "email": ("email-address", r"[A-Za-z0-9][A-Za-z0-9._%+-]*@(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}"),
+    "ip": (
+        "ip-address",
+        rf"\b(?:(?:{_OCTET}\.){{3}}{_OCTET}|(?:{_HEXTET}:){{7}}{_HEXTET}"
+        rf"|[23Ff][0-9A-Fa-f]{{3}}(?::{_HEXTET}){{0,5}}::{_HEXTET}(?::{_HEXTET}){{0,5}})\b",
+    ),
+}
+
+# In a pattern: a quoted run, a class, an escape, or an anchor.
+_PATTERN_PART = r"(?s)\\Q.*?(?:\\E|\Z)|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^]\\])*\]|\\[pP]\{[^}]*\}|\\.|[$^]"
+_ANCHORS = ("^", "$", r"\b", r"\B", r"\A", r"\z")
+
+
+class Pattern:
+    """A rule of the user's own. It is matched as UTF-8, and sees markers."""
+
+    def __init__(self, name: str, regex: str, severity: str = "warn", ignore_case: bool = False) -> None:
+        import re2
+
+        self.id = re.sub(r"[^A-Za-z0-9_.-]+", "-", name)[:64] or "custom"
+        self.can_refuse = severity == "hard_fail"
+        regex = f"(?i){regex}" if ignore_case else regex
+        # Within a raw line a string does not begin or end where it does once decoded.
+        loose = re.sub(_PATTERN_PART, lambda part: "(?:)" if part[0] in _ANCHORS else part[0], regex)
+        try:
+            self._exact = re2.compile(regex.encode(), options(latin1=False))
+            self._loose = re2.compile(loose.encode(), options(latin1=False))
+        except (re2.error, UnicodeError) as error:
+            detail = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else "not Unicode"
+            # RE2 goes on to quote the pattern, which may spell out the very thing to be hidden.
+            raise Refused(f"{detail.partition(':')[0]} (RE2 syntax: no look-around or back-references)") from None
+
+    def may_match(self, text: bytes) -> bool:
+        return bool(self._loose.search(text))
+
+    def find(self, text: bytes) -> list[Span]:
+        return [Span(m.start(), m.end(), self.id, USER, m[0]) for m in self._exact.finditer(text) if m[0]]
+
+
+class Value:
+    """Something that is masked wherever it stands."""
+
+    def __init__(self, value: bytes, rule: str = "known-value", whole_word: bool = False) -> None:
+        self.value, self.id, self._whole_word = value, rule, whole_word
+        # The part that no ordinary JSON writer escapes, and that therefore shows in the raw bytes.
+        self.needle = max(re.split(rb"[^ !#-\[\]-~]", value), key=len)
+
+    def find(self, text: bytes) -> list[Span]:
+        spans, end = [], 0
+        while (start := text.find(self.value, end)) >= 0:
+            end = start + len(self.value)
+            if not (self._whole_word and (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum())):
+                spans.append(Span(start, end, self.id, KNOWN, self.value))
+        return spans
+
+
+def secret_values(name: bytes, value: bytes) -> list[bytes]:
+    """What a variable holds that is worth masking with no name beside it. Short and ordinary values are not."""
+    kind = judge.kind_of(name)
+    if in_url := re.match(rb"[a-z][\w+.:-]*://[^\s/:@]*:(\S+)@[^@]*$", value):
+        kind, value = judge.PASSWORD, in_url[1]
+    value = value.strip()
+    if b"\n" in value:  # no span may hold a line's end
+        rows = [row.strip() for row in value.split(b"\n")] if kind else []
+        return [row for row in rows if judge.is_secret(row, judge.WEAK, judge.LITERAL)]
+    if not kind or len(value) < 8 or name in (b"PWD", b"OLDPWD") or not judge.is_secret(value, kind, judge.LITERAL):
+        return []
+    few_words = re.fullmatch(rb"[A-Za-z_. -]{0,19}", value) and words.reads_as_words(value)
+    return [] if few_words or (value.isdigit() and len(value) < 12) else [value]
+
+
+class Policy:
+    def __init__(self) -> None:
+        self.patterns: list[Pattern] = []
+        self.values: list[Value] = []
+        self.homes: list[bytes] = []
+        self.allowed: set[bytes] = set()
+        self.disabled: set[str] = set()

@@ -1,0 +1,56 @@
+"""A finding as a range of bytes, and how ranges become markers."""
+
+from __future__ import annotations
+
+# Where findings overlap, the lowest rank names the marker. Prefixed formats rank below zero.
+USER, KNOWN, CONTEXT, ASSIGNMENT, HOME = range(5)
+
+HOME_RULE = "home-path"
+MARKER_START = b"[REDACTED:"
+
+
+class Span:
+    __slots__ = ("start", "end", "rule", "rank", "value", "quote")
+
+    def __init__(self, start: int, end: int, rule: str, rank: int, value: bytes) -> None:
+        self.start, self.end, self.rule, self.rank = start, end, rule, rank
+        self.value = value  # decoded, for the fingerprint; empty where a span continues an earlier finding
+        self.quote = b""  # goes round a marker that replaces a JSON number
+
+    def replacement(self) -> bytes:
+        if self.rule == HOME_RULE:
+            return b"~"
+        return b"%b%b%b]%b" % (self.quote, MARKER_START, self.rule.encode(), self.quote)
+
+
+def shift(spans: list[Span], distance: int) -> list[Span]:
+    for span in spans:
+        span.start += distance
+        span.end += distance
+    return spans
+
+
+def merge(spans: list[Span]) -> list[Span]:
+    """The same bytes, as ordered spans that do not overlap."""
+    spans.sort(key=lambda span: (span.start, span.rank, span.rule))
+    merged: list[Span] = []
+    for span in spans:
+        if merged and span.start < merged[-1].end:
+            last = merged[-1]
+            last.end = max(last.end, span.end)
+            last.quote = last.quote or span.quote
+            if span.rank < last.rank:
+                last.rule, last.rank, last.value = span.rule, span.rank, span.value
+        else:
+            merged.append(span)
+    return merged
+
+
+def splice(text: bytes, merged: list[Span]) -> bytes:
+    out, done = bytearray(), 0
+    for span in merged:
+        out += text[done : span.start]
+        out += span.replacement()
+        done = span.end
+    out += text[done:]
+    return bytes(out)

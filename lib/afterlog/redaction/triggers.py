@@ -1,0 +1,87 @@
+"""One pass over raw bytes that says where a rule could match. Both engines give the same answers."""
+
+from __future__ import annotations
+
+from .patterns import options
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Triggers:
+    name: str
+
+    def which(self, text: bytes) -> set[int]:
+        """The numbers of the triggers that occur in text."""
+        raise NotImplementedError
+
+    def lines(self, block: bytes) -> set[int]:
+        """The offset of each line in which a trigger occurs."""
+        raise NotImplementedError
+
+
+class Hyperscan(Triggers):
+    name = "hyperscan"
+
+    @staticmethod
+    def compile(patterns: list[str]) -> bytes:
+        import hyperscan
+
+        database = hyperscan.Database()
+        database.compile([pattern.encode() for pattern in patterns], ids=list(range(len(patterns))))
+        return bytes(hyperscan.dumpb(database))
+
+    def __init__(self, compiled: bytes) -> None:
+        """Raises hyperscan.error if this was compiled for another processor or version."""
+        import hyperscan
+
+        self._database: Any = hyperscan.loadb(compiled, hyperscan.HS_MODE_BLOCK)
+        self._database.scratch = hyperscan.Scratch(self._database)
+
+    def which(self, text: bytes) -> set[int]:
+        found: set[int] = set()
+        self._database.scan(text, lambda number, _start, _end, _flags, _context: found.add(number))
+        return found
+
+    def lines(self, block: bytes) -> set[int]:
+        found: set[int] = set()
+        line_start = line_end = 0
+
+        def note(_number: int, _start: int, end: int, _flags: int, _context: object) -> None:
+            nonlocal line_start, line_end
+            if not line_start < end <= line_end:
+                line_start = block.rfind(b"\n", 0, end - 1) + 1
+                line_end = block.find(b"\n", end - 1) + 1 or len(block)
+                found.add(line_start)
+
+        self._database.scan(block, note)
+        return found
+
+
+class Re2Set(Triggers):
+    name = "re2"
+
+    def __init__(self, patterns: list[str]) -> None:
+        import re2
+
+        chosen = options()
+        chosen.max_mem = 64 << 20  # with little memory the automaton is rebuilt over and over
+        self._set = re2.Set.SearchSet(chosen)
+        for pattern in patterns:
+            self._set.Add(pattern.encode())
+        # A set that runs out of memory reports no match at all. One that always matches tells the two apart.
+        self._always = self._set.Add(rb"\A")
+        self._set.Compile()
+
+    def which(self, text: bytes) -> set[int]:
+        return set(self._set.Match(text) or range(self._always)) - {self._always}
+
+    def lines(self, block: bytes) -> set[int]:
+        found, start, match = set(), 0, self._set.Match
+        while start < len(block):
+            end = block.find(b"\n", start) + 1 or len(block)
+            if len(match(block[start:end]) or ()) != 1:
+                found.add(start)
+            start = end
+        return found

@@ -1,0 +1,1 @@
+"""Where a session runs: its process and its terminal."""

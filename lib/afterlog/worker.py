@@ -1,0 +1,45 @@
+"""The second half of hooks/capture: takes one job on stdin, leaves the agent behind, and has the job done.
+
+The agent waits until the fork, so everything else is imported after it.
+"""
+
+from __future__ import annotations
+
+import os
+
+
+def main(arguments: list[str]) -> int:
+    with open(0, "rb", buffering=0, closefd=False) as stdin:
+        job = stdin.readall()
+    if not job.endswith(b"\n"):
+        return 1  # payload-parse has said why
+    waits = "--wait" in arguments
+    if not waits and not _detach():
+        return 0
+
+    from . import program
+
+    program.logs_failure = True
+    from . import hook
+
+    hook.work(job, waits)
+    return 0
+
+
+def _detach() -> bool:
+    """True in the detached process, which no signal to the hook's group reaches and which holds none of its pipes."""
+    if child := os.fork():
+        os.waitpid(child, 0)
+        return False
+    os.setsid()
+    null = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(null, descriptor)
+    try:
+        highest = max(map(int, os.listdir("/dev/fd")))
+    except OSError:
+        highest = os.sysconf("SC_OPEN_MAX")
+    os.closerange(3, highest + 1)
+    if os.fork():  # the agent kills the descendants of a hook that overruns; now we are none
+        os._exit(0)
+    return True
