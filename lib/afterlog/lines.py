@@ -10,7 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
-BLOCK = 1 << 20
+BLOCK = 1 << 18  # stays in the processor's cache through the several passes that each block gets
+_PIPE = 1 << 20
 MAX_LINE = 64 << 20
 
 
@@ -82,10 +83,10 @@ def write_all(descriptor: int, data: bytes) -> None:
 
 
 def widen_pipe(descriptor: int) -> None:
-    """Lets a whole block cross a pipe at once, on Linux."""
+    """Lets a stage run a few blocks ahead of the next, on Linux."""
     import fcntl
 
     try:
-        fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, BLOCK)
+        fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, _PIPE)
     except (AttributeError, OSError):
         pass

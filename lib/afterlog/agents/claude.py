@@ -144,22 +144,27 @@ class Reader:
         self.facts: Json = {}
 
     def responses(self, block: bytes) -> bytes:
-        lines = block.removeprefix(b"\xef\xbb\xbf").split(b"\n")
-        facts, replies = self.facts, []
-        for line in lines:
-            is_title = len(line) < _SHORT_LINE and (b'-title"' in line or b'"agent-name"' in line)
-            wanted = ("started_at" not in facts and b'"timestamp"' in line) or ("cwd" not in facts and b'"cwd"' in line)
-            if not (is_title or wanted or b'"assistant"' in line or ("title" not in facts and b'"user"' in line)):
-                continue
-            record = jsonio.record(line.strip(b"\0")) or {}
-            if record.get("type") == "assistant":
-                replies.append(line.strip(b"\0"))
-            if is_title or wanted or "title" not in facts:
-                self._note(record)
-        stamped = (jsonio.record(line) or {} for line in reversed(lines) if b'"timestamp"' in line)
-        if latest := next(filter(None, map(_timestamp, stamped)), None):
+        facts, replies, spans = self.facts, [], []
+        start = 3 * block.startswith(b"\xef\xbb\xbf")
+        while start < len(block):
+            end = block.find(b"\n", start) + 1 or len(block)
+            spans.append((start, end))
+            has_firsts = "started_at" in facts and "cwd" in facts and "title" in facts
+            if not (has_firsts and _is_plainly_a_users(block, start, end)):
+                line = block[start:end].removesuffix(b"\n").strip(b"\0")
+                is_title = len(line) < _SHORT_LINE and (b'-title"' in line or b'"agent-name"' in line)
+                if is_title or b'"assistant"' in line or not has_firsts:
+                    record = jsonio.record(line) or {}
+                    if record.get("type") == "assistant":
+                        replies.append(line)
+                    if is_title or not has_firsts:
+                        self._note(record)
+            start = end
+        lines = (block[start:end] for start, end in reversed(spans))
+        stamps = (_timestamp(jsonio.record(line) or {}) for line in lines if b'"timestamp"' in line)
+        if latest := next(filter(None, stamps), None):
             facts["updated_at"] = latest
-        return b"\n".join(replies) + b"\n" if replies else b""
+        return b"\n".join([*replies, b""]) if replies else b""
 
     def _note(self, record: Json) -> None:
         if stamp := _timestamp(record):
@@ -170,6 +175,12 @@ class Reader:
         title = record.get(field) if field else _prompt(record)
         if isinstance(title, str) and title.strip():
             self.facts.update(_better_title(self.facts, {"title": _shortened(title), "title_rank": rank}))
+
+
+def _is_plainly_a_users(block: bytes, start: int, end: int) -> bool:
+    """Most bytes are tool results, and their type comes before any nested object: no need to read on."""
+    found = block.find(b'"type":"user"', start, min(end, start + 512))
+    return found > 0 and block.find(b"{", start + 1, found) < 0
 
 
 def merge_facts(earlier: Json, later: Json) -> Json:

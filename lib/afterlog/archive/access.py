@@ -35,6 +35,9 @@ class Access:
                 mode &= ~0o070  # not a member: the access meant for the root's group must not go to another
         os.fchmod(descriptor, mode)
 
+    def grant_file(self, descriptor: int) -> None:
+        self._grant(descriptor, self._directory_mode & 0o666)
+
     def make_directory(self, path: str) -> bool:
         """Whether it is new."""
         try:
@@ -60,7 +63,7 @@ class Access:
         except FileExistsError:
             return os.open(path, flags)
         try:
-            self._grant(descriptor, self._directory_mode & 0o666)
+            self.grant_file(descriptor)
         except OSError:
             os.close(descriptor)
             raise

@@ -19,13 +19,14 @@ class Outline:
 
     def __init__(self, agent: str) -> None:
         self._reader = agents.get(agent).Reader()
-        self.responses = Spool()
+        self.responses, self.segments = Spool(), Segments()
         self.facts = self._reader.facts
 
     def read(self, block: bytes, with_responses: bool = True) -> None:
         responses = self._reader.responses(block)
         if with_responses:
             self.responses.write(responses)
+            self.segments.update(responses)
 
     @classmethod
     def of(cls, agent: str, content: Iterable[bytes], with_responses: bool = True) -> Outline:

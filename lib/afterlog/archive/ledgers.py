@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from .item import Item
+    from .spool import Spool
     from .transaction import Transaction
 
 
@@ -39,7 +40,7 @@ class Books:
         self.transaction.commit()
         self._load()
 
-    def put(self, name: str, content: Iterable[bytes], size: int) -> None:
+    def put(self, name: str, content: Iterable[bytes] | Spool, size: int) -> None:
         self.transaction.put(name, content)
         self.record["sizes"][name] = size
 
@@ -68,6 +69,6 @@ class Books:
             return False
         if signature(os.lstat(self.folder.join(item.name))) != item.begin["adopts"]:
             raise Stale
-        self.put(item.name, item.data.chunks(), item.data.size)
+        self.put(item.name, item.data, item.data.size)
         self.transaction.remove(layout.cursor_name(item.name))
         return True

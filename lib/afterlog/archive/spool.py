@@ -10,7 +10,8 @@ from ..guarded import Readable
 from ..lines import write_all
 from .access import Access
 
-_IN_MEMORY = 40 << 20
+_IN_MEMORY = 2 << 20
+_WRITE_BACK = 4 << 20
 
 
 class Spool(Readable):
@@ -20,27 +21,24 @@ class Spool(Readable):
         super().__init__()
         self._blocks: list[bytes] = []
         self._offsets: list[int] = []
-        self._file = -1
+        self._file, self._written_back = -1, 0
 
     def write(self, block: bytes) -> None:
         if self._file < 0 and self.size + len(block) > _IN_MEMORY:
-            self._move_to_disk()
+            self._file = _unnamed_file(config.root())
+            for held in self._blocks:
+                write_all(self._file, held)
+            self._blocks = []
         if self._file >= 0:
             write_all(self._file, block)
         elif block:
             self._blocks.append(block)
             self._offsets.append(self.size)
         self.size += len(block)
-
-    def _move_to_disk(self) -> None:
-        import tempfile
-
-        Access(config.root())
-        with tempfile.TemporaryFile(dir=config.root(), prefix=".spool-") as file:
-            self._file = os.dup(file.fileno())
-        for block in self._blocks:
-            write_all(self._file, block)
-        self._blocks = []
+        if self._file >= 0 and self.size - self._written_back > _WRITE_BACK and hasattr(os, "posix_fadvise"):
+            # Starts the disk on these bytes now, so that the commit's fsync finds little left to do.
+            os.posix_fadvise(self._file, self._written_back, 0, os.POSIX_FADV_DONTNEED)
+            self._written_back = self.size
 
     def read(self, offset: int, count: int) -> bytes:
         count = min(count, self.size - offset)
@@ -52,6 +50,32 @@ class Spool(Readable):
         start = offset - self._offsets[index]
         return self._blocks[index][start : start + count]
 
+    def link_as(self, path: str) -> bool:
+        """Gives the file a name instead of copying it, where the system can."""
+        if self._file < 0:
+            return False
+        os.ftruncate(self._file, self.size)
+        os.fsync(self._file)
+        try:
+            # Naming a directory makes this linkat(2), which alone can follow the descriptor's link.
+            os.link(f"/proc/self/fd/{self._file}", path, src_dir_fd=self._file, follow_symlinks=True)
+        except OSError:
+            return False
+        return True
+
     def __del__(self) -> None:
         if self._file >= 0:
             os.close(self._file)
+
+
+def _unnamed_file(root: str) -> int:
+    access = Access(root)
+    try:
+        descriptor = os.open(root, os.O_TMPFILE | os.O_RDWR, 0o600)
+    except (AttributeError, OSError):
+        import tempfile
+
+        with tempfile.TemporaryFile(dir=root, prefix=".spool-") as file:
+            return os.dup(file.fileno())
+    access.grant_file(descriptor)
+    return descriptor

@@ -17,6 +17,7 @@ from ..guarded import File
 from ..lines import write_all
 from . import layout
 from .folder import INTENT, Folder
+from .spool import Spool
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -156,10 +157,13 @@ class Transaction:
         finally:
             os.close(descriptor)
 
-    def put(self, name: str, content: Iterable[bytes]) -> None:
+    def put(self, name: str, content: Iterable[bytes] | Spool) -> None:
         self._make_way(name)
         staged = self._new_staged()
-        self._write(staged, content)
+        if not isinstance(content, Spool):
+            self._write(staged, content)
+        elif not content.link_as(self.folder.join(staged)):
+            self._write(staged, content.chunks())
         self._moves[name] = staged
 
     def keep(self, name: str, as_name: str) -> None:

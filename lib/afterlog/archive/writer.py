@@ -150,7 +150,7 @@ class SessionWriter:
         """Makes the item the copy. Gives the size of the one before it, or None if that stays as it is."""
         name, earlier = item.name, self._files.get(item.name)
         if self._folder.size(name) is None:
-            self.books.put(name, item.data.chunks(), item.data.size)
+            self.books.put(name, item.data, item.data.size)
             self._files[name] = manifest.entry(item.segments, None, item.end)
             return 0
         with File(self._folder.join(name)) as old:
@@ -204,7 +204,8 @@ class SessionWriter:
 
     def _merge_responses(self, outline: Outline) -> None:
         if self._folder.size(layout.RESPONSES) is None:
-            self._put(layout.RESPONSES, outline.responses.chunks())
+            self.books.put(layout.RESPONSES, outline.responses, outline.responses.size)
+            self._files[layout.RESPONSES] = manifest.entry(outline.segments)
             return
         with File(self._folder.join(layout.RESPONSES)) as old:
             self._put(layout.RESPONSES, responses.merged(old, outline.responses))

@@ -89,10 +89,9 @@ def _working_directory() -> list[str]:
 
 
 def _mask(blocks: Iterator[bytes], redactor: Redactor) -> int:
-    progress = Progress()
     try:
-        for block in blocks:
-            lines.write_all(1, redactor.redact(block, progress))
+        for block in redactor.redact_all(blocks, Progress()):
+            lines.write_all(1, block)
     except Survivor as survivor:
         lines.write_all(1, survivor.output)
         raise

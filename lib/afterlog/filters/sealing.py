@@ -7,6 +7,7 @@ from ..errors import Refused, reason_of
 from ..jsonio import Json
 from ..placeholder import placeholder
 from ..redaction.engine import Progress, Redactor, Survivor
+from ..redaction.lookahead import with_candidates
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
     from ..context import Redactors
 
+_NAMING = ("job", "session", "agent", "project", "name", "origin")
 _NOTES = ("refusal", "done")  # these hold no data, and must get through when a project's rules are broken
 
 
@@ -23,8 +25,8 @@ class _Unfit(Refused):
 
 def seal_stream(blocks: Iterable[bytes], redactors: Redactors) -> int:
     sealer = _Sealer(redactors)
-    for part in stream.parse(blocks):
-        sealer.take(part)
+    for part, triggered in with_candidates(stream.parse(blocks), redactors.rules.triggers):
+        sealer.take(part, triggered)
     sealer.refuse(Refused("the stream ended within the item"))
     return int(sealer.failed)
 
@@ -40,11 +42,11 @@ class _Sealer:
         self._last_reason = ""
         self.failed = False
 
-    def take(self, part: Json | bytes) -> None:
+    def take(self, part: Json | bytes, triggered: set[int] | None = None) -> None:
         try:
             if isinstance(part, bytes):
                 if self._raw:
-                    self._data(self._raw, part)
+                    self._data(self._raw, part, triggered)
             elif "begin" in part:
                 self.refuse(Refused("the item has no end line"))
                 self._begin(part)
@@ -97,7 +99,7 @@ class _Sealer:
             begin["session"] = "unnamed"
         return {**begin, "meta": fields["meta"]}
 
-    def _data(self, raw: Json, block: bytes) -> None:
+    def _data(self, raw: Json, block: bytes, triggered: set[int] | None) -> None:
         assert self._seal
         if raw["begin"] == "image":
             from binascii import a2b_base64
@@ -107,7 +109,7 @@ class _Sealer:
                 raise _Unfit("an image with a secret in it")
             self._progress.lines += block.count(b"\n")
         else:
-            block = self._redactor.redact(block, self._progress)
+            block = self._redactor.redact(block, self._progress, triggered)
         self._seal.update(block)
         self._out.data(block)
 
@@ -144,9 +146,7 @@ class _Sealer:
                 program.warn(message)
             self._last_reason = message
         if raw["begin"] not in _NOTES:
-            kept: Json = {
-                key: raw[key] for key in ("job", "session", "agent", "project", "name", "origin") if key in raw
-            }
+            kept = {key: value for key, value in raw.items() if key in _NAMING}
             meta = {**raw.get("meta", {}), "reason": reason}
             level = "left-out" if isinstance(error, _Unfit) else "refused"
             self.take({"begin": "refusal", **kept, "meta": meta, "level": level})

@@ -122,7 +122,7 @@ def _bare_end(text: bytes, start: int, before: bytes, limit: int) -> int:
     in_query = before.endswith((b"?", b"&", b"&amp;"))
     if cut := re.search(rb"[&#<>]" if in_query else _NEXT_FIELD, text[start : match.end() + 1]):
         value = value[: cut.start()]
-    return start + len(value.rstrip(b",;.)]}>"))
+    return start + len(value.rstrip(b",;:.)]}>"))
 
 
 def _style(text: bytes, name: bytes, before: bytes, separator: bytes, end: int) -> str:

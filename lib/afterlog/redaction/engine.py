@@ -9,6 +9,7 @@ from ..jsonio import Json
 from ..lines import count_lines
 from .catalog import Catalog
 from .layers import BACKSLASH
+from .lookahead import with_candidates
 from .policy import Policy
 from .scanner import MAX_DEPTH, Scanner
 from .spans import HOME_RULE, Span, splice
@@ -83,13 +84,14 @@ class Redactor:
     def __init__(self, catalog: Catalog, triggers: Triggers, policy: Policy) -> None:
         self._triggers, self._policy = triggers, policy
         self._scanner = Scanner(catalog, triggers, policy)
-        self._needles = {value.needle for value in policy.values} | set(self._scanner.home.escaped)
         self._mask_home = self._scanner.home.mask
+        # With the home out of the way most lines are scanned once. But a user's rule or value may spell it out.
+        self._home_first = not policy.patterns and not any(self._scanner.home.find(v.value) for v in policy.values)
 
-    def redact(self, block: bytes, progress: Progress) -> bytes:
-        """block is whole lines; only the last line of a file may lack its newline."""
+    def redact(self, block: bytes, progress: Progress, triggered: set[int] | None = None) -> bytes:
+        """block is whole lines; only a file's last line may lack its newline. triggered comes from a lookahead."""
         pieces, done = [], 0
-        starts = self._candidates(block)
+        starts = self._candidates(block, self._triggers.lines(block) if triggered is None else triggered)
         if isinstance(progress, _Report):
             starts |= {block.rfind(b"\n", 0, span.start) + 1 for span in self._scanner.home.find(block)}
         for start in [*sorted(starts), len(block)]:
@@ -111,6 +113,10 @@ class Redactor:
                 done = end + 1
         return b"".join(pieces)
 
+    def redact_all(self, blocks: Iterable[bytes], progress: Progress) -> Iterator[bytes]:
+        for block, triggered in with_candidates(blocks, self._triggers):
+            yield self.redact(block, progress, triggered)
+
     def redact_text(self, text: str) -> str:
         """For a name or a message."""
         redacted = self.redact(text.encode(errors="surrogateescape"), Progress())
@@ -119,18 +125,12 @@ class Redactor:
     def check(self, blocks: Iterable[bytes]) -> Iterator[tuple[int, str]]:
         """The line and rule of each finding."""
         progress = _Report()
-        for block in blocks:
-            self.redact(block, progress)
+        for _ in self.redact_all(blocks, progress):
             yield from progress.found
             progress.found.clear()
 
-    def _candidates(self, block: bytes) -> set[int]:
-        starts = self._triggers.lines(block)
-        for needle in self._needles:
-            position = 0
-            while position < len(block) and (found := block.find(needle, position)) >= 0:
-                starts.add(block.rfind(b"\n", 0, found) + 1)
-                position = block.find(b"\n", found) + 1 or len(block)
+    def _candidates(self, block: bytes, triggered: set[int]) -> set[int]:
+        starts = triggered | self._scanner.needles.lines(block)
         if self._policy.patterns:
             start = 0
             while start < len(block):
@@ -164,6 +164,8 @@ class Redactor:
             return progress.withhold(survivor.masked, f"rule {survivor.rule}")
 
     def _line(self, line: bytes, progress: Progress) -> bytes:
+        if self._home_first and not isinstance(progress, _Report):
+            line = self._mask_home(line)
         found: list[Span] = []
         for stage in range(MAX_ROUNDS):
             spans, carry = self._scanner.scan(line, progress.carry)

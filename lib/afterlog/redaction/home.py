@@ -6,8 +6,10 @@ import re
 
 from .layers import ends_in_escape
 from .spans import HOME, HOME_RULE, Span
+from .triggers import Literals
 
 _BASE64 = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+_ESCAPABLE = rb"[^ !#-\[\]-~]"
 _PLAIN_BEFORE = frozenset(b"\"' \t\n=:(`")
 _PLAIN_AFTER = frozenset(b"\"' \t\n/\\:)`,")
 
@@ -18,53 +20,47 @@ def slug(path: bytes) -> bytes:
 
 
 class Home:
-    def __init__(self, paths: list[bytes]) -> None:
+    def __init__(self, paths: list[bytes], literals: type[Literals]) -> None:
         paths = [path.rstrip(b"/") for path in paths if path.startswith(b"/") and path.strip(b"/")]
-        spellings = {*paths, *(slug(path) for path in paths if slug(path).strip(b"-"))}
-        # Spellings that end alike, as /home/ann, /Users/ann and -home-ann do, are found by one search.
-        self._by_ending: dict[bytes, list[bytes]] = {}
-        for spelling in sorted(spellings, key=lambda spelling: (-len(spelling), spelling)):
-            ending = re.findall(rb"[^/-]+[/-]*$", spelling)[0]
-            self._by_ending.setdefault(ending, []).append(spelling)
+        self._spellings = literals(sorted({*paths, *(slug(path) for path in paths if slug(path).strip(b"-"))}))
+        self.shortest = min(map(len, self._spellings.needles), default=0)
         # A JSON writer may escape these; the lines that hold them are then decoded and searched.
-        self.escaped = [
-            max(re.split(rb"[^ !#-\[\]-~]", path), key=len) for path in paths if re.search(rb"[^ !#-\[\]-~]", path)
+        self.escaped = [max(re.split(_ESCAPABLE, path), key=len) for path in paths if re.search(_ESCAPABLE, path)]
+
+    def _ranges(self, text: bytes) -> list[tuple[int, int]]:
+        size = len(text)
+        return [
+            (start, end)
+            for start, end in self._spellings.ranges(text)
+            if (
+                0 < start
+                and end < size
+                and text[start] == 0x2F
+                and text[start - 1] in _PLAIN_BEFORE
+                and text[end] in _PLAIN_AFTER
+            )
+            or _is_whole(text, start, end)
         ]
 
+    def may_be_in(self, text: bytes) -> bool:
+        return any(map(text.__contains__, self._spellings.needles))
+
     def find(self, text: bytes) -> list[Span]:
-        return [
-            Span(start, end, HOME_RULE, HOME, b"")
-            for ending, spellings in self._by_ending.items()
-            for start, end in _ranges(text, ending, spellings)
-        ]
+        return [Span(start, end, HOME_RULE, HOME, b"") for start, end in self._ranges(text)]
 
     def mask(self, text: bytes) -> bytes:
         """What splicing find's result would give, quickly enough for text in which every line has a match."""
-        ranges = [found for ending, spellings in self._by_ending.items() for found in _ranges(text, ending, spellings)]
-        if not ranges:
+        if not (ranges := self._ranges(text)):
             return text
         ranges.sort()
         view, pieces, done = memoryview(text), [], 0
         for start, end in ranges:
             if start >= done:
                 pieces.append(view[done:start])
-            done = max(done, end)
+            if end > done:
+                done = end
         pieces.append(view[done:])
         return b"~".join(pieces)
-
-
-def _ranges(text: bytes, ending: bytes, spellings: list[bytes]) -> list[tuple[int, int]]:
-    ranges, size, end = [], len(text), 0
-    while (found := text.find(ending, end)) >= 0:
-        end = found + len(ending)
-        for spelling in spellings:
-            if text.endswith(spelling, 0, end):
-                start = end - len(spelling)
-                plain = spelling[0] == 0x2F and end < size and text[end] in _PLAIN_AFTER
-                if (plain and start and text[start - 1] in _PLAIN_BEFORE) or _is_whole(text, start, end):
-                    ranges.append((start, end))
-                    break
-    return ranges
 
 
 def _is_whole(text: bytes, start: int, end: int) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from . import words
 
@@ -57,15 +58,13 @@ _IDENTIFIER = rb"[-*&!@:]*[A-Za-z_][A-Za-z_'/|-]*[?!:=]?"
 _MADE_UP_TOKEN = rb"(?=.{12})[A-Za-z][\w!-]*[0-9]{3}[\w!-]*"  # dev-token-2024
 _UUID = rb"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
-_kinds: dict[bytes, str | None] = {}
+_ANY_KEYWORD = (b"pass", b"pw", b"secret", b"key", b"psk", b"token", b"credential", b"auth", b"pat", b"salt")
 
 
+@lru_cache(maxsize=4096)
 def kind_of(name: bytes) -> str | None:
-    if name not in _kinds:
-        if len(_kinds) > 10_000:
-            _kinds.clear()
-        _kinds[name] = _kind_of(words.split(name[-80:]))
-    return _kinds[name]
+    lowered = name[-80:].lower()
+    return _kind_of(words.split(name[-80:])) if any(word in lowered for word in _ANY_KEYWORD) else None
 
 
 def _kind_of(parts: list[bytes]) -> str | None:

@@ -16,7 +16,10 @@ _TEXT_QUAD = "[CDI-Za-f][AC-HQS-Xgi-nwy-z0-3][ABEFIJMNQRUVYZcdghklopstwx014589][
 BASE64_TRIGGER = rf"(?m)(?:^|[^A-Za-z0-9]|\\[nrt])(?:{_TEXT_QUAD}){{5}}"
 # Escapes that may stand for part of another trigger, or within it.
 TRIGGERS = [
-    r"\\u00(?:[2-7]|1[bB]|00)|\\/[A-Za-z]|[\x00\x1b]",
+    r"\\u00(?:[2-7]|1[bB]|00)",
+    r"\\/[A-Za-z]",
+    r"\x1b[\[(]",
+    r"\x00[ -~]\x00",
     r"%(?:[2-7][0-9A-F]|[2-7][a-f]|[C-Ec-e][0-9A-Fa-f]%[89ABab])",
 ]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from functools import lru_cache
 
 from . import jsonwalk, judge, layers, multiline
 from .catalog import Catalog
@@ -14,13 +15,15 @@ from .triggers import Triggers
 
 MAX_DEPTH = 16  # layers of encoding; each costs one more pass over the text
 _MARKER = rb"\[REDACTED:([\w.-]{1,64})\]"
+_SHORTEST_FINDING = 8  # as in pwd=1234
 _HEADERS = (b"authorization", b"cookie")
 
 
 class Scanner:
     def __init__(self, catalog: Catalog, triggers: Triggers, policy: Policy) -> None:
         self._catalog, self._triggers, self._policy = catalog, triggers, policy
-        self.home = Home(policy.homes)
+        self.home = Home(policy.homes, triggers.literals)
+        self.needles = triggers.literals(sorted({value.needle for value in policy.values} | set(self.home.escaped)))
         # Only these make a marker: text cannot hide a secret by dressing it as one.
         ids = [rule["id"] for rule in catalog.rules] + [pattern.id for pattern in policy.patterns]
         self._marker_ids = {name.encode() for name in ids}
@@ -62,13 +65,15 @@ class Scanner:
                 continue
             # The rows of a key may be the strings of an array, as in a patch or a notebook.
             carry, first = carry if first or place.previous else "", False
-            if len(raw) < 3 and not self._policy.patterns or (depth == 0 and place.name and place.is_id(raw)):
+            is_suspect = carry or self._is_suspect(raw)
+            is_named = place.previous or place.paired_name or (place.name and _is_telling(place.name))
+            if not (is_suspect or is_named):
                 continue
             value = layers.BACKSLASH.peel(raw)
             found: list[Span] = []
-            if carry or self._is_suspect(value):
+            if is_suspect:
                 found, carry = self._scan_string(value, depth, carry, place)
-            if place.name or place.previous:
+            if is_named:
                 found = merge(found + self._scan_by_name(value, place))
             if found:
                 spans += shift(layers.BACKSLASH.lift(raw, found), start)
@@ -77,19 +82,17 @@ class Scanner:
     def _scan_string(self, value: bytes, depth: int, carry: str, place: jsonwalk.Place) -> tuple[list[Span], str]:
         refusing = len(self.refusing)
         found, carry = self._scan(value, depth + 1, carry)
-        if found and depth == 0 and place.is_blob(value) and found[0].end - found[0].start < len(value.rstrip(b"=")):
+        if found and depth == 0 and (place.is_id(value) or _is_by_chance(found[0], value, place)):
             del self.refusing[refusing:]
             return [], ""
         return found, carry
 
     def _is_suspect(self, text: bytes) -> bool:
-        policy = self._policy
         return bool(
-            policy.patterns
-            or self._triggers.which(text)
-            or any(value.needle in text for value in policy.values)
-            or self.home.find(text)
-            or any(needle in text for needle in self.home.escaped)
+            self._policy.patterns
+            or (len(text) >= _SHORTEST_FINDING and self._triggers.which(text))
+            or (self.needles.needles and self.needles.lines(text))
+            or (len(text) >= self.home.shortest and self.home.may_be_in(text))
         )
 
     def _scan_by_name(self, value: bytes, place: jsonwalk.Place) -> list[Span]:
@@ -177,6 +180,16 @@ class Scanner:
                 opaque[start:end] = bytes(end - start)
                 edges += (start, end)
         return bytes(opaque), edges
+
+
+@lru_cache(maxsize=4096)
+def _is_telling(name: bytes) -> bool:
+    return bool(judge.kind_of(name)) or name.lower().endswith(_HEADERS)
+
+
+def _is_by_chance(first: Span, value: bytes, place: jsonwalk.Place) -> bool:
+    """A string that is nothing but a credential is no signature, whatever it is called."""
+    return first.end - first.start < len(value.rstrip(b"=")) and place.is_blob(value)
 
 
 def _is_within(span: Span, edges: list[int]) -> bool:

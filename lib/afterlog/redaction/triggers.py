@@ -9,8 +9,64 @@ if TYPE_CHECKING:
     from typing import Any
 
 
+_WORTH_COMPILING = 1 << 16
+
+
+class Literals:
+    """Searches for strings that are known only at run time, and so are in no cached database."""
+
+    def __init__(self, needles: list[bytes]) -> None:
+        self.needles = needles
+
+    def ranges(self, text: bytes) -> list[tuple[int, int]]:
+        """Every occurrence, in no order."""
+        found = []
+        for needle in self.needles:
+            start = text.find(needle)
+            while start >= 0:
+                found.append((start, start + len(needle)))
+                start = text.find(needle, start + 1)
+        return found
+
+    def lines(self, block: bytes) -> set[int]:
+        starts = set()
+        for needle in self.needles:
+            position = 0
+            while position < len(block) and (found := block.find(needle, position)) >= 0:
+                starts.add(block.rfind(b"\n", 0, found) + 1)
+                position = block.find(b"\n", found) + 1 or len(block)
+        return starts
+
+
+class _HyperscanLiterals(Literals):
+    """One pass for all of them, once there is enough text to pay for compiling."""
+
+    _database: Any = None
+
+    def _compiled(self, text: bytes) -> Any:
+        if not self._database and len(text) >= _WORTH_COMPILING and self.needles and all(self.needles):
+            import hyperscan
+
+            patterns = [b"".join(b"\\x%02x" % byte for byte in needle) for needle in self.needles]
+            self._database = hyperscan.Database()
+            self._database.compile(patterns, ids=list(range(len(patterns))))
+        return self._database
+
+    def ranges(self, text: bytes) -> list[tuple[int, int]]:
+        if not (database := self._compiled(text)):
+            return super().ranges(text)
+        found: list[tuple[int, int]] = []
+        sizes = [len(needle) for needle in self.needles]
+        database.scan(text, lambda number, _start, end, _flags, _context: found.append((end - sizes[number], end)))
+        return found
+
+    def lines(self, block: bytes) -> set[int]:
+        return _lines_hit(database, block) if (database := self._compiled(block)) else super().lines(block)
+
+
 class Triggers:
     name: str
+    literals = Literals
 
     def which(self, text: bytes) -> set[int]:
         """The numbers of the triggers that occur in text."""
@@ -20,9 +76,14 @@ class Triggers:
         """The offset of each line in which a trigger occurs."""
         raise NotImplementedError
 
+    def twin(self) -> Triggers | None:
+        """One for another thread, if this engine's scan leaves the interpreter free."""
+        return None
+
 
 class Hyperscan(Triggers):
     name = "hyperscan"
+    literals = _HyperscanLiterals
 
     @staticmethod
     def compile(patterns: list[str]) -> bytes:
@@ -36,6 +97,7 @@ class Hyperscan(Triggers):
         """Raises hyperscan.error if this was compiled for another processor or version."""
         import hyperscan
 
+        self._compiled = compiled
         self._database: Any = hyperscan.loadb(compiled, hyperscan.HS_MODE_BLOCK)
         self._database.scratch = hyperscan.Scratch(self._database)
 
@@ -45,18 +107,25 @@ class Hyperscan(Triggers):
         return found
 
     def lines(self, block: bytes) -> set[int]:
-        found: set[int] = set()
-        line_start = line_end = 0
+        return _lines_hit(self._database, block)
 
-        def note(_number: int, _start: int, end: int, _flags: int, _context: object) -> None:
-            nonlocal line_start, line_end
-            if not line_start < end <= line_end:
-                line_start = block.rfind(b"\n", 0, end - 1) + 1
-                line_end = block.find(b"\n", end - 1) + 1 or len(block)
-                found.add(line_start)
+    def twin(self) -> Triggers:
+        return Hyperscan(self._compiled)
 
-        self._database.scan(block, note)
-        return found
+
+def _lines_hit(database: Any, block: bytes) -> set[int]:
+    found: set[int] = set()
+    line_start = line_end = 0
+
+    def note(_number: int, _start: int, end: int, _flags: int, _context: object) -> None:
+        nonlocal line_start, line_end
+        if not line_start < end <= line_end:
+            line_start = block.rfind(b"\n", 0, end - 1) + 1
+            line_end = block.find(b"\n", end - 1) + 1 or len(block)
+            found.add(line_start)
+
+    database.scan(block, note)
+    return found
 
 
 class Re2Set(Triggers):
