@@ -19,13 +19,14 @@ _BLANKS = r"(?:[ \t]|\\+t)*"
 _TAIL = r"(?:[_-][a-z0-9]{1,12}|[0-9]{1,2}|value|string|data)?"
 _ASSIGNS = rf"(?:{_QUOTE}\]?)?{_BLANKS}(?:[:?]?=>?|:){_BLANKS}"
 _LEADS_TO_QUOTE = rf"(?:{_ASSIGNS}(?:\[ ?|[bru@])?|{_QUOTE}, ?|\(| |: ?[&a-z' ]{{3,12}} = ){_QUOTE}"
-_PAIRED = rf"(?:{_QUOTE}[, ]*(?:{_QUOTE})?value|(?:{_QUOTE})?>[^\s<]|</(?:key|name)>)"
+_PAIRED = rf"(?:{_QUOTE}[, ]*(?:{_QUOTE})?value|(?:{_QUOTE})?>(?:[^\s<]|<!)|</(?:key|name)>)"
 _PASSWORD_WORD = "(?:pass(?:word|wd|phrase|wort|code)?|pwd|[_.tdn]pw)"
 _TOKEN_WORD = "(?:secret|token|credentials?|auth|psk|_pat|(?:api|secret|access|private|app|auth|master)[_ -]?key)"
 
 
 def _trigger(word: str, length: int) -> str:
-    bare = rf"""(?:{_ASSIGNS}| is:? )[^\s"'(\\]{{{length}}}"""
+    start = rf"""(?:[^\s"'(\\]{{{length}}}|[^\s"'(\\]{{0,{length}}}\\+u)"""
+    bare = rf"""(?:{_ASSIGNS}| is:? ){start}|=[^\s"']{{{length}}}"""
     return rf"""{word}{_TAIL}(?:{bare}|{_LEADS_TO_QUOTE}[^"\n]{{{length}}}|{_PAIRED})"""
 
 
@@ -80,6 +81,10 @@ def _value(text: bytes, name: bytes, name_start: int, name_end: int) -> tuple[in
         return None
     form, start = separator.lastgroup, separator.end()
     before = text[max(0, name_start - 80) : name_start]
+    if before.endswith(b"::") or (form == "space" and name.lower() == b"pass"):  # a type, or the verb
+        return None
+    if before.endswith(b"${") and text.startswith(b":-", name_end):  # a shell default
+        start = name_end + 2
     if form == "tag":
         end = text.find(b"]]>" if separator[0].endswith(b"[") else b"</", start, start + 4096)
         value = text[start:end]
@@ -89,7 +94,7 @@ def _value(text: bytes, name: bytes, name_start: int, name_end: int) -> tuple[in
     if quoted := re.compile(_QUOTED).match(text, start):
         start, end = quoted.span(quoted.lastindex or 0)
         # In "Password: " + name + "!" the quote closes a string; it does not open one.
-        if separator[0][0] not in b"\"'" and _is_inside(before, text[end : end + 1]) and not text[start:end].isalnum():
+        if separator[0][0] not in b"\"'" and text[start] in b" ,.+)%;]}" and _is_inside(before, text[end : end + 1]):
             return None
         certain = form in ("sign", "typed", "pair") or name.startswith(b"--") or name.startswith(b"set", -11)
         style = judge.LITERAL if certain and text[end] != ord("`") else judge.LOOSE

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import re
 
-from .layers import ends_in_escape
+from .layers import BACKSLASH, BASE64_DIGITS, ends_in_escape
 from .spans import HOME, HOME_RULE, Span
 from .triggers import Literals
 
-_BASE64 = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_WINDOW = 1 << 19
 _ESCAPABLE = rb"[^ !#-\[\]-~]"
 _PLAIN_BEFORE = frozenset(b"\"' \t\n=:(`")
-_PLAIN_AFTER = frozenset(b"\"' \t\n/\\:)`,")
+_PLAIN_AFTER = frozenset(b"\"' \t\n/:)`,")
 
 
 def slug(path: bytes) -> bytes:
@@ -50,21 +54,35 @@ class Home:
 
     def mask(self, text: bytes) -> bytes:
         """What splicing find's result would give, quickly enough for text in which every line has a match."""
+        if len(text) > 2 * _WINDOW and not any(b" " in needle for needle in self._spellings.needles):
+            return b"".join(map(self._mask, _windows(text)))
+        return self._mask(text)
+
+    def _mask(self, text: bytes) -> bytes:
         if not (ranges := self._ranges(text)):
             return text
         ranges.sort()
-        view, pieces, done = memoryview(text), [], 0
+        pieces, done = [], 0
         for start, end in ranges:
             if start >= done:
-                pieces.append(view[done:start])
+                pieces.append(text[done:start])
             if end > done:
                 done = end
-        pieces.append(view[done:])
+        pieces.append(text[done:])
         return b"~".join(pieces)
 
 
+def _windows(text: bytes) -> Iterator[bytes]:
+    """Cut at spaces, where no verdict changes, so that a giant line's matches are never all held at once."""
+    start = 0
+    while (end := text.find(b" ", start + _WINDOW)) >= 0:
+        yield text[start:end]
+        start = end
+    yield text[start:]
+
+
 def _is_whole(text: bytes, start: int, end: int) -> bool:
-    before, after = text[max(0, start - 32) : start], text[end : end + 4].decode(errors="ignore")
+    before, after = text[max(0, start - 32) : start], BACKSLASH.peel(text[end : end + 12]).decode(errors="ignore")
     if after[:1].isalnum():
         return False
     if before[-1:].isalnum() and not ends_in_escape(text, start):
@@ -75,4 +93,4 @@ def _is_whole(text: bytes, start: int, end: int) -> bool:
         return False
     if before.endswith((b"~", b".", b"_", b"}", b"*")) and not before.endswith((b"...", b"**")):
         return False  # ./root and ${prefix}/root are not the home
-    return len(before) < 32 or bool(before.translate(None, _BASE64))
+    return len(before) < 32 or bool(before.translate(None, BASE64_DIGITS))

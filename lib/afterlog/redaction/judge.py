@@ -56,6 +56,7 @@ _PATH_OR_URL = rb"(~|\.{0,2}|[A-Za-z]:)[/\\][\w./\\~ -]*|[a-z][a-z0-9+]*://.*|ar
 _EXPRESSION = rb"[-*&!@(\[{:+~]*([A-Za-z_$][\w$]*)?(\(|\[|<|\{|\??\.[A-Za-z_]|->|::)|[(\[{]"
 _IDENTIFIER = rb"[-*&!@:]*[A-Za-z_][A-Za-z_'/|-]*[?!:=]?"
 _MADE_UP_TOKEN = rb"(?=.{12})[A-Za-z][\w!-]*[0-9]{3}[\w!-]*"  # dev-token-2024
+_VERSION_OR_CONSTANT = rb"[v^~]?[0-9]+(\.[0-9]+)+(-[a-z]+\.?[0-9]*)?|0x[0-9A-Fa-f]{1,8}|\$\w+->.*"
 _UUID = rb"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
 _ANY_KEYWORD = (b"pass", b"pw", b"secret", b"key", b"psk", b"token", b"credential", b"auth", b"pat", b"salt")
@@ -85,16 +86,20 @@ def is_secret(value: bytes, kind: str, style: str) -> bool:
     shortest = {PASSWORD: 4 if style == LITERAL else 6, SECRET: 8, TOKEN: 8, WEAK: 20}[kind]
     if len(value) < shortest or value.lower().rstrip(b".") in _ORDINARY:
         return False
-    if _is_placeholder(value) or (style != LITERAL and _is_expression(value)):
+    if (
+        re.fullmatch(_VERSION_OR_CONSTANT, value)
+        or _is_placeholder(value)
+        or (style != LITERAL and _is_expression(value))
+    ):
         return False
     wordy = words.reads_as_words(value)
-    if re.fullmatch(_PATH_OR_URL, value) and (wordy or b":" in value or value[0] in b"~."):
+    if re.fullmatch(_PATH_OR_URL, value) and (wordy or value.islower() or b":" in value or value[0] in b"~."):
         return False
     if kind == WEAK:
         return not wordy and bool(re.fullmatch(rb"(base64:)?[\w+/=-]+", value)) and len(set(value)) > 8
     if kind == TOKEN:
         return _looks_drawn(value, wordy) or (style == LITERAL and bool(re.fullmatch(_MADE_UP_TOKEN, value)))
-    if len(value.split()) > 1:
+    if re.search(rb"\s", value):
         return style == LITERAL and _is_passphrase(value)
     if not re.fullmatch(_IDENTIFIER, value):
         return True

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 # Four characters of base64 that can stand for three of ASCII text. Random base64 passes about one time in nine.
 _TEXT_QUAD = "[CDI-Za-f][AC-HQS-Xgi-nwy-z0-3][ABEFIJMNQRUVYZcdghklopstwx014589][A-Za-z0-9+/_-]"
-BASE64_TRIGGER = rf"(?m)(?:^|[^A-Za-z0-9]|\\[nrt])(?:{_TEXT_QUAD}){{5}}"
+BASE64_TRIGGER = rf"(?m)(?:{_TEXT_QUAD}){{5}}(?:{_TEXT_QUAD}|[A-Za-z0-9+/]{{0,3}}(?:[^A-Za-z0-9+/_-]|$))"
 # Escapes that may stand for part of another trigger, or within it.
 TRIGGERS = [
     r"\\u00(?:[2-7]|1[bB]|00)",
@@ -117,11 +117,12 @@ class _Invisible(Layer):
 
 
 class _Percent(Layer):
-    escape = rb"%[0-9A-Fa-f]{2}"
+    # Only what can be text: the %DB of %DB_HOST% is no escape.
+    escape = rb"(?i)%(?:0[9ad]|[2-7][0-9a-f]|[c-f][0-9a-f](?:%[89ab][0-9a-f]){1,3})"
     signs = (b"%",)
 
     def decode(self, escape: bytes) -> bytes:
-        return bytes((int(escape[1:], 16),))
+        return bytes.fromhex(escape.replace(b"%", b"").decode())
 
 
 BACKSLASH = _Backslash()
@@ -129,17 +130,23 @@ LAYERS = (BACKSLASH, _Invisible(), _Percent())
 
 # Rows of exactly the widths that base64(1), MIME and PEM wrap at belong to one blob.
 _BLOB = r"(?:(?:[A-Za-z0-9+/]{76}|[A-Za-z0-9+/]{64}|[A-Za-z0-9+/]{60})\r?\n)*[\w+/-]+={0,2}"
+BASE64_DIGITS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+_MAX_LEAD = 4096
 _STANDARD = bytes.maketrans(b"-_", b"+/")
 
 
 def base64_texts(text: bytes) -> Iterator[tuple[int, int, bytes]]:
-    """The range and the content of each blob of base64 that begins as text."""
+    """The range and the content of each blob of base64 that holds text."""
     from binascii import a2b_base64
 
     position = 0
     while hit := regex(BASE64_TRIGGER).search(text, position):
-        start = hit.end() - 20
-        blob = regex(_BLOB).match(text, start)
-        position = blob.end() if blob else hit.end()
-        digits = text[start:position].translate(_STANDARD, b"\r\n=")
-        yield start, position, a2b_base64(digits[: len(digits) - (len(digits) % 4 == 1)] + b"==")
+        # What comes just before may be the blob's own start, such as a BOM or an accent, or may be a path.
+        before = text[max(position, hit.start() - _MAX_LEAD) : hit.start()]
+        lead = (len(before) - len(before.rstrip(BASE64_DIGITS))) // 4 * 4
+        for start in {hit.start() - lead, hit.start()}:
+            blob = regex(_BLOB).match(text, start)
+            assert blob
+            digits = blob[0].translate(_STANDARD, b"\r\n=")
+            yield start, blob.end(), a2b_base64(digits[: len(digits) - (len(digits) % 4 == 1)] + b"==")
+            position = max(position, blob.end())

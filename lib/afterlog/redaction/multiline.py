@@ -17,25 +17,29 @@ _LABEL = "[A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
 _HEADER = rf"-{{4,5}} ?BEGIN {_LABEL}|Private-Lines: [0-9]+"
 _FOOTER = rf"-{{4,5}} ?END {_LABEL}"
 _NAME = r"(?i:pass(?:word|wd|phrase)|secret|token|(?:api|secret|access|private)[_-]?key|_key|_pass)"
-_OPEN_NAME = rf"""{_NAME}(?:\\*["'])?(?:,|: ?[|>][+-]?|:| = \(| =)?\r?"""
+_OPEN_NAME = rf"""{_NAME}(?:\\*["'])?(?:,|: ?[|>][+-]?|:| = \(| =|</key>|</name>)?\r?"""
+_LOGIN = r"login [\w.@+-]+"  # in .netrc
 
 TRIGGERS = [
     r"PRIVATE KEY(?: BLOCK)? ?----|Private-Lines: ",
-    rf"""(?m)(?:{_NAME}(?:\\*["'])?(?:: ?[|>][+-]?|:| = \(| =)|[Nn]ame(?:\\*")?: [\\"']*[\w.-]*{_NAME}[\\"',]*)"""
+    rf"""(?m)(?:{_NAME}(?:\\*["'])?(?:: ?[|>][+-]?|:| = \(| =|</key>|</name>)|{_LOGIN}|"""
+    rf"""[Nn]ame(?:\\*")?: [\\"']*[\w.-]*{_NAME}[\\"',]*)"""
     r"(?:\r?$|\\+[nr])",
 ]
-_OPENER = rf"(?m){_HEADER}|{_FOOTER}|{_OPEN_NAME}$"
+_OPENER = rf"(?m){_HEADER}|{_FOOTER}|{_OPEN_NAME}$|{_LOGIN}\r?$"
 
 _MARGIN = rb"""[ \t]*(?:[0-9]+(?:\t|\xe2\x86\x92|[:|-]))?[-+>#*/ \t]*"""  # line numbers, diff signs, comments
 _RUN = rb"[A-Za-z0-9+/]{20,}={0,2}|\0+"
 _LAST_ROW = _MARGIN + rb"""["']?(=?[A-Za-z0-9+/]{2,19}={0,2})(?:\\[rn])*["',;+\\\s]*"""
 _PREAMBLE = _MARGIN + rb"""["']?(?:(?:Proc-Type|DEK-Info|Version|Comment): .*|[0-9]*)(?:\\[rn])*["',\s]*"""
 _SAME_ROW = rb"[ ]?((?:[A-Za-z0-9+/=]{16,}[ ]?)+(?:[A-Za-z0-9+/=]{1,15}(?=[ ]?-----END))?)"
-_NAME_FIELD = rb"""[Nn]ame"?: ["']?([\w.-]+)["']?,?\r?\Z"""
+_NAME_FIELD = rb"""(?:[Nn]ame"?: ["']?|<key>|<name>)([\w.-]+)(?:["']?,?|</key>|</name>)\r?\Z"""
 _NAME_ALONE = (
     rb"""(?:\A|["'])""" + _MARGIN + rb"""(?:(?:const|let|var) )?([\w.-]+)["']?(: ?[|>][+-]?|:| = \(| =)\r?\Z"""
 )
-_VALUE_FIELD = _MARGIN + rb""""?[Vv]alue"?: +(?:"([^"]*)",?|'([^']*)',?|([^\s"']\S*))\s*"""
+_VALUE_FIELD = _MARGIN + (
+    rb"""(?:(?:"?[Vv]alue"?:|password) +(?:"([^"]*)",?|'([^']*)',?|([^\s"']\S*))|<(?:string|value)>([^<"]*)</\w+>)\s*"""
+)
 _VALUE_ALONE = _MARGIN + rb"""(?:"([^"]*)"|'([^']*)'|([^\s"':]+))[,;]?\s*"""
 
 
@@ -80,6 +84,8 @@ def _open_key(text: bytes, position: int, spans: list[Span]) -> tuple[str, int]:
 
 
 def _open_name(row: bytes) -> str:
+    if re.fullmatch(_MARGIN + rb"(?:machine \S+ +)?login \S+\s*", row):
+        return f"field {judge.PASSWORD}"
     if (named := re.search(_NAME_FIELD, row)) and (kind := judge.kind_of(named[1])):
         return f"field {kind}"
     if (named := re.search(_NAME_ALONE, row)) and (kind := judge.kind_of(named[1])):

@@ -32,7 +32,7 @@ def shift(spans: list[Span], distance: int) -> list[Span]:
 
 def merge(spans: list[Span]) -> list[Span]:
     """The same bytes, as ordered spans that do not overlap."""
-    spans.sort(key=lambda span: (span.start, span.rank, span.rule))
+    spans.sort(key=lambda span: (span.start, span.rank))
     merged: list[Span] = []
     for span in spans:
         if merged and span.start < merged[-1].end:

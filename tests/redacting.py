@@ -1,0 +1,62 @@
+"""Runs the redaction engine inside the test process, with no context but what a test gives it."""
+
+import functools
+import json
+import random
+import re
+
+import fakes
+from afterlog.redaction import catalog
+from afterlog.redaction.engine import Progress, Redactor
+from afterlog.redaction.policy import Policy
+from afterlog.redaction.triggers import Hyperscan, Re2Set
+
+CATALOG = catalog.Catalog(catalog.read_rules())
+
+
+@functools.cache
+def triggers(engine):
+    return Re2Set(CATALOG.triggers) if engine == "re2" else Hyperscan(Hyperscan.compile(CATALOG.triggers))
+
+
+def has_hyperscan():
+    try:
+        import hyperscan  # noqa: F401
+    except ImportError:
+        return False
+    return True
+
+
+def redactor(engine=None, **policy_fields):
+    policy = Policy()
+    vars(policy).update(policy_fields)
+    return Redactor(CATALOG, triggers(engine or ("hyperscan" if has_hyperscan() else "re2")), policy)
+
+
+def redact(text, **policy_fields):
+    """Text in, text out; bytes in, bytes out."""
+    if isinstance(text, bytes):
+        return redactor(**policy_fields).redact(text, Progress())
+    return redact(text.encode(), **policy_fields).decode()
+
+
+def record(content):
+    return json.dumps({"type": "user", "message": {"content": content}}, separators=(",", ":")) + "\n"
+
+
+def content(line):
+    return json.loads(line)["message"]["content"]
+
+
+def fake(template, seed=0):
+    return fakes.expand(template, random.Random(f"{template}{seed}"))
+
+
+def planted(template, seed=0):
+    """From a template whose secrets stand between « and »: the text, and the text with • for each secret."""
+    text = fake(template, seed)
+    return re.sub("[«»]", "", text), re.sub("«[^»]*»", "•", text)
+
+
+def dotted(text):
+    return re.sub(r"\[REDACTED:[\w.-]+\]", "•", text)
