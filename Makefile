@@ -45,7 +45,7 @@ demo: all
 	@demo/run
 
 bench: all .venv/.bench
-	@$(ISOLATED) PYTHONPATH=tests $(PY) -m bench $(ONLY)
+	@$(ISOLATED) PYTHONPATH=lib:tests $(PY) -m bench $(ONLY)
 
 clean:
 	rm -rf .venv .tools build .hypothesis .mypy_cache .pytest_cache .ruff_cache

@@ -1,0 +1,19 @@
+"""python -m bench [GROUP...]. Exits 1 if a target is missed."""
+
+import importlib
+import sys
+
+from .harness import Bench
+
+GROUPS = ("redaction", "shapes", "archive")
+
+if unknown := set(sys.argv[1:]) - set(GROUPS):
+    sys.exit(f"bench: no group {', '.join(unknown)}; there are {', '.join(GROUPS)}")
+missed = 0
+for group in sys.argv[1:] or GROUPS:
+    print(f"\n{group}", flush=True)
+    with Bench() as bench:
+        importlib.import_module(f".{group}", __package__).run(bench)
+        missed += bench.missed
+print(f"\n{missed} targets missed" if missed else "\nevery target holds")
+sys.exit(bool(missed))
