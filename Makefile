@@ -30,13 +30,13 @@ test: all .venv/.dev $(BATS)
 	@$(ISOLATED) bats tests/*.bats
 	@$(ISOLATED) $(PY) -m pytest -q
 
-# mandoc's -Wstyle leaves out only the checks against this machine, such as which pages are installed.
+# mandoc looks for the pages that ours refer to in the directory that it runs in.
 lint: .venv/.dev
 	$(PY) -m ruff check
 	$(PY) -m ruff format --check
 	$(PY) -m mypy
 	shellcheck -x -P SCRIPTDIR $(SHELL_FILES)
-	mandoc -Tlint -Wstyle man/*.[157]
+	cd man && mandoc -Tlint -Wstyle *.[157]
 
 e2e: all $(BATS) $(CLAUDE_DIR)/node_modules/.bin/claude
 	@$(ISOLATED) RIG_CLAUDE="$$PWD/$(CLAUDE_DIR)/node_modules/.bin/claude" bats tests/e2e/*.bats
