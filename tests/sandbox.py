@@ -64,7 +64,7 @@ def wait_for(condition, what):
 
 
 class Sandbox:
-    def __init__(self, top, cache):
+    def __init__(self, top, cache, checkout=CHECKOUT):
         self.top, self.home, self.root, self.tmp = top, top / "alice", top / "archive", top / "tmp"
         self.project, self.claude = self.home / "project", self.home / ".claude"
         self.state, self.config = self.home / ".local/state/afterlog", self.home / ".config/afterlog"
@@ -72,7 +72,7 @@ class Sandbox:
         self.tmp.mkdir()
         # Started through this link, each of our processes shows by its command line which sandbox it belongs to.
         self.programs = top / "checkout"
-        self.programs.symlink_to(CHECKOUT)
+        self.programs.symlink_to(checkout)
         self.env = {
             "HOME": str(self.home),
             "USER": "alice",
@@ -93,7 +93,7 @@ class Sandbox:
     def secret(self):
         """A token that a built-in rule finds. No part of it may be on our disks when the test ends."""
         token = expand("ghp_{alnum:36}", self.rng)
-        self.planted[token.encode()] = b"[REDACTED:github-pat]"
+        self.planted[token.encode()] = b"[REDACTED:github-token]"
         return token
 
     def known_value(self):

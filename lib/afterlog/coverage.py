@@ -7,7 +7,7 @@ from .agents import claude
 from .archive import layout
 from .archive.folder import Folder
 from .errors import Refused
-from .growth import Growth
+from .growth import Growth, is_readable_by_lines
 from .guarded import File, Missing
 from .sweep import Due
 
@@ -45,6 +45,8 @@ def _is_excluded(due: Due) -> bool:
 def _is_behind(folder: Folder, name: str, path: str) -> bool:
     try:
         with File(path) as file:
+            if folder.is_known_prefix(name, file.signature):
+                return False
             growth = Growth(file, folder.cursor(name), thorough=True)
             return bool(growth.unread and next(growth.new_lines(file.size + (1 << 30)), b""))
     except Missing:
@@ -56,8 +58,11 @@ def _side_file_is_behind(folder: Folder, relative: str, path: str) -> bool:
     name = known.get("name", claude.copy_name(relative))
     if name in folder.manifest().get("left_out", {}):
         return False
-    if claude.grows(relative):
-        return _is_behind(folder, name, path)
-    with File(path) as file:
-        head = file.read(0, 8192)
-        return known.get("signature") != file.signature and (encoding.is_image(head) or not encoding.is_binary(head))
+    try:
+        with File(path) as file:
+            if claude.grows(relative) and is_readable_by_lines(file):
+                return _is_behind(folder, name, path)
+            head = file.read(0, 8192)
+    except Missing:
+        return False
+    return known.get("signature") != file.signature and (encoding.is_image(head) or not encoding.is_binary(head))

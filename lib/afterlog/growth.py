@@ -22,6 +22,11 @@ _TURN_SEGMENTS = 2
 _EDGE = 8192
 
 
+def is_readable_by_lines(source: Readable) -> bool:
+    head = source.read(0, 64)
+    return not (encoding.wide_encoding(head) or encoding.is_packed(head))
+
+
 class Growth:
     def __init__(self, source: Readable, cursor: Cursor | None, thorough: bool) -> None:
         self._source = source
@@ -55,8 +60,7 @@ class Growth:
         source, segments, start = self._source, self._segments, self._segments.size
         if self.unread > limit:
             raise TooLarge(limit, remedy)
-        head = source.read(0, 64)
-        if encoding.wide_encoding(head) or encoding.is_packed(head):
+        if not is_readable_by_lines(source):
             raise Refused("is UTF-16 or compressed, not JSONL in UTF-8; convert it, and capture that")
         lines, damaged, withheld = self.line, 0, []
         while True:

@@ -93,6 +93,12 @@ def _sources(job: Json) -> list[str]:
     return found
 
 
+def _run_once(job: Json) -> Json:
+    """Gives the job for a further pass. The event is still due if there was no record yet to write it to."""
+    _run(job)
+    return without_event(job) if os.path.isdir(os.path.join(config.root(), job["session"])) else job
+
+
 def _run_and_watch(job: Json) -> None:
     """Stop can fire before the reply is on disk, and a line can follow SessionEnd.
 
@@ -102,13 +108,12 @@ def _run_and_watch(job: Json) -> None:
     watchers.put(job["session"], me)
     is_noted = bool(watchers.get(job["session"]))
     seen, deadline = _sources(job), time.monotonic() + _WATCH_SECONDS
-    _run(job)
-    job = without_event(job)
+    job = _run_once(job)
     while not is_noted or watchers.get(job["session"]) == me:
         is_last = time.monotonic() > deadline
         if (current := _sources(job)) != seen:
             seen = current
-            _run(job)
+            job = _run_once(job)
         if is_last:
             if watchers.get(job["session"]) == me:
                 watchers.drop(job["session"])

@@ -7,10 +7,14 @@ from ..lines import each_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from ..guarded import Readable
 
 _MARKER = b"[REDACTED:"
 _LONGEST_SECRET = 16384
+_RECORD_ID = b'"uuid":"'
+_MAX_TWINS = 8
 
 
 class Overlap:
@@ -26,13 +30,51 @@ class Overlap:
             ended = old_line.endswith(b"\n") and new_line.endswith(b"\n")
             # A last line that has its newline on one side only is left for the other side's rest to finish.
             ours, theirs = (old_line, new_line) if ended else (old_line.rstrip(b"\r\n"), new_line.rstrip(b"\r\n"))
-            if not (ours == theirs or _masks(ours, theirs) or _masks(theirs, ours)):
-                torn = not old_line.endswith(b"\n") and _is_start_of(old_line, new_line)
+            is_start = not old_line.endswith(b"\n") and _is_start_of(old_line, new_line)
+            # Half a secret, masked at the end of a torn line, must not pass for a mask over all that came after it.
+            if ours != theirs and ((is_start and ours.endswith(b"]")) or not _is_same(ours, theirs)):
+                torn = is_start
                 break
             self.old_size, self.new_size = self.old_size + len(ours), self.new_size + len(theirs)
         self.has_all_old = self.old_size == old.size
         self.has_all_new = self.new_size == new.size
         self.loses_nothing = self.has_all_old or torn  # if new took old's place
+
+
+class MaskedRecords:
+    """A text's records that hold a marker, found by their id wherever a rewrite has moved them."""
+
+    def __init__(self, text: Readable) -> None:
+        self._text, offset = text, 0
+        self._places: dict[bytes, list[tuple[int, int]]] = {}
+        for line in each_line(text.chunks(0, text.size)):
+            if _MARKER in line and (record_id := _record_id(line)):
+                self._places.setdefault(record_id, []).append((offset, offset + len(line.rstrip(b"\r\n"))))
+            offset += len(line)
+
+    def apply(self, line: bytes) -> bytes:
+        """The line as the text has it, if more of it is masked there."""
+        for start, end in self._places.get(_record_id(line), [])[:_MAX_TWINS]:
+            bare, masked = line.rstrip(b"\r\n"), b"".join(self._text.chunks(start, end))
+            if _masks(masked, bare):
+                return masked + line[len(bare) :]
+        return line
+
+
+def successor(old: Readable, new: Readable, overlap: Overlap) -> Iterator[bytes]:
+    """new, with each line that old has too taken from old, so that what was masked there does not come back."""
+    yield from old.chunks(0, overlap.old_size)
+    rest = new.chunks(overlap.new_size)
+    yield from rest if overlap.has_all_old else map(MaskedRecords(old).apply, each_line(rest))
+
+
+def _record_id(line: bytes) -> bytes:
+    start = line.rfind(_RECORD_ID)
+    return line[start : line.find(b'"', start + len(_RECORD_ID))] if start >= 0 else b""
+
+
+def _is_same(one: bytes, other: bytes) -> bool:
+    return _masks(one, other) or _masks(other, one)
 
 
 def _masks(masked: bytes, other: bytes) -> bool:

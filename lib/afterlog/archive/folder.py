@@ -100,13 +100,17 @@ class Folder:
     def books(self) -> Json:
         """The size at which we left each file that has no cursor, each snapshot's time, and the sources last seen."""
         if self._books is None:
-            self._books = {"sizes": {}, "snapshots": {}, "sources": {}, **self._record(layout.BOOKS)}
+            self._books = {"sizes": {}, "snapshots": {}, "sources": {}, "prefixes": {}, **self._record(layout.BOOKS)}
         return self._books
 
     def cursor(self, name: str) -> Cursor | None:
         """Only one that fits its copy."""
         cursor = Cursor.parse(self._read(layout.cursor_name(name)))
         return cursor if cursor and cursor.size == self.size(name) else None
+
+    def is_known_prefix(self, name: str, signature: str) -> bool:
+        """Has this very source been found to be a mere prefix of the copy? It gets no cursor, to say so."""
+        return bool(signature) and self.books()["prefixes"].get(name) == [signature, self.size(name)]
 
     def is_foreign(self, name: str) -> bool:
         """Is there a file here that is not as we left it, and so may not have passed through redact?"""

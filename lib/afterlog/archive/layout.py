@@ -83,10 +83,12 @@ def side_name(relative: str) -> str:
     """Where a file from below the source's folder goes. Case is ignored, as it is on macOS."""
     first = relative.partition("/")[0].lower()
     name = DISPLACED + relative if first in _OURS or first.startswith(_LEDGER_PREFIXES) else relative
-    return name + "_" if is_cursor(name) else name
+    return "/".join(part + "_" if is_cursor(part.rstrip("_")) else part for part in name.split("/"))
 
 
 def version_name(name: str, number: int) -> str:
     flat = name.replace("/", "__")[-200:]
+    while len(flat.encode(errors="replace")) > 200 or flat.startswith("."):
+        flat = flat[1:]
     stem, dot, suffix = flat.rpartition(".")
     return f"{VERSIONS}{stem}.{number}.{suffix}" if dot and stem else f"{VERSIONS}{flat}.{number}"

@@ -6,6 +6,7 @@ from hashlib import blake2b
 
 from .. import jsonio
 from ..lines import each_line
+from .compare import MaskedRecords
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,9 +25,9 @@ def merged(old: Readable, new: Readable) -> Iterator[bytes]:
     """All of new, in order. Each reply that only old has goes after the one that it followed there."""
     current = {_identity(line) for line in each_line(new.chunks())}
     dropped: dict[bytes, list[tuple[int, int]]] = {}
-    kept, follows, offset = set(), b"", 0
+    kept, follows, offset, masked = set(), b"", 0, MaskedRecords(new)
     for line in each_line(old.chunks(0, old.size)):
-        identity = _identity(line)
+        identity = _identity(masked.apply(line))  # a newer rule does not make it another reply
         if identity in current:
             follows = identity
         elif identity not in kept and line.strip():

@@ -74,6 +74,9 @@ class SessionWriter:
         if "rival" in item.begin:
             return self._keep_rival(item)
         if item.kind != "lines":
+            last = self._folder.books()["sources"].get(item.begin.get("source"), {}).get("signature")
+            if last not in (item.begin.get("from"), item.begin.get("signature")):
+                raise Stale
             return self._replace(item) is not None
         cursor = self._folder.cursor(item.name)
         if token(cursor) != item.begin["from"] or (item.outline and self._folder.is_foreign(layout.RESPONSES)):
@@ -129,6 +132,7 @@ class SessionWriter:
             with File(self._folder.join(item.name)) as old:
                 overlap = compare.Overlap(old, item.data)
             if overlap.has_all_new and not overlap.has_all_old:
+                self.books.record["prefixes"][item.name] = [item.end["source"]["signature"], old.size]
                 return False
         old_size = self._replace(item, None if is_first else overlap)
         if old_size is None:
@@ -138,9 +142,8 @@ class SessionWriter:
             self._files[item.name] = manifest.entry(segments, self._files.get(item.name), item.end, again=True)
         outline = item.outline
         if outline and not is_first:
-            kept = overlap.old_size
             with File(self._folder.join(item.name)) as old:
-                outline = Outline.of(self._agent, chain(old.chunks(0, kept), item.data.chunks(overlap.new_size)))
+                outline = Outline.of(self._agent, compare.successor(old, item.data, overlap))
         if outline:
             self._merge_responses(outline)
         self._put_cursor(item, outline.facts if outline else {})
@@ -160,9 +163,7 @@ class SessionWriter:
             if not (overlap.loses_nothing or (item.kind == "file" and compare.is_refined_by(old, item.data))):
                 self._keep_version(name, old, earlier)
                 earlier = None
-            # The lines in common come from the copy, so that what was masked there does not come back.
-            content = chain(old.chunks(0, overlap.old_size), item.data.chunks(overlap.new_size))
-            self._put(name, content, earlier, item.end)
+            self._put(name, compare.successor(old, item.data, overlap), earlier, item.end)
             return old.size
 
     def _put(self, name: str, content: Iterable[bytes], earlier: Json | None = None, end: Json | None = None) -> None:
@@ -198,8 +199,12 @@ class SessionWriter:
     def _keep_rival(self, item: Item) -> bool:
         """An older source with the same id."""
         version = None if self._holds(item.name, item.data) else self._free_version(item.name, item.data)
-        if version:
+        if version and self._folder.size(item.name) is None:
             self._put(version, item.data.chunks(), None, item.end)
+        elif version:
+            with File(self._folder.join(item.name)) as copy:
+                content = compare.successor(copy, item.data, compare.Overlap(copy, item.data))
+                self._put(version, content, None, item.end)
         return bool(version)
 
     def _merge_responses(self, outline: Outline) -> None:

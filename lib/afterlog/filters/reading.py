@@ -11,7 +11,7 @@ from ..archive import layout
 from ..archive.cursor import token
 from ..archive.folder import Folder
 from ..errors import Refused, reason_of
-from ..growth import Growth
+from ..growth import Growth, is_readable_by_lines
 from ..guarded import File, Missing, Readable, TooLarge, capped
 from ..jsonio import Json
 from ..lines import MAX_LINE, blocks
@@ -196,14 +196,17 @@ class JobReader:
         known = self._known(origin)
         name = known.get("name", name)  # redact may have changed it
         with self._refusing(name, path), File(path) as file:
-            if self._agent.grows(relative) and not encoding.wide_encoding(file.read(0, 64)):
+            if self._agent.grows(relative) and is_readable_by_lines(file):
                 self._send_lines(file, name, path, {"origin": origin, "source": origin})
             elif known.get("signature") != file.signature or self._folder.size(name) is None:
-                self._send_whole(file, name, origin=origin, source=origin, signature=file.signature)
+                fields = {"origin": origin, "source": origin, "from": known.get("signature")}
+                self._send_whole(file, name, signature=file.signature, **fields)
 
     def _send_lines(self, file: Readable, name: str, path: str, fields: Json) -> bool:
         """False if the source has no whole line at all."""
         self._folder.refresh()
+        if self._folder.is_known_prefix(name, file.signature):
+            return True
         cursor = self._folder.cursor(name)
         growth = Growth(file, cursor, self._thorough)
         meta = {"source": path or None, "modified_at": clock.stamp(file.modified or None)}
@@ -226,9 +229,9 @@ class JobReader:
     def _send_whole(self, file: File, name: str, **fields: Any) -> None:
         head = file.read(0, 8192)
         is_image = encoding.is_image(head)
-        if (is_image and file.size > _MAX_IMAGE) or (
-            not is_image and not self._agent.grows(name) and encoding.is_binary(head)
-        ):
+        # JSONL with runs of NUL bytes is damaged text, not binary.
+        is_opaque = encoding.is_packed(head) if self._agent.grows(name) else encoding.is_binary(head)
+        if file.size > _MAX_IMAGE if is_image else is_opaque:
             return self._refuse("left-out", "binary, so it cannot be scanned", name)
         if file.size > self._limit:
             raise TooLarge(self._limit, self._remedy)
