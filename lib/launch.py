@@ -1,8 +1,10 @@
 """Runs one of afterlog's programs from a checkout: python -I -S launch.py PROGRAM [ARG...]"""
 
+import os
 import sys
 
-_lib = __file__.rpartition("/")[0]
+# Our path holds "bin/..", which leads elsewhere once it is tidied up, if bin was reached through a link.
+_lib = os.path.dirname(os.path.realpath(__file__))
 sys.path.insert(0, _lib)
 sys.path.append(f"{_lib}/../.venv/lib/python{sys.version_info.major}.{sys.version_info.minor}/site-packages")
 
