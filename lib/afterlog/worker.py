@@ -7,11 +7,13 @@ from __future__ import annotations
 
 import os
 
+from .errors import Refused
+
 
 def main(arguments: list[str]) -> int:
     with open(0, "rb", buffering=0, closefd=False) as stdin:
         job = stdin.readall()
-    if not job.endswith(b"\n"):
+    if not job:
         return 1  # payload-parse has said why
     waits = "--wait" in arguments
     if not waits and not _detach():
@@ -20,6 +22,8 @@ def main(arguments: list[str]) -> int:
     from . import program
 
     program.logs_failure = True
+    if not job.endswith(b"\n"):
+        raise Refused("payload-parse ended in the middle of its job")
     from . import hook
 
     hook.work(job, waits)
