@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from . import config, jsonio
+import os
+
+from . import config
 from .errors import Refused
 from .guarded import Missing, read_text
 from .jsonio import Json
@@ -15,11 +17,16 @@ IN_PROJECT = (".afterlog/pii.json", ".abcd/config/pii.json")
 def read(path: str, trusted: bool) -> Json | None:
     """None if there is no such file."""
     try:
-        content = read_text(path, MAX_BYTES, follow=trusted)
-        content.decode()
-        document = jsonio.loads(content)
+        text = read_text(path, MAX_BYTES, follow=trusted).decode()
+        import json  # slow to load, and most projects have no such file
+
+        document = json.loads(text, object_pairs_hook=_losing_no_rule)
     except Missing:
+        if os.path.islink(path):
+            raise _fault(path, "is a symlink to a file that does not exist") from None
         return None
+    except RecursionError:
+        raise _fault(path, "is nested too deeply") from None
     except Refused as error:
         raise _fault(path, str(error)) from None
     except UnicodeError:
@@ -29,6 +36,16 @@ def read(path: str, trusted: bool) -> Json | None:
     if not isinstance(document, dict):
         raise _fault(path, "must hold a JSON object")
     return document
+
+
+def _losing_no_rule(members: list[tuple[str, object]]) -> Json:
+    """Of two members with one name JSON keeps the last. That is harmless for a comment, but not for a rule."""
+    kept: Json = {}
+    for name, value in members:
+        if kept.get(name, value) != value and (name == "regex" or isinstance(kept.get(name), dict)):
+            raise Refused(f"'{name[:64]}' is given twice, so a rule would be lost")
+        kept[name] = value
+    return kept
 
 
 def apply(document: Json, path: str, trusted: bool, policy: Policy) -> None:

@@ -35,6 +35,8 @@ def main(arguments: list[str]) -> int:
     program.logs_failure = "stream" in options
     if not set(options.get("mask", "name").split(",")) <= set(MASKS):
         raise Misuse(f"--mask takes any of {', '.join(MASKS)}")
+    if options.get("config") == "":  # as an unset variable gives; going on would leave its rules out
+        raise Misuse("--config needs a file")
     redactors = Redactors(
         "secrets-only" in options, "no-context" in options, options.get("mask", ""), options.get("config", "")
     )
