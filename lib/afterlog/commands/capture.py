@@ -6,7 +6,7 @@ import os
 
 import click
 
-from .. import ids
+from .. import config, ids
 from ..errors import Refused
 from ..jsonio import Json
 from ..pipeline import DIED, Pipeline, drive
@@ -33,6 +33,8 @@ def command(file: str, session: str | None, max_bytes: str | None) -> int:
     chosen = os.path.basename(file).removesuffix(".jsonl") if session is None else session
     if not ids.is_valid(chosen):
         raise click.UsageError(f"a session id {ids.RULE}" + ("; give one with --session" if session is None else ""))
+    if max_bytes is not None and config.parse_size(max_bytes) is None:
+        raise click.UsageError("--max-bytes takes a number of bytes, such as 1000000 or 64M")
     arguments = ["--session", chosen, *(["--max-bytes", max_bytes] if max_bytes else []), "--", file]
     for _ in range(1 if file == "-" else _ATTEMPTS):
         report = _run(arguments)
