@@ -54,6 +54,10 @@ def set_refusals(session: str, refusals: list[Json], shown: str = "") -> None:
         notes.drop(session)
 
 
+def has_refused_a_source(session: str) -> bool:
+    return any(refusal.get("source") for refusal in state.Notes("refusals").get(session).get("refusals", []))
+
+
 def refusals() -> list[Json]:
     return [
         {"session_id": note["session_id"] or None, "at": note["at"], **refusal}

@@ -70,7 +70,7 @@ class Sweep:
     def archived(self) -> list[str]:
         try:
             return [entry.name for entry in os.scandir(self.root) if ids.is_valid(entry.name) and entry.is_dir()]
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             return []
 
     def _is_own_session(self, session: str) -> bool:

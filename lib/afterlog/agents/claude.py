@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 NAME = "claude"
 ARCHIVE_EVENTS = ("Stop", "StopFailure", "SubagentStop", "PreCompact", "SessionEnd")
 DEFAULT_RETENTION_DAYS = 30
+_FOR_EVER_DAYS = 365_000  # people write a row of nines, which is past the last date that can be shown
 
 # Record type: the field that holds a title, and how much that kind of title is preferred.
 _TITLES = {"custom-title": ("customTitle", 4), "agent-name": ("agentName", 3), "ai-title": ("aiTitle", 2)}
@@ -122,7 +123,9 @@ def settings(name: str = "settings.json") -> Json:
 
 def retention_days() -> float:
     days = settings().get("cleanupPeriodDays")
-    return days if isinstance(days, int | float) and not isinstance(days, bool) else DEFAULT_RETENTION_DAYS
+    if isinstance(days, bool) or not isinstance(days, int | float):
+        return DEFAULT_RETENTION_DAYS
+    return max(0, min(_FOR_EVER_DAYS, days))
 
 
 def running_sessions() -> set[str]:

@@ -149,9 +149,15 @@ class Batch:
                 log.write(f"{self.session}: {item.name}: damaged: {damaged} lines hold NUL bytes; kept as they are")
         return changed
 
+    def _has_mended(self, done: Item) -> bool:
+        """A source that was refused and has since been deleted is a loss, not a mend."""
+        if not done.begin.get("is_pass") or self.report.get("stale"):
+            return False
+        return bool(done.begin.get("has_source")) or not log.has_refused_a_source(self.session)
+
     def finish(self, done: Item | None) -> Json:
         self.flush(done)
-        if self._refusals or (done and done.begin.get("is_pass") and not self.report.get("stale")):
+        if self._refusals or (done and self._has_mended(done)):
             log.set_refusals(self.session, self._refusals, shown="" if done else ids.shown(self.session))
         return {**self.report, "refused": [refusal["reason"] for refusal in self._refusals]}
 

@@ -19,6 +19,13 @@ if TYPE_CHECKING:
 
 INTENT = f"{layout.STAGING}/intent"
 _MAX_RECORD = 256 << 20
+_SECTIONS = (
+    "sizes",  # at which we left each file that has no cursor
+    "snapshots",  # the time of each one's event
+    "sources",  # each side file's copy, and its signature when it was last read
+    "prefixes",  # the signature of a source that held less than its copy
+    "unmerged",  # the responses file, if another hook has added to it
+)
 
 
 class Folder:
@@ -30,7 +37,9 @@ class Folder:
         self._books: Json | None = None
         self._staged: dict[str, str] = {}
         self._sizes: dict[str, int] = {}
-        self.intent = self._record(INTENT)
+        intent = self._record(INTENT)
+        # One of another shape is a newer format's, which the manifest then refuses.
+        self.intent = intent if intent.keys() >= {"appends", "moves", "removals"} else {}
         # A transaction is committed by the first of its renames.
         self.is_committed = bool(self.intent) and not os.path.lexists(self.join(self.intent["moves"][0][0]))
         if self.is_committed:
@@ -91,16 +100,17 @@ class Folder:
             raise Refused(
                 f"is in archive format {version}, newer than this afterlog's {layout.FORMAT}; upgrade afterlog"
             )
-        return manifest if version == layout.FORMAT and isinstance(manifest.get("files"), dict) else {}
+        return manifest if version == layout.FORMAT and _is_whole(manifest) else {}
 
     def has_foreign_manifest(self) -> bool:
         record = self._record(layout.MANIFEST)
         return bool(record) and "format" not in record
 
     def books(self) -> Json:
-        """The size at which we left each file that has no cursor, each snapshot's time, and the sources last seen."""
         if self._books is None:
-            self._books = {"sizes": {}, "snapshots": {}, "sources": {}, "prefixes": {}, **self._record(layout.BOOKS)}
+            record = self._record(layout.BOOKS)
+            self._books = {name: {} for name in _SECTIONS}
+            self._books |= {name: section for name, section in record.items() if isinstance(section, dict)}
         return self._books
 
     def cursor(self, name: str) -> Cursor | None:
@@ -155,3 +165,16 @@ class Folder:
     def content(self, name: str) -> Iterator[bytes]:
         with self.open(name) as file:
             yield from file.chunks(0, file.size)
+
+
+def _is_whole(manifest: Json) -> bool:
+    kinds = {"files": dict, "left_out": dict, "missing_context": list}
+    return (
+        all(isinstance(manifest.get(field), kind) for field, kind in kinds.items())
+        and all(
+            isinstance(manifest.get(field, 0), str | None) for field in ("cwd", "root_commit", "title", "started_at")
+        )
+        and all(
+            isinstance(entry, dict) and "size" in entry and "sha256" in entry for entry in manifest["files"].values()
+        )
+    )

@@ -47,7 +47,7 @@ class Books:
     def append(self, name: str, content: Readable) -> None:
         size = self._appended.get(name) or self.folder.size(name) or 0
         is_ours = not size or self.record["sizes"].get(name) == size
-        if size and not is_ours and name not in self._appended:
+        if size and name not in self._appended:
             with File(self.folder.join(name)) as file:
                 if file.read(size - 1, 1) != b"\n":  # another hook's torn line must not swallow ours
                     self.transaction.append(name, Readable(b"\n"))

@@ -29,7 +29,7 @@ _MAX_CANDIDATES = 10
 def folders(root: str) -> list[Folder]:
     try:
         names = sorted(entry.name for entry in os.scandir(root) if entry.is_dir(follow_symlinks=False))
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return []
     # On a shared root, other users' folders may be closed to us.
     return [

@@ -50,13 +50,14 @@ class SessionWriter:
 
     def add(self, item: Item) -> bool:
         """Whether a copy changed. If the item fails, nothing of it is kept."""
-        saved = self._transaction.savepoint(), dict(self._files), dict(self.books.record["sizes"])
+        books = {name: dict(section) for name, section in self.books.record.items()}
+        saved = self._transaction.savepoint(), dict(self._files)
         try:
             changed = self._add(item)
         except Exception:
             self._transaction.restore(saved[0])
             self._files = self.manifest["files"] = saved[1]
-            self.books.record["sizes"] = saved[2]
+            self.books.record = books
             raise
         if origin := item.begin.get("source"):
             self.books.record["sources"][origin] = {"name": item.name, "signature": item.begin.get("signature")}
@@ -88,6 +89,8 @@ class SessionWriter:
             return False
         if not layout.is_ledger(item.name):
             self._files[item.name] = manifest.entry(item.segments, self._files.get(item.name), item.end)
+        if item.name == layout.RESPONSES:
+            self.books.record["unmerged"][item.name] = True
         if item.outline and not self._folder.is_foreign(layout.RESPONSES):
             self._merge_responses(item.outline)
             manifest.apply_facts(self.manifest, {"modified_at": item.meta.get("modified_at"), **item.outline.facts})
@@ -117,7 +120,8 @@ class SessionWriter:
 
     def _extend_responses(self, item: Item, outline: Outline) -> None:
         segments = self._resume(layout.RESPONSES, self._files.get(layout.RESPONSES))
-        if not segments:  # it was deleted or damaged
+        # Deleted or damaged; or another hook may have added these very replies.
+        if not segments or self.books.record["unmerged"].get(layout.RESPONSES):
             self._merge_responses(Outline.of(self._agent, chain(self._folder.content(item.name), item.data.chunks())))
         elif outline.responses.size:
             for chunk in outline.responses.chunks():
@@ -208,6 +212,7 @@ class SessionWriter:
         return bool(version)
 
     def _merge_responses(self, outline: Outline) -> None:
+        self.books.record["unmerged"].pop(layout.RESPONSES, None)
         if self._folder.size(layout.RESPONSES) is None:
             self.books.put(layout.RESPONSES, outline.responses, outline.responses.size)
             self._files[layout.RESPONSES] = manifest.entry(outline.segments)

@@ -136,16 +136,19 @@ def _print(status: Json) -> None:
         deadline = (
             f"; the agent deletes the source on {local_time(refusal['deleted_at'])}" if refusal["deleted_at"] else ""
         )
-        mend = (
-            "Mend that, then run: afterlog sweep"
-            if refusal["session_id"]
-            else "The next capture that works clears this"
-        )
-        _say(f"    at {local_time(refusal['at'])}{deadline}. {mend}")
+        _say(f"    at {local_time(refusal['at'])}{deadline}. {_next_step(refusal)}")
     _say()
     for problem in status["problems"]:
         _say(f"Attention: {problem}")
     _say("All is well." if status["ok"] else "Something needs attention.")
+
+
+def _next_step(refusal: Json) -> str:
+    if not refusal["session_id"]:
+        return "The next capture that works clears this"
+    if refusal.get("source") and not refusal["deleted_at"] and not os.path.lexists(config.expand(refusal["source"])):
+        return "The source is gone; to forget this, run: afterlog status --clear"
+    return "Mend that, then run: afterlog sweep"
 
 
 def _print_incomplete(status: Json) -> None:

@@ -78,10 +78,16 @@ def _settled(folder: Folder, redactors: Redactors) -> list[Json]:
 
 def _faults(folder: Folder, manifest: Json, redactors: Redactors) -> Iterator[Json]:
     is_shared = folder.name == ids.SHARED_FOLDER
+    # Only a session that is named is sure to be read: a plain sweep goes by a few files' times.
+    mend = "; run: afterlog sweep" + ("" if is_shared else f" {folder.name}")
     if not manifest and not is_shared:
-        yield _fault(layout.MANIFEST, "missing or damaged; run: afterlog sweep")
+        yield _fault(layout.MANIFEST, "missing or damaged" + mend)
     listed = manifest.get("files", {})
-    redactor = redactors.get([config.expand(manifest["cwd"])] if manifest.get("cwd") else [], live=False)[0]
+    try:
+        redactor = redactors.get([config.expand(manifest["cwd"])] if manifest.get("cwd") else [], live=False)[0]
+    except Refused as error:
+        yield _fault(None, f"scanned with the built-in rules only: {error}")
+        redactor = redactors.fallback()
     present = [name for name in layout.SHARED_LEDGERS if folder.size(name)] if is_shared else folder.names()
     for name in sorted({*listed, *present}):
         if not layout.is_safe(name) or folder.size(name) is None:
@@ -90,8 +96,11 @@ def _faults(folder: Folder, manifest: Json, redactors: Redactors) -> Iterator[Js
         segments = Segments()
         yield from _secrets(name, segments.passing(folder.content(name)), redactor)
         if name not in listed:
-            if manifest and not layout.is_ledger(name) and name not in manifest["left_out"]:
-                yield _fault(name, "not in the manifest; run: afterlog sweep")
+            if layout.is_ledger(name) or is_shared:
+                if (manifest or is_shared) and folder.is_foreign(name):
+                    yield _fault(name, "something else has written to it" + mend)
+            elif manifest and name not in manifest["left_out"]:
+                yield _fault(name, "not in the manifest" + mend)
         elif segments.size != listed[name].get("size"):
             yield _fault(name, f"has {segments.size} bytes, and the manifest says {listed[name].get('size')}")
         elif segments.digests() != listed[name].get("sha256"):

@@ -43,7 +43,7 @@ class JobReader:
 
     def run(self) -> bool:
         """False if anything was refused."""
-        is_read = False
+        is_read = has_source = False
         with self._refusing(""):
             self._folder = Folder(config.root(), self._session)
             self._folder.require_own()
@@ -51,10 +51,11 @@ class JobReader:
             transcripts = self._transcripts() if self._is_pass else []
             if self._enter_project(transcripts, bool(manifest.get("root_commit"))):
                 if is_read := self._is_pass:
+                    has_source = bool(transcripts or self._piped)
                     self._take_over()
                     self._send_sources(transcripts)
                 self._send_event()
-        self._item("done", is_pass=is_read)
+        self._item("done", is_pass=is_read, has_source=has_source)
         return self._worked
 
     def _item(self, kind: str, content: Iterable[bytes] = (), end: Json | None = None, **fields: Any) -> None:
