@@ -9,7 +9,7 @@ PIP = $(PY) -m pip install --quiet --disable-pip-version-check
 NPM = npm install --no-audit --no-fund --loglevel=error
 BATS_DIR = .tools/bats-$(BATS_VERSION)
 CLAUDE_DIR = .tools/claude-$(CLAUDE_VERSION)
-BATS := $(if $(shell command -v bats),,$(BATS_DIR)/node_modules/.bin/bats)
+BATS := $(if $(shell command -v bats),,$(BATS_DIR)/node_modules/bats/bin/bats)
 
 SHELL_FILES = $(wildcard bin/* hooks/capture lib/*.sh .ci/run demo/run tests/rig/*.sh \
 	tests/*.bats tests/*.bash tests/*/*.bats tests/*/*.bash)
@@ -19,7 +19,7 @@ SHELL_FILES = $(wildcard bin/* hooks/capture lib/*.sh .ci/run demo/run tests/rig
 ISOLATED = scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && trap 'exit 130' INT TERM && \
 	mkdir "$$scratch/home" "$$scratch/tmp" && \
 	env -i HOME="$$scratch/home" TMPDIR="$$scratch/tmp" LANG=C.UTF-8 TERM="$${TERM:-dumb}" \
-	PATH="$$PWD/.venv/bin:$$PATH:$$PWD/$(BATS_DIR)/node_modules/.bin"
+	PATH="$$PWD/.venv/bin:$$PATH:$$PWD/$(BATS_DIR)/node_modules/bats/bin"
 
 .PHONY: all test lint e2e demo bench clean
 
@@ -64,7 +64,7 @@ clean:
 	$(PIP) --requirement $<
 	@touch $@
 
-$(BATS_DIR)/node_modules/.bin/bats:
+$(BATS_DIR)/node_modules/bats/bin/bats:
 	$(NPM) --prefix $(BATS_DIR) bats@$(BATS_VERSION)
 
 $(CLAUDE_DIR)/node_modules/.bin/claude:
