@@ -14,6 +14,7 @@ _MODULES = {
     "redact": "filters.redact",
     "store": "filters.store",
     "worker": "worker",
+    "git-guard": "guard",
     "afterlog": "commands",
 }
 
