@@ -11,7 +11,7 @@ BATS_DIR = .tools/bats-$(BATS_VERSION)
 CLAUDE_DIR = .tools/claude-$(CLAUDE_VERSION)
 BATS := $(if $(shell command -v bats),,$(BATS_DIR)/node_modules/bats/bin/bats)
 
-SHELL_FILES = $(wildcard bin/* hooks/capture lib/*.sh .ci/run demo/run tests/rig/*.sh \
+SHELL_FILES = $(wildcard bin/* hooks/capture hooks/git-guard lib/*.sh .ci/run demo/run tests/rig/*.sh \
 	tests/*.bats tests/*.bash tests/*/*.bats tests/*/*.bash)
 
 # Runs a command away from the user's settings, sessions and archive. .venv/bin comes first

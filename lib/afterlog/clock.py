@@ -8,3 +8,17 @@ import time
 def stamp(seconds: float | None = None) -> str:
     seconds = time.time() if seconds is None else seconds
     return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds)) + f".{int(seconds % 1 * 1000):03}Z"
+
+
+def seconds(text: object) -> float | None:
+    """None if text is no time."""
+    from datetime import datetime
+
+    try:
+        return datetime.fromisoformat(text).timestamp() if isinstance(text, str) else None
+    except (ValueError, OverflowError):
+        return None
+
+
+def local(text: str, pattern: str) -> str:
+    return time.strftime(pattern, time.localtime(seconds(text)))

@@ -52,6 +52,15 @@ def expand(path: str) -> str:
     return home().rstrip("/") + path[1:] if (path + "/").startswith("~/") else path
 
 
+def below(path: str, folder: str) -> str | None:
+    """The rest of path, if it is folder or lies in it, as given or with symlinks resolved."""
+    for spell in (os.path.normpath, os.path.realpath) if folder.startswith("/") and "\0" not in folder else ():
+        for inner in (os.path.normpath(path) + "/", os.path.realpath(path) + "/"):
+            if inner.startswith(outer := spell(folder).rstrip("/") + "/"):
+                return inner[len(outer) : -1]
+    return None
+
+
 def _xdg(variable: str, default: str) -> str:
     base = os.environ.get(variable, "")
     return os.path.join(base if base.startswith("/") else os.path.join(home(), default), "afterlog")
@@ -100,6 +109,11 @@ def _read(path: str) -> dict[str, str]:
 
 def get(name: str) -> str:
     return os.environ.get(name) or _file_settings().get(name, "")
+
+
+def get_either(name: str) -> str:
+    """A setting that older capture hooks knew under their own prefix."""
+    return get(f"AFTERLOG_{name}") or get(f"MIADI_{name}")
 
 
 def exported() -> dict[str, str]:

@@ -9,6 +9,7 @@ import time
 from . import agents, config, jsonio, log, state
 from .guarded import signature
 from .jsonio import Json
+from .order import Place
 from .pipeline import Runner, without_event
 from .program import printable
 
@@ -18,15 +19,16 @@ _POLL_SECONDS = 0.2
 _MAX_SECONDS = 600  # for one pass: a filter that hangs must not keep its slot for ever
 
 
-def work(line: bytes, waits: bool) -> None:
-    job = jsonio.loads(line)
+def work(line: bytes, place: Place | None) -> None:
+    """With no place in line, the hook was told to wait."""
+    job, waits = jsonio.loads(line), not place
     del line
     os.environ.update(config.exported())  # while a relative root still means what it did
     os.chdir("/")
     if waits or job["event"] not in agents.get(job["agent"]).ARCHIVE_EVENTS:
-        _run(job, waits)
+        _run(job, waits, place)
     else:
-        _run_and_watch(job)
+        _run_and_watch(job, place)
     if job["event"] == "SessionStart":
         from . import sweep
 
@@ -60,9 +62,11 @@ def _take_slot() -> int | None:
     return slot
 
 
-def _run(job: Json, waits: bool = False) -> None:
+def _run(job: Json, waits: bool = False, place: Place | None = None) -> None:
     import _signal  # type: ignore[import-not-found]  # `signal` would import enum, for every event
 
+    if place:
+        place.wait()
     slot = _take_slot()
     if not waits:
         _signal.signal(_signal.SIGALRM, _time_out)
@@ -73,6 +77,8 @@ def _run(job: Json, waits: bool = False) -> None:
         _signal.alarm(0)
         if slot is not None:
             os.close(slot)
+        if place:
+            place.leave()
 
 
 def _time_out(*_: object) -> None:
@@ -93,13 +99,13 @@ def _sources(job: Json) -> list[str]:
     return found
 
 
-def _run_once(job: Json) -> Json:
+def _run_once(job: Json, place: Place | None = None) -> Json:
     """Gives the job for a further pass. The event is still due if there was no record yet to write it to."""
-    _run(job)
+    _run(job, place=place)
     return without_event(job) if os.path.isdir(os.path.join(config.root(), job["session"])) else job
 
 
-def _run_and_watch(job: Json) -> None:
+def _run_and_watch(job: Json, place: Place | None) -> None:
     """Stop can fire before the reply is on disk, and a line can follow SessionEnd.
 
     Only a session's latest worker watches. It looked at the sources before its own pass, so it misses nothing.
@@ -108,7 +114,7 @@ def _run_and_watch(job: Json) -> None:
     watchers.put(job["session"], me)
     is_noted = bool(watchers.get(job["session"]))
     seen, deadline = _sources(job), time.monotonic() + _WATCH_SECONDS
-    job = _run_once(job)
+    job = _run_once(job, place)
     while not is_noted or watchers.get(job["session"]) == me:
         is_last = time.monotonic() > deadline
         if (current := _sources(job)) != seen:

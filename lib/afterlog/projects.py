@@ -25,10 +25,8 @@ def remembered_transcript(session: str) -> str:
 
 
 def _is_excluded(directory: str) -> bool:
-    excluded = [config.path(entry) for entry in config.get("AFTERLOG_EXCLUDE").split(":") if entry]
-    spellings = (os.path.normpath(directory) + "/", os.path.realpath(directory) + "/")
-    prefixes = tuple(path.rstrip("/") + "/" for entry in excluded for path in (entry, os.path.realpath(entry)))
-    return any(spelling.startswith(prefixes) for spelling in spellings)
+    excluded = (config.path(entry) for entry in config.get("AFTERLOG_EXCLUDE").split(":") if entry)
+    return any(config.below(directory, folder) is not None for folder in excluded)
 
 
 class Project:

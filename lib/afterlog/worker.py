@@ -7,7 +7,9 @@ from __future__ import annotations
 
 import os
 
+from . import jsonio
 from .errors import Refused
+from .order import Place
 
 
 def main(arguments: list[str]) -> int:
@@ -16,7 +18,8 @@ def main(arguments: list[str]) -> int:
     if not job:
         return 1  # payload-parse has said why
     waits = "--wait" in arguments
-    if not waits and not _detach():
+    place = None if waits else _detach(job)
+    if not waits and not place:
         return 0
 
     from . import program
@@ -26,15 +29,16 @@ def main(arguments: list[str]) -> int:
         raise Refused("payload-parse ended in the middle of its job")
     from . import hook
 
-    hook.work(job, waits)
+    hook.work(job, place)
     return 0
 
 
-def _detach() -> bool:
-    """True in the detached process, which no signal to the hook's group reaches and which holds none of its pipes."""
+def _detach(job: bytes) -> Place | None:
+    """Gives a place only in the detached process, which no signal to the hook's group reaches."""
+    head = jsonio.record(job[: job.find(b',"payload":')] + b"}") or {}
     if child := os.fork():
         os.waitpid(child, 0)
-        return False
+        return None
     os.setsid()
     null = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):
@@ -44,6 +48,12 @@ def _detach() -> bool:
     except OSError:
         highest = os.sysconf("SC_OPEN_MAX")
     os.closerange(3, highest + 1)
+    is_placed, placed = os.pipe()
     if os.fork():  # the agent kills the descendants of a hook that overruns; now we are none
+        os.close(placed)
+        os.read(is_placed, 1)  # the agent's next event must find this one in line
         os._exit(0)
-    return True
+    place = Place(head.get("pid") or int.from_bytes(head.get("session", "").encode()))
+    os.close(is_placed)
+    os.close(placed)
+    return place

@@ -74,6 +74,12 @@ class Bench:
         path.write_text(json.dumps({**fields, **common, "hook_event_name": event}))
         return path
 
+    def pose_as_the_agent(self):
+        self.env["CLAUDE_PID"] = str(os.getpid())
+        record = self.home / f".claude/sessions/{os.getpid()}.json"
+        record.parent.mkdir()
+        record.write_text(json.dumps({"sessionId": SESSION, "name": "bench"}))
+
     def report(self, what, value, limit=None, detail=""):
         verdict = "" if limit is None else f"{'ok' if value <= limit else 'MISSED'}, at most {limit:g}"
         self.missed += limit is not None and value > limit

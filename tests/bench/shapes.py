@@ -35,7 +35,7 @@ def _measure(bench, name, shape):
             file.writelines([*shape(tenths), b"\n"])
     tenth, whole = in_turn(3, lambda: bench.run(REDACT, small), lambda: bench.run(REDACT, large))
     bench.run(REDACT, large, stdout=small)
-    bench.run("grep", "-qF", "[REDACTED:github-pat]", small)
+    bench.run("grep", "-qF", "[REDACTED:github-token]", small)
     bench.run("grep", "-qF", _TOKEN, small, codes=(1,))
     bench.ratio(f"{name} / a tenth of it", whole.wall, tenth.wall, 11)
     bench.report(f"{name}: peak MB", whole.megabytes, round(150 + _SMALL_MULTIPLE * large.stat().st_size / 1e6))

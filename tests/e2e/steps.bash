@@ -48,4 +48,85 @@ killed_session() {
   wait "$pid" || [[ $? == 137 ]]
 }
 
+terminal() { tmux -u -L rig "$@"; }
+screen_shows() { terminal capture-pane -p | grep -qF "$1"; }
+count() { { cat ~/.local/share/afterlog/*/"$1" 2>/dev/null || true; } | wc -l; }
+reaches() { (($(count "$1") >= $2)); }
+client_is_gone() { ! pgrep -x claude >/dev/null; }
+
+# The client takes an Enter that comes with the text for part of a paste.
+type_in() {
+  terminal send-keys -l "$1"
+  wait_until screen_shows "$1"
+  sleep 0.5
+  terminal send-keys Enter
+}
+
+turn() {
+  local stops
+  stops=$(count _claude_Stop.jsonl)
+  "$@"
+  wait_until reaches _claude_Stop.jsonl $((stops + 1))
+}
+
+# open_client [CLIENT-ARG...], in the one pane of a private tmux server
+open_client() {
+  local starts
+  starts=$(count _claude_session_starts.jsonl)
+  terminal has-session 2>/dev/null || terminal -f /dev/null new-session -d -s work -x 150 -y 50 "bash --norc"
+  terminal send-keys "clear; claude --plugin-dir '$checkout' --permission-mode manual $*" Enter
+  wait_until reaches _claude_session_starts.jsonl $((starts + 1))
+  wait_until screen_shows "manual mode on"
+}
+
+close_client() {
+  type_in /exit
+  wait_until client_is_gone
+}
+
+close_terminal() {
+  terminal kill-server
+  wait_until workers_are_done
+}
+
+# life_in_a_pane TOKEN ID
+life_in_a_pane() {
+  open_client --session-id "$2" --name first-name
+  type_in "/rename second-name"
+  wait_until screen_shows "renamed to"
+  turn type_in "Hello there"
+  type_in /clear
+  wait_until reaches _claude_session_starts.jsonl 2
+  close_client
+  open_client --resume "$2"
+  close_client
+  close_terminal
+}
+
+# answer KEY... TEXT: at a permission prompt
+answer() {
+  wait_until screen_shows "esc to cancel"
+  sleep 0.5
+  for key in "${@:1:$#-1}"; do
+    terminal send-keys "$key"
+    sleep 0.2
+  done
+  turn type_in "${!#}"
+}
+
+# permission_prompts TOKEN ID
+permission_prompts() {
+  open_client --session-id "$2"
+  type_in "RIG:permission one"
+  answer Tab "then run the tests"
+  type_in "RIG:permission two"
+  answer Down Down Down Tab "use another name"
+  type_in "RIG:plan"
+  wait_until screen_shows "Ready to code?"
+  sleep 0.5
+  turn terminal send-keys Enter
+  close_client
+  close_terminal
+}
+
 "$@"

@@ -10,7 +10,7 @@ import sys
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from scenarios import SCENARIOS, text
+from scenarios import PLAN_FILE, SCENARIOS, text
 
 USAGE = {"input_tokens": 100, "output_tokens": 50, "cache_creation_input_tokens": 20, "cache_read_input_tokens": 1000}
 
@@ -34,7 +34,8 @@ def choose(request):
         elif message["role"] == "user" and (names := re.findall(r"RIG:(\w+)", prompt_text(message))):
             steps = SCENARIOS[names[-1]]
             if step < len(steps):
-                return steps[step]
+                plans = re.findall(r"/[\w/.-]+/plans/[\w-]+\.md", json.dumps(request)) or [PLAN_FILE]
+                return json.loads(json.dumps(steps[step]).replace(PLAN_FILE, plans[-1]))
             break
     return [text("Done.")]
 

@@ -8,6 +8,7 @@ import base64
 from pathlib import Path
 
 PROJECT = Path.home() / "project"
+PLAN_FILE = "<the plan file>"  # the client makes its name up, and the mock finds it in the request
 SIGNATURE = base64.b64encode(bytes(range(7, 187))).decode()
 
 
@@ -55,5 +56,12 @@ SCENARIOS = {
         [thinking("All finished."), text("Finished.")],
     ],
     "short": [[thinking("One command will do."), text("Looking."), bash("cat ~/token")]],
+    "permission": [[bash("touch made-by-tool")]],
+    "plan": [
+        [tool("EnterPlanMode")],
+        [tool("Write", file_path=PLAN_FILE, content="# Plan\n\nSay goodbye.\n")],
+        [tool("ExitPlanMode")],
+    ],
+    "blanket": [[bash("touch new && git add -A")]],
     "paused": [[pause("first-tool")], [bash("cat ~/token")], [pause("last-tool")]],
 }

@@ -8,6 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import ModuleType
 
+NAMES = ("claude",)
+
 
 def get(name: str) -> ModuleType:
     """An agent with no module of its own sends Claude Code's payload fields, and is treated like it."""

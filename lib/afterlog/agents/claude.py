@@ -12,12 +12,13 @@ from ..jsonio import Json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
 
     from ..guarded import Readable
 
 NAME = "claude"
 ARCHIVE_EVENTS = ("Stop", "StopFailure", "SubagentStop", "PreCompact", "SessionEnd")
+RESUME = ("--resume",)
 DEFAULT_RETENTION_DAYS = 30
 _FOR_EVER_DAYS = 365_000  # people write a row of nines, which is past the last date that can be shown
 
@@ -25,6 +26,8 @@ _FOR_EVER_DAYS = 365_000  # people write a row of nines, which is past the last 
 _TITLES = {"custom-title": ("customTitle", 4), "agent-name": ("agentName", 3), "ai-title": ("aiTitle", 2)}
 _PROMPT_RANK = 1
 _SHORT_LINE = 4096
+_REJECTED = ("The user doesn't want to proceed with this tool use", "Permission for this tool use was denied")
+_NOT_THE_USERS = ("<system-reminder>", "[Request interrupted", "Tool loaded.")
 
 
 def config_dir() -> str:
@@ -133,6 +136,18 @@ def running_sessions() -> set[str]:
     return {str(record.get("sessionId")) for record in records if _is_alive(record.get("pid"))}
 
 
+def session_name(pid: int | None, session: str) -> Json | None:
+    record = settings(f"sessions/{pid}.json") if pid else {}
+    if not record.get("name") or record.get("sessionId", session) != session:
+        return None
+    fields = {"name": "name", "source": "nameSource", "since": "nameSince"}
+    return {**{ours: record.get(theirs) for ours, theirs in fields.items()}, "former": record.get("formerNames", [])}
+
+
+def is_headless(argv: list[str]) -> bool:
+    return "-p" in argv or "--print" in argv
+
+
 def _is_alive(pid: object) -> bool:
     try:
         return isinstance(pid, int) and pid > 0 and os.getpgid(pid) >= 0
@@ -145,6 +160,7 @@ class Reader:
 
     def __init__(self) -> None:
         self.facts: Json = {}
+        self.remarks: dict[str, tuple[str, str, str | None]] = {}  # a tool call's id: kind, the user's words, time
 
     def responses(self, block: bytes) -> bytes:
         facts, replies, spans = self.facts, [], []
@@ -153,7 +169,10 @@ class Reader:
             end = block.find(b"\n", start) + 1 or len(block)
             spans.append((start, end))
             has_firsts = "started_at" in facts and "cwd" in facts and "title" in facts
-            if not (has_firsts and _is_plainly_a_users(block, start, end)):
+            is_users = _is_plainly_a_users(block, start, end)
+            if _may_hold_a_remark(block, start, end, is_users):
+                self.remarks.update(_remarks(jsonio.record(block[start:end]) or {}))
+            if not (has_firsts and is_users):
                 line = block[start:end].removesuffix(b"\n").strip(b"\0")
                 is_title = len(line) < _SHORT_LINE and (b'-title"' in line or b'"agent-name"' in line)
                 if is_title or b'"assistant"' in line or not has_firsts:
@@ -184,6 +203,46 @@ def _is_plainly_a_users(block: bytes, start: int, end: int) -> bool:
     """Most bytes are tool results, and their type comes before any nested object: no need to read on."""
     found = block.find(b'"type":"user"', start, min(end, start + 512))
     return found > 0 and block.find(b"{", start + 1, found) < 0
+
+
+def _may_hold_a_remark(block: bytes, start: int, end: int, is_compact: bool) -> bool:
+    if not is_compact:
+        return block.find(b'"tool_result"', start, end) > 0
+    return (
+        block.find(b"the user said:", start, min(end, start + _SHORT_LINE)) > 0 or block.find(b'},{"t', start, end) > 0
+    )
+
+
+def _remarks(record: Json) -> Iterator[tuple[str, tuple[str, str, str | None]]]:
+    """What the user typed at a permission prompt: within a rejected call's result, or beside an accepted one's."""
+    parts, decision = _parts(record) if record.get("type") == "user" else [], record.get("permissionDecision")
+    was_asked = not isinstance(decision, dict) or str(decision.get("source")).startswith("user")
+    for part, following in zip(parts, [*parts[1:], {}], strict=False):
+        if part.get("type") != "tool_result" or not isinstance(call := part.get("tool_use_id"), str):
+            continue
+        result, beside = _text(part.get("content")), _text([following]).strip()
+        if part.get("is_error") and result.startswith(_REJECTED):
+            if words := result.partition("the user said:")[2].strip():
+                yield call, ("CorrectiveFeedback", words, _timestamp(record))
+        elif was_asked and beside and not beside.startswith(_NOT_THE_USERS):
+            yield call, ("AcceptedRedirection", beside, _timestamp(record))
+
+
+def _parts(record: Json) -> list[Json]:
+    content = record["message"].get("content") if isinstance(record.get("message"), dict) else None
+    return [part for part in content if isinstance(part, dict)] if isinstance(content, list) else []
+
+
+def _text(content: object) -> str:
+    if not isinstance(content, list):
+        return content if isinstance(content, str) else ""
+    return "\n".join(part["text"] for part in content if isinstance(part, dict) and isinstance(part.get("text"), str))
+
+
+def find_calls(replies: Iterable[bytes], wanted: set[str]) -> dict[str, Json]:
+    needles = [call.encode(errors="replace") for call in wanted]
+    records = (jsonio.record(line) or {} for line in replies if len(needles) > 16 or any(n in line for n in needles))
+    return {part["id"]: part for record in records for part in _parts(record) if str(part.get("id")) in wanted}
 
 
 def merge_facts(earlier: Json, later: Json) -> Json:

@@ -6,7 +6,7 @@ from .. import config, ids, jsonio, log, program
 from ..errors import Refused, reason_of
 from ..guarded import Readable
 from ..jsonio import Json
-from . import layout
+from . import events, layout
 from .access import Access
 from .folder import Folder
 from .ledgers import Books, Stale
@@ -106,8 +106,8 @@ class Batch:
         for item in [*items, *([done] if done else [])]:
             writer.describe(item.meta)
         for item in items:
-            if item.kind == "event":
-                shared += _write_event(writer.books, item)
+            if item.kind in ("event", "binding"):
+                shared += _write_event(writer, item, items)
             elif self._write_copy(writer, item):
                 changed.append(item.name)
         if changed:
@@ -134,6 +134,10 @@ class Batch:
         except (Refused, OSError) as error:
             self.refuse(item.name, f"cannot write to the archive: {reason_of(error)}", item.meta.get("source"))
             return False
+        if item.outline and item.outline.remarks and config.flag("AFTERLOG_LEDGERS", True):
+            from . import feedback
+
+            feedback.write(writer.books, item.outline, self._agent)
         if (
             "adopts" in item.begin
             or "rival" in item.begin
@@ -162,16 +166,21 @@ class Batch:
         return {**self.report, "refused": [refusal["reason"] for refusal in self._refusals]}
 
 
-def _write_event(books: Books, item: Item) -> list[tuple[str, bytes]]:
+def _write_event(writer: SessionWriter, item: Item, batch: list[Item]) -> list[tuple[str, bytes]]:
     """Gives the lines that are due to the shared ledgers."""
-    line, event = b"".join(item.data.chunks()), item.meta["event"]
-    if not line:
-        return []
-    events = [event]
-    if event in ("Stop", "SubagentStop") and (jsonio.record(line) or {}).get("last_assistant_message"):
-        events.append("AssistantResponse")
-    for ledger, snapshot in (layout.LEDGERS[name] for name in events if name in layout.LEDGERS):
-        books.append(ledger, Readable(line))
-        if snapshot:
-            books.snapshot(snapshot, line, item.meta["at"])
+    line, event, folder = b"".join(item.data.chunks()), item.meta["event"], writer.books.folder
+    if item.kind == "binding":
+        from . import bindings
+
+        record = jsonio.record(line) or {}
+        added = bindings.write(writer.books, record) if "event" in record else b""
+        writer.manifest |= bindings.labels([record] if added else [])
+        return [(layout.SHARED_BINDINGS, added)] if added else []
+
+    def read(name: str) -> bytes:
+        arriving = next((other.data.chunks() for other in batch if other.name == name), None)
+        return b"".join(arriving or (folder.content(name) if folder.size(name) and not folder.is_foreign(name) else ()))
+
+    if line and event in events.HOOKED:
+        events.write(writer.books, event, line, item.meta["at"], read)
     return [(layout.SESSION_STARTS, line)] if event == "SessionStart" else []

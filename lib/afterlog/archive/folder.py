@@ -9,6 +9,7 @@ from .. import ids, jsonio
 from ..errors import Refused
 from ..guarded import File, Missing, read_whole
 from ..jsonio import Json
+from ..lines import each_line
 from . import layout
 from .cursor import Cursor
 
@@ -165,6 +166,10 @@ class Folder:
     def content(self, name: str) -> Iterator[bytes]:
         with self.open(name) as file:
             yield from file.chunks(0, file.size)
+
+    def lines(self, name: str) -> Iterator[bytes]:
+        """A missing file has no lines."""
+        return each_line(self.content(name) if self.size(name) else ())
 
 
 def _is_whole(manifest: Json) -> bool:

@@ -20,7 +20,7 @@ class Outline:
     def __init__(self, agent: str) -> None:
         self._reader = agents.get(agent).Reader()
         self.responses, self.segments = Spool(), Segments()
-        self.facts = self._reader.facts
+        self.facts, self.remarks = self._reader.facts, self._reader.remarks
 
     def read(self, block: bytes, with_responses: bool = True) -> None:
         responses = self._reader.responses(block)

@@ -6,6 +6,7 @@ FORMAT = 1
 
 TRANSCRIPT = "_transcript_final.jsonl"
 RESPONSES = "_responses_progressive.jsonl"
+BINDINGS = "_terminal_binding.jsonl"
 MANIFEST = "session.json"
 TRACE = "trace.log"
 VERSIONS = "versions/"
@@ -15,24 +16,8 @@ LOCK = ".lock"
 STAGING = ".staging"
 
 SESSION_STARTS = "session_starts_all.jsonl"
-SHARED_LEDGERS = [SESSION_STARTS, "terminal_bindings.jsonl"]
-
-# Event: its ledger, and the snapshot of the newest one.
-LEDGERS: dict[str, tuple[str, str | None]] = {
-    "SessionStart": ("_claude_session_starts.jsonl", "last_claude_session_starts.jsonl"),
-    "UserPromptSubmit": ("_claude_user_inputs.jsonl", "last_claude_user_inputs.jsonl"),
-    "PreToolUse": ("_claude_PreToolUse.jsonl", None),
-    "PostToolUse": ("_claude_PostToolUse.jsonl", "last_claude_PostToolUse.json"),
-    "PostToolUseFailure": ("_claude_PostToolUseFailure.jsonl", "last_claude_PostToolUseFailure.json"),
-    "PermissionRequest": ("_claude_PermissionRequest.jsonl", "last_claude_PermissionRequest.json"),
-    "Notification": ("_claude_Notification.jsonl", "last_claude_Notification.jsonl"),
-    "SubagentStart": ("_claude_SubagentStart.jsonl", "last_claude_SubagentStart.json"),
-    "SubagentStop": ("_claude_SubagentStop.jsonl", "last_claude_SubagentStop.jsonl"),
-    "PreCompact": ("_claude_PreCompact.jsonl", None),
-    "Stop": ("_claude_Stop.jsonl", None),
-    "SessionEnd": ("_claude_SessionEnd.jsonl", "last_claude_SessionEnd.jsonl"),
-    "AssistantResponse": ("_claude_AssistantResponse.jsonl", "last_claude_AssistantResponse.json"),
-}
+SHARED_BINDINGS = "terminal_bindings.jsonl"
+SHARED_LEDGERS = [SESSION_STARTS, SHARED_BINDINGS]
 
 _LEDGER_PREFIXES = ("_claude_", "last_claude_", "_terminal_binding")
 _OURS = (
@@ -66,8 +51,9 @@ def is_bookkeeping(name: str) -> bool:
 
 
 def is_ledger(name: str) -> bool:
-    """Ledgers and snapshots change with every event, so the manifest does not list them."""
-    return name == TRACE or name.startswith(_LEDGER_PREFIXES)
+    """Ledgers, snapshots and what is derived from them change with every event, so the manifest does not list them."""
+    is_derived = name.startswith("agents/") and name.endswith((".launch.json", ".output.md", ".prompt.txt"))
+    return is_derived or name == TRACE or name.startswith((*_LEDGER_PREFIXES, "plans/", "proposed/"))
 
 
 def marks_a_session(name: str) -> bool:

@@ -7,7 +7,7 @@ import os
 from .. import clock, ids
 from ..errors import Refused
 from ..jsonio import Json
-from . import layout, manifest
+from . import bindings, layout, manifest
 from .folder import Folder
 from .item import Outline
 
@@ -22,6 +22,8 @@ _SUMMARY = (
     "started_at",
     "updated_at",
     "captured_at",
+    "team",
+    "episode",
 )
 _MAX_CANDIDATES = 10
 
@@ -63,6 +65,8 @@ def summary(folder: Folder) -> Json | None:
     if not record.get("updated_at"):
         record = _without_manifest(folder, record)
     fields = {name: record.get(name) for name in _SUMMARY}
+    if "team" not in record:  # the lines may be another hook's
+        fields |= bindings.labels(bindings.read(folder))
     return {"session_id": folder.name, **fields, "bytes": size, "redactions": record.get("redactions")}
 
 

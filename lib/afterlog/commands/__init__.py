@@ -10,7 +10,7 @@ import click
 
 from .. import __version__
 
-VERBS = ("capture", "sweep", "list", "show", "verify", "status")
+VERBS = ("capture", "sweep", "list", "show", "panes", "verify", "status")
 
 
 class _Verbs(click.Group):

@@ -14,8 +14,10 @@ from . import output
 
 @click.command("list")
 @click.option("--here", is_flag=True, help="Only sessions of this repository, in any clone of it.")
+@click.option("--team", metavar="ID", help="Only this team's sessions.")
+@click.option("--episode", metavar="ID", help="Only this episode's sessions.")
 @output.json_options
-def command(here: bool, as_json: bool, jq: str | None) -> int:
+def command(here: bool, team: str | None, episode: str | None, as_json: bool, jq: str | None) -> int:
     """List the archived sessions, newest first.
 
     \b
@@ -32,7 +34,12 @@ def command(here: bool, as_json: bool, jq: str | None) -> int:
             program.warn(f"{folder.name}: {reason_of(error)}")
             failed = True
             continue
-        if summary and (not here or summary["root_commit"] == wanted):
+        if (
+            summary
+            and (not here or summary["root_commit"] == wanted)
+            and team in (None, summary["team"])
+            and episode in (None, summary["episode"])
+        ):
             found.append(summary)
     found.sort(key=lambda summary: (str(summary["updated_at"]), str(summary["captured_at"] or "")), reverse=True)
 

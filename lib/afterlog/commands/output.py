@@ -55,8 +55,13 @@ def console(stderr: bool = False) -> Console:
     return Console(stderr=stderr, force_terminal=is_terminal, **options)
 
 
-def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], right: Sequence[str] = ()) -> None:
-    """On a terminal the last column is cut to fit. In a pipe nothing is."""
+def print_table(
+    headings: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    right: Sequence[str] = (),
+    notes: Sequence[str | None] = (),
+) -> None:
+    """On a terminal the last column is cut to fit. In a pipe nothing is. A row's note goes below it, whole."""
     from rich.cells import cell_len
     from rich.text import Text
 
@@ -73,6 +78,8 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], right
             screen.print(Text(line, style="" if number else "bold"), no_wrap=True, overflow="ellipsis")
         else:
             print(line)
+        if 0 < number <= len(notes) and (note := notes[number - 1]):
+            print(f"    {printable(note)}")
 
 
 def size(count: float) -> str:

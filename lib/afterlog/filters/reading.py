@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from itertools import chain
 
 from .. import agents, clock, config, encoding, ids, jsonio, program, projects, repository, state
-from ..archive import layout
+from ..archive import events, layout
 from ..archive.cursor import token
 from ..archive.folder import Folder
 from ..errors import Refused, reason_of
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _MAX_IMAGE = MAX_LINE * 3 // 4 - 4  # it travels as one line of base64
 _MAX_NAME = 200  # leaves room for a cursor's or a version's additions
+_BINDING_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd")  # no hook fires on a rename
 _root_commits: dict[str, tuple[str | None, bool]] = {}
 
 
@@ -130,9 +131,16 @@ class JobReader:
         return True
 
     def _send_event(self) -> None:
-        if "payload" in self._job and self._event in layout.LEDGERS:
-            content = [jsonio.dumps(self._job["payload"]) + b"\n"] if config.flag("AFTERLOG_LEDGERS", True) else []
-            self._item("event", content, opens=not self._is_pass)
+        if "payload" not in self._job or self._event not in events.HOOKED:
+            return
+        if config.flag("AFTERLOG_LEDGERS", True):
+            self._item("event", [jsonio.dumps(self._job["payload"]) + b"\n"], opens=not self._is_pass)
+        if self._event in _BINDING_EVENTS or not self._folder.size(layout.BINDINGS):
+            from ..archive import bindings
+            from ..terminal import binding
+
+            line = binding.line(self._job, (bindings.read(self._folder) or [{}])[-1])
+            self._item("binding", [jsonio.dumps(line) + b"\n"], opens=not self._is_pass)
 
     def _take_over(self) -> None:
         """Whatever another hook wrote into the folder goes through redact."""

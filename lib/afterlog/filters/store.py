@@ -102,7 +102,7 @@ class _Receiver:
         item.close(end)
         if item.kind == "done":
             self._finish(item)
-        elif item.kind in (*_COPIES, "event", "refusal"):
+        elif item.kind in (*_COPIES, "event", "binding", "refusal"):
             self._batch.take(item)
 
     def _finish(self, done: Item | None) -> None:

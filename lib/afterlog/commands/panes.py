@@ -1,0 +1,82 @@
+"""afterlog panes"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import click
+
+from .. import config, ids, jsonio, program
+from ..archive import layout
+from ..archive.folder import Folder
+from ..jsonio import Json
+from ..terminal import panes
+from . import output
+from .times import Moment
+
+
+@click.command("panes")
+@click.option("--at", type=Moment(), help="Show the panes as they were then, such as just before a crash.")
+@click.option("--all", "everything", is_flag=True, help="Show every session that was ever bound, oldest first.")
+@output.json_options
+def command(at: float | None, everything: bool, as_json: bool, jq: str | None) -> int:
+    """Show which session each tmux pane last held, and the command that resumes it. Starts nothing.
+
+    \b
+    Examples:
+      afterlog panes --at '2026-12-24 17:30'
+      afterlog panes --jq 'select(.state == "cut-off") | .resume'
+    """
+    stays = panes.stays(_lines(), at)
+    rows = [_row(stay) for stay in (stays if everything else panes.last_held(stays))]
+    if as_json or jq is not None:
+        output.print_json(rows, jq)
+    elif rows:
+        cells = (
+            (
+                r["host"],
+                r["pane"],
+                r["state"],
+                output.local_time(r["at"]),
+                r["name"],
+                r["team"],
+                r["episode"],
+                r["session_id"],
+            )
+            for r in rows
+        )
+        notes = [row["resume"] if at or row["state"] != panes.RUNNING else None for row in rows]
+        output.print_table(
+            ("HOST", "PANE", "STATE", "LAST SEEN", "NAME", "TEAM", "EPISODE", "SESSION"), cells, notes=notes
+        )
+    else:
+        program.warn(f"no pane {'had held a session by then' if at else 'has held a session'}; see afterlog status")
+    return 0
+
+
+def _lines() -> Iterator[Json]:
+    folder, damaged = Folder(config.root(), ids.SHARED_FOLDER), 0
+    for line in folder.lines(layout.SHARED_BINDINGS):
+        if record := jsonio.record(line):
+            yield record
+        elif line.strip():
+            damaged += 1
+    if damaged:
+        program.warn(f"{layout.SHARED_BINDINGS}: skipped {output.plural(damaged, 'damaged line')}")
+
+
+def _row(stay: panes.Stay) -> Json:
+    pane = stay.latest("tmux")
+    return {
+        **{field: stay.text(field) or None for field in ("host", "user", "agent", "session_id", "cwd")},
+        "pane": f"{pane.get('session')}:{pane.get('window')}.{pane.get('pane')}" if pane else None,
+        "tmux": pane or None,
+        "name": stay.latest("name").get("name"),
+        "team": stay.latest("team").get("id"),
+        "episode": stay.latest("episode").get("id"),
+        "state": stay.state(),
+        "pid": stay.lines[-1].get("pid"),
+        "started_at": stay.lines[0]["at"],
+        "at": stay.lines[-1]["at"],
+        "resume": panes.resume_command(stay),
+    }

@@ -1,0 +1,50 @@
+"""The line that says which terminal held which session. See afterlog-archive(5)."""
+
+from __future__ import annotations
+
+from .. import agents, config
+from ..jsonio import Json
+from . import episode, process, team, tmux
+
+
+def line(job: Json, last: Json) -> Json:
+    """As the job finds the session. last is its latest line so far; store decides whether this one is news."""
+    payload, argv = job["payload"], job.get("argv", [])
+    kind = {"SessionStart": "start", "SessionEnd": "end"}.get(job["event"], "observed")
+    # At a session's start the agent may not have written its name by the time of the hook.
+    name = job.get("name") or agents.get(job["agent"]).session_name(job.get("pid"), job["session"])
+    if not name and kind != "start" and isinstance(last.get("name"), dict):
+        name = {**last["name"], "source": "last-known"}
+    place, declared = _place(last)
+    names = [str(found) for found in ((place or {}).get("session"), (name or {}).get("name")) if found]
+    return {
+        "at": job["at"],
+        "event": f"session.{kind}",
+        "source": payload.get("source") or payload.get("reason") or "",
+        "agent": job["agent"],
+        "session_id": job["session"],
+        "cwd": job["cwd"],
+        "transcript_path": job["transcript"],
+        "host": config.host(),
+        "user": config.user(),
+        "boot_id": process.boot_id(),
+        "pid": job.get("pid"),
+        "pid_started": job.get("pid_started"),
+        "argv": argv,
+        "launch_alias": config.get_either("LAUNCH_ALIAS"),
+        "name": name,
+        "tmux": place,
+        "team": team.resolve(job["cwd"], names, declared),
+        "episode": episode.resolve(job["cwd"], argv),
+    }
+
+
+def _place(last: Json) -> tuple[Json | None, str]:
+    try:
+        return tmux.pane()
+    except tmux.PaneGone:
+        socket, _, pane_id = tmux.inherited()
+        known, known_team = last.get("tmux") or {}, last.get("team") or {}
+        if (config.expand(known.get("socket", "")), known.get("pane_id")) != (socket, pane_id):
+            return None, ""
+        return known, known_team["id"] if known_team.get("source") == "declared" else ""

@@ -1,0 +1,36 @@
+"""Which episode of a chronicle a session works on. See afterlog-config(5)."""
+
+from __future__ import annotations
+
+import os
+
+from .. import config
+from ..jsonio import Json
+
+
+def resolve(cwd: str, argv: list[str]) -> Json | None:
+    if root := config.get_either("CHRONICLE_ROOT"):
+        added = [("add-dir", os.path.join(cwd, config.expand(path))) for path in added_directories(argv)]
+        for source, path in [*added, ("cwd", cwd)]:
+            if _is_episode(name := (config.below(path, config.path(root)) or "").partition("/")[0]):
+                return {"id": name, "source": source}
+    declared = os.path.basename(config.get_either("CHRONICLE_PROD_EPISODE").rstrip("/"))
+    return {"id": declared, "source": "declared"} if _is_episode(declared) else None
+
+
+def added_directories(argv: list[str]) -> list[str]:
+    """--add-dir takes every argument up to the next flag."""
+    found, is_taking = [], False
+    for argument in argv:
+        if argument == "--":
+            break
+        if argument.startswith("-"):
+            is_taking = argument == "--add-dir"
+            found += [argument.removeprefix("--add-dir=")] if argument.startswith("--add-dir=") else []
+        elif is_taking:
+            found.append(argument)
+    return [path for path in found if path]
+
+
+def _is_episode(name: str) -> bool:
+    return "".join("0" if c in "0123456789" else c for c in name).startswith("0000-00-00-episode-0")
