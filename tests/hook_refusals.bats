@@ -97,7 +97,16 @@ refuses() {
   use_session "$TOKEN"
   say hello
   refuses "looks like a secret"
-  lacks "$stderr$(cat "$LOG")" "$TOKEN"
+  lacks "$stderr" "$TOKEN"
+  never_written "$TOKEN"
+}
+
+@test "a directory whose name is a secret is not remembered" {
+  mkdir "$TOKEN" && cd "$TOKEN"
+  say hello
+  fire
+  [ -s "$COPY" ]
+  never_written "$TOKEN"
 }
 
 @test "outside a repository, under AFTERLOG_REQUIRE_REPO=1" {

@@ -115,6 +115,8 @@ def _apply_project_rules(top: str, live: bool, policy: Policy) -> None:
     if documents and documents != last:
         remembered.put(top, documents, durable=True)
     elif not documents and not (live and os.path.isdir(top)):
+        while not last and not os.path.isdir(top):  # a transcript names a directory within the tree, not its top
+            last = remembered.get(top := os.path.dirname(top) or "/")
         for name, document in last.items():
             pii.apply(document, os.path.join(top, name), False, policy)
 

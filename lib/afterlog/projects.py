@@ -21,30 +21,47 @@ _EXCLUDED = "not captured: its directory is listed in AFTERLOG_EXCLUDE"
 
 
 def remembered_transcript(session: str) -> str:
-    return config.expand(state.Notes("sessions").get(session).get("transcript", ""))
+    return config.expand(state.Notes("places").get(session).get("transcript", ""))
 
 
-def _is_excluded(directory: str) -> bool:
+def remembered_directories(session: str) -> list[str]:
+    return [config.expand(directory) for directory in state.Notes("places").get(session).get("directories", [])]
+
+
+def remember(session: str, places: Json, is_clean: Callable[[str], bool]) -> None:
+    """Called by redact, which alone can tell whether a path may be written down. A transcript names the others."""
+    transcript = places["transcript"] if is_clean(places["transcript"]) else ""
+    note = {"directories": list(filter(is_clean, places["directories"])), "transcript": transcript}
+    if note != state.Notes("places").get(session):
+        state.Notes("places").put(session, note)
+
+
+def forget(session: str) -> None:
+    for kind in ("places", "sessions"):
+        state.Notes(kind).drop(session)
+
+
+def _exclusion(directories: list[str]) -> str:
+    """The entry of the setting that excludes any of them."""
     excluded = (config.path(entry) for entry in config.get("AFTERLOG_EXCLUDE").split(":") if entry)
-    return any(config.below(directory, folder) is not None for folder in excluded)
+    return next((e for e in excluded if any(config.below(directory, e) is not None for directory in directories)), "")
 
 
 class Project:
     def __init__(self, job: Json, from_transcript: Callable[[], list[str]]) -> None:
         self.is_live = "payload" in job or bool(job.get("live"))
         notes = state.Notes("sessions")
-        note = notes.get(job["session"])
-        known = [config.expand(directory) for directory in note.get("directories", [])]
+        note, known = notes.get(job["session"]), remembered_directories(job["session"])
         given = [job[field] for field in ("cwd", "project_dir") if job.get(field)]
-        recorded = [] if self.is_live else from_transcript()
+        recorded = [] if "payload" in job else from_transcript()
         # A file captured by hand belongs where it says it does, if that place exists here.
-        found = [*given, *known] if self.is_live else [*known, *filter(os.path.isdir, recorded), *given, *recorded]
+        found = [*given, *known] if "payload" in job else [*known, *filter(os.path.isdir, recorded), *given, *recorded]
         self.directories = list(dict.fromkeys(found))
-        self.cwd = next(iter(found if self.is_live else [*known, *recorded, *given]), None)
+        self.cwd = next(iter(found if "payload" in job else [*known, *recorded, *given]), None)
         self.top = repository.work_tree(found[0]) if found else None
 
         self.skipped = ""
-        if any(map(_is_excluded, self.directories)):
+        if exclusion := _exclusion([*self.directories, *filter(None, [config.expand(note.get("exclusion", ""))])]):
             self.skipped = _EXCLUDED
         elif config.flag("AFTERLOG_REQUIRE_REPO") and not (
             self.top or (not self.is_live and note.get("in_repository"))
@@ -53,15 +70,14 @@ class Project:
         elif not self.is_live and not given:
             self.skipped = note.get("skipped", "")
 
+        self.places: Json = {}
         if "payload" in job:
             # The first directory stays as it is, for the manifest; of later ones the top is enough.
             tops = [repository.work_tree(directory) or directory for directory in given]
-            places = [*(known or given[:1]), *tops, *filter(_is_excluded, given)]
-            current = {
-                "directories": [config.contract(place) for place in dict.fromkeys(places)][:_MAX_REMEMBERED],
-                "transcript": config.contract(job.get("transcript", "")),
-                "in_repository": bool(self.top or note.get("in_repository")),
-                "skipped": self.skipped,
-            }
+            places = [config.contract(place) for place in dict.fromkeys([*(known or given[:1]), *tops])]
+            transcript = config.contract(job.get("transcript", ""))
+            self.places = {"directories": places[:_MAX_REMEMBERED], "transcript": transcript}
+            in_repository = bool(self.top or note.get("in_repository"))
+            current = {"in_repository": in_repository, "skipped": self.skipped, "exclusion": config.contract(exclusion)}
             if current != note:
                 notes.put(job["session"], current, durable=bool(self.skipped))

@@ -40,6 +40,7 @@ class JobReader:
         self._remedy += "" if self._by_hand or self._event == "sweep" else ", or run: afterlog sweep"
         self._common: Json = {"job": number, "session": self._session, "agent": job["agent"]}
         self._meta: Json = {"event": self._event, "at": job["at"]}
+        self._places: Json = {}
         self._worked = True
 
     def run(self) -> bool:
@@ -56,7 +57,7 @@ class JobReader:
                     self._take_over()
                     self._send_sources(transcripts)
                 self._send_event()
-        self._item("done", is_pass=is_read, has_source=has_source)
+        self._item("done", is_pass=is_read, has_source=has_source, places=self._places)
         return self._worked
 
     def _item(self, kind: str, content: Iterable[bytes] = (), end: Json | None = None, **fields: Any) -> None:
@@ -121,6 +122,7 @@ class JobReader:
             return False
         directories = [config.contract(directory) for directory in project.directories]
         self._common["project"] = {"directories": directories, "live": project.is_live}
+        self._places = project.places
         if not project.is_live:
             self._common["missing"] = ["environment"]
         self._meta["cwd"] = project.cwd

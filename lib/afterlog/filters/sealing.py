@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .. import config, ids, jsonio, program, state, stream
+from .. import config, ids, jsonio, program, projects, state, stream
 from ..errors import Refused, reason_of
 from ..jsonio import Json
 from ..placeholder import placeholder
@@ -67,6 +67,8 @@ class _Sealer:
                 [config.expand(directory) for directory in project.get("directories", [])], project.get("live", True)
             )
             begin = self._redacted(raw)
+            if raw.get("places"):
+                projects.remember(raw["session"], raw["places"], self._redactor.is_clean)
         except Refused:
             if raw["begin"] not in _NOTES:
                 raise
@@ -83,7 +85,7 @@ class _Sealer:
 
     def _redacted(self, raw: Json) -> Json:
         """A begin line with all in it that will be stored redacted, and nothing that only redact needs."""
-        begin = {key: value for key, value in raw.items() if key != "project"}
+        begin = {key: value for key, value in raw.items() if key not in ("project", "places")}
         fields = {"session_id": raw.get("session"), "meta": raw.get("meta", {})}
         try:
             fields = jsonio.loads(self._redactor.redact(jsonio.dumps(fields), Progress()))

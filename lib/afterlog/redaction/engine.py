@@ -122,6 +122,10 @@ class Redactor:
         redacted = self.redact(text.encode(errors="surrogateescape"), Progress())
         return redacted.decode(errors="surrogateescape")
 
+    def is_clean(self, text: str) -> bool:
+        """Of anything but the home."""
+        return all(rule == HOME_RULE for _, rule in self.check([text.encode(errors="surrogateescape")]))
+
     def check(self, blocks: Iterable[bytes]) -> Iterator[tuple[int, str]]:
         """The line and rule of each finding."""
         progress = _Report()
