@@ -45,13 +45,13 @@ class Place:
     def is_id(self, value: bytes) -> bool:
         return not self.in_tool_input and bool(re.fullmatch(_ID, value) and re.fullmatch(_ID_NAMES, self.name))
 
-    def is_blob(self, value: bytes) -> bool:
-        """Is this a signature or an image, in which a key's shape can turn up by chance?"""
-        if self.in_tool_input:
-            return False
-        if self.name in _SIGNATURE_NAMES or (self.name == b"data" and self.block_type == b"redacted_thinking"):
-            return bool(regex(_SIGNATURE).fullmatch(value))
-        return self.name in _IMAGE_NAMES and bool(regex(_IMAGE).fullmatch(value))
+    def is_signature(self, value: bytes) -> bool:
+        is_named = self.name in _SIGNATURE_NAMES or (self.name == b"data" and self.block_type == b"redacted_thinking")
+        return is_named and not self.in_tool_input and bool(regex(_SIGNATURE).fullmatch(value))
+
+    def is_image(self, raw: bytes) -> bool:
+        is_named = self.name in _IMAGE_NAMES and not self.in_tool_input
+        return is_named and bool(regex(_IMAGE).fullmatch(raw.replace(b"\\/", b"/")))
 
 
 def walk(text: bytes, place: Place) -> Iterator[tuple[int, int]]:

@@ -63,6 +63,8 @@ class Scanner:
             if place.is_number:
                 spans += shift(self._scan_number(raw, place), start)
                 continue
+            if depth == 0 and place.is_image(raw):  # a key's shape can turn up in one by chance
+                continue
             # The rows of a key may be the strings of an array, as in a patch or a notebook.
             carry, first = carry if first or place.previous else "", False
             is_suspect = carry or self._is_suspect(raw)
@@ -189,7 +191,7 @@ def _is_telling(name: bytes) -> bool:
 
 def _is_by_chance(first: Span, value: bytes, place: jsonwalk.Place) -> bool:
     """A string that is nothing but a credential is no signature, whatever it is called."""
-    return first.end - first.start < len(value.rstrip(b"=")) and place.is_blob(value)
+    return first.end - first.start < len(value.rstrip(b"=")) and place.is_signature(value)
 
 
 def _is_within(span: Span, edges: list[int]) -> bool:

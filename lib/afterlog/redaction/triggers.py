@@ -132,25 +132,37 @@ class Re2Set(Triggers):
     name = "re2"
 
     def __init__(self, patterns: list[str]) -> None:
-        import re2
-
-        chosen = options()
-        chosen.max_mem = 64 << 20  # with little memory the automaton is rebuilt over and over
-        self._set = re2.Set.SearchSet(chosen)
-        for pattern in patterns:
-            self._set.Add(pattern.encode())
-        # A set that runs out of memory reports no match at all. One that always matches tells the two apart.
-        self._always = self._set.Add(rb"\A")
-        self._set.Compile()
+        # The states of patterns that count multiply, and building them takes longer than three passes would.
+        groups: dict[tuple[bool, bool], list[int]] = {}
+        for number, pattern in enumerate(patterns):
+            groups.setdefault(("{" in pattern, "]){" in pattern), []).append(number)
+        self._sets = [(_compiled_set([patterns[n] for n in numbers]), numbers) for numbers in groups.values()]
 
     def which(self, text: bytes) -> set[int]:
-        return set(self._set.Match(text) or range(self._always)) - {self._always}
+        found: set[int] = set()
+        for compiled, numbers in self._sets:
+            hits = compiled.Match(text) or range(len(numbers))
+            found.update(numbers[hit] for hit in hits if hit < len(numbers))
+        return found
 
     def lines(self, block: bytes) -> set[int]:
-        found, start, match = set(), 0, self._set.Match
+        found, start = set(), 0
         while start < len(block):
-            end = block.find(b"\n", start) + 1 or len(block)
-            if len(match(block[start:end]) or ()) != 1:
+            line = block[start : block.find(b"\n", start) + 1 or len(block)]
+            if any(len(compiled.Match(line) or ()) != 1 for compiled, _ in self._sets):
                 found.add(start)
-            start = end
+            start += len(line)
         return found
+
+
+def _compiled_set(patterns: list[str]) -> Any:
+    import re2
+
+    chosen = options()
+    chosen.max_mem = 32 << 20  # with little memory the automaton is rebuilt over and over
+    compiled = re2.Set.SearchSet(chosen)
+    # A set that runs out of memory reports no match at all. One that always matches tells the two apart.
+    for pattern in (*patterns, r"\A"):
+        compiled.Add(pattern.encode())
+    compiled.Compile()
+    return compiled
