@@ -3,12 +3,15 @@
 PYTHON ?= python3
 BATS_VERSION = 1.13.0
 CLAUDE_VERSION = 2.1.358
+CCUSAGE_VERSION = 20.0.24
 
 PY = .venv/bin/python
 PIP = $(PY) -m pip install --quiet --disable-pip-version-check
 NPM = npm install --no-audit --no-fund --loglevel=error
 BATS_DIR = .tools/bats-$(BATS_VERSION)
 CLAUDE_DIR = .tools/claude-$(CLAUDE_VERSION)
+CCUSAGE = .tools/ccusage-$(CCUSAGE_VERSION)/node_modules/.bin/ccusage
+LOG_READER = .tools/claude-code-log-1.7.0/bin/claude-code-log
 BATS := $(if $(shell command -v bats),,$(BATS_DIR)/node_modules/bats/bin/bats)
 
 SHELL_FILES = $(wildcard bin/* hooks/capture hooks/git-guard lib/*.sh .ci/run demo/run tests/rig/*.sh \
@@ -38,14 +41,15 @@ lint: .venv/.dev
 	shellcheck -x -P SCRIPTDIR $(SHELL_FILES)
 	cd man && mandoc -Tlint -Wstyle *.[157]
 
-e2e: all $(BATS) $(CLAUDE_DIR)/node_modules/.bin/claude
-	@$(ISOLATED) RIG_CLAUDE="$$PWD/$(CLAUDE_DIR)/node_modules/.bin/claude" bats tests/e2e/*.bats
+e2e: all $(BATS) $(CLAUDE_DIR)/node_modules/.bin/claude $(CCUSAGE) $(LOG_READER)
+	@$(ISOLATED) RIG_CLAUDE="$$PWD/$(CLAUDE_DIR)/node_modules/.bin/claude" \
+		CCUSAGE="$$PWD/$(CCUSAGE)" LOG_READER="$$PWD/$(LOG_READER)" bats tests/e2e/*.bats
 
 demo: all
 	@demo/run
 
-bench: all .venv/.bench
-	@$(ISOLATED) PYTHONPATH=lib:tests $(PY) -m bench $(ONLY)
+bench: all .venv/.bench $(CCUSAGE)
+	@$(ISOLATED) CCUSAGE="$$PWD/$(CCUSAGE)" PYTHONPATH=lib:tests $(PY) -m bench $(ONLY)
 
 clean:
 	rm -rf .venv .tools build .hypothesis .mypy_cache .pytest_cache .ruff_cache
@@ -69,3 +73,10 @@ $(BATS_DIR)/node_modules/bats/bin/bats:
 
 $(CLAUDE_DIR)/node_modules/.bin/claude:
 	$(NPM) --prefix $(CLAUDE_DIR) @anthropic-ai/claude-code@$(CLAUDE_VERSION)
+
+$(CCUSAGE):
+	$(NPM) --prefix .tools/ccusage-$(CCUSAGE_VERSION) ccusage@$(CCUSAGE_VERSION)
+
+$(LOG_READER):
+	"$(PYTHON)" -m venv $(patsubst %/bin,%,$(@D))
+	$(@D)/python -m pip install --quiet --disable-pip-version-check claude-code-log==1.7.0

@@ -9,7 +9,7 @@ load helper
   fire SessionEnd
   same "$stderr" ""
   copy_is_current
-  same "$(ls "$AFTERLOG_ROOT")" "$SESSION"
+  same "$(ls "$AFTERLOG_ROOT")" "$SESSION"$'\ndata'
   run -0 afterlog list
   has "${lines[1]}" "$SESSION"
   same "${#lines[@]}" 2

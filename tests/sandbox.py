@@ -2,11 +2,14 @@
 
 import json
 import os
+import pty
 import random
+import shutil
 import signal
 import subprocess
 import time
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 from fakes import expand
@@ -157,6 +160,32 @@ class Sandbox:
 
     def json(self, *arguments, code=0, env=None):
         return records(self.afterlog(*arguments, "--json", code=code, env=env).encode())
+
+    def on_terminal(self, *arguments, env=None):
+        """What afterlog shows when its stdout is a terminal."""
+        ours, theirs = pty.openpty()
+        with self.start(
+            "bin/afterlog",
+            *arguments,
+            env={"TERM": "xterm", "LINES": "999", **(env or {})},
+            stdout=theirs,
+            stdin=theirs,
+        ):
+            os.close(theirs)
+            shown = b""
+            with suppress(OSError):  # Linux's way to say that the other side has closed
+                while chunk := os.read(ours, 65536):
+                    shown += chunk
+        os.close(ours)
+        return shown.decode()
+
+    def take_in(self, sample):
+        """Archives what a real client wrote, and removes the agent's files."""
+        source = CHECKOUT / "tests/samples" / sample / "home"
+        shutil.copytree(source, self.home, dirs_exist_ok=True)
+        self.afterlog("sweep", "--all")
+        for folder in source.iterdir():
+            shutil.rmtree(self.home / folder.name)
 
     def hook(self, event="Stop", session=SESSION, env=None, wait=True, **fields):
         """What the hook said on stderr."""

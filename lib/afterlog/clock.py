@@ -6,8 +6,8 @@ import time
 
 
 def stamp(seconds: float | None = None) -> str:
-    seconds = time.time() if seconds is None else seconds
-    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds)) + f".{int(seconds % 1 * 1000):03}Z"
+    whole, milliseconds = divmod(round((time.time() if seconds is None else seconds) * 1e6) // 1000, 1000)
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(whole)) + f".{milliseconds:03}Z"
 
 
 def seconds(text: object) -> float | None:

@@ -12,6 +12,7 @@ from .lines import BLOCK
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
+    from typing import Self
 
 _TYPES = {stat.S_IFDIR: "a directory", stat.S_IFIFO: "a FIFO", stat.S_IFSOCK: "a socket", stat.S_IFLNK: "a symlink"}
 
@@ -45,6 +46,15 @@ class Readable:
             start += len(chunk)
             yield chunk
 
+    def close(self) -> None:
+        pass
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
 
 class File(Readable):
     """A regular file. Errors do not name it: the caller knows whether its name may be repeated."""
@@ -77,12 +87,6 @@ class File(Readable):
 
     def close(self) -> None:
         os.close(self._descriptor)
-
-    def __enter__(self) -> File:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
 
 def _require_regular(status: os.stat_result) -> None:

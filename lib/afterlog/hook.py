@@ -7,6 +7,7 @@ import os
 import time
 
 from . import agents, config, jsonio, log, state
+from .agents.base import ARCHIVE_EVENTS
 from .guarded import signature
 from .jsonio import Json
 from .order import Place
@@ -25,7 +26,7 @@ def work(line: bytes, place: Place | None) -> None:
     del line
     os.environ.update(config.exported())  # while a relative root still means what it did
     os.chdir("/")
-    if waits or job["event"] not in agents.get(job["agent"]).ARCHIVE_EVENTS:
+    if waits or job["event"] not in ARCHIVE_EVENTS:
         _run(job, waits, place)
     else:
         _run_and_watch(job, place)

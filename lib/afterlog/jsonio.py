@@ -49,6 +49,15 @@ def record(data: bytes) -> Json | None:
     return value if isinstance(value, dict) else None
 
 
+def members(value: object) -> Json:
+    """For a value that ought to be an object, in a file that is not ours."""
+    return value if isinstance(value, dict) else {}
+
+
+def objects(value: object) -> list[Json]:
+    return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
+
+
 def dumps(value: object) -> bytes:
     """One compact line, without its newline."""
     try:

@@ -6,9 +6,8 @@ import fcntl
 import os
 from hashlib import blake2b
 
-from . import clock, config, ids, log, projects, state
-from .agents import claude
-from .archive import layout
+from . import agents, clock, config, ids, log, projects, state
+from .archive import layout, tombstones
 from .guarded import signature
 from .jsonio import Json
 from .pipeline import Runner
@@ -17,6 +16,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from .agents.base import Agent
+
 
 _MAX_PIPELINES = 4
 
@@ -24,13 +25,13 @@ _MAX_PIPELINES = 4
 class Due:
     """A session that may have changed since a sweep last found its copy whole."""
 
-    def __init__(self, session: str, transcripts: list[str]) -> None:
-        self.session, self.transcripts = session, transcripts
+    def __init__(self, session: str, agent: Agent, transcripts: list[str]) -> None:
+        self.session, self.agent, self.transcripts = session, agent, transcripts
         self.modified, self.size = float("inf"), 0  # with no source there is no hurry
         self._times: dict[str, float] = {}
         marks = []
         for transcript in transcripts:
-            for path in (transcript, *(path for _, path, _ in claude.side_files(transcript))):
+            for path in (transcript, *(path for _, path, _ in agent.side_files(transcript))):
                 try:
                     status = os.lstat(path)
                 except OSError:
@@ -64,7 +65,12 @@ class Sweep:
         # What a sweep left out depends on these.
         self._name = "\0".join((self.root, config.get("AFTERLOG_EXCLUDE"), config.get("AFTERLOG_REQUIRE_REPO")))
         self._marks = self._notes.get(self._name)
-        self.sources = claude.all_transcripts()
+        self.sources = {
+            session: (agent, paths) for agent in agents.every() for session, paths in agent.all_transcripts().items()
+        }
+        for session in (forgotten := tombstones.sessions(self.root)):
+            self.sources.pop(session, None)
+        self._forgotten = forgotten
         self.looked_at = 0
 
     def archived(self) -> list[str]:
@@ -86,10 +92,11 @@ class Sweep:
         """Oldest first: the agent's clean-up runs seconds after it starts."""
         refused = {refusal["session_id"] for refusal in log.refusals()}
         sessions = only or {*self.archived(), *filter(ids.is_valid, refused), *(self.sources if everything else ())}
+        sessions = set(sessions) - self._forgotten
         self.looked_at, found = len(sessions), []
         for session in sessions:
-            transcripts = self.sources.get(session) or list(filter(None, [projects.remembered_transcript(session)]))
-            due = Due(session, transcripts)
+            agent, transcripts = self.sources.get(session) or _remembered(session)
+            due = Due(session, agent, transcripts)
             if only or session in refused or self._marks.get(state_name(session)) != due.mark(self.root):
                 if self._is_own_session(session) and (transcripts or os.path.isdir(f"{self.root}/{session}")):
                     found.append(due)
@@ -104,13 +111,19 @@ class Sweep:
         width: int = 0,
     ) -> None:
         by_id = {due.session: due for due in sessions}
-        common = {"agent": claude.NAME, "event": "sweep", "at": clock.stamp(), "withhold": withhold}
+        common = {"event": "sweep", "at": clock.stamp(), "withhold": withhold}
         jobs: list[Json] = [
-            {"session": due.session, "transcripts": due.transcripts, "live": due.session == self._live, **common}
+            {
+                "session": due.session,
+                "agent": due.agent.name,
+                "transcripts": due.transcripts,
+                "live": due.session == self._live,
+                **common,
+            }
             for due in sessions
         ]
         if self._has_foreign_ledgers():
-            jobs.append({"session": ids.SHARED_FOLDER, **common})
+            jobs.append({"session": ids.SHARED_FOLDER, "agent": agents.NAMES[0], **common})
 
         def note(job: Json, report: Json) -> None:
             if due := by_id.get(job["session"]):
@@ -129,6 +142,11 @@ class Sweep:
         from .archive.folder import Folder
 
         return any(map(Folder(self.root, ids.SHARED_FOLDER).is_foreign, layout.SHARED_LEDGERS))
+
+
+def _remembered(session: str) -> tuple[Agent, list[str]]:
+    """For a session that is in no agent's own folder. guarded-read takes its agent from the manifest."""
+    return agents.get(None), list(filter(None, [projects.remembered_transcript(session)]))
 
 
 def state_name(session: str) -> str:

@@ -5,7 +5,7 @@ import sys
 
 from .harness import Bench
 
-GROUPS = ("redaction", "shapes", "archive", "events")
+GROUPS = ("redaction", "shapes", "archive", "events", "reading")
 
 if unknown := set(sys.argv[1:]) - set(GROUPS):
     sys.exit(f"bench: no group {', '.join(unknown)}; there are {', '.join(GROUPS)}")

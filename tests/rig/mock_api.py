@@ -1,7 +1,7 @@
 """A mock of the Anthropic Messages API on loopback: mock_api.py PORT
 
 The reply is step N of the scenario named in the latest RIG:<name> prompt, where N counts the assistant messages
-after that prompt.
+after that prompt. Requests are logged in ~/.rig/requests.jsonl.
 """
 
 import json
@@ -9,6 +9,7 @@ import re
 import sys
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 from scenarios import PLAN_FILE, SCENARIOS, text
 
@@ -92,8 +93,10 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["content-length"])))
         if "count_tokens" in self.path:
-            self.answer("application/json", json.dumps({"input_tokens": USAGE["input_tokens"]}))
-        elif request.get("stream"):
+            return self.answer("application/json", json.dumps({"input_tokens": USAGE["input_tokens"]}))
+        with (Path.home() / ".rig/requests.jsonl").open("ab", buffering=0) as log:
+            log.write(json.dumps(request).encode() + b"\n")
+        if request.get("stream"):
             sent = (
                 f"event: {kind}\ndata: {json.dumps({'type': kind, **data})}\n\n"
                 for kind, data in events(reply(request))

@@ -48,6 +48,7 @@ isolate=(unshare --net --pid --fork --kill-child --mount-proc)
 
 mkdir -p "$home/.rig/bin" "$home/.rig/tmp"
 ln -sf "$(python3 -c 'import sys; print(sys.executable)')" "$home/.rig/bin/python3"
+ln -sf "$(node -p process.execPath)" "$home/.rig/bin/node"
 ln -sf "$(realpath "$RIG_CLAUDE")" "$home/.rig/bin/claude"
 
 exec env -i HOME="$home" USER=alice LANG=C.UTF-8 TERM=dumb SHELL=/bin/bash \

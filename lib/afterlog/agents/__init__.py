@@ -1,16 +1,19 @@
-"""All that is known of each agent, one module each."""
+"""All that is known of each agent. To add one, write a subclass of base.Agent and name its module here."""
 
 from __future__ import annotations
 
-from . import claude
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import ModuleType
+    from .base import Agent
 
 NAMES = ("claude",)
 
 
-def get(name: str) -> ModuleType:
-    """An agent with no module of its own sends Claude Code's payload fields, and is treated like it."""
-    return claude
+def get(name: str | None) -> Agent:
+    """An agent with no module of its own is taken to send and write what Claude Code does."""
+    agent: Agent = __import__(f"{__name__}.{name if name in NAMES else 'claude'}", fromlist=["AGENT"]).AGENT
+    return agent
+
+
+def every() -> list[Agent]:
+    return [get(name) for name in NAMES]

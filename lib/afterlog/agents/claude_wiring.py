@@ -6,22 +6,14 @@ import os
 import shlex
 from collections.abc import Iterator
 
-from ..jsonio import Json
-from . import claude
-
-
-def _members(value: object) -> Json:
-    return value if isinstance(value, dict) else {}
-
-
-def _objects(value: object) -> list[Json]:
-    return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
+from ..jsonio import Json, members, objects
+from .claude import AGENT
 
 
 def commands(settings: Json) -> Iterator[str]:
-    for groups in _members(settings.get("hooks")).values():
-        for group in _objects(groups):
-            yield from (str(hook.get("command")) for hook in _objects(group.get("hooks")))
+    for groups in members(settings.get("hooks")).values():
+        for group in objects(groups):
+            yield from (str(hook.get("command")) for hook in objects(group.get("hooks")))
 
 
 def _our_script(command: str) -> str | None:
@@ -36,10 +28,8 @@ def _our_script(command: str) -> str | None:
 
 def inspect() -> tuple[list[str], list[str]]:
     """The ways in which the hook is wired, and what is wrong with them."""
-    settings, ways, problems = claude.settings(), [], []
-    if any(
-        name.partition("@")[0] == "afterlog" and on for name, on in _members(settings.get("enabledPlugins")).items()
-    ):
+    settings, ways, problems = AGENT.settings(), [], []
+    if any(name.partition("@")[0] == "afterlog" and on for name, on in members(settings.get("enabledPlugins")).items()):
         ways.append("the plugin")
     if scripts := set(filter(None, map(_our_script, commands(settings)))):
         ways.append("settings.json")

@@ -6,7 +6,7 @@ from .. import config, ids, jsonio, log, program
 from ..errors import Refused, reason_of
 from ..guarded import Readable
 from ..jsonio import Json
-from . import events, layout
+from . import events, layout, manifest, tombstones
 from .access import Access
 from .folder import Folder
 from .ledgers import Books, Stale
@@ -82,7 +82,9 @@ class Batch:
         try:
             access = Access(folder.root)
             with Transaction(folder, access) as transaction:
-                if self.session == ids.SHARED_FOLDER:
+                if tombstones.has(folder):  # it was forgotten while these items were on their way
+                    self.report["skipped"] = tombstones.REASON
+                elif self.session == ids.SHARED_FOLDER:
                     self._adopt_shared(Books(transaction), items)
                 else:
                     self._write(SessionWriter(transaction, self._agent, self._rules), items, done, access)
@@ -169,6 +171,7 @@ class Batch:
 def _write_event(writer: SessionWriter, item: Item, batch: list[Item]) -> list[tuple[str, bytes]]:
     """Gives the lines that are due to the shared ledgers."""
     line, event, folder = b"".join(item.data.chunks()), item.meta["event"], writer.books.folder
+    manifest.note_event_findings(writer.manifest, item.end["findings"], item.meta["at"])
     if item.kind == "binding":
         from . import bindings
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .. import clock, ids, jsonio
 from ..guarded import Readable
-from ..jsonio import Json
+from ..jsonio import Json, members
 from . import layout
 
 TYPE_CHECKING = False
@@ -23,11 +23,7 @@ class Event:
         """read gives another of the session's files, or nothing."""
         self.payload, self.at, self.session, self.read = payload, at, session, read
         self.tool = payload.get("tool_name")
-        self.input, self.response = _members(payload.get("tool_input")), _members(payload.get("tool_response"))
-
-
-def _members(value: object) -> Json:
-    return value if isinstance(value, dict) else {}
+        self.input, self.response = members(payload.get("tool_input")), members(payload.get("tool_response"))
 
 
 def _document(front_matter: Json, body: str) -> str:

@@ -173,7 +173,7 @@ class Folder:
 
 
 def _is_whole(manifest: Json) -> bool:
-    kinds = {"files": dict, "left_out": dict, "missing_context": list}
+    kinds = {"agent": str, "files": dict, "left_out": dict, "missing_context": list}
     return (
         all(isinstance(manifest.get(field), kind) for field, kind in kinds.items())
         and all(

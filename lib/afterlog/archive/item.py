@@ -18,7 +18,7 @@ class Outline:
     """What is derived from a main transcript's redacted lines."""
 
     def __init__(self, agent: str) -> None:
-        self._reader = agents.get(agent).Reader()
+        self._reader = agents.get(agent).reader()
         self.responses, self.segments = Spool(), Segments()
         self.facts, self.remarks = self._reader.facts, self._reader.remarks
 

@@ -15,6 +15,8 @@ BOOKS = ".books.json"
 LOCK = ".lock"
 STAGING = ".staging"
 
+FLEET = ".fleet"
+TOMBSTONES = "tombstones/"
 SESSION_STARTS = "session_starts_all.jsonl"
 SHARED_BINDINGS = "terminal_bindings.jsonl"
 SHARED_LEDGERS = [SESSION_STARTS, SHARED_BINDINGS]
@@ -61,14 +63,23 @@ def marks_a_session(name: str) -> bool:
     return name in (TRANSCRIPT, RESPONSES, BOOKS) or name.startswith(_LEDGER_PREFIXES)
 
 
+def grows(name: str) -> bool:
+    return name.endswith((".jsonl", ".jsonl.record"))
+
+
 def is_safe(name: object) -> bool:
     return isinstance(name, str) and "\0" not in name and not {"", ".", ".."} & set(name.split("/"))
 
 
+def is_reserved(name: str) -> bool:
+    """Case is ignored, as it is on macOS."""
+    first = name.partition("/")[0].lower()
+    return first in _OURS or first.startswith(_LEDGER_PREFIXES)
+
+
 def side_name(relative: str) -> str:
-    """Where a file from below the source's folder goes. Case is ignored, as it is on macOS."""
-    first = relative.partition("/")[0].lower()
-    name = DISPLACED + relative if first in _OURS or first.startswith(_LEDGER_PREFIXES) else relative
+    """Where a file from below the source's folder goes."""
+    name = DISPLACED + relative if is_reserved(relative) else relative
     return "/".join(part + "_" if is_cursor(part.rstrip("_")) else part for part in name.split("/"))
 
 

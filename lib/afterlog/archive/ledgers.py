@@ -8,10 +8,11 @@ from .. import jsonio
 from ..errors import Refused
 from ..guarded import File, Readable, signature
 from . import layout
+from .segments import Segments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
 
     from .item import Item
     from .spool import Spool
@@ -56,6 +57,13 @@ class Books:
         self._appended[name] = size + content.size
         if is_ours:  # else it stays foreign, to be taken over
             self.record["sizes"][name] = size + content.size
+
+    def rewrite(self, name: str, edit: Callable[[bytes], bytes]) -> None:
+        """Line by line. A ledger that was not ours stays so, to be taken over."""
+        if self.folder.size(name):
+            segments = Segments()
+            self.transaction.put(name, segments.passing(map(edit, self.folder.lines(name))))
+            self.record["sizes"][name] = -1 if self.folder.is_foreign(name) else segments.size
 
     def snapshot(self, name: str, line: bytes, at: str) -> None:
         """Workers finish in any order, so the event's own time decides."""

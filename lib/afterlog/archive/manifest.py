@@ -75,6 +75,16 @@ def entry(segments: Segments, earlier: Json | None = None, end: Json | None = No
     return result | {name: value for name, value in optional.items() if value}
 
 
+def note_event_findings(manifest: Json, findings: list[Json], at: str) -> None:
+    """A secret may be in an event and in no copy: on the command line, or in a session that keeps no transcript."""
+    for finding in findings:
+        known = manifest.setdefault("event_findings", {})
+        if len(known) < _MAX_FINDINGS:
+            known.setdefault(finding["fingerprint"], {"rule": finding["rule"], "first_at": at, "last_at": at})
+        if seen := known.get(finding["fingerprint"]):
+            seen |= {"first_at": min(seen["first_at"], at), "last_at": max(seen["last_at"], at)}
+
+
 def total_redactions(manifest: Json) -> int:
     current = (entry for name, entry in manifest["files"].items() if not name.startswith(layout.VERSIONS))
     return sum(sum(entry.get("redactions", {}).values()) for entry in current)

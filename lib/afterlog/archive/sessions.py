@@ -3,75 +3,92 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 
 from .. import clock, ids
 from ..errors import Refused
 from ..jsonio import Json
-from . import bindings, layout, manifest
+from . import layout, manifest, tombstones
 from .folder import Folder
-from .item import Outline
 
-_SUMMARY = (
-    "agent",
-    "host",
-    "user",
-    "title",
-    "cwd",
-    "root_commit",
-    "shallow",
-    "started_at",
-    "updated_at",
-    "captured_at",
-    "team",
-    "episode",
-)
+_TEXTS = ("agent", "host", "user", "title", "cwd", "root_commit", "started_at", "updated_at", "captured_at")
 _MAX_CANDIDATES = 10
 
 
-def folders(root: str) -> list[Folder]:
+def _subfolders(path: str) -> list[str]:
     try:
-        names = sorted(entry.name for entry in os.scandir(root) if entry.is_dir(follow_symlinks=False))
+        return sorted(entry.name for entry in os.scandir(path) if entry.is_dir(follow_symlinks=False))
     except (FileNotFoundError, NotADirectoryError):
         return []
-    # On a shared root, other users' folders may be closed to us.
-    return [
-        Folder(root, name) for name in names if ids.is_valid(name) and os.access(f"{root}/{name}", os.R_OK | os.X_OK)
-    ]
 
 
-def resolve(prefix: str, known: list[str]) -> str:
+def names(root: str) -> list[str]:
+    """On a shared root, other users' folders may be closed to us."""
+    found = (name for name in _subfolders(root) if ids.is_valid(name))
+    return [name for name in found if os.access(f"{root}/{name}", os.R_OK | os.X_OK)]
+
+
+def folders(root: str) -> list[Folder]:
+    return [Folder(root, name) for name in names(root)]
+
+
+def roots(root: str) -> list[str]:
+    """The root, and one like it for each host and user that a pull has brought."""
+    hosts = (f"{root}/{layout.FLEET}/{host}" for host in _subfolders(f"{root}/{layout.FLEET}"))
+    return [root, *(f"{host}/{user}" for host in hosts for user in _subfolders(host))]
+
+
+def everywhere(root: str) -> dict[str, list[str]]:
+    """Each session's id, and the roots that hold it."""
+    found: dict[str, list[str]] = {}
+    for holder in roots(root):
+        forgotten = tombstones.sessions(holder)
+        for name in names(holder):
+            if name not in forgotten:
+                found.setdefault(name, []).append(holder)
+    return found
+
+
+def is_session(folder: Folder) -> bool:
+    return any(name == layout.MANIFEST or layout.marks_a_session(name) for name in os.listdir(folder.path))
+
+
+def resolve(prefix: str, known: Iterable[str]) -> str:
     """Any unique prefix names a session."""
-    matches = [prefix] if prefix in known else sorted({name for name in known if prefix and name.startswith(prefix)})
+    matches = sorted({name for name in known if prefix and name.startswith(prefix)})
     if not matches:
         raise Refused(f"no session's id begins with '{prefix}'; see afterlog list")
-    if len(matches) > 1:
+    if len(matches) > 1 and prefix not in matches:
         more = f" and {len(matches) - _MAX_CANDIDATES} more" if len(matches) > _MAX_CANDIDATES else ""
         raise Refused(f"'{prefix}' could be any of {', '.join(matches[:_MAX_CANDIDATES])}{more}")
     return matches[0]
 
 
 def find(root: str, prefix: str) -> Folder:
-    if ids.is_valid(prefix) and os.path.isdir(os.path.join(root, prefix)):
-        return Folder(root, prefix)
-    return Folder(root, resolve(prefix, [folder.name for folder in folders(root)]))
+    return Folder(root, resolve(prefix, names(root)))
 
 
-def summary(folder: Folder) -> Json | None:
-    """None if the session has no copy yet."""
+def summary(folder: Folder) -> Json:
+    """Its `bytes` is None if the session has no copy yet."""
     record = folder.manifest()
     size = folder.size(layout.TRANSCRIPT)
-    if size is None:
-        return None
-    if not record.get("updated_at"):
+    if size is not None and not record.get("updated_at"):
         record = _without_manifest(folder, record)
-    fields = {name: record.get(name) for name in _SUMMARY}
-    if "team" not in record:  # the lines may be another hook's
-        fields |= bindings.labels(bindings.read(folder))
-    return {"session_id": folder.name, **fields, "bytes": size, "redactions": record.get("redactions")}
+    if "team" not in record and os.path.exists(folder.join(layout.BINDINGS)):  # the lines may be another hook's
+        from . import bindings
+
+        record |= bindings.labels(bindings.read(folder))
+    texts = {
+        name: value if isinstance(value := record.get(name), str) else None for name in (*_TEXTS, "team", "episode")
+    }
+    counts = {"bytes": size, "redactions": record.get("redactions")}
+    return {"session_id": folder.name, **texts, "shallow": record.get("shallow"), **counts}
 
 
 def _without_manifest(folder: Folder, record: Json) -> Json:
     """Another hook made this copy, or our manifest is lost."""
+    from .item import Outline
+
     record = {"agent": "claude", "cwd": None, "title": None, "started_at": None, "redactions": 0, **record}
     if cursor := folder.cursor(layout.TRANSCRIPT):
         facts, record["redactions"] = cursor.facts, sum(cursor.entry.get("redactions", {}).values())

@@ -14,7 +14,6 @@ import stat
 from .. import jsonio
 from ..errors import Refused
 from ..guarded import File
-from ..lines import write_all
 from . import layout
 from .folder import INTENT, Folder
 from .spool import Spool
@@ -151,8 +150,8 @@ class Transaction:
     def _write(self, name: str, content: Iterable[bytes], flags: int = 0) -> None:
         descriptor = self._access.open(self.folder.join(name), os.O_WRONLY | flags)
         try:
-            for chunk in content:
-                write_all(descriptor, chunk)
+            with open(descriptor, "wb", 1 << 16, closefd=False) as file:  # the content may come line by line
+                file.writelines(content)
             os.fsync(descriptor)
         finally:
             os.close(descriptor)

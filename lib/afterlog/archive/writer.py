@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 from itertools import chain
 
-from .. import agents, clock, jsonio
+from .. import clock, jsonio
+from ..agents.records import merge_facts
 from ..guarded import File, Readable
 from ..jsonio import Json
 from ..program import printable
@@ -108,7 +109,7 @@ class SessionWriter:
         facts = {}
         if item.outline:
             self._extend_responses(item, item.outline)
-            facts = agents.get(self._agent).merge_facts(cursor.facts, item.outline.facts)
+            facts = merge_facts(cursor.facts, item.outline.facts)
         self._put_cursor(item, facts)
         return True
 
@@ -167,6 +168,8 @@ class SessionWriter:
             if not (overlap.loses_nothing or (item.kind == "file" and compare.is_refined_by(old, item.data))):
                 self._keep_version(name, old, earlier)
                 earlier = None
+            if not overlap.has_all_old and "rescrubbed_at" in self.manifest:
+                self.manifest["rescrub_due"] = True  # a value that only the user knows may be in the new lines
             self._put(name, compare.successor(old, item.data, overlap), earlier, item.end)
             return old.size
 

@@ -10,7 +10,21 @@ import click
 
 from .. import __version__
 
-VERBS = ("capture", "sweep", "list", "show", "panes", "verify", "status")
+VERBS = (
+    "capture",
+    "sweep",
+    "list",
+    "show",
+    "grep",
+    "usage",
+    "secrets",
+    "panes",
+    "restore",
+    "rescrub",
+    "forget",
+    "verify",
+    "status",
+)
 
 
 class _Verbs(click.Group):

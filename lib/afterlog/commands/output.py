@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
+from functools import cache
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+_NARROWEST = 20
 
 
 def json_options(command: Command) -> Command:
@@ -41,7 +45,8 @@ def print_json(records: Iterable[Json], jq: str | None = None) -> None:
         raise Refused("--jq needs the jq program, which is not on PATH")
     content = "".join(lines).encode(errors="replace")
     # The space keeps a filter that begins with a minus sign from being read as an option.
-    done = subprocess.run([program, "-c" if ascii_only else "-rc", " " + jq], input=content, check=False)
+    flags = ("-ac" if _has_colour() else "-acM") if ascii_only else "-rc"
+    done = subprocess.run([program, flags, " " + jq], input=content, check=False)
     if done.returncode > 0:
         raise click.exceptions.Exit(2 if done.returncode == 3 else 1)
 
@@ -55,31 +60,71 @@ def console(stderr: bool = False) -> Console:
     return Console(stderr=stderr, force_terminal=is_terminal, **options)
 
 
+@cache
+def _has_colour() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+
+
+def styled(text: str, **style: Any) -> str:
+    return (
+        click.style(text, **{name: value for name, value in style.items() if value}) if text and _has_colour() else text
+    )
+
+
+def page(lines: Iterable[str]) -> None:
+    """Through the user's pager, if this is a terminal and they do not fit on it."""
+    remaining = (line + "\n" for line in lines)
+    height = shutil.get_terminal_size().lines if sys.stdout.isatty() else 0
+    first = list(islice(remaining, height))
+    if height and len(first) == height:
+        click.echo_via_pager(chain(first, remaining), color=_has_colour() or None)
+    else:
+        sys.stdout.writelines(chain(first, remaining))
+
+
+def confirm(question: str) -> None:
+    try:
+        click.confirm(question, abort=True, err=True)
+    except click.Abort:
+        raise Refused("nothing was changed; --yes goes ahead without asking") from None
+
+
 def print_table(
     headings: Sequence[str],
     rows: Iterable[Sequence[object]],
     right: Sequence[str] = (),
     notes: Sequence[str | None] = (),
 ) -> None:
-    """On a terminal the last column is cut to fit. In a pipe nothing is. A row's note goes below it, whole."""
-    from rich.cells import cell_len
-    from rich.text import Text
-
+    """On a terminal a last column of free text is cut to fit. A row's note goes below it, whole."""
     cells = [list(headings), *([printable(str("-" if cell is None else cell)) for cell in row] for row in rows)]
-    widths = [max(cell_len(row[column]) for row in cells) for column in range(len(headings))]
-    screen = console()
-    for number, row in enumerate(cells):
-        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
-        padded = (
-            gap + cell if name in right else cell + gap for name, cell, gap in zip(headings, row, gaps, strict=True)
-        )
-        line = "  ".join(padded).rstrip()
-        if screen.is_terminal:
-            screen.print(Text(line, style="" if number else "bold"), no_wrap=True, overflow="ellipsis")
-        else:
-            print(line)
-        if 0 < number <= len(notes) and (note := notes[number - 1]):
-            print(f"    {printable(note)}")
+    widths = [max(_width(row[column]) for row in cells) for column in range(len(headings))]
+    room = shutil.get_terminal_size().columns - sum(widths[:-1]) - 2 * len(widths[:-1])
+
+    def lines() -> Iterator[str]:
+        for number, row in enumerate(cells):
+            if is_cut and _width(row[-1]) > max(room, _NARROWEST):
+                from rich.cells import set_cell_size
+
+                row[-1] = set_cell_size(row[-1], max(room, _NARROWEST) - 1) + "…"
+            gaps = (" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
+            padded = (
+                gap + cell if name in right else cell + gap for name, cell, gap in zip(headings, row, gaps, strict=True)
+            )
+            line = "  ".join(padded).rstrip()
+            yield line if number else styled(line, bold=True)
+            if 0 < number <= len(notes) and (note := notes[number - 1]):
+                yield f"    {printable(note)}"
+
+    is_cut = sys.stdout.isatty() and headings[-1].endswith("TITLE")
+    page(lines())
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 def size(count: float) -> str:

@@ -6,8 +6,8 @@ import os
 
 import click
 
-from .. import clock, config, coverage, log, sweep
-from ..agents import claude, claude_wiring
+from .. import agents, clock, config, coverage, log, sweep
+from ..agents import claude_wiring
 from ..archive import layout, sessions
 from ..errors import Refused, reason_of
 from ..jsonio import Json
@@ -40,20 +40,22 @@ def command(clear: bool, as_json: bool, jq: str | None) -> int:
 
 
 def _gather() -> Json:
-    work, days = sweep.Sweep(), claude.retention_days()
+    work, retention = sweep.Sweep(), {agent.name: agent.retention_days() for agent in agents.every()}
     wiring, problems = claude_wiring.inspect()
     last_hook = log.last_run("hook")
     if not wiring and not last_hook:  # a plugin loaded with --plugin-dir shows only by running
         problems.append("capture is not wired into Claude Code; install the plugin, as the README shows")
-    if days <= 0:
+    if retention["claude"] == 0:
         problems.append("cleanupPeriodDays is 0, which turns transcripts off or is rejected; set it to 1 or more")
     engine, rules = _check_redaction(problems)
     _check_folders(work.root, problems)
 
-    running, archived, incomplete = claude.running_sessions(), set(work.archived()), []
+    running = {session for agent in agents.every() for session in agent.running_sessions()}
+    archived, incomplete = set(work.archived()), []
     for due in work.due(everything=True):
         if state := coverage.lacking(work.root, due):
-            deleted_at = clock.stamp(due.modified + days * _DAY) if due.size else None
+            days = retention[due.agent.name]
+            deleted_at = clock.stamp(due.modified + days * _DAY) if due.size and days is not None else None
             # Between two turns of a running session the copy is always a little behind.
             is_running = due.session in running and due.session in archived
             incomplete.append(
@@ -107,7 +109,8 @@ def _count_copies(root: str, problems: list[str]) -> int:
     count = 0
     for folder in sessions.folders(root):
         try:
-            folder.manifest()
+            if folder.manifest().get("rescrub_due"):
+                problems.append(f"{folder.name}: its source was rewritten after a rescrub; give the values again")
         except Refused as error:
             problems.append(f"{folder.name}: {error}")
         count += folder.size(layout.TRANSCRIPT) is not None
@@ -159,7 +162,7 @@ def _print_incomplete(status: Json) -> None:
         return
     _say()
     _say(f"No full copy: {plural(len(waiting), 'session')}. To mend, run: afterlog sweep --all")
-    if first := waiting[0]["deleted_at"]:
+    if first := min(filter(None, (session["deleted_at"] for session in waiting)), default=""):
         when = "at its next start" if first < clock.stamp() else f"on {local_time(first)}"
         _say(f"The agent deletes the first of them {when}.")
     rows = ((s["session_id"], s["state"], local_time(s["deleted_at"])) for s in waiting[:_MAX_ROWS])

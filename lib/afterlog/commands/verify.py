@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 
 import click
@@ -19,13 +18,14 @@ from ..program import printable
 from ..redaction.engine import Redactor
 from . import output
 from .output import plural
+from .selection import complete
 
 _MAX_PER_FILE = 20
 _ATTEMPTS = 3
 
 
 @click.command("verify")
-@click.argument("prefixes", metavar="[ID]...", nargs=-1)
+@click.argument("prefixes", metavar="[ID]...", nargs=-1, shell_complete=complete)
 @output.json_options
 def command(prefixes: tuple[str, ...], as_json: bool, jq: str | None) -> int:
     """Check every copy against its manifest, and scan it afresh for secrets. Exits 1 on any fault.
@@ -36,7 +36,9 @@ def command(prefixes: tuple[str, ...], as_json: bool, jq: str | None) -> int:
       afterlog verify 6b49 --json
     """
     root, redactors = config.root(), Redactors(secrets_only=True)
-    folders = [sessions.find(root, prefix) for prefix in prefixes] or list(filter(_is_session, sessions.folders(root)))
+    folders = [sessions.find(root, prefix) for prefix in prefixes] or list(
+        filter(sessions.is_session, sessions.folders(root))
+    )
     shared = [] if prefixes else [Folder(root, ids.SHARED_FOLDER)]
     faults = [
         {"session_id": folder.name, **fault} for folder in folders + shared for fault in _settled(folder, redactors)
@@ -51,10 +53,6 @@ def command(prefixes: tuple[str, ...], as_json: bool, jq: str | None) -> int:
         print(printable(f"{place}: {fault['fault']}"))
     print(f"{plural(len(folders), 'session')} checked: {plural(len(faults), 'fault') if faults else 'all sound'}.")
     return int(bool(faults))
-
-
-def _is_session(folder: Folder) -> bool:
-    return any(name == layout.MANIFEST or layout.marks_a_session(name) for name in os.listdir(folder.path))
 
 
 def _fault(name: str | None, text: str, line: int | None = None, rule: str | None = None) -> Json:

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from itertools import chain
 
 from .. import agents, clock, config, encoding, ids, jsonio, program, projects, repository, state
-from ..archive import events, layout
+from ..agents.base import ARCHIVE_EVENTS
+from ..archive import events, layout, tombstones
 from ..archive.cursor import token
 from ..archive.folder import Folder
 from ..errors import Refused, reason_of
@@ -34,7 +35,7 @@ class JobReader:
         self._out, self._job, self._limit, self._piped = out, job, limit, piped
         self._session, self._event, self._agent = job["session"], job["event"], agents.get(job["agent"])
         self._by_hand = "file" in job
-        self._is_pass = self._event in (*self._agent.ARCHIVE_EVENTS, "sweep", "capture", "")
+        self._is_pass = self._event in (*ARCHIVE_EVENTS, "sweep", "capture", "")
         self._thorough = self._event in ("SessionEnd", "sweep", "capture", "")
         self._remedy = "; raise AFTERLOG_SWEEP_MAX_BYTES" if self._event == "sweep" else "; raise AFTERLOG_MAX_BYTES"
         self._remedy += "" if self._by_hand or self._event == "sweep" else ", or run: afterlog sweep"
@@ -50,8 +51,12 @@ class JobReader:
             self._folder = Folder(config.root(), self._session)
             self._folder.require_own()
             manifest = self._folder.manifest()
+            if manifest and "payload" not in self._job:
+                self._agent, self._common["agent"] = agents.get(manifest["agent"]), manifest["agent"]
             transcripts = self._transcripts() if self._is_pass else []
-            if self._enter_project(transcripts, bool(manifest.get("root_commit"))):
+            if tombstones.has(self._folder):
+                self._refuse("skipped", tombstones.REASON)
+            elif self._enter_project(transcripts, bool(manifest.get("root_commit"))):
                 if is_read := self._is_pass:
                     has_source = bool(transcripts or self._piped)
                     self._take_over()
@@ -106,13 +111,18 @@ class JobReader:
                 continue
         return [entry[-1] for entry in sorted(found.values(), reverse=True)]
 
+    def _open(self, transcript: str) -> Readable:
+        cursor = self._folder.cursor(layout.TRANSCRIPT)
+        return self._agent.open(transcript, self._limit + (cursor.source["consumed"] if cursor else 0))
+
     def _enter_project(self, transcripts: list[str], is_tagged: bool) -> bool:
         def recorded() -> list[str]:
             if self._piped:
-                return list(self._agent.directories_in(self._piped))
+                return self._agent.directories_in(self._piped)
             try:
-                with File(transcripts[0] if transcripts else self._folder.join(layout.TRANSCRIPT)) as file:
-                    return list(self._agent.directories_in(file))
+                path = transcripts[0] if transcripts else self._folder.join(layout.TRANSCRIPT)
+                with self._open(path) as file:
+                    return self._agent.directories_in(file, path)
             except Refused:
                 return []
 
@@ -167,13 +177,13 @@ class JobReader:
             return
         with self._refusing(layout.TRANSCRIPT, transcripts[0]):
             try:
-                file = File(transcripts[0])
+                file = self._open(transcripts[0])
             except Missing as error:
                 return self._refuse("absent", f"no transcript to read: {error}")
             with file:
                 self._send_transcript(file, transcripts[0], len(transcripts) > 1)
         for path in transcripts[1:]:
-            with self._refusing(layout.TRANSCRIPT, path), File(path) as file:
+            with self._refusing(layout.TRANSCRIPT, path), self._open(path) as file:
                 origin = state.digest(path)
                 if file.size and self._known(origin).get("signature") != file.signature:
                     growth = Growth(file, None, True)
@@ -207,7 +217,7 @@ class JobReader:
         known = self._known(origin)
         name = known.get("name", name)  # redact may have changed it
         with self._refusing(name, path), File(path) as file:
-            if self._agent.grows(relative) and is_readable_by_lines(file):
+            if layout.grows(relative) and is_readable_by_lines(file):
                 self._send_lines(file, name, path, {"origin": origin, "source": origin})
             elif known.get("signature") != file.signature or self._folder.size(name) is None:
                 fields = {"origin": origin, "source": origin, "from": known.get("signature")}
@@ -241,7 +251,7 @@ class JobReader:
         head = file.read(0, 8192)
         is_image = encoding.is_image(head)
         # JSONL with runs of NUL bytes is damaged text, not binary.
-        is_opaque = encoding.is_packed(head) if self._agent.grows(name) else encoding.is_binary(head)
+        is_opaque = encoding.is_packed(head) if layout.grows(name) else encoding.is_binary(head)
         if file.size > _MAX_IMAGE if is_image else is_opaque:
             return self._refuse("left-out", "binary, so it cannot be scanned", name)
         if file.size > self._limit:

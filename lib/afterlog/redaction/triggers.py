@@ -109,6 +109,16 @@ class Hyperscan(Triggers):
     def lines(self, block: bytes) -> set[int]:
         return _lines_hit(self._database, block)
 
+    def occurs_in(self, text: bytes) -> bool:
+        """Stops at the first."""
+        import hyperscan
+
+        try:
+            self._database.scan(text, lambda *_: True)
+        except hyperscan.ScanTerminated:
+            return True
+        return False
+
     def twin(self) -> Triggers:
         return Hyperscan(self._compiled)
 

@@ -110,7 +110,7 @@ def _is_nested(stay: Stay, holder: Stay | None) -> bool:
     if not holder or holder.text("boot_id") != stay.text("boot_id"):
         return False
     is_held = not holder.has_ended or str(holder.lines[-1]["at"]) > stay.lines[0]["at"]
-    return bool(is_held and agents.get(stay.text("agent")).is_headless(stay.argv))
+    return is_held and any(word in agents.get(stay.text("agent")).headless for word in stay.argv)
 
 
 def resume_command(stay: Stay) -> str | None:
@@ -124,7 +124,7 @@ def resume_command(stay: Stay) -> str | None:
         return "~/" + shlex.quote(path[2:]) if (path + "/").startswith("~/") else shlex.quote(path)
 
     cwd = stay.text("cwd")
-    words = [shlex.quote(stay.text("launch_alias") or agent), *agents.get(agent).RESUME, stay.text("session_id")]
+    words = [shlex.quote(stay.text("launch_alias") or agent), *agents.get(agent).resume, stay.text("session_id")]
     for number, value in enumerate(episode.added_directories(stay.argv)):
         path = value if value.startswith("~") else os.path.normpath(os.path.join(cwd or "/", value))
         # A prompt that followed --add-dir looks like one more directory.

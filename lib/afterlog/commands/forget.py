@@ -1,0 +1,70 @@
+"""afterlog forget"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+import click
+
+from .. import agents, config, log, projects
+from ..archive import sessions, tombstones
+from ..archive.folder import Folder
+from ..archive.forgetting import forget
+from ..errors import Refused
+from ..history import usage
+from ..program import printable
+from . import output
+from .selection import complete
+
+
+@click.command("forget")
+@click.argument("prefixes", metavar="ID...", nargs=-1, required=True, shell_complete=complete)
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@output.json_options
+def command(prefixes: tuple[str, ...], yes: bool, as_json: bool, jq: str | None) -> int:
+    """Remove sessions from the archive for good, so that no sweep or hook brings them back.
+
+    \b
+    Example:
+      afterlog forget 6b49
+    """
+    root = config.root()
+    sources = {name: paths for agent in agents.every() for name, paths in agent.all_transcripts().items()}
+    places, forgotten = sessions.everywhere(root), tombstones.sessions(root)
+    names = list(dict.fromkeys(sessions.resolve(prefix, [*places, *sources, *forgotten]) for prefix in prefixes))
+    descriptions = [_described(Folder(root, name), places.get(name, []), name in sources) for name in names]
+    if not yes:
+        for description in descriptions:
+            click.echo(printable(description), err=True)
+        output.confirm(f"Remove {output.plural(len(names), 'session')} from the archive for good?")
+    for name in names:
+        forget(root, name)
+        projects.forget(name)
+        log.set_refusals(name, [])
+    usage.drop_cache()
+    reports = [{"session_id": name, "sources": sources.get(name, [])} for name in names]
+    if as_json or jq is not None:
+        output.print_json(reports, jq)
+        return 0
+    for name in names:
+        kept = "".join(f" The agent still has {config.contract(path)}." for path in sources.get(name, []))
+        sys.stdout.write(printable(f"Forgot {name}.{kept}") + "\n")
+    return 0
+
+
+def _described(folder: Folder, holders: list[str], has_source: bool) -> str:
+    """Refuses what is not this user's to forget."""
+    try:
+        if holders and folder.root not in holders and not has_source:
+            raise Refused(
+                f"it was pulled from {os.path.relpath(holders[0], folder.root)}; only its owner can forget it"
+            )
+        folder.require_own()
+        if folder.exists() and not (sessions.is_session(folder) or tombstones.has(folder)):
+            raise Refused("its folder does not hold a session")
+        summary = sessions.summary(folder)
+    except Refused as error:
+        raise Refused(f"{folder.name}: {error}") from None
+    facts = (output.local_time(summary["updated_at"]), summary["cwd"], summary["title"])
+    return "  ".join([folder.name, *filter(None, facts)])

@@ -1,0 +1,152 @@
+"""afterlog rescrub"""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Iterator
+
+import click
+
+from .. import config, ids, program, projects, sweep
+from ..archive import sessions
+from ..archive.folder import Folder
+from ..context import Redactors
+from ..encoding import as_utf8
+from ..errors import Misuse, Refused, reason_of
+from ..guarded import capped
+from ..history import usage
+from ..jsonio import Json
+from ..lines import chunks
+from ..program import printable
+from ..redaction.engine import Redactor
+from ..scrubbing import Scrub
+from . import output
+from .output import plural
+from .selection import Selection, complete, options
+
+_SHORTEST_VALUE = 6
+_MAX_BYTES = 1 << 20
+
+
+@click.command("rescrub")
+@click.argument("prefixes", metavar="[ID]...", nargs=-1, shell_complete=complete)
+@click.option("--ask", is_flag=True, help="Ask for values at the terminal, without showing them.")
+@click.option("--dry-run", is_flag=True, help="List the files that would change, and write nothing.")
+@click.option("--withhold", is_flag=True, help="Store a placeholder for each line that a rule still matches.")
+@options
+@output.json_options
+def command(
+    prefixes: tuple[str, ...],
+    ask: bool,
+    dry_run: bool,
+    withhold: bool,
+    selection: Selection,
+    as_json: bool,
+    jq: str | None,
+) -> int:
+    """Apply today's rules to what is archived, and mask any values given on stdin, one to a line.
+
+    \b
+    Examples:
+      afterlog rescrub --dry-run
+      pass show db/prod | afterlog rescrub
+      afterlog rescrub --ask 6b49
+    """
+    redactors, root = Redactors(), config.root()
+    redactors.extra_values = _asked_values() if ask else _piped_values()
+    folders = _chosen(root, [prefix for prefix in prefixes if prefix != "-"], selection)
+    if not dry_run:
+        _take_over(folders)
+    scrub = Scrub(dry_run, withhold, bool(redactors.extra_values))
+    is_whole = not ({*prefixes} - {"-"} or selection.wanted or selection.since or selection.until)
+    reports = list(_reports(scrub, folders, redactors, selection, is_whole))
+    if not dry_run:
+        usage.drop_cache()
+    if as_json or jq is not None:
+        output.print_json(reports, jq)
+    else:
+        _print(reports, len(folders), dry_run)
+    if redactors.extra_values and not dry_run:
+        program.warn("the values are not remembered: if they may come up again, add a rule to pii.json")
+    if not folders:
+        selection.say_none("session of yours")
+    return int(selection.has_failed or any(report["fault"] for report in reports))
+
+
+def _piped_values() -> list[bytes]:
+    if os.isatty(0) or stat.S_ISCHR(os.fstat(0).st_mode):
+        return []
+    try:
+        text = b"".join(as_utf8(capped(chunks(0), _MAX_BYTES))).removeprefix(b"\xef\xbb\xbf")
+    except Refused as error:
+        raise Refused(f"stdin: {error}") from None
+    return _checked(text.split(b"\n"))
+
+
+def _asked_values() -> list[bytes]:
+    def ask() -> str:
+        return str(click.prompt("A value, or nothing to go on", "", hide_input=True, show_default=False, err=True))
+
+    return _checked([os.fsencode(value) for value in iter(ask, "")])
+
+
+def _checked(lines: list[bytes]) -> list[bytes]:
+    for number, line in enumerate(lines, 1):
+        if 0 < len(line.strip()) < _SHORTEST_VALUE:
+            raise Misuse(
+                f"value {number} has under {_SHORTEST_VALUE} characters, and would be masked everywhere for good"
+            )
+    return sorted({line.strip() for line in lines} - {b""})
+
+
+def _chosen(root: str, prefixes: list[str], selection: Selection) -> list[Folder]:
+    known = sessions.names(root)
+    own = [name for name in known if os.stat(f"{root}/{name}").st_uid == os.geteuid()]
+    names = [sessions.resolve(prefix, known) for prefix in prefixes] or own
+    for name in set(names) - set(own):
+        selection.skip(name, "it belongs to another user")
+    found = filter(selection.admits, selection.load({name: [root] for name in names if name in own}))
+    chosen = [s.folder for s in found if selection.covers(s.summary["started_at"], s.summary["updated_at"])]
+    return list(filter(sessions.is_session, chosen))
+
+
+def _take_over(folders: list[Folder]) -> None:
+    """A sweep makes other tools' files ours, and gives their folders a manifest."""
+    if names := [f.name for f in folders if not f.manifest() or any(map(f.is_foreign, f.names()))]:
+        work = sweep.Sweep()
+        work.run(work.due(only=names), lambda _due, _report: None, lambda text: click.echo(printable(text), err=True))
+
+
+def _reports(
+    scrub: Scrub, folders: list[Folder], redactors: Redactors, selection: Selection, is_whole: bool
+) -> Iterator[Json]:
+    made: dict[object, Redactor] = {}
+    for folder in folders:
+        try:
+            folder.refresh()
+            cwd = config.expand(folder.manifest().get("cwd") or "")
+            directories = list(dict.fromkeys(filter(None, [cwd, *projects.remembered_directories(folder.name)])))
+            made[folder.name] = redactors.get(directories, live=False)[0]
+            yield from scrub.session(folder, made[folder.name])
+        except (Refused, OSError) as error:
+            selection.skip(folder.name, reason_of(error))
+
+    def redactor_for(record: Json) -> Redactor | None:
+        name = str(record.get("session_id"))
+        is_stray = is_whole and not (ids.is_valid(name) and os.path.lexists(f"{config.root()}/{name}"))
+        return made.get(name) or (redactors.get([])[0] if is_stray else None)
+
+    yield from scrub.shared(Folder(config.root(), ids.SHARED_FOLDER), redactor_for)
+
+
+def _print(reports: list[Json], sessions_read: int, dry_run: bool) -> None:
+    changed = [report for report in reports if not report["fault"]]
+    for report in reports:
+        place = f"{report['session_id']}/{report['file']}"
+        if report["fault"]:
+            program.warn(f"{place}: left as it was: {report['fault']}")
+        else:
+            print(printable(f"{place}: {plural(report['redactions'], 'redaction')}"))
+    verb, closing = ("Would change", " Nothing was written.") if dry_run else ("Changed", "")
+    print(f"{verb} {plural(len(changed), 'file')} of {plural(sessions_read, 'session')}.{closing}")

@@ -1,0 +1,99 @@
+"""afterlog restore"""
+
+from __future__ import annotations
+
+import os
+import shlex
+
+import click
+
+from .. import agents, config, program
+from ..archive import layout, sessions
+from ..errors import Refused, reason_of
+from ..jsonio import Json
+from ..program import printable
+from ..restoring import restore
+from . import output
+from .output import plural
+from .selection import Selection, complete, named, options
+from .show import transcript_name
+
+
+@click.command("restore")
+@click.argument("prefix", metavar="[ID]", required=False, shell_complete=complete)
+@click.option("--cwd", type=click.Path(file_okay=False), help="The project's directory, if it has moved.")
+@click.option("--version", "number", type=click.IntRange(1), metavar="N", help="Restore this earlier version.")
+@click.option("--all", "everything", is_flag=True, help="Every session. Needs --to.")
+@click.option("--to", type=click.Path(file_okay=False), help="Write to this directory, laid out as the agent's own.")
+@options
+@output.json_options
+def command(
+    prefix: str | None,
+    cwd: str | None,
+    number: int | None,
+    everything: bool,
+    to: str | None,
+    selection: Selection,
+    as_json: bool,
+    jq: str | None,
+) -> int:
+    """Put a session back where the agent looks, and print the command that resumes it.
+
+    \b
+    Examples:
+      afterlog restore 6b49
+      afterlog restore 6b49 --cwd ~/src/app
+      afterlog restore --all --to /tmp/all && CLAUDE_CONFIG_DIR=/tmp/all npx ccusage
+    """
+    if everything == (prefix is not None):
+        raise click.UsageError("give a session's ID, or --all")
+    if everything and (not to or cwd or number):
+        raise click.UsageError("--all needs --to DIR, and goes with neither --cwd nor --version")
+    home = os.path.abspath(to) if to else None
+    done = _all(str(home), selection) if prefix is None else [_one(prefix, cwd, number, home)]
+    if as_json or jq is not None:
+        output.print_json(done, jq)
+    elif prefix is None:
+        print(printable(f"Wrote {plural(len(done), 'session')} to {to}."))
+    else:
+        print(printable(done[0]["resume"] or done[0]["path"]))
+    return int(selection.has_failed)
+
+
+def _one(prefix: str, given: str | None, number: int | None, home: str | None) -> Json:
+    session = named(prefix)
+    cwd = os.path.realpath(given or config.expand(session.summary["cwd"] or "."))
+    agent, transcript = session.agent, transcript_name(session, number)
+    if not home and (session.summary["agent"] or "claude") not in agents.NAMES:
+        raise Refused(
+            f"{session.name}: where {session.summary['agent']} keeps its sessions is not known; use show --raw"
+        )
+    if given and not os.path.isdir(cwd):
+        raise Refused(f"--cwd: {given} is not a directory")
+    resume = None if home else f"cd {shlex.quote(cwd)} && {shlex.join([agent.name, *agent.resume, session.name])}"
+    try:
+        restored = restore(session, transcript, cwd, home)
+    except Refused as error:
+        raise Refused(f"{session.name}: {error}" + (f"; to resume it: {resume}" if resume else "")) from None
+    program.warn(f"restored {plural(restored.files, 'file')}; the transcript is {config.contract(restored.path)}")
+    program.warn("the history now holds [REDACTED:…] markers where secrets were, and ~ for the home directory")
+    if not home and not os.path.isdir(cwd):
+        program.warn(f"{config.contract(cwd)} does not exist here; resume from wherever the project is now")
+    return {"session_id": session.name, "path": restored.path, "files": restored.files, "resume": resume}
+
+
+def _all(home: str, selection: Selection) -> list[Json]:
+    done: list[Json] = []
+    for session in filter(selection.admits, selection.load(sessions.everywhere(config.root()))):
+        summary = session.summary
+        if summary["bytes"] is not None and selection.covers(summary["started_at"], summary["updated_at"]):
+            try:
+                restored = restore(session, layout.TRANSCRIPT, config.expand(summary["cwd"] or "/"), home)
+                done.append(
+                    {"session_id": session.name, "path": restored.path, "files": restored.files, "resume": None}
+                )
+            except (Refused, OSError) as error:
+                selection.skip(session.name, reason_of(error))
+    if not done:
+        selection.say_none("session has a copy")
+    return done

@@ -1,0 +1,120 @@
+"""Choosing sessions: by the options that every reading verb shares, or by a prefix of an id."""
+
+from __future__ import annotations
+
+import functools
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import click
+
+from .. import clock, config, program, repository
+from ..archive import sessions
+from ..errors import Refused, reason_of
+from ..history.session import Session
+from ..jsonio import Json
+from .times import Moment
+
+_LABELS = {
+    "agent": "Only this agent's, such as claude.",
+    "user": "Only this user's.",
+    "host": "Only this host's.",
+    "team": "Only this team's.",
+    "episode": "Only this episode's.",
+}
+
+
+@dataclass
+class Selection:
+    wanted: dict[str, str] = field(default_factory=dict)  # fields of a summary
+    since: str = ""
+    until: str = ""
+    has_failed: bool = False
+
+    def admits(self, session: Session) -> bool:
+        if not self.wanted:
+            return True
+        return any(
+            all(_label(summary, name) == value for name, value in self.wanted.items()) for _, summary in session.copies
+        )
+
+    def covers(self, first: str | None, last: str | None = None) -> bool:
+        """Does any of this span of time lie within the one asked for?"""
+        if not (self.since or self.until):
+            return True
+        return bool(first) and str(last or first) >= self.since and str(first) <= (self.until or "9")
+
+    def skip(self, name: str, reason: str) -> None:
+        program.warn(f"{name}: skipped: {reason}")
+        self.has_failed = True
+
+    def load(self, places: dict[str, list[str]]) -> list[Session]:
+        """Newest first, whether admitted or not. A damaged session is named and skipped."""
+        found = []
+        for name, roots in places.items():
+            try:
+                found.append(Session.load(name, roots))
+            except (Refused, OSError) as error:
+                self.skip(name, reason_of(error))
+        return sorted(
+            found, key=lambda s: (s.summary["updated_at"] or "", s.summary["captured_at"] or ""), reverse=True
+        )
+
+    def say_none(self, what: str) -> None:
+        if not sessions.everywhere(config.root()):
+            program.warn(f"no sessions in {config.contract(config.root())} yet; to begin, run: afterlog sweep --all")
+        elif not self.has_failed and what:
+            program.warn(f"no {what}" + " for these options" * bool(self.wanted or self.since or self.until))
+
+
+def _label(summary: Json, name: str) -> object:
+    return summary[name] or {"team": "unassigned", "agent": "claude"}.get(name)
+
+
+def options(command: Callable[..., int]) -> Callable[..., int]:
+    """Gives the command a `selection`."""
+
+    @functools.wraps(command)
+    def selecting(here: bool, since: float | None, until: float | None, **arguments: Any) -> int:
+        wanted = {name: value for name in _LABELS if (value := arguments.pop(name)) is not None}
+        wanted |= {"root_commit": _this_repository()} if here else {}
+        first, last = ("" if moment is None else clock.stamp(moment) for moment in (since, until))
+        return command(selection=Selection(wanted, first, last), **arguments)
+
+    for option in reversed(
+        [
+            click.option("--here", is_flag=True, help="Only sessions of this repository, in any clone of it."),
+            click.option("--since", type=Moment(), help="From this date, time or age, such as 2026-12-24 or 3d."),
+            click.option("--until", type=Moment(end_of_day=True), help="Up to and including this."),
+            *(click.option(f"--{name}", metavar="NAME", help=text) for name, text in _LABELS.items()),
+        ]
+    ):
+        option(selecting)
+    return selecting
+
+
+def _this_repository() -> str:
+    top = repository.work_tree(os.getcwd())
+    commit = repository.root_commit(top)[0] if top else None
+    if not commit:
+        raise Refused("--here: " + ("this repository has no commit yet" if top else "not in a git repository"))
+    return commit
+
+
+def named(prefix: str) -> Session:
+    places = sessions.everywhere(config.root())
+    if not places:
+        raise Refused(
+            f"no session's id begins with '{prefix}', as there are none yet; to begin, run: afterlog sweep --all"
+        )
+    name = sessions.resolve(prefix, places)
+    try:
+        return Session.load(name, places[name])
+    except Refused as error:
+        raise Refused(f"{name}: {error}") from None
+
+
+def complete(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    return [name for name in sessions.everywhere(config.root()) if name.startswith(typed)]

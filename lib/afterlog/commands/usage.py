@@ -1,0 +1,98 @@
+"""afterlog usage"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from functools import lru_cache
+
+import click
+
+from .. import config
+from ..archive import sessions
+from ..history import usage
+from ..history.session import Session
+from ..jsonio import Json
+from . import output
+from .selection import Selection, options
+
+_BAR = 20
+_KEYS: dict[str, Callable[[Session, str | None, str], str | None]] = {
+    "day": lambda _session, at, _model: _day(at),
+    "session": lambda session, _at, _model: session.name,
+    "model": lambda _session, _at, model: model,
+    "repo": lambda session, _at, _model: session.summary["root_commit"],
+    "team": lambda session, _at, _model: session.summary["team"] or "unassigned",
+    "total": lambda _session, _at, _model: "total",
+}
+
+
+@click.command("usage")
+@click.option("--by", type=click.Choice(list(_KEYS)), default="day", show_default=True, help="What a row stands for.")
+@options
+@output.json_options
+def command(by: str, selection: Selection, as_json: bool, jq: str | None) -> int:
+    """Count tokens, and add up the cost where the agent recorded one.
+
+    \b
+    Examples:
+      afterlog usage --since 30d
+      afterlog usage --by repo --json
+    """
+    every = selection.load(sessions.everywhere(config.root()))
+    admitted = {session.name for session in every if selection.admits(session)}
+    rows: dict[str | None, Json] = {"total": _empty("total")} if by == "total" else {}
+    notes = {}
+    for session, (at, model, *counts, cost) in usage.charges(every, selection.skip):
+        at = at or session.summary["updated_at"]
+        if session.name in admitted and selection.covers(at):
+            key = _KEYS[by](session, at, model)
+            row = rows.get(key) or rows.setdefault(key, _empty(key))
+            for name, count in zip(usage.FIELDS, counts, strict=True):
+                row[name] += count
+            if cost is not None:
+                row["cost_usd"] = round((row["cost_usd"] or 0) + cost, 9)
+            notes[key] = session.summary["cwd" if by == "repo" else "title"]
+    found = sorted(rows.values(), key=lambda row: (0 if by == "day" else -_tokens(row), row["key"] or ""))
+    if as_json or jq is not None:
+        output.print_json(found, jq)
+    elif notes:
+        _print(found, by, notes if by in ("repo", "session") else {})
+    else:
+        selection.say_none("tokens are recorded")
+    return int(selection.has_failed)
+
+
+def _day(at: str | None) -> str | None:
+    return _local_day(at[:16] + "Z" if at.endswith("Z") else at) if at else None  # by the minute, so that it caches
+
+
+@lru_cache(maxsize=4096)
+def _local_day(at: str) -> str:
+    return str(output.local_time(at))[:10]
+
+
+def _empty(key: str | None) -> Json:
+    return {"key": key, **dict.fromkeys(usage.FIELDS, 0), "cost_usd": None}
+
+
+def _tokens(row: Json) -> int:
+    return sum(row[name] for name in usage.FIELDS)
+
+
+def _print(rows: list[Json], by: str, notes: dict[str | None, str | None]) -> None:
+    most, has_bars = max(map(_tokens, rows)) or 1, sys.stdout.isatty() and len(rows) > 1
+
+    def cells(row: Json, bar: str = "", note: str | None = None) -> list[object]:
+        cost = None if row["cost_usd"] is None else f"${row['cost_usd']:,.{2 if row['cost_usd'] >= 1 else 4}f}"
+        key = row["key"][:12] if by == "repo" and row["key"] else row["key"]
+        return [key, *(f"{row[name]:,}" for name in usage.FIELDS), cost, *[bar] * has_bars, *[note or ""] * bool(notes)]
+
+    table = [cells(row, "█" * round(_BAR * _tokens(row) / most) or "▏", notes.get(row["key"])) for row in rows]
+    if len(rows) > 1:
+        costs = [row["cost_usd"] for row in rows if row["cost_usd"] is not None]
+        sums = {name: sum(row[name] for row in rows) for name in usage.FIELDS}
+        table.append(cells({"key": "total", **sums, "cost_usd": sum(costs) if costs else None}))
+    numbers = ("INPUT", "OUTPUT", "CACHE WRITE", "CACHE READ", "COST")
+    last = ["PROJECT" if by == "repo" else "TITLE"] * bool(notes)
+    output.print_table([by.upper(), *numbers, *[""] * has_bars, *last], table, right=numbers)

@@ -1,0 +1,97 @@
+"""Finds a pattern in what was said and run."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+import re2
+
+from .. import encoding, jsonio
+from ..agents import records
+from ..agents.records import Message
+from ..archive import layout
+from ..archive.folder import Folder
+from ..errors import Misuse
+from ..jsonio import Json
+from ..lines import MAX_LINE, blocks
+from ..redaction.patterns import options
+from .conversation import identity
+from .session import Session, holds_output, holds_records
+from .sieve import Sieve, needles
+
+_CONTEXT = 60  # characters on each side of a match
+
+
+class Search:
+    def __init__(self, pattern: str, is_fixed: bool, ignores_case: bool) -> None:
+        chosen = options(latin1=False)
+        chosen.literal, chosen.case_sensitive, chosen.never_nl = is_fixed, not ignores_case, True
+        try:
+            self._regex = re2.compile((pattern if is_fixed else f"(?m){pattern}").encode(), chosen)
+        except (re2.error, UnicodeError) as error:
+            reason = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else "not UTF-8"
+            raise Misuse(f"the pattern is not valid RE2: {reason.replace('(?m)', '')}; -F takes it as it is") from None
+        self._sieve = Sieve(needles(pattern, is_fixed, ignores_case))
+
+    def may_match(self, path: str, prefix: str = "") -> bool:
+        """A first look at a session's folder, with no regard for what is committed."""
+        try:
+            for entry in os.scandir(path):
+                name = prefix + entry.name
+                if entry.is_dir(follow_symlinks=False):
+                    if name == layout.STAGING or self.may_match(entry.path, name + "/"):
+                        return True
+                elif (holds_records(name) or holds_output(name)) and self._sieve.passes_file(entry.path):
+                    return True
+        except OSError:
+            return True  # the closer look says what is wrong
+        return not prefix and not os.path.exists(f"{path}/{layout.TRANSCRIPT}")
+
+    def hits(self, session: Session) -> Iterator[Json]:
+        """One for each matching line of each message."""
+        seen = set()
+        for folder, _ in session.copies:
+            names = sorted(folder.names(), key=lambda name: (name != layout.TRANSCRIPT, name.startswith("versions/")))
+            for name in names:
+                for message in self._messages(session, folder, name, layout.TRANSCRIPT in names):
+                    if (mark := identity(message)) not in seen:
+                        seen.add(mark)
+                        place = {"session_id": session.name, "at": message.at, "speaker": message.kind}
+                        for found in self._matches(message.text.encode(errors="replace")):
+                            yield {**place, "tool": message.tool or None, "file": name, **found}
+
+    def _messages(self, session: Session, folder: Folder, name: str, has_transcript: bool) -> Iterator[Message]:
+        if holds_records(name) or (name == layout.RESPONSES and not has_transcript):
+            for block in filter(self._sieve.passes, blocks(folder.content(name), 16 * MAX_LINE)):
+                yield from session.messages(filter(self._sieve.passes, filter(None, block.split(b"\n"))))
+        elif holds_output(name):
+            for text in _texts(folder, name):
+                yield Message(records.RESULT, text, None, "file")
+
+    def _matches(self, text: bytes) -> Iterator[Json]:
+        position = 0
+        while position < len(text) and (match := self._regex.search(text, position)):
+            start, end = match.span()
+            position = text.find(b"\n", end) + 1 or len(text)
+            before = text[max(0, start - 4 * _CONTEXT) : start].rpartition(b"\n")[2].decode(errors="ignore").lstrip()
+            after = text[end : min(position, end + 4 * _CONTEXT)].decode(errors="ignore").rstrip()
+            before = "…" * (len(before) > _CONTEXT) + before[-_CONTEXT:]
+            after = after[:_CONTEXT] + "…" * (len(after) > _CONTEXT)
+            found = text[start : min(end, start + 16 * _CONTEXT)].decode(errors="ignore")
+            yield {"excerpt": before + found + after, "start": len(before), "end": len(before) + len(found)}
+
+
+def _texts(folder: Folder, name: str) -> Iterator[str]:
+    with folder.open(name) as file:
+        if encoding.is_image(file.read(0, 64)):
+            return
+        if name.endswith(".json") and file.size <= MAX_LINE:
+            try:
+                document = jsonio.loads(file.read(0, file.size))
+                yield records.text_of(document) or "\n".join(records.strings_in(document))
+                return
+            except ValueError:
+                pass
+        for block in blocks(file.chunks(0, file.size), 16 * MAX_LINE):
+            yield block.decode(errors="replace")

@@ -1,0 +1,108 @@
+"""The tokens that sessions used. Each session's tally is cached, and made again when its files change."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import sys
+from collections.abc import Callable, Iterator
+from hashlib import sha256
+from typing import Any
+
+from .. import __version__, config, parallel, state
+from ..agents import records
+from ..archive import bindings, layout
+from ..errors import Refused, reason_of
+from ..guarded import read_whole, signature
+from ..jsonio import Json
+from .session import Session, holds_records
+
+FIELDS = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+_MADE_BY = f"{__version__} {sys.version}".encode()
+
+
+def charges(sessions: list[Session], on_fault: Callable[[str, str], None]) -> Iterator[tuple[Session, list[Any]]]:
+    """Each call's time, model, counts and cost. Forks repeat their parents' calls, so this needs every session."""
+    tallies = _tallies(sessions, on_fault)
+
+    def age(session: Session) -> tuple[object, ...]:
+        tally, summary = tallies[session.name], session.summary
+        return bool(tally["parent"]), summary["started_at"] or "", summary["updated_at"] or "", session.name
+
+    by_name = {session.name: session for session in sorted((s for s in sessions if s.name in tallies), key=age)}
+    for agent in dict.fromkeys(session.agent for session in by_name.values()):
+        for name, call in agent.settle({name: tallies[name] for name, s in by_name.items() if s.agent is agent}):
+            yield by_name[name], call
+
+
+def _tallies(sessions: list[Session], on_fault: Callable[[str, str], None]) -> dict[str, Json]:
+    cached, kept, due = _load(), {}, []
+    for session in sessions:
+        try:
+            mark = _mark(session)
+        except OSError as error:
+            on_fault(session.name, reason_of(error))
+            continue
+        if cached.get(session.name, [""])[0] == mark:
+            kept[session.name] = cached[session.name]
+        else:
+            due.append((session, mark))
+    for (session, mark), tally in zip(due, parallel.results(_tally, [session for session, _ in due]), strict=True):
+        if isinstance(tally, str):
+            on_fault(session.name, tally)
+        else:
+            kept[session.name] = [mark, tally]
+    if due or len(kept) != len(cached):
+        _save(kept)
+    return {name: tally for name, (_, tally) in kept.items()}
+
+
+def _files(session: Session) -> Iterator[tuple[Any, str]]:
+    """The replies file counts too: another hook's may hold what no transcript does."""
+    for folder, _ in session.copies:
+        names = [name for name in folder.names() if holds_records(name) or name == layout.RESPONSES]
+        yield from ((folder, name) for name in sorted(names, key=lambda name: name != layout.TRANSCRIPT))
+
+
+def _mark(session: Session) -> str:
+    return " ".join(
+        f"{signature(os.lstat(folder.locate(name)))}:{folder.size(name)}" for folder, name in _files(session)
+    )
+
+
+def _tally(session: Session) -> Json | str:
+    """Or the reason that there is none."""
+    tally = records.new_tally()
+    try:
+        for folder, name in _files(session):
+            session.agent.tally(folder.lines(name), tally)
+        if any(line.get("source") == "fork" for line in bindings.read(session.folder)):
+            tally["parent"] = tally["parent"] or True
+    except (Refused, OSError) as error:
+        return reason_of(error)
+    return tally
+
+
+def _cache_path() -> str:
+    return os.path.join(config.cache_dir(), "usage")
+
+
+def _load() -> Json:
+    try:
+        content = read_whole(_cache_path(), 4 << 30)
+    except Refused:
+        return {}
+    return dict(marshal.loads(content[32:])) if content[:32] == sha256(_MADE_BY + content[32:]).digest() else {}
+
+
+def _save(tallies: Json) -> None:
+    content = marshal.dumps(tallies)
+    try:
+        state.replace(_cache_path(), sha256(_MADE_BY + content).digest() + content)
+    except OSError:
+        pass  # the next run is only slower
+
+
+def drop_cache() -> None:
+    if os.path.lexists(_cache_path()):
+        os.unlink(_cache_path())

@@ -1,0 +1,148 @@
+"""Puts what is in the archive through today's rules. Each file is replaced whole, with its cursor and its entry."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+
+from . import clock, encoding, jsonio, state
+from .archive import layout, manifest
+from .archive.access import Access
+from .archive.cursor import Cursor
+from .archive.folder import Folder
+from .archive.ledgers import Books
+from .archive.segments import Segments
+from .archive.transaction import Transaction
+from .archive.writer import SessionWriter
+from .errors import Refused, reason_of
+from .jsonio import Json
+from .lines import MAX_LINE, blocks
+from .placeholder import placeholder
+from .redaction.engine import Progress, Redactor
+
+_DESCRIPTIONS = ("title", "cwd", "team", "episode")
+
+
+class Scrub:
+    def __init__(self, is_dry: bool, withholds: bool, has_values: bool) -> None:
+        self._is_dry, self._withholds, self._has_values = is_dry, withholds, has_values
+
+    def _progress(self) -> Progress:
+        progress = Progress(state.key())
+        progress.withhold = placeholder if self._withholds else None
+        return progress
+
+    def session(self, folder: Folder, redactor: Redactor) -> Iterator[Json]:
+        """A report on each file that changes, or cannot."""
+        for name in folder.names():
+            report: Json = {
+                "session_id": folder.name,
+                "file": redactor.redact_text(name),
+                "redactions": 0,
+                "fault": None,
+            }
+            try:
+                progress = self._progress()
+                if self._would_change(folder, name, redactor, progress) or _new_name(name, redactor) != name:
+                    if not self._is_dry:
+                        self._locked(folder, lambda writer: self._replace(writer, name, redactor))  # noqa: B023
+                    yield report | {"redactions": sum(progress.counts.values())}
+            except (Refused, OSError) as error:
+                yield report | {"fault": redactor.redact_text(reason_of(error))}
+        if not self._is_dry:
+            self._locked(folder, lambda writer: self._describe(writer, redactor))
+
+    def _would_change(self, folder: Folder, name: str, redactor: Redactor, progress: Progress) -> bool:
+        with folder.open(name) as file:
+            is_image = encoding.is_image(head := file.read(0, 8192))
+            if not is_image and folder.is_foreign(name) and (encoding.is_binary(head) or encoding.wide_encoding(head)):
+                raise Refused("another tool left it, and it is not UTF-8 text")
+            changes = [redactor.redact(b, progress) != b for b in blocks(file.chunks(0, file.size), 16 * MAX_LINE)]
+        if is_image and progress.counts:
+            raise Refused("an image with a secret in it, which masking would break; delete it, or forget the session")
+        return any(changes) and not is_image
+
+    def _locked(self, folder: Folder, change: Callable[[SessionWriter], None]) -> None:
+        with Transaction(folder, Access(folder.root)) as transaction:
+            if folder.manifest():  # else it has just been forgotten
+                change(writer := SessionWriter(transaction, "", ""))
+                writer.commit()
+
+    def _replace(self, writer: SessionWriter, name: str, redactor: Redactor) -> None:
+        books, files, progress, segments = writer.books, writer.manifest["files"], self._progress(), Segments()
+        folder, transaction, new_name = books.folder, books.transaction, _new_name(name, redactor)
+        cursor, content = folder.cursor(name), blocks(folder.content(name), 16 * MAX_LINE)
+        with folder.open(name) as file:
+            is_image = encoding.is_image(file.read(0, 64))
+        transaction.put(new_name, segments.passing(content if is_image else redactor.redact_all(content, progress)))
+        if not layout.is_ledger(name):
+            # The replies repeat the transcript, where they are counted.
+            found = {"redactions": progress.counts, "findings": progress.findings()} if name != layout.RESPONSES else {}
+            files[new_name] = manifest.entry(segments, files.pop(name, None), {**found, "withheld": progress.withheld})
+        books.record["sizes"].pop(name, None)
+        if cursor:
+            moved = Cursor(segments.size, cursor.source, files[new_name], _described(cursor.facts, redactor))
+            transaction.put(layout.cursor_name(new_name), [moved.line()])
+        else:
+            books.record["sizes"][new_name] = segments.size
+        if new_name != name:
+            transaction.remove(name)
+            transaction.remove(layout.cursor_name(name))
+            _rename_in_books(books, name, new_name)
+
+    def _describe(self, writer: SessionWriter, redactor: Redactor) -> None:
+        record = writer.manifest
+        record |= _described(record, redactor)
+        record["left_out"] = {redactor.redact_text(name): reason for name, reason in record["left_out"].items()}
+        if self._has_values:
+            record["rescrubbed_at"] = clock.stamp()
+            record.pop("rescrub_due", None)
+        for parent, _, _ in os.walk(writer.books.folder.path, topdown=False):  # a folder's name may have been masked
+            if not os.listdir(parent):
+                os.rmdir(parent)
+
+    def shared(self, folder: Folder, redactor_for: Callable[[Json], Redactor | None]) -> Iterator[Json]:
+        """Each line comes under the rules of its own session, and is left if that is not to be touched."""
+        for name in layout.SHARED_LEDGERS:
+            progress = Progress()
+            progress.withhold = placeholder  # one session's line must not hold up all the others'
+
+            def scrubbed(line: bytes, progress: Progress = progress) -> bytes:
+                redactor, progress.carry = redactor_for(jsonio.record(line) or {}), ""
+                return redactor.redact(line, progress) if redactor else line
+
+            if sum(scrubbed(line) != line for line in folder.lines(name)):
+                yield {
+                    "session_id": folder.name,
+                    "file": name,
+                    "redactions": sum(progress.counts.values()),
+                    "fault": None,
+                }
+                if not self._is_dry:
+                    with Transaction(folder, Access(folder.root)) as transaction:
+                        (books := Books(transaction)).rewrite(name, scrubbed)
+                        books.commit()
+
+
+def _described(record: Json, redactor: Redactor) -> Json:
+    texts = {field: record[field] for field in _DESCRIPTIONS if isinstance(record.get(field), str)}
+    return {**record, **jsonio.loads(redactor.redact(jsonio.dumps(texts), Progress()))}
+
+
+def _new_name(name: str, redactor: Redactor) -> str:
+    """Our own names are fixed. One that came from the session may hold a secret, and must stay distinct."""
+    if name in (layout.TRANSCRIPT, layout.RESPONSES) or ("/" not in name and layout.is_ledger(name)):
+        return name
+    top, slash, rest = name.partition("/") if layout.is_reserved(name) else ("", "", name)
+    if rest.startswith(layout.TRANSCRIPT.removesuffix("jsonl")) or (masked := redactor.redact_text(rest)) == rest:
+        return name
+    parent, separator, base = masked.rpartition("/")
+    return f"{top}{slash}{parent}{separator}{state.digest(name)[:8]}-{base}"
+
+
+def _rename_in_books(books: Books, name: str, new_name: str) -> None:
+    for section in books.record.values():
+        if name in section:
+            section[new_name] = section.pop(name)
+    sources = books.record["sources"]
+    sources |= {origin: {**known, "name": new_name} for origin, known in sources.items() if known["name"] == name}
