@@ -62,6 +62,13 @@ def test_a_fork_is_charged_only_for_its_own_work(box):
     }
 
 
+def test_what_the_parent_spends_after_a_fork_is_not_taken_for_inherited(box):
+    compaction = jsonl({"type": "system", "subtype": "compact_boundary", "timestamp": "2026-12-04T10:00:00.000Z"})
+    fork = reply("x") + reply("y", day=2) + reply("z", day=9) + cost(2)
+    take(box, parent=reply("x") + cost(1) + compaction + cost(2), fork=fork)
+    assert table(box, "session", "cost_usd") == {"parent": 2, "fork": 1}
+
+
 def test_a_reply_that_a_rewrite_dropped_still_counts_once(box):
     take(box, a=reply("x") + reply("dropped", 5))
     take(box, a=reply("x") + reply("y", 1))

@@ -14,6 +14,7 @@ from pathlib import Path
 from scenarios import PLAN_FILE, SCENARIOS, text
 
 USAGE = {"input_tokens": 100, "output_tokens": 50, "cache_creation_input_tokens": 20, "cache_read_input_tokens": 1000}
+USAGE["cache_creation"] = {"ephemeral_5m_input_tokens": 20, "ephemeral_1h_input_tokens": 0}
 
 
 def new_id(prefix):

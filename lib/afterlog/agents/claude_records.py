@@ -126,7 +126,9 @@ def _said(text: str, record: Json, key: object) -> Message:
 
 def tally(lines: Iterable[bytes], tally: Json) -> None:
     model = at = last_call = None
+    timed = b"{}"  # a total has no time of its own
     for line in lines:
+        timed = line if line.rfind(b'"timestamp"') > 0 else timed
         if _is_plainly_a_users(line, 0, len(line)):
             continue
         if not (b'"usage"' in line or b'"cost-state"' in line or b'"model_call"' in line):
@@ -149,7 +151,8 @@ def tally(lines: Iterable[bytes], tally: Json) -> None:
             costs = {name: members(use).get("costUSD") for name, use in members(record.get("modelUsage")).items()}
             costs = costs or {"unknown": record.get("totalCostUSD")}
             costs = {name: cost for name, cost in costs.items() if isinstance(cost, int | float)}
-            tally["running"].append([str(record.get("startTime")), at, last_call, costs])
+            when = timestamp(jsonio.record(timed) or {}) or at
+            tally["running"].append([str(record.get("startTime")), when, last_call, costs])
 
 
 def costs(tallies: dict[str, Json]) -> Iterator[Charge]:
