@@ -84,7 +84,8 @@ class Trial:
         self.after, self.expected = committed(box), self.outcome()
 
     def reset(self):
-        shutil.rmtree(self.box.root / SESSION, ignore_errors=True)
+        for folder in (SESSION, "data"):
+            shutil.rmtree(self.box.root / folder, ignore_errors=True)
         shutil.copytree(self.saved, self.box.root, dirs_exist_ok=True)
 
     def run(self, stage=None, injection=None):
@@ -108,11 +109,12 @@ class Trial:
         return [(stage, call, number + 1) for call, count in counts.items() for number in range(count)]
 
     def outcome(self):
-        """All of the archive but the times of capture and the ledgers' contents."""
-        files = {name: b"" if layout.is_ledger(Path(name).name) else data for name, data in tree(self.box.root).items()}
-        del files[f"{SESSION}/.books.json"], files[f"{SESSION}/session.json"]
-        files.pop(f"{SESSION}/trace.log", None)
-        folders = [path for path in sorted(self.box.root.rglob("*")) if path.is_dir()]
+        """All of the session's folder but the times of capture and the ledgers' contents."""
+        top = self.box.root / SESSION
+        files = {name: b"" if layout.is_ledger(name) else data for name, data in tree(top).items()}
+        del files[".books.json"], files["session.json"]
+        files.pop("trace.log", None)
+        folders = [path for path in sorted(top.rglob("*")) if path.is_dir()]
         return files, folders, self.box.manifest() | {"captured_at": None}
 
     def assert_unharmed(self, with_commands=False):

@@ -22,7 +22,7 @@ STARTS = "session_starts_all.jsonl"
 @pytest.fixture(scope="module")
 def public():
     """The programs and their Python, where any user can read them: the real ones may be in a private home."""
-    with tempfile.TemporaryDirectory() as name:
+    with tempfile.TemporaryDirectory(dir="/tmp") as name:  # TMPDIR may be private too
         top = Path(name).resolve()
         for part in ("bin", "hooks", "lib"):
             shutil.copytree(CHECKOUT / part, top / part)

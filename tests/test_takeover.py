@@ -45,10 +45,10 @@ def test_no_foreign_offset_is_trusted(box, offset):
     assert box.manifest()["redactions"] == 8
 
 
-@pytest.mark.parametrize("cut", [1, 60, 135, 160], ids=["newline", "after the secret", "in the secret", "before it"])
+@pytest.mark.parametrize("cut", [None, 50, 25, -5], ids=["newline", "after the secret", "in the secret", "before it"])
 def test_a_copy_that_ends_in_mid_line(box, cut):
     old = box.turns(2)
-    write(box.path(), old[:-cut])
+    write(box.path(), old[: old.rfind(b"ghp_") + cut if cut else -1])
     source = write(box.source(), old + box.turns())
     box.capture()
     assert_taken_over(box, source.read_bytes())
@@ -92,7 +92,8 @@ def test_where_the_source_is_gone_the_copy_is_redacted_and_stays_current(box):
     assert_taken_over(box, old)
     assert box.copy("agents/a1.transcript.jsonl") == box.masked(agent)
     (row,) = box.json("list")
-    assert (row["cwd"], row["redactions"]) == ("~/project", 7)
+    assert (row["cwd"], row["redactions"]) == ("~/project", 6)  # a plan repeats the transcript
+    assert box.copy("plans/plan.md") == b"use [REDACTED:github-token]"
     assert row["title"] == box.masked(records(old)[0]["message"]["content"].encode()).decode()
 
 
