@@ -13,6 +13,7 @@ ROOT_SETTINGS = (
     "MIADI_SESSIONDATA_ROOT",
     "SESSION_DATA_ROOT",
 )
+AGENT_HOMES = ("CLAUDE_CONFIG_DIR",)
 _SHARED_ROOT = "/src/_sessiondata"
 # Tells the stages of a pipeline that config.env is already in their environment, which saves each a slow import.
 _EXPORTED = "_AFTERLOG_CONFIG_EXPORTED"
@@ -103,7 +104,7 @@ def _read(path: str) -> dict[str, str]:
         if entry.error or (entry.key and (entry.value is None or "\0" in entry.value)):
             raise Refused(f"{contract(path)}: line {entry.original.line} is not NAME=VALUE")
     values = dotenv_values(stream=io.StringIO(text, newline=None))
-    ours = ("AFTERLOG_", "MIADI_", "CLAUDE_CONFIG_DIR", *ROOT_SETTINGS)
+    ours = ("AFTERLOG_", "MIADI_", *AGENT_HOMES, *ROOT_SETTINGS)
     return {name: value for name, value in values.items() if value and name.startswith(ours)}
 
 

@@ -30,6 +30,10 @@ class Agent:
     resume: tuple[str, ...]  # what stands between the program and a session's id
     headless: tuple[str, ...]  # arguments with which it takes no terminal
     reader: type[records.Reader]
+    hooks_file = "settings.json"  # in its home
+    allows_comments = False  # in that file
+    hook_events: tuple[str, ...]
+    guarded_tools: dict[str, str] = {}  # an event, and the tool that git-guard is asked about
 
     # Its files
 
@@ -75,6 +79,14 @@ class Agent:
     def retention_days(self) -> float | None:
         """None if it keeps its sessions."""
         return None
+
+    def plugins(self, settings: Json) -> dict[str, list[Json]]:
+        """Those that are on, each with its files of hooks."""
+        return {}
+
+    def faults(self, settings: Json) -> list[str]:
+        """What in its hooks file stands in the way of capture."""
+        return []
 
     # Its processes
 

@@ -24,6 +24,11 @@ _MAX_SLUG = 200
 class Claude(Agent):
     name, title = "claude", "Claude Code"
     resume, headless = ("--resume",), ("-p", "--print")
+    hook_events = (
+        *("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "PermissionRequest"),
+        *("Notification", "SubagentStart", "SubagentStop", "PreCompact", "Stop", "StopFailure", "SessionEnd"),
+    )
+    guarded_tools = {"PreToolUse": "Bash"}
     reader = claude_records.Reader
     messages = staticmethod(claude_records.messages)
     find_calls = staticmethod(claude_records.find_calls)
@@ -77,6 +82,19 @@ class Claude(Agent):
         if isinstance(days, bool) or not isinstance(days, int | float):
             return _DEFAULT_RETENTION_DAYS
         return max(0, min(_FOR_EVER_DAYS, days))
+
+    def plugins(self, settings: Json) -> dict[str, list[Json]]:
+        from . import claude_plugins
+
+        return claude_plugins.enabled(self.home(), settings)
+
+    def faults(self, settings: Json) -> list[str]:
+        found = []
+        if settings.get("disableAllHooks") is True:
+            found.append("disableAllHooks is set in Claude Code's settings.json, so nothing is captured")
+        if self.retention_days() == 0:
+            found.append("cleanupPeriodDays is 0, which turns transcripts off or is rejected; set it to 1 or more")
+        return found
 
     def running_sessions(self) -> set[str]:
         records = (self.settings(f"sessions/{entry.name}") for entry in entries(f"{self.home()}/sessions"))

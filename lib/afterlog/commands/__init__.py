@@ -24,6 +24,8 @@ VERBS = (
     "forget",
     "verify",
     "status",
+    "install",
+    "uninstall",
 )
 
 
@@ -45,9 +47,9 @@ def afterlog() -> None:
 
     \b
     To begin:
-      afterlog sweep --all    take in the sessions on this machine
-      afterlog list           see them
-      afterlog status         check that capture works
+      afterlog install    wire the agents, and take in their sessions
+      afterlog list       see them
+      afterlog status     check that capture works
     """
 
 

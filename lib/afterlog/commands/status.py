@@ -7,11 +7,11 @@ import os
 import click
 
 from .. import agents, clock, config, coverage, log, sweep
-from ..agents import claude_wiring
 from ..archive import layout, sessions
 from ..errors import Refused, reason_of
 from ..jsonio import Json
 from ..program import printable
+from ..wiring import hooks
 from . import output
 from .output import local_time, plural
 
@@ -41,12 +41,10 @@ def command(clear: bool, as_json: bool, jq: str | None) -> int:
 
 def _gather() -> Json:
     work, retention = sweep.Sweep(), {agent.name: agent.retention_days() for agent in agents.every()}
-    wiring, problems = claude_wiring.inspect()
+    wiring, problems = hooks.inspect(agents.get(None))
     last_hook = log.last_run("hook")
     if not wiring and not last_hook:  # a plugin loaded with --plugin-dir shows only by running
-        problems.append("capture is not wired into Claude Code; install the plugin, as the README shows")
-    if retention["claude"] == 0:
-        problems.append("cleanupPeriodDays is 0, which turns transcripts off or is rejected; set it to 1 or more")
+        problems.append("capture is not wired into Claude Code; run: afterlog install")
     engine, rules = _check_redaction(problems)
     _check_folders(work.root, problems)
 

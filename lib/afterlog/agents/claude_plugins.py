@@ -1,0 +1,44 @@
+"""The hooks that Claude Code's enabled plugins bring."""
+
+from __future__ import annotations
+
+import os
+
+from .. import jsonio
+from ..errors import Refused
+from ..guarded import read_text
+from ..jsonio import Json, members, objects
+
+
+def enabled(home: str, settings: Json) -> dict[str, list[Json]]:
+    installed = members(_read(f"{home}/plugins/installed_plugins.json").get("plugins"))
+    found = {}
+    for name, is_on in members(settings.get("enabledPlugins")).items():
+        if is_on:
+            copies = objects(installed.get(name)) or [members(installed.get(name))]
+            roots = [copy["installPath"] for copy in copies if isinstance(copy.get("installPath"), str)]
+            found[name] = [file for root in roots or _cached(home, name) for file in _hook_files(root)]
+    return found
+
+
+def _cached(home: str, name: str) -> list[str]:
+    plugin, _, market = name.partition("@")
+    folder = f"{home}/plugins/cache/{market}/{plugin}"
+    versions = [f"{folder}/{version}" for version in os.listdir(folder)] if os.path.isdir(folder) else []
+    return [version for version in versions if not os.path.exists(f"{version}/.orphaned_at")]
+
+
+def _hook_files(root: str) -> list[Json]:
+    """A manifest gives its hooks in place or by path, one or several."""
+    declared = _read(f"{root}/.claude-plugin/plugin.json", root).get("hooks")
+    sources = ["hooks/hooks.json", *(declared if isinstance(declared, list) else [declared])]
+    files = [_read(os.path.join(root, s), root) if isinstance(s, str) else members(s) for s in sources]
+    return [file if "hooks" in file else {"hooks": file} for file in files]
+
+
+def _read(path: str, root: str = "") -> Json:
+    try:
+        content = read_text(path, 16 << 20, follow=True)
+    except Refused:
+        return {}
+    return jsonio.record(content.replace(b"${CLAUDE_PLUGIN_ROOT}", jsonio.dumps(root)[1:-1])) or {}

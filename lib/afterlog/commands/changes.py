@@ -1,0 +1,51 @@
+"""What install and uninstall share: show the changes, ask, and make them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import click
+
+from .. import agents, config, program, state
+from ..wiring.change import Change
+from . import output
+
+# For each agent, what install did that the files alone do not tell.
+receipts = state.Notes("installs")
+
+
+def options(command: output.Command) -> output.Command:
+    for option in (
+        click.option("--dry-run", is_flag=True, help="Show the changes, and make none."),
+        click.option("-y", "--yes", is_flag=True, help="Answer yes to every question."),
+        click.option("--agent", "names", multiple=True, type=click.Choice(agents.NAMES), help="Only this agent."),
+    ):
+        command = option(command)
+    return command
+
+
+def say(text: str = "") -> None:
+    print(program.printable(text), flush=True)
+
+
+def make(changes: Sequence[Change], yes: bool, dry_run: bool) -> list[Change]:
+    """Gives those that had to be left to the user."""
+    wanted = [change for change in changes if change]
+    for change in wanted:
+        for line in change.diff():
+            colour = {"+": "green", "-": "red"}.get(line[:1])
+            print(output.styled(program.printable(line.expandtabs(4)), fg=colour))
+        say()
+    left = [change for change in wanted if change.obstacle()]
+    for change in left:
+        program.warn(f"{change.name} {change.obstacle()}, and is left alone: make that change where it is managed")
+    possible = [change for change in wanted if not change.obstacle()]
+    if dry_run or not possible:
+        return left
+    if not yes:
+        output.confirm("Make these changes?")
+    for change in possible:
+        change.apply()
+        backup = f"; the old file is {config.contract(change.backup)}" if change.backup else ""
+        say(f"{'Removed' if change.after is None else 'Wrote'} {change.name}{backup}")
+    return left

@@ -1,0 +1,160 @@
+"""afterlog install"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+
+import click
+
+from .. import agents, config, coverage, installation, program, sweep
+from ..agents.base import Agent
+from ..command import locate
+from ..errors import Refused
+from ..wiring import saved, timer
+from ..wiring.change import Change
+from ..wiring.hooks import Hooks
+from . import changes
+from .changes import say
+from .output import plural
+from .sweep import command as sweep_command
+
+_NEEDS_INSTALL = "this afterlog is a plugin's copy, which moves at each update; install one with pipx, uv, make or Nix"
+
+
+@click.command("install")
+@changes.options
+@click.option("--timer", "wants_timer", is_flag=True, help="Also run `afterlog sweep --all` daily.")
+@click.option("--git-guard/--no-git-guard", default=None, help="Turn the guard against `git add -A` on, or do not.")
+@click.option("--keep-older", is_flag=True, help="Leave older capture hooks on.")
+@click.option("--no-sweep", is_flag=True, help="Do not take in the sessions that are already on this machine.")
+def command(
+    names: tuple[str, ...],
+    yes: bool,
+    dry_run: bool,
+    wants_timer: bool,
+    git_guard: bool | None,
+    keep_older: bool,
+    no_sweep: bool,
+) -> int:
+    """Wire afterlog into the agents on this machine, and take in the sessions that they have.
+
+    Shows each change, asks first and keeps a backup. It is safe to run again.
+
+    \b
+    Examples:
+      afterlog install --dry-run
+      afterlog install --timer --yes
+    """
+
+    def ask(question: str) -> bool:
+        try:
+            return yes or dry_run or click.confirm(question, default=True, err=True)
+        except click.Abort:
+            raise Refused("there was no answer; --yes goes ahead without asking") from None
+
+    config.root()  # a broken config.env stops everything, before anything is changed
+    wired = [Hooks(agent) for agent in _chosen(names)]
+    switched = [hooks for hooks in wired if not keep_older and _offer_switch(hooks, ask)]
+    for hooks in wired:
+        _wire(hooks)
+    if git_guard is None and switched and not config.flag(saved.GUARD):
+        git_guard = ask("Those hooks also stopped `git add -A` and `git commit -a`. Turn on afterlog's git guard?")
+    adds_guard = bool(git_guard) and not config.flag(saved.GUARD)
+    settings = saved.change(saved.in_force() | ({saved.GUARD: "1"} if git_guard else {}))
+    daily = timer.for_this_system()
+    units = _timer_files(daily) if wants_timer or daily.is_ours() and not installation.is_plugin() else []
+
+    planned = [settings, *(hooks.change() for hooks in wired), *units]
+    left = changes.make(planned, yes, dry_run)
+    if not any(planned):
+        say("Already installed: nothing to change.")
+    if not dry_run:
+        _keep_receipts(wired, switched, adds_guard)
+        if wants_timer and units and not any(unit in left for unit in units):
+            _start(daily)
+    code = 0 if no_sweep else _take_in(ask, dry_run)
+    if dry_run:
+        say("Nothing was changed.")
+    else:
+        _say_what_follows([hooks for hooks in wired if hooks.file not in left])
+    return code or int(bool(left))
+
+
+def _chosen(names: tuple[str, ...]) -> list[Agent]:
+    present = [agent for agent in agents.every() if os.path.isdir(agent.home()) or locate(agent.name)]
+    return [agents.get(name) for name in dict.fromkeys(names)] or present or [agents.get(None)]
+
+
+def _offer_switch(hooks: Hooks, ask: Callable[[str], bool]) -> bool:
+    if not (places := hooks.older()):
+        return False
+    say(f"Older capture hooks are on in {' and '.join(places)}. Beside afterlog they would write every event twice.")
+    if hooks.older_plugins():
+        say("A plugin is turned off as a whole, with its skills and commands.")
+    if is_wanted := ask("Turn them off?"):
+        hooks.turn_off_older()
+    return is_wanted
+
+
+def _wire(hooks: Hooks) -> None:
+    if hooks.our_plugins():
+        say(f"The plugin runs the hooks in {hooks.agent.title}, so {hooks.file.name} needs none.")
+        hooks.remove_ours()
+    elif installation.is_plugin():
+        say(f"{hooks.agent.title} is not wired: {_NEEDS_INSTALL}.")
+    else:
+        hooks.add_ours()
+
+
+def _timer_files(daily: timer.Timer) -> list[Change]:
+    if installation.is_plugin():
+        raise Refused(f"--timer needs a fixed path, and {_NEEDS_INSTALL}")
+    if daily.is_someone_elses():
+        say(f"{config.contract(daily.paths[0])} was not written by afterlog install, so the timer is left as it is.")
+        return []
+    return daily.adding()
+
+
+def _start(daily: timer.Timer) -> None:
+    if reason := daily.start():
+        program.warn(f"the timer is written but not running ({reason})")
+        program.warn(f"it starts at your next login, if this machine has user services; else give cron this line: {daily.cron_line()}")
+    else:
+        say("The daily sweep is on.")
+
+
+def _keep_receipts(wired: list[Hooks], switched: list[Hooks], adds_guard: bool) -> None:
+    for hooks in wired:
+        old = changes.receipts.get(hooks.file.path)
+        new = {
+            "created": bool(hooks.file) and hooks.file.before is None,
+            "older_hooks_in": hooks in switched and hooks.file.backup,
+            "git_guard": adds_guard,
+        }
+        if facts := {name: value for name, value in new.items() if value}:
+            changes.receipts.put(hooks.file.path, old | facts)
+
+
+def _take_in(ask: Callable[[str], bool], dry_run: bool) -> int:
+    work = sweep.Sweep()
+    count = sum(bool(coverage.lacking(work.root, due)) for due in work.due(everything=True))
+    if not count:
+        return 0
+    sessions = f"{plural(count, 'session')} with no full copy"
+    if dry_run:
+        say(f"Would take in {sessions}.")
+    elif ask(f"Take in {sessions} now? An agent deletes its old ones when it starts."):
+        return int(click.get_current_context().invoke(sweep_command, everything=True))
+    else:
+        say("To take them in later, run: afterlog sweep --all")
+    return 0
+
+
+def _say_what_follows(wired: list[Hooks]) -> None:
+    for hooks in wired:
+        for fault in hooks.agent.faults(hooks.settings):
+            say(f"Attention: {fault}")
+    if any(hooks.file or hooks.our_plugins() for hooks in wired):
+        say("Running sessions load hooks and plugins only at their next start. `afterlog sweep --all` covers the gap.")
+    say("To check that capture works, run: afterlog status")

@@ -1,0 +1,1 @@
+"""What `install` and `uninstall` change, and what `status` says of it."""

@@ -1,0 +1,164 @@
+"""The hooks in an agent's settings: ours, those of older capture tools, and everyone else's, which stay as they are."""
+
+from __future__ import annotations
+
+import copy
+import json
+import os
+import re
+import shlex
+from collections.abc import Callable, Iterator
+
+from .. import installation
+from ..agents.base import Agent
+from ..errors import Refused
+from ..guarded import read_whole
+from ..jsonio import Json, members, objects
+from . import jsonedit
+from .change import Change
+
+_SCRIPTS = ("/hooks/capture", "/hooks/git-guard")
+_OLDER = re.compile(r"(?<![\w.-])claude_hooks[\"']?/")
+Entry = tuple[str, Json, Json]  # an event, one of its groups, and a hook in that
+
+
+def entries(settings: Json) -> Iterator[Entry]:
+    for event, groups in members(settings.get("hooks")).items():
+        for group in objects(groups):
+            yield from ((event, group, hook) for hook in objects(group.get("hooks")))
+
+
+def is_older(hook: Json) -> bool:
+    return bool(_OLDER.search(str(hook.get("command")))) and not our_script(hook)
+
+
+def our_script(hook: Json) -> str | None:
+    """The script, if the command runs one of afterlog's and nothing else."""
+    try:
+        words = shlex.split(str(hook.get("command")))
+    except ValueError:
+        return None
+    script = next((word for word in words if word.endswith(_SCRIPTS)), "")
+    path = script if os.path.exists(script) else os.path.expanduser(os.path.expandvars(script))
+    if not path.startswith("/") or any(re.search("[;&|]", word) for word in words if word != script):
+        return None
+    try:
+        return path if b"afterlog" in read_whole(path, 1 << 16, follow=True) else None
+    except Refused:  # an install that has gone, unless it is where people keep scripts of their own
+        return None if os.path.exists(path) or re.search(r"/\.\w+/hooks/[^/]+$", path) else path
+
+
+class Hooks:
+    """One agent's settings file, as it is and as it will be."""
+
+    def __init__(self, agent: Agent, path: str = "") -> None:
+        self.agent, self.file = agent, Change(path or os.path.join(agent.home(), agent.hooks_file))
+        self._text = self.file.before if self.file.before and self.file.before.strip() else "{}\n"
+        try:
+            settings = json.loads(jsonedit.without_comments(self._text) if agent.allows_comments else self._text)
+        except (ValueError, RecursionError) as error:
+            raise Refused(f"{self.file.name} is not valid JSON: {error}") from None
+        if not isinstance(settings, dict):
+            raise Refused(f"{self.file.name} does not hold a JSON object")
+        self.settings: Json = settings
+        self._original = copy.deepcopy(settings)
+
+    def change(self) -> Change:
+        if self.settings != self._original:
+            self.file.after = jsonedit.rewritten(self._text, self.settings)
+        return self.file
+
+    def our_plugins(self) -> list[str]:
+        return [name for name in self.agent.plugins(self.settings) if name.partition("@")[0] == "afterlog"]
+
+    def our_scripts(self) -> set[str]:
+        return {script for *_, hook in entries(self.settings) if (script := our_script(hook))}
+
+    def older_plugins(self) -> list[str]:
+        return [
+            name
+            for name, files in self.agent.plugins(self.settings).items()
+            if any(is_older(hook) for file in files for *_, hook in entries(file)) and name not in self.our_plugins()
+        ]
+
+    def older(self) -> list[str]:
+        """Where older capture hooks are wired."""
+        in_settings = any(is_older(hook) for *_, hook in entries(self.settings))
+        return [self.file.name] * in_settings + [f"the plugin {name}" for name in self.older_plugins()]
+
+    def add_ours(self) -> None:
+        """An entry that runs the right script is kept, with whatever the user added to it."""
+        wanted = {(event, installation.hook("capture")): None for event in self.agent.hook_events}
+        guard = {(event, installation.hook("git-guard")): tool for event, tool in self.agent.guarded_tools.items()}
+        missing = {**wanted, **guard}
+        stale = []
+        for event, _, hook in entries(self.settings):
+            script = our_script(hook)
+            if script and (event, script) in missing:
+                del missing[event, script]
+            elif script:
+                stale.append(hook)
+        for (event, script), tool in missing.items():
+            flag = f" --agent {self.agent.name}" if script.endswith("capture") and self.agent.name != "claude" else ""
+            hook = {"type": "command", "command": shlex.quote(script) + flag}
+            self._add(event, {**({"matcher": tool} if tool else {}), "hooks": [hook]})
+        self._remove(lambda hook: any(hook is other for other in stale))
+
+    def remove_ours(self) -> None:
+        self._remove(lambda hook: bool(our_script(hook)))
+
+    def turn_off_older(self) -> None:
+        for name in self.older_plugins():
+            self.settings["enabledPlugins"][name] = False
+        self._remove(is_older)
+
+    def turn_on_older(self, earlier: Hooks) -> None:
+        """Those that were on in a backup."""
+        for name in earlier.older_plugins():
+            if members(self.settings.get("enabledPlugins")).get(name) is False:
+                self.settings["enabledPlugins"][name] = True
+        present = [(event, hook) for event, _, hook in entries(self.settings)]
+        for event, groups in members(earlier.settings.get("hooks")).items():
+            for group in objects(groups):
+                if gone := [h for h in objects(group.get("hooks")) if is_older(h) and (event, h) not in present]:
+                    self._add(event, {**group, "hooks": gone})
+
+    def _add(self, event: str, group: Json) -> None:
+        events = self.settings.setdefault("hooks", {})
+        if not isinstance(events, dict) or not isinstance(events.setdefault(event, []), list):
+            raise Refused(f'{self.file.name}: "hooks" is not an object of lists, so it was left alone')
+        events[event].append(group)
+
+    def _remove(self, is_unwanted: Callable[[Json], bool]) -> None:
+        """And whatever that leaves empty."""
+        for event, group, hook in [entry for entry in entries(self.settings) if is_unwanted(entry[2])]:
+            events = self.settings["hooks"]
+            group["hooks"] = [other for other in group["hooks"] if other is not hook]
+            events[event] = [other for other in events[event] if other is not group or group["hooks"]]
+            if not events[event]:
+                del events[event]
+            if not events:
+                del self.settings["hooks"]
+
+
+def inspect(agent: Agent) -> tuple[list[str], list[str]]:
+    """The ways in which our hook is wired, and what is wrong with them."""
+    try:
+        hooks = Hooks(agent)
+    except Refused as error:
+        return [], [str(error)]
+    scripts, name = hooks.our_scripts(), hooks.file.name
+    captures = {script for script in scripts if script.endswith("capture")}
+    ways = ["the plugin"] * bool(hooks.our_plugins()) + [agent.hooks_file] * bool(captures)
+    mend = "to mend that, run: afterlog install"
+    problems = [f"{name} runs {s}, which is not there; {mend}" for s in sorted(scripts) if not os.path.exists(s)]
+    if len(ways) > 1:
+        problems.append(f"both the plugin and {name} run the hook, so every event is written twice; {mend}")
+    elif len(captures) > 1:
+        problems.append(f"{name} runs {len(captures)} copies of afterlog, so events are written twice; {mend}")
+    if len(plugins := hooks.our_plugins()) > 1:
+        problems.append(f"{' and '.join(plugins)} are both on, so every event is written twice; disable one")
+    for place in hooks.older():
+        twice = ", so every event is written twice" if ways or len(hooks.older()) > 1 else ""
+        problems.append(f"older capture hooks (claude_hooks) are on in {place}{twice}; {mend}")
+    return ways, problems + agent.faults(hooks.settings)
