@@ -176,3 +176,50 @@ def test_forget_leaves_a_folder_that_is_no_session(box):
     write(box.root / "notes/keep.txt", "mine")
     assert b"does not hold a session" in box.run("bin/afterlog", "forget", "notes", "--yes", code=1).stderr
     assert (box.root / "notes/keep.txt").exists()
+
+
+@pytest.mark.parametrize("filler", ["word " * 22, "x" * 112])
+def test_a_title_that_was_cut_within_the_value_is_made_again(box, filler):
+    write(box.source(), box.line("user", f"{filler}correct horse battery staple"))
+    box.capture()
+    assert "correct" in box.manifest()["title"]
+    rescrub(box, values="correct horse battery staple\n")
+    append(box.source(), box.turns())
+    box.capture()
+    assert holders(box, "correct") == []
+
+
+def test_only_the_same_value_settles_the_reminder_after_a_rewrite(box):
+    box.wire()
+    write(box.source(), box.turns())
+    for ending in ("settled by the value", "settled by --clear"):
+        write(box.side("session-memory/summary.md"), f"first {VALUE}, {ending}\n")
+        box.capture()
+        rescrub(box)
+        write(box.side("session-memory/summary.md"), f"second {VALUE}, {ending}\n")
+        box.capture()
+        rescrub(box, values="something else\n")
+        assert "give it the values again" in box.afterlog("status", code=1)
+        rescrub(box) if "value" in ending else box.afterlog("status", "--clear")
+        box.afterlog("status")
+
+
+def test_a_value_leaves_the_remembered_directories(box):
+    write(box.source(), box.turns())
+    box.capture(cwd=f"/srv/{VALUE}")
+    assert any(VALUE.encode() in content for content in tree(box.state).values())
+    rescrub(box)
+    assert not any(VALUE.encode() in content for content in tree(box.state).values())
+
+
+def test_what_a_take_over_masks_is_reported(box):
+    write(box.path(), box.turns())
+    assert [report["redactions"] for report in records(rescrub(box, "--json", values="").stdout)] == [2]
+
+
+@pytest.mark.parametrize("verb", ["show", "restore"])
+def test_a_forgotten_session_is_said_to_be_so(box, verb):
+    write(box.source(), box.turns())
+    box.capture()
+    box.afterlog("forget", "--yes", SESSION)
+    assert b"was forgotten" in box.run("bin/afterlog", verb, SESSION[:4], code=1).stderr

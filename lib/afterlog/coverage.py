@@ -10,7 +10,7 @@ from .growth import Growth, is_readable_by_lines
 from .guarded import File, Missing, Readable
 from .sweep import Due
 
-NO_COPY, BEHIND, FOREIGN = "no copy", "behind", "not redacted"
+NO_COPY, BEHIND, FOREIGN, DAMAGED = "no copy", "behind", "not redacted", "damaged"
 _NO_LIMIT = 32 << 30
 
 
@@ -20,6 +20,8 @@ def lacking(root: str, due: Due) -> str | None:
     try:
         if due.transcripts and _is_excluded(due):
             return None
+        if folder.size(layout.TRANSCRIPT) is not None and folder.damage(folder.manifest()):
+            return DAMAGED
         for transcript in due.newest_first()[:1]:
             with due.agent.open(transcript, _NO_LIMIT) as file:
                 if _is_behind(folder, layout.TRANSCRIPT, file):

@@ -36,6 +36,12 @@ def remember(session: str, places: Json, is_clean: Callable[[str], bool]) -> Non
         state.Notes("places").put(session, note)
 
 
+def forget_places(session: str, values: list[bytes]) -> None:
+    """Those that hold any of the values."""
+    if values and (note := state.Notes("places").get(session)):
+        remember(session, note, lambda place: not any(value in os.fsencode(place) for value in values))
+
+
 def forget(session: str) -> None:
     for kind in ("places", "sessions"):
         state.Notes(kind).drop(session)

@@ -6,17 +6,19 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from . import config, state
+from . import config, encoding, state
 from .archive import layout
 from .archive.access import Access
 from .archive.cursor import Cursor
 from .archive.folder import Folder
 from .archive.segments import Segments
 from .archive.transaction import Transaction
+from .context import Redactors
 from .errors import Refused
 from .guarded import signature
-from .history.session import Session
-from .lines import count_lines
+from .history.session import Session, holds_records
+from .lines import MAX_LINE, blocks, count_lines, each_line
+from .redaction.engine import Progress
 
 
 @dataclass
@@ -33,7 +35,7 @@ def restore(session: Session, transcript: str, cwd: str, home: str | None = None
         raise Refused(f"{config.contract(live[0])} is there already, and is left as it is")
     is_ours = folder.root == config.root() and os.stat(folder.path).st_uid == os.geteuid()
     if home or not is_ours or not folder.manifest():
-        return _write_all(session, transcript, path, cwd, None)
+        return _write_all(session, transcript, path, cwd, None, with_versions=bool(home))
     # Under the lock, so that no capture finds the new files before their cursors have moved.
     with Transaction(folder, Access(folder.root)) as transaction:
         restored = _write_all(session, transcript, path, cwd, transaction)
@@ -41,9 +43,13 @@ def restore(session: Session, transcript: str, cwd: str, home: str | None = None
     return restored
 
 
-def _write_all(session: Session, transcript: str, path: str, cwd: str, transaction: Transaction | None) -> Restored:
+def _write_all(
+    session: Session, transcript: str, path: str, cwd: str, transaction: Transaction | None, with_versions: bool = False
+) -> Restored:
     agent, folder, restored = session.agent, session.folder, Restored(path)
     sides = {name: agent.source_name(name) for name in folder.names()}
+    if with_versions and transcript == layout.TRANSCRIPT:  # where token counters find what a rewrite dropped
+        sides |= {name: name for name in sides if name.startswith(layout.VERSIONS) and holds_records(name)}
     targets = {name: f"{path.removesuffix('.jsonl')}/{relative}" for name, relative in sides.items() if relative}
     # The transcript goes last: it is what makes the agent see a session.
     for name, target in {**targets, transcript: path}.items():
@@ -51,12 +57,22 @@ def _write_all(session: Session, transcript: str, path: str, cwd: str, transacti
             continue
         is_records = layout.grows(name) or name == transcript
         segments = Segments(state.key())
-        content = segments.passing(agent.resumable(folder.lines(name), cwd) if is_records else folder.content(name))
+        content = _redacted(folder, name, cwd) if folder.is_foreign(name) else folder.content(name)
+        content = segments.passing(agent.resumable(each_line(content), cwd) if is_records else content)
         _create(target, _ended(content) if is_records else content)
         restored.files += 1
         if transaction and (cursor := folder.cursor(name)):
             transaction.put(layout.cursor_name(name), [_moved(cursor, folder, name, target, segments).line()])
     return restored
+
+
+def _redacted(folder: Folder, name: str, cwd: str) -> Iterator[bytes]:
+    """For a file that another tool left, and no sweep has taken over."""
+    with folder.open(name) as file:
+        if encoding.is_image(file.read(0, 64)):
+            return folder.content(name)
+    redactor = Redactors().get([cwd], live=False)[0]
+    return redactor.redact_all(blocks(encoding.as_utf8(folder.content(name)), 16 * MAX_LINE), Progress())
 
 
 def _moved(cursor: Cursor, folder: Folder, name: str, target: str, written: Segments) -> Cursor:

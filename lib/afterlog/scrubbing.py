@@ -10,6 +10,7 @@ from .archive import layout, manifest
 from .archive.access import Access
 from .archive.cursor import Cursor
 from .archive.folder import Folder
+from .archive.item import Outline
 from .archive.ledgers import Books
 from .archive.segments import Segments
 from .archive.transaction import Transaction
@@ -24,8 +25,9 @@ _DESCRIPTIONS = ("title", "cwd", "team", "episode")
 
 
 class Scrub:
-    def __init__(self, is_dry: bool, withholds: bool, has_values: bool) -> None:
-        self._is_dry, self._withholds, self._has_values = is_dry, withholds, has_values
+    def __init__(self, is_dry: bool, withholds: bool, values: list[bytes]) -> None:
+        self._is_dry, self._withholds = is_dry, withholds
+        self._values = {state.digest(os.fsdecode(value)) for value in values}
 
     def _progress(self) -> Progress:
         progress = Progress(state.key())
@@ -34,6 +36,7 @@ class Scrub:
 
     def session(self, folder: Folder, redactor: Redactor) -> Iterator[Json]:
         """A report on each file that changes, or cannot."""
+        has_changed = False
         for name in folder.names():
             report: Json = {
                 "session_id": folder.name,
@@ -46,11 +49,12 @@ class Scrub:
                 if self._would_change(folder, name, redactor, progress) or _new_name(name, redactor) != name:
                     if not self._is_dry:
                         self._locked(folder, lambda writer: self._replace(writer, name, redactor))  # noqa: B023
+                    has_changed = True
                     yield report | {"redactions": sum(progress.counts.values())}
             except (Refused, OSError) as error:
                 yield report | {"fault": redactor.redact_text(reason_of(error))}
         if not self._is_dry:
-            self._locked(folder, lambda writer: self._describe(writer, redactor))
+            self._locked(folder, lambda writer: self._describe(writer, redactor, has_changed))
 
     def _would_change(self, folder: Folder, name: str, redactor: Redactor, progress: Progress) -> bool:
         with folder.open(name) as file:
@@ -74,7 +78,10 @@ class Scrub:
         cursor, content = folder.cursor(name), blocks(folder.content(name), 16 * MAX_LINE)
         with folder.open(name) as file:
             is_image = encoding.is_image(file.read(0, 64))
-        transaction.put(new_name, segments.passing(content if is_image else redactor.redact_all(content, progress)))
+        content = content if is_image else redactor.redact_all(content, progress)
+        if name.removeprefix(layout.VERSIONS).startswith(layout.TRANSCRIPT.removesuffix("jsonl")):
+            content = _retitling(content, writer.manifest, folder.cursor(layout.TRANSCRIPT), cursor)
+        transaction.put(new_name, segments.passing(content))
         if not layout.is_ledger(name):
             # The replies repeat the transcript, where they are counted.
             found = {"redactions": progress.counts, "findings": progress.findings()} if name != layout.RESPONSES else {}
@@ -90,13 +97,15 @@ class Scrub:
             transaction.remove(layout.cursor_name(name))
             _rename_in_books(books, name, new_name)
 
-    def _describe(self, writer: SessionWriter, redactor: Redactor) -> None:
+    def _describe(self, writer: SessionWriter, redactor: Redactor, has_changed: bool) -> None:
         record = writer.manifest
         record |= _described(record, redactor)
         record["left_out"] = {redactor.redact_text(name): reason for name, reason in record["left_out"].items()}
-        if self._has_values:
+        if self._values and has_changed:
             record["rescrubbed_at"] = clock.stamp()
-            record.pop("rescrub_due", None)
+            record["rescrubbed_values"] = sorted({*record.get("rescrubbed_values", []), *self._values})
+        if due := sorted({*record.pop("rescrub_due", [])} - self._values):
+            record["rescrub_due"] = due
         for parent, _, _ in os.walk(writer.books.folder.path, topdown=False):  # a folder's name may have been masked
             if not os.listdir(parent):
                 os.rmdir(parent)
@@ -122,6 +131,26 @@ class Scrub:
                     with Transaction(folder, Access(folder.root)) as transaction:
                         (books := Books(transaction)).rewrite(name, scrubbed)
                         books.commit()
+
+
+def dismiss_reminder(folder: Folder) -> None:
+    """For a user who no longer has the values that `status` asks for."""
+    with Transaction(folder, Access(folder.root)) as transaction:
+        (writer := SessionWriter(transaction, "", "")).manifest.pop("rescrub_due", None)
+        writer.commit()
+
+
+def _retitling(content: Iterator[bytes], record: Json, main: Cursor | None, own: Cursor | None) -> Iterator[bytes]:
+    """A title is cut short, perhaps within a secret, and no rule would know that part. So it is made again."""
+    outline = Outline(record["agent"])
+    for block in content:
+        outline.read(block, with_responses=False)
+        yield block
+    title = outline.facts.get("title")
+    if title and own:
+        own.facts["title"] = title
+    if title and (own or not (main and main.facts.get("title"))):
+        record["title"] = title
 
 
 def _described(record: Json, redactor: Redactor) -> Json:

@@ -150,7 +150,7 @@ def tally(lines: Iterable[bytes], tally: Json) -> None:
         elif kind == "cost-state":
             costs = {name: members(use).get("costUSD") for name, use in members(record.get("modelUsage")).items()}
             costs = costs or {"unknown": record.get("totalCostUSD")}
-            costs = {name: cost for name, cost in costs.items() if isinstance(cost, int | float)}
+            costs = {name: cost for name, cost in costs.items() if records.dollars(cost) is not None}
             when = timestamp(jsonio.record(timed) or {}) or at
             tally["running"].append([str(record.get("startTime")), when, last_call, costs])
 

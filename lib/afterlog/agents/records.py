@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .. import jsonio
+from .. import clock, jsonio
 from ..jsonio import Json
 
 TYPE_CHECKING = False
@@ -78,9 +78,13 @@ def count_call(
         at,
         str(model or "unknown"),
         *map(count, counts),
-        cost if isinstance(cost, int | float) else None,
+        dollars(cost),
     ]
     tally["calls"][str(key)] = final(tally["calls"].get(str(key)), call)
+
+
+def dollars(value: object) -> float | None:
+    return value if isinstance(value, int | float) and 0 <= value < 1e12 else None  # so not NaN or infinity
 
 
 def final(one: list[object] | None, other: list[object]) -> list[object]:
@@ -99,8 +103,12 @@ def count(value: object) -> int:
 
 
 def timestamp(record: Json, field: str = "timestamp") -> str | None:
+    """In UTC, so that times compare as text."""
     stamp = record.get(field)
-    return stamp if isinstance(stamp, str) and stamp[:4].isdigit() and stamp[10:11] == "T" else None
+    if not (isinstance(stamp, str) and stamp[:4].isdigit() and stamp[10:11] == "T"):
+        return None
+    seconds = None if stamp.endswith("Z") else clock.seconds(stamp)
+    return stamp if seconds is None else clock.stamp(seconds)
 
 
 def text_of(content: object) -> str:

@@ -128,6 +128,15 @@ class Folder:
         size = self.size(name)
         return size is not None and self.books()["sizes"].get(name) != size and not self.cursor(name)
 
+    def damage(self, manifest: Json) -> str | None:
+        """What is wrong with the transcript's copy, as far as shows without reading it."""
+        size, listed = self.size(layout.TRANSCRIPT), manifest.get("files", {}).get(layout.TRANSCRIPT, {}).get("size")
+        if not isinstance(listed, int) or (size is not None and size >= listed):
+            return None
+        if size is None:
+            return "its transcript is missing"
+        return f"its transcript was cut from {listed} bytes to {size}" if self.is_foreign(layout.TRANSCRIPT) else None
+
     def names(self) -> list[str]:
         """Every regular file but our bookkeeping."""
         found, pending = set(self._staged), [""]

@@ -41,8 +41,9 @@ def roots(root: str) -> list[str]:
 def everywhere(root: str) -> dict[str, list[str]]:
     """Each session's id, and the roots that hold it."""
     found: dict[str, list[str]] = {}
+    own = tombstones.sessions(root)
     for holder in roots(root):
-        forgotten = tombstones.sessions(holder)
+        forgotten = own | tombstones.sessions(holder)
         for name in names(holder):
             if name not in forgotten:
                 found.setdefault(name, []).append(holder)
@@ -68,9 +69,11 @@ def find(root: str, prefix: str) -> Folder:
     return Folder(root, resolve(prefix, names(root)))
 
 
-def summary(folder: Folder) -> Json:
+def summary(folder: Folder, only_sound: bool = False) -> Json:
     """Its `bytes` is None if the session has no copy yet."""
     record = folder.manifest()
+    if only_sound and (damage := folder.damage(record)):
+        raise Refused(f"{damage}; to mend it or keep what is left, run: afterlog sweep {folder.name}")
     size = folder.size(layout.TRANSCRIPT)
     if size is not None and not record.get("updated_at"):
         record = _without_manifest(folder, record)

@@ -89,7 +89,12 @@ class SessionWriter:
         if not self.books.adopt(item):
             return False
         if not layout.is_ledger(item.name):
-            self._files[item.name] = manifest.entry(item.segments, self._files.get(item.name), item.end)
+            earlier = self._files.get(item.name, {})
+            self._files[item.name] = manifest.entry(item.segments, earlier, item.end)
+            had = earlier.get("cut_from", earlier.get("size", 0))
+            if item.name == layout.TRANSCRIPT and item.segments.size < had:  # until the source is read again
+                self._files[item.name]["cut_from"] = had
+                self.trace(f"{item.name}: something else cut it from {had} bytes to {item.segments.size}")
         if item.name == layout.RESPONSES:
             self.books.record["unmerged"][item.name] = True
         if item.outline and not self._folder.is_foreign(layout.RESPONSES):
@@ -168,8 +173,8 @@ class SessionWriter:
             if not (overlap.loses_nothing or (item.kind == "file" and compare.is_refined_by(old, item.data))):
                 self._keep_version(name, old, earlier)
                 earlier = None
-            if not overlap.has_all_old and "rescrubbed_at" in self.manifest:
-                self.manifest["rescrub_due"] = True  # a value that only the user knows may be in the new lines
+            if not overlap.has_all_old and (values := self.manifest.get("rescrubbed_values")):
+                self.manifest["rescrub_due"] = values  # one that only the user knows may be in the new lines
             self._put(name, compare.successor(old, item.data, overlap), earlier, item.end)
             return old.size
 

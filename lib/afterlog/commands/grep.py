@@ -25,6 +25,8 @@ class _LikeGrep(click.Command):
         except Refused as error:
             error.exit_code = 2  # 1 says that nothing matched
             raise
+        except click.exceptions.Exit:  # jq failed
+            raise click.exceptions.Exit(2) from None
 
 
 @click.command("grep", cls=_LikeGrep)

@@ -77,6 +77,7 @@ def page(lines: Iterable[str]) -> None:
     height = shutil.get_terminal_size().lines if sys.stdout.isatty() else 0
     first = list(islice(remaining, height))
     if height and len(first) == height:
+        os.environ["LESS"] = f"-R {os.environ.get('LESS', '')}".strip()  # or less shows our colours as codes
         click.echo_via_pager(chain(first, remaining), color=_has_colour() or None)
     else:
         sys.stdout.writelines(chain(first, remaining))

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import select
 import stat
+import sys
 from collections.abc import Iterator
 
 import click
@@ -13,7 +15,7 @@ from ..archive import sessions
 from ..archive.folder import Folder
 from ..context import Redactors
 from ..encoding import as_utf8
-from ..errors import Misuse, Refused, reason_of
+from ..errors import Refused, reason_of
 from ..guarded import capped
 from ..history import usage
 from ..jsonio import Json
@@ -56,13 +58,14 @@ def command(
     redactors, root = Redactors(), config.root()
     redactors.extra_values = _asked_values() if ask else _piped_values()
     folders = _chosen(root, [prefix for prefix in prefixes if prefix != "-"], selection)
-    if not dry_run:
-        _take_over(folders)
-    scrub = Scrub(dry_run, withhold, bool(redactors.extra_values))
-    is_whole = not ({*prefixes} - {"-"} or selection.wanted or selection.since or selection.until)
-    reports = list(_reports(scrub, folders, redactors, selection, is_whole))
+    reports = [] if dry_run else _take_over(folders)
+    scrub = Scrub(dry_run, withhold, redactors.extra_values)
+    is_whole = not ({*prefixes} - {"-"} or selection.narrows)
+    reports += _reports(scrub, folders, redactors, selection, is_whole)
     if not dry_run:
         usage.drop_cache()
+        for folder in folders:
+            projects.forget_places(folder.name, redactors.extra_values)
     if as_json or jq is not None:
         output.print_json(reports, jq)
     else:
@@ -75,8 +78,10 @@ def command(
 
 
 def _piped_values() -> list[bytes]:
-    if os.isatty(0) or stat.S_ISCHR(os.fstat(0).st_mode):
+    if sys.stdin is None or stat.S_ISCHR(os.fstat(0).st_mode):
         return []
+    if not select.select([0], [], [], 2)[0]:
+        program.warn("waiting for values on stdin; if there are none, add </dev/null")
     try:
         text = b"".join(as_utf8(capped(chunks(0), _MAX_BYTES))).removeprefix(b"\xef\xbb\xbf")
     except Refused as error:
@@ -94,8 +99,8 @@ def _asked_values() -> list[bytes]:
 def _checked(lines: list[bytes]) -> list[bytes]:
     for number, line in enumerate(lines, 1):
         if 0 < len(line.strip()) < _SHORTEST_VALUE:
-            raise Misuse(
-                f"value {number} has under {_SHORTEST_VALUE} characters, and would be masked everywhere for good"
+            raise click.UsageError(
+                f"value {number} has under {_SHORTEST_VALUE} bytes, and would be masked everywhere for good"
             )
     return sorted({line.strip() for line in lines} - {b""})
 
@@ -111,11 +116,18 @@ def _chosen(root: str, prefixes: list[str], selection: Selection) -> list[Folder
     return list(filter(sessions.is_session, chosen))
 
 
-def _take_over(folders: list[Folder]) -> None:
+def _take_over(folders: list[Folder]) -> list[Json]:
     """A sweep makes other tools' files ours, and gives their folders a manifest."""
+    reports: list[Json] = []
+
+    def note(due: sweep.Due, report: Json) -> None:
+        if report["redactions"]:
+            reports.append({"session_id": due.session, "file": ".", "redactions": report["redactions"], "fault": None})
+
     if names := [f.name for f in folders if not f.manifest() or any(map(f.is_foreign, f.names()))]:
         work = sweep.Sweep()
-        work.run(work.due(only=names), lambda _due, _report: None, lambda text: click.echo(printable(text), err=True))
+        work.run(work.due(only=names), note, lambda text: click.echo(printable(text), err=True))
+    return reports
 
 
 def _reports(

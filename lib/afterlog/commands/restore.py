@@ -49,6 +49,8 @@ def command(
         raise click.UsageError("give a session's ID, or --all")
     if everything and (not to or cwd or number):
         raise click.UsageError("--all needs --to DIR, and goes with neither --cwd nor --version")
+    if not everything and selection.narrows:
+        raise click.UsageError("options such as --since and --team go with --all, not with an ID")
     home = os.path.abspath(to) if to else None
     done = _all(str(home), selection) if prefix is None else [_one(prefix, cwd, number, home)]
     if as_json or jq is not None:
@@ -74,7 +76,9 @@ def _one(prefix: str, given: str | None, number: int | None, home: str | None) -
     try:
         restored = restore(session, transcript, cwd, home)
     except Refused as error:
-        raise Refused(f"{session.name}: {error}" + (f"; to resume it: {resume}" if resume else "")) from None
+        raise Refused(
+            f"{session.name}: {error}" + (f"; move it away first, or resume it: {resume}" if resume else "")
+        ) from None
     program.warn(f"restored {plural(restored.files, 'file')}; the transcript is {config.contract(restored.path)}")
     program.warn("the history now holds [REDACTED:…] markers where secrets were, and ~ for the home directory")
     if not home and not os.path.isdir(cwd):

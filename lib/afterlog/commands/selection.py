@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from .. import clock, config, program, repository
-from ..archive import sessions
+from ..archive import sessions, tombstones
 from ..errors import Refused, reason_of
 from ..history.session import Session
 from ..jsonio import Json
@@ -46,6 +46,10 @@ class Selection:
             return True
         return bool(first) and str(last or first) >= self.since and str(first) <= (self.until or "9")
 
+    @property
+    def narrows(self) -> bool:
+        return bool(self.wanted or self.since or self.until)
+
     def skip(self, name: str, reason: str) -> None:
         program.warn(f"{name}: skipped: {reason}")
         self.has_failed = True
@@ -66,7 +70,7 @@ class Selection:
         if not sessions.everywhere(config.root()):
             program.warn(f"no sessions in {config.contract(config.root())} yet; to begin, run: afterlog sweep --all")
         elif not self.has_failed and what:
-            program.warn(f"no {what}" + " for these options" * bool(self.wanted or self.since or self.until))
+            program.warn(f"no {what}" + " for these options" * self.narrows)
 
 
 def _label(summary: Json, name: str) -> object:
@@ -105,6 +109,9 @@ def _this_repository() -> str:
 
 def named(prefix: str) -> Session:
     places = sessions.everywhere(config.root())
+    if prefix and not any(name.startswith(prefix) for name in places):
+        if forgotten := [name for name in tombstones.sessions(config.root()) if name.startswith(prefix)]:
+            raise Refused(f"{min(forgotten)} was forgotten")
     if not places:
         raise Refused(
             f"no session's id begins with '{prefix}', as there are none yet; to begin, run: afterlog sweep --all"

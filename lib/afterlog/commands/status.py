@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
 import click
 
@@ -30,13 +31,23 @@ def command(clear: bool, as_json: bool, jq: str | None) -> int:
       afterlog status --jq '.incomplete[].session_id'
     """
     if clear:
-        log.clear_refusals()
+        _clear()
     status = _gather()
     if as_json or jq is not None:
         output.print_json([status], jq)
     else:
         _print(status)
     return int(not status["ok"])
+
+
+def _clear() -> None:
+    from ..scrubbing import dismiss_reminder
+
+    log.clear_refusals()
+    for folder in sessions.folders(config.root()):
+        with suppress(Refused):
+            if folder.manifest().get("rescrub_due"):
+                dismiss_reminder(folder)
 
 
 def _gather() -> Json:
@@ -110,7 +121,7 @@ def _count_copies(root: str, problems: list[str]) -> int:
     for folder in sessions.folders(root):
         try:
             if folder.manifest().get("rescrub_due"):
-                problems.append(f"{folder.name}: its source was rewritten after a rescrub; give the values again")
+                problems.append(f"{folder.name}: its source was rewritten after a rescrub; give it the values again")
         except Refused as error:
             problems.append(f"{folder.name}: {error}")
         count += folder.size(layout.TRANSCRIPT) is not None

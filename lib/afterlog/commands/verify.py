@@ -103,6 +103,8 @@ def _faults(folder: Folder, manifest: Json, redactors: Redactors) -> Iterator[Js
             yield _fault(name, f"has {segments.size} bytes, and the manifest says {listed[name].get('size')}")
         elif segments.digests() != listed[name].get("sha256"):
             yield _fault(name, "its digest does not match the manifest")
+        elif "cut_from" in listed[name]:
+            yield _fault(name, f"something else cut it from {listed[name]['cut_from']} bytes, and the rest is lost")
 
 
 def _secrets(name: str, content: Iterator[bytes], redactor: Redactor) -> Iterator[Json]:

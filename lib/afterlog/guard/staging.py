@@ -63,7 +63,7 @@ def _in_git(arguments: list[str]) -> str | None:
     flags, paths = _parse(remaining, verb == "commit")
     if flags & {"--dry-run", "--help", "-h"} or (verb != "commit" and "-n" in flags):
         return None
-    blanket = {"-a", "--all"} if verb == "commit" else {"-A", "--all", "--no-ignore-removal"}
+    blanket = {"-a", "--all"} if verb == "commit" else {"-A", "--a", "--al", "--all", "--no-ignore-removal"}
     if verb != "commit" and not paths:
         blanket |= {"-u", "--update"}
     causes = [*sorted(flags & blanket), *filter(_is_everything, paths)]

@@ -21,6 +21,13 @@ from .session import Session, holds_output, holds_records
 from .sieve import Sieve, needles
 
 _CONTEXT = 60  # characters on each side of a match
+# All that there is of a session with no transcript: each ledger, its speaker and its field.
+_LEDGERS = {
+    "_claude_user_inputs.jsonl": (records.USER, "prompt"),
+    "_claude_PreToolUse.jsonl": (records.CALL, "tool_input"),
+    "_claude_PostToolUse.jsonl": (records.RESULT, "tool_response"),
+    "_claude_AssistantResponse.jsonl": (records.ASSISTANT, "last_assistant_message"),
+}
 
 
 class Search:
@@ -65,6 +72,11 @@ class Search:
         if holds_records(name) or (name == layout.RESPONSES and not has_transcript):
             for block in filter(self._sieve.passes, blocks(folder.content(name), 16 * MAX_LINE)):
                 yield from session.messages(filter(self._sieve.passes, filter(None, block.split(b"\n"))))
+        elif name in _LEDGERS and not has_transcript:
+            speaker, field = _LEDGERS[name]
+            for event in (jsonio.record(line) or {} for line in folder.lines(name)):
+                tool = str(event.get("tool_name", "")) if speaker == records.CALL else ""
+                yield Message(speaker, "\n".join(records.strings_in(event.get(field))), None, "event", tool)
         elif holds_output(name):
             for text in _texts(folder, name):
                 yield Message(records.RESULT, text, None, "file")

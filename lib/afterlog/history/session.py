@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from .. import agents, jsonio
 from ..agents.base import Agent
-from ..agents.records import Message
+from ..agents.records import NOTICE, Message
 from ..archive import layout, sessions
 from ..archive.folder import Folder
-from ..jsonio import Json
+from ..errors import Refused
+from ..jsonio import Json, members
 
 
 @dataclass
@@ -19,7 +21,14 @@ class Session:
 
     @classmethod
     def load(cls, name: str, roots: list[str]) -> Session:
-        copies = [(folder, sessions.summary(folder)) for folder in (Folder(root, name) for root in roots)]
+        """A damaged copy is passed over if another host has a sound one."""
+        copies = []
+        for root in roots:
+            try:
+                copies.append((folder := Folder(root, name), sessions.summary(folder, only_sound=True)))
+            except Refused:
+                if not copies and root == roots[-1]:
+                    raise
         if len(copies) > 1:
             copies.sort(key=lambda copy: (copy[1]["updated_at"] or "", copy[1]["bytes"] or 0), reverse=True)
         return cls(copies)
@@ -43,7 +52,26 @@ class Session:
     def messages(self, lines: Iterable[bytes]) -> Iterator[Message]:
         read = self.agent.messages
         for line in lines:
-            yield from read(jsonio.record(line.strip(b"\0")) or {})
+            if (record := jsonio.record(line.strip(b"\0"))) is not None:
+                yield from read(record)
+                continue
+            whole, rest = _salvaged(line)
+            yield from (message for record in whole for message in read(record))
+            if rest:
+                yield Message(NOTICE, f"A damaged line: {rest}", None, None)
+
+
+def _salvaged(line: bytes) -> tuple[list[Json], str]:
+    """The records that a line begins with, as when a newline was lost, and the text that follows them."""
+    text, decoder = line.replace(b"\0", b"").decode(errors="replace").lstrip("\ufeff").strip(), json.JSONDecoder()
+    found, position = [], 0
+    try:
+        while text.startswith("{", position):
+            record, position = decoder.raw_decode(text, position)
+            found.append(members(record))
+    except (ValueError, RecursionError):
+        pass
+    return found, text[position:]
 
 
 def holds_records(name: str) -> bool:

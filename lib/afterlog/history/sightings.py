@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from .. import jsonio
 from ..agents.records import timestamp
+from ..archive import layout, sessions
 from ..archive.folder import Folder
+from ..errors import Refused
 from .session import Session, holds_records
 
 _NOT_CREDENTIALS = frozenset(("git-email", "git-name", "email-address", "ip-address"))
@@ -23,13 +25,15 @@ def sightings(session: Session) -> Iterator[Sighting]:
     """The first and the last of each credential in each file."""
     for folder, summary in session.copies:
         manifest = folder.manifest()
+        if folder.is_foreign(layout.TRANSCRIPT) or (not manifest and sessions.is_session(folder)):
+            raise Refused(f"its findings are not on record; run: afterlog sweep {folder.name}")
         for name, entry in manifest.get("files", {}).items():
             findings = [finding for finding in entry.get("findings", []) if finding["rule"] not in _NOT_CREDENTIALS]
             wanted = {finding[end] for finding in findings for end in ("first_line", "last_line")}
             times = _times(folder, name, wanted) if wanted and holds_records(name) else {}
             for finding in findings:
-                for end in ("first_line", "last_line"):
-                    at = times.get(finding[end]) or summary["started_at"] or summary["captured_at"] or ""
+                for end, bound in (("first_line", "started_at"), ("last_line", "updated_at")):
+                    at = times.get(finding[end]) or summary[bound] or summary["captured_at"] or ""
                     yield Sighting(finding["fingerprint"], finding["rule"], at)
         for fingerprint, seen in manifest.get("event_findings", {}).items():
             if seen["rule"] not in _NOT_CREDENTIALS:

@@ -43,7 +43,7 @@ def _tallies(sessions: list[Session], on_fault: Callable[[str, str], None]) -> d
         except OSError as error:
             on_fault(session.name, reason_of(error))
             continue
-        if cached.get(session.name, [""])[0] == mark:
+        if cached.get(session.name, [None])[0] == mark:
             kept[session.name] = cached[session.name]
         else:
             due.append((session, mark))
