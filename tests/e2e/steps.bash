@@ -33,6 +33,12 @@ session() {
   wait_until workers_are_done
 }
 
+# wired_session TOKEN PROMPT [CLIENT-ARG...]: with no plugin but those in the settings.
+wired_session() {
+  client=(claude "${client[@]:3}")
+  session "$@"
+}
+
 # killed_session TOKEN ID
 killed_session() {
   echo "$1" >~/token

@@ -50,8 +50,11 @@ def command(
     def ask(question: str) -> bool:
         try:
             return yes or dry_run or click.confirm(question, default=True, err=True)
-        except click.Abort:
-            raise Refused("there was no answer; --yes goes ahead without asking") from None
+        except click.Abort as abort:
+            if isinstance(abort.__context__, KeyboardInterrupt):
+                raise
+            click.echo(err=True)
+            return False  # nobody is there to answer
 
     config.root()  # a broken config.env stops everything, before anything is changed
     wired = [Hooks(agent) for agent in _chosen(names)]
@@ -119,7 +122,7 @@ def _timer_files(daily: timer.Timer) -> list[Change]:
 def _start(daily: timer.Timer) -> None:
     if reason := daily.start():
         program.warn(f"the timer is written but not running ({reason})")
-        program.warn(f"it starts at your next login, if this machine has user services; else give cron this line: {daily.cron_line()}")
+        program.warn(f"it starts at your next login; or, with no user services, use cron: {daily.cron_line()}")
     else:
         say("The daily sweep is on.")
 

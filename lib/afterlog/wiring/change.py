@@ -6,6 +6,7 @@ import codecs
 import difflib
 import itertools
 import os
+import re
 import stat
 import tempfile
 import time
@@ -47,9 +48,9 @@ class Change:
         return self.before != self.after
 
     def diff(self) -> Iterator[str]:
-        old, new = ((text or "").replace("\r\n", "\n").split("\n") for text in (self.before, self.after))
-        names = ("/dev/null" if text is None else self.name for text in (self.before, self.after))
-        return difflib.unified_diff(old[: -1 if old[-1] == "" else None], new[: -1 if new[-1] == "" else None], *names, n=2, lineterm="")
+        old, new = (re.split("\r?\n", text.rstrip("\r\n")) if text else [] for text in (self.before, self.after))
+        old_name, new_name = ("/dev/null" if text is None else self.name for text in (self.before, self.after))
+        return difflib.unified_diff(old, new, old_name, new_name, n=2, lineterm="")
 
     def obstacle(self) -> str | None:
         """Why the file must be left to its manager. Modes count even for root, whom they would not stop."""

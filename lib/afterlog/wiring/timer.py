@@ -23,7 +23,7 @@ def _command() -> list[str]:
 
 def _environment() -> dict[str, str]:
     """What config.env cannot hold: where it and the key are, and where git and the user's filter are."""
-    folders = (os.environ.get("PATH", "") if config.get("AFTERLOG_FILTER") else os.path.dirname(locate("git") or ""))
+    folders = os.environ.get("PATH", "") if config.get("AFTERLOG_FILTER") else os.path.dirname(locate("git") or "")
     path = dict.fromkeys(folder for folder in f"{folders}:/usr/bin:/bin".split(":") if folder.startswith("/"))
     return {"PATH": ":".join(path), **{name: os.environ[name] for name in _FOLDERS if os.environ.get(name)}}
 
