@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from . import judge
+from . import judge, words
 from .patterns import regex
 from .spans import ASSIGNMENT, Span
 
@@ -105,6 +105,8 @@ def _value(text: bytes, name: bytes, name_start: int, name_end: int) -> tuple[in
     end = _bare_end(text, start, before, _JUDGED)
     if form == "sign" and separator[0].startswith((b'"', b"'")) and text[start:end].isdigit():
         return None  # a JSON number: a marker in its place would need quotes
+    if name + separator[0] == b"PASS: " and _names_a_test(text[start:end]):
+        return None
     style = _style(text, name, before, separator[0], end)
     if form == "space" and not name.startswith(b"--") and not re.search(rb"[0-9]|[a-z][A-Z]", text[start:end]):
         return None
@@ -113,6 +115,12 @@ def _value(text: bytes, name: bytes, name_start: int, name_end: int) -> tuple[in
     while end - start >= _JUDGED // 2 and (further := _bare_end(text, end, before, 65536)) > end:
         end = further
     return start, end
+
+
+def _names_a_test(value: bytes) -> bool:
+    """Test runners write PASS: before a test's name or file."""
+    is_file = re.fullmatch(rb"[a-z][\w.+-]*/[\w/.+-]+\.[a-z]{1,4}|[a-z][a-z0-9.+-]*/[a-z][a-z0-9_/+-]*", value)
+    return bool(is_file or (re.match(rb"[Tt]est[A-Z_][A-Za-z]{2}", value) and words.reads_as_words(value)))
 
 
 def _is_inside(before: bytes, quote: bytes) -> bool:
