@@ -20,7 +20,7 @@ def lacking(root: str, due: Due) -> str | None:
     try:
         if due.transcripts and _is_excluded(due):
             return None
-        if folder.size(layout.TRANSCRIPT) is not None and folder.damage(folder.manifest()):
+        if (size := folder.size(layout.TRANSCRIPT)) is not None and folder.damage(folder.manifest(), size):
             return DAMAGED
         for transcript in due.newest_first()[:1]:
             with due.agent.open(transcript, _NO_LIMIT) as file:

@@ -107,7 +107,8 @@ def read_whole(path: str, limit: int, follow: bool = False) -> bytes:
     with File(path, follow) as file:
         if file.size > limit:
             raise TooLarge(limit)
-        return b"".join(capped(file.chunks(), limit))
+        content = file.read(0, file.size + 1)  # a buffer of a whole block would cost more than the read
+        return content if len(content) == file.size else b"".join(capped(file.chunks(), limit))
 
 
 def read_text(path: str, limit: int, follow: bool = False) -> bytes:

@@ -26,6 +26,8 @@ def launch(program: str, arguments: list[str]) -> None:
     global name
     name = "capture" if program == "worker" else program
     os.umask(0o077)
+    # Once it has freed this much at a time, glibc stops handing each block's pages back only to fault them in again.
+    bytes(4 << 20)
     try:
         code = __import__(f"afterlog.{_MODULES[program]}", fromlist=["main"]).main(arguments)
         if sys.stdout:

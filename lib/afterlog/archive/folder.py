@@ -27,6 +27,8 @@ _SECTIONS = (
     "prefixes",  # the signature of a source that held less than its copy
     "unmerged",  # the responses file, if another hook has added to it
 )
+_KINDS: Json = {"agent": str, "files": dict, "left_out": dict, "missing_context": list}
+_KINDS |= dict.fromkeys(("cwd", "root_commit", "title", "started_at"), str | None)
 
 
 class Folder:
@@ -38,7 +40,7 @@ class Folder:
         self._books: Json | None = None
         self._staged: dict[str, str] = {}
         self._sizes: dict[str, int] = {}
-        intent = self._record(INTENT)
+        intent = self._record(INTENT) if os.access(self.join(INTENT), os.F_OK) else {}
         # One of another shape is a newer format's, which the manifest then refuses.
         self.intent = intent if intent.keys() >= {"appends", "moves", "removals"} else {}
         # A transaction is committed by the first of its renames.
@@ -72,7 +74,7 @@ class Folder:
     def size(self, name: str) -> int | None:
         """None unless it is a regular file, reached through no link. Another hook's symlink to the source is not."""
         parents = name.split("/")[:-1]
-        if any(os.path.islink(self.join("/".join(parents[: depth + 1]))) for depth in range(len(parents))):
+        if parents and any(os.path.islink(self.join("/".join(parents[: depth + 1]))) for depth in range(len(parents))):
             return None
         try:
             status = os.lstat(self.locate(name))
@@ -128,9 +130,9 @@ class Folder:
         size = self.size(name)
         return size is not None and self.books()["sizes"].get(name) != size and not self.cursor(name)
 
-    def damage(self, manifest: Json) -> str | None:
-        """What is wrong with the transcript's copy, as far as shows without reading it."""
-        size, listed = self.size(layout.TRANSCRIPT), manifest.get("files", {}).get(layout.TRANSCRIPT, {}).get("size")
+    def damage(self, manifest: Json, size: int | None) -> str | None:
+        """What is wrong with the transcript's copy, as far as its size shows."""
+        listed = manifest.get("files", {}).get(layout.TRANSCRIPT, {}).get("size")
         if not isinstance(listed, int) or (size is not None and size >= listed):
             return None
         if size is None:
@@ -182,13 +184,9 @@ class Folder:
 
 
 def _is_whole(manifest: Json) -> bool:
-    kinds = {"agent": str, "files": dict, "left_out": dict, "missing_context": list}
-    return (
-        all(isinstance(manifest.get(field), kind) for field, kind in kinds.items())
-        and all(
-            isinstance(manifest.get(field, 0), str | None) for field in ("cwd", "root_commit", "title", "started_at")
-        )
-        and all(
-            isinstance(entry, dict) and "size" in entry and "sha256" in entry for entry in manifest["files"].values()
-        )
+    for field, kind in _KINDS.items():
+        if not isinstance(manifest.get(field, 0), kind):
+            return False
+    return all(
+        isinstance(entry, dict) and "size" in entry and "sha256" in entry for entry in manifest["files"].values()
     )

@@ -71,13 +71,12 @@ def find(root: str, prefix: str) -> Folder:
 
 def summary(folder: Folder, only_sound: bool = False) -> Json:
     """Its `bytes` is None if the session has no copy yet."""
-    record = folder.manifest()
-    if only_sound and (damage := folder.damage(record)):
+    record, size = folder.manifest(), folder.size(layout.TRANSCRIPT)
+    if only_sound and (damage := folder.damage(record, size)):
         raise Refused(f"{damage}; to mend it or keep what is left, run: afterlog sweep {folder.name}")
-    size = folder.size(layout.TRANSCRIPT)
     if size is not None and not record.get("updated_at"):
         record = _without_manifest(folder, record)
-    if "team" not in record and os.path.exists(folder.join(layout.BINDINGS)):  # the lines may be another hook's
+    if "team" not in record and os.access(folder.join(layout.BINDINGS), os.F_OK):  # the lines may be another hook's
         from . import bindings
 
         record |= bindings.labels(bindings.read(folder))

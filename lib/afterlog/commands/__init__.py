@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 import io
 import sys
@@ -52,6 +53,7 @@ def afterlog() -> None:
 
 
 def main(arguments: list[str]) -> int:
+    gc.set_threshold(200_000)  # the verbs build large tables with no cycles, which the collector would walk in vain
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

@@ -98,7 +98,8 @@ def print_table(
 ) -> None:
     """On a terminal a last column of free text is cut to fit. A row's note goes below it, whole."""
     cells = [list(headings), *([printable(str("-" if cell is None else cell)) for cell in row] for row in rows)]
-    widths = [max(_width(row[column]) for row in cells) for column in range(len(headings))]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    aligns = [str.rjust if name in right else str.ljust for name in headings]
     room = shutil.get_terminal_size().columns - sum(widths[:-1]) - 2 * len(widths[:-1])
 
     def lines() -> Iterator[str]:
@@ -107,10 +108,10 @@ def print_table(
                 from rich.cells import set_cell_size
 
                 row[-1] = set_cell_size(row[-1], max(room, _NARROWEST) - 1) + "…"
-            gaps = (" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
-            padded = (
-                gap + cell if name in right else cell + gap for name, cell, gap in zip(headings, row, gaps, strict=True)
-            )
+            padded = [
+                align(cell, width if cell.isascii() else width + len(cell) - _width(cell))
+                for align, cell, width in zip(aligns, row, widths, strict=True)
+            ]
             line = "  ".join(padded).rstrip()
             yield line if number else styled(line, bold=True)
             if 0 < number <= len(notes) and (note := notes[number - 1]):

@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import sys
+from collections import defaultdict
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
 
 import click
 
@@ -41,18 +45,17 @@ def command(by: str, selection: Selection, as_json: bool, jq: str | None) -> int
     """
     every = selection.load(sessions.everywhere(config.root()))
     admitted = {session.name for session in every if selection.admits(session)}
-    rows: dict[str | None, Json] = {"total": _empty("total")} if by == "total" else {}
     notes = {}
-    for session, (at, model, *counts, cost) in usage.charges(every, selection.skip):
-        at = at or session.summary["updated_at"]
-        if session.name in admitted and selection.covers(at):
-            key = _KEYS[by](session, at, model)
-            row = rows.get(key) or rows.setdefault(key, _empty(key))
-            for name, count in zip(usage.FIELDS, counts, strict=True):
-                row[name] += count
-            if cost is not None:
-                row["cost_usd"] = round((row["cost_usd"] or 0) + cost, 9)
-            notes[key] = session.summary["cwd" if by == "repo" else "title"]
+    calls: defaultdict[str | None, list[list[Any]]] = defaultdict(list)
+    key_of, is_timed = _KEYS[by], bool(selection.since or selection.until)
+    for session, charges in groupby(usage.charges(every, selection.skip), itemgetter(0)):
+        summary, note = session.summary, session.summary["cwd" if by == "repo" else "title"]
+        for _, call in charges if session.name in admitted else ():
+            at = call[0] or summary["updated_at"]
+            if not is_timed or selection.covers(at):
+                calls[key := key_of(session, at, call[1])].append(call)
+                notes[key] = note
+    rows = {key: _row(key, found) for key, found in calls.items()} or ({by: _row(by, [])} if by == "total" else {})
     found = sorted(rows.values(), key=lambda row: (0 if by == "day" else -_tokens(row), row["key"] or ""))
     if as_json or jq is not None:
         output.print_json(found, jq)
@@ -72,8 +75,10 @@ def _local_day(at: str) -> str:
     return str(output.local_time(at))[:10]
 
 
-def _empty(key: str | None) -> Json:
-    return {"key": key, **dict.fromkeys(usage.FIELDS, 0), "cost_usd": None}
+def _row(key: str | None, calls: list[list[Any]]) -> Json:
+    counts = {name: sum(map(itemgetter(place), calls)) for place, name in enumerate(usage.FIELDS, 2)}
+    costs = [call[-1] for call in calls if call[-1] is not None]
+    return {"key": key, **counts, "cost_usd": round(sum(costs), 9) if costs else None}
 
 
 def _tokens(row: Json) -> int:

@@ -15,7 +15,7 @@ from ..errors import Refused
 from ..jsonio import Json, members
 
 
-@dataclass
+@dataclass(eq=False)
 class Session:
     copies: list[tuple[Folder, Json]]  # with their summaries, the most recent first
 
