@@ -10,7 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from afterlog.wiring import jsonedit, timer
+from afterlog import jsonedit
+from afterlog.wiring import timer
 from sandbox import CHECKOUT, SESSION, tree, write
 
 THEIRS = {"type": "command", "command": "notify-send done"}

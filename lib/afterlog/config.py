@@ -13,7 +13,7 @@ ROOT_SETTINGS = (
     "MIADI_SESSIONDATA_ROOT",
     "SESSION_DATA_ROOT",
 )
-AGENT_HOMES = ("CLAUDE_CONFIG_DIR",)
+AGENT_HOMES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME")
 _SHARED_ROOT = "/src/_sessiondata"
 # Tells the stages of a pipeline that config.env is already in their environment, which saves each a slow import.
 _EXPORTED = "_AFTERLOG_CONFIG_EXPORTED"

@@ -47,10 +47,14 @@ def _write_all(
     session: Session, transcript: str, path: str, cwd: str, transaction: Transaction | None, with_versions: bool = False
 ) -> Restored:
     agent, folder, restored = session.agent, session.folder, Restored(path)
-    sides = {name: agent.source_name(name) for name in folder.names()}
+    sides = {name: agent.side_path(path, session.name, name) for name in folder.names()}
     if with_versions and transcript == layout.TRANSCRIPT:  # where token counters find what a rewrite dropped
-        sides |= {name: name for name in sides if name.startswith(layout.VERSIONS) and holds_records(name)}
-    targets = {name: f"{path.removesuffix('.jsonl')}/{relative}" for name, relative in sides.items() if relative}
+        earlier = (name for name in sides if name.startswith(layout.VERSIONS) and holds_records(name))
+        sides |= {name: f"{path.removesuffix('.jsonl')}/{name}" for name in earlier}
+    targets = {name: target for name, target in sides.items() if target}
+    for companion, written in agent.companions(path, cwd).items():
+        if not os.path.lexists(companion):
+            _create(companion, [written])
     # The transcript goes last: it is what makes the agent see a session.
     for name, target in {**targets, transcript: path}.items():
         if os.path.lexists(target):

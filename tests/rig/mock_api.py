@@ -1,4 +1,4 @@
-"""A mock of the Anthropic Messages API on loopback: mock_api.py PORT
+"""A mock of the Anthropic Messages API, and of those in other_apis.py, on loopback: mock_api.py PORT
 
 The reply is step N of the scenario named in the latest RIG:<name> prompt, where N counts the assistant messages
 after that prompt. Requests are logged in ~/.rig/requests.jsonl.
@@ -11,6 +11,7 @@ import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import other_apis
 from scenarios import PLAN_FILE, SCENARIOS, text
 
 USAGE = {"input_tokens": 100, "output_tokens": 50, "cache_creation_input_tokens": 20, "cache_read_input_tokens": 1000}
@@ -91,18 +92,24 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body.encode())
 
+    def stream(self, named_events):
+        sent = (f"event: {kind}\ndata: {json.dumps({'type': kind, **data})}\n\n" for kind, data in named_events)
+        self.answer("text/event-stream", "".join(sent))
+
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["content-length"])))
         if "count_tokens" in self.path:
             return self.answer("application/json", json.dumps({"input_tokens": USAGE["input_tokens"]}))
         with (Path.home() / ".rig/requests.jsonl").open("ab", buffering=0) as log:
             log.write(json.dumps(request).encode() + b"\n")
-        if request.get("stream"):
-            sent = (
-                f"event: {kind}\ndata: {json.dumps({'type': kind, **data})}\n\n"
-                for kind, data in events(reply(request))
-            )
-            self.answer("text/event-stream", "".join(sent))
+        if self.path.endswith("/responses"):
+            self.stream(other_apis.for_codex(request))
+        elif ":streamGenerateContent" in self.path:
+            self.answer("text/event-stream", f"data: {json.dumps(other_apis.for_gemini(request))}\n\n")
+        elif ":generateContent" in self.path:
+            self.answer("application/json", json.dumps(other_apis.for_gemini(request)))
+        elif request.get("stream"):
+            self.stream(events(reply(request)))
         else:
             self.answer("application/json", json.dumps(reply(request)))
 

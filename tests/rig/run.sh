@@ -3,6 +3,7 @@
 #
 #   RIG_CLAUDE=/path/to/claude run.sh HOME COMMAND [ARG...]
 #
+# RIG_OTHER may name one more client's program, codex or gemini.
 # HOME is a throwaway directory; use it again to resume its sessions. COMMAND starts in
 # ~/project, a git repository, with a cleared environment and in fresh network, mount and
 # PID namespaces. Whatever still runs when it ends is killed. Needs Linux, unshare and ip:
@@ -50,6 +51,7 @@ mkdir -p "$home/.rig/bin" "$home/.rig/tmp"
 ln -sf "$(python3 -c 'import sys; print(sys.executable)')" "$home/.rig/bin/python3"
 ln -sf "$(node -p process.execPath)" "$home/.rig/bin/node"
 ln -sf "$(realpath "$RIG_CLAUDE")" "$home/.rig/bin/claude"
+[[ -z ${RIG_OTHER:-} ]] || ln -sf "$(realpath "$RIG_OTHER")" "$home/.rig/bin/${RIG_OTHER##*/}"
 
 exec env -i HOME="$home" USER=alice LANG=C.UTF-8 TERM=dumb SHELL=/bin/bash \
   PATH="$home/.rig/bin:/usr/sbin:/usr/bin:/sbin:/bin" \

@@ -6,7 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .base import Agent
 
-NAMES = ("claude",)
+NAMES = ("claude", "codex", "gemini")
 
 
 def get(name: str | None) -> Agent:

@@ -33,6 +33,8 @@ class Agent:
     hooks_file = "settings.json"  # in its home
     allows_comments = False  # in that file
     hook_events: tuple[str, ...]
+    event_names: dict[str, str] = {}  # for those that Claude Code calls otherwise
+    revises = False  # whether it writes a message again as it changes, so that the last version counts
     guarded_tools: dict[str, str] = {}  # an event, and the tool that git-guard is asked about
 
     # Its files
@@ -47,9 +49,21 @@ class Agent:
         """Every file with this id. The payload's path may name a place that the session left, or never used."""
         raise NotImplementedError
 
-    def open(self, path: str, limit: int) -> Readable:
+    def session_of(self, path: str) -> str | None:
+        """The id, if this file is plainly a transcript of this agent's and of no other's."""
+        return None
+
+    def current(self, paths: list[str]) -> list[str]:
+        """Of one session's files, all but those that the agent keeps only in passing."""
+        return paths
+
+    def open(self, path: str, limit: int, remedy: str = "") -> Readable:
         """A transcript as JSON Lines. limit: the most that may be unpacked."""
-        return File(path)
+        if not path.endswith(".zst"):
+            return File(path)
+        from ..compressed import Unpacked
+
+        return Unpacked(path, limit, remedy)
 
     def side_files(self, transcript: str) -> Iterator[tuple[str, str, str]]:
         """The session's other files: each one's relative name, its path, and the reason if it may not be read."""
@@ -72,9 +86,14 @@ class Agent:
 
     def settings(self, name: str = "settings.json") -> Json:
         try:
-            return jsonio.record(read_text(os.path.join(self.home(), name), 16 << 20, follow=True)) or {}
+            content = read_text(os.path.join(self.home(), name), 16 << 20, follow=True)
         except Refused:
             return {}
+        if self.allows_comments:
+            from ..jsonedit import without_comments
+
+            content = without_comments(content.decode(errors="replace")).encode()
+        return jsonio.record(content) or {}
 
     def retention_days(self) -> float | None:
         """None if it keeps its sessions."""
@@ -84,7 +103,7 @@ class Agent:
         """Those that are on, each with its files of hooks."""
         return {}
 
-    def faults(self, settings: Json) -> list[str]:
+    def faults(self, settings: Json, is_wired: bool) -> list[str]:
         """What in its hooks file stands in the way of capture."""
         return []
 
@@ -123,8 +142,16 @@ class Agent:
     def restore_path(self, home: str, session: str, cwd: str, started_at: str) -> str:
         raise NotImplementedError
 
-    def source_name(self, copy: str) -> str | None:
-        """The reverse of copy_name. None if the agent has no use for the file."""
+    def side_path(self, transcript: str, session: str, copy: str) -> str | None:
+        """Where a copy goes back to. None if the agent has no use for it."""
+        return None
+
+    def companions(self, transcript: str, cwd: str) -> dict[str, bytes]:
+        """Files without which it would not find that transcript."""
+        return {}
+
+    def builds_on(self, first: Json) -> str | None:
+        """The session whose file holds the earlier history, going by a transcript's first record."""
         return None
 
     def resumable(self, lines: Iterable[bytes], cwd: str) -> Iterable[bytes]:
@@ -137,3 +164,28 @@ def entries(folder: str) -> list[os.DirEntry[str]]:
         return list(os.scandir(folder))
     except OSError:
         return []
+
+
+def files_below(top: str, bounds: str) -> Iterator[tuple[str, str, str]]:
+    """Each relative name, its path, and the reason if it may not be read. No link may lead out of bounds."""
+    if not os.path.isdir(top):
+        return
+    bounds = os.path.realpath(bounds) + "/"
+    pending = [("", top, ())]  # type: list[tuple[str, str, tuple[str, ...]]]
+    while pending:
+        relative, path, visited = pending.pop()
+        if os.path.islink(path):
+            path = os.path.realpath(path)
+            if not path.startswith(bounds) or path in visited or (top + "/").startswith(path + "/"):
+                yield relative or ".", path, "a symlink that leads out of the agent's transcripts, or in a circle"
+                continue
+        if not os.path.isdir(path):
+            yield relative, path, ""
+            continue
+        try:
+            names = sorted(os.listdir(path), reverse=True)
+        except OSError:
+            yield relative or ".", path, ""  # opening it gives the reason
+            continue
+        prefix, visited = relative and relative + "/", (*visited, os.path.realpath(path))
+        pending += [(prefix + name, f"{path}/{name}", visited) for name in names]

@@ -8,7 +8,7 @@ from .. import config, ids
 from ..archive import layout
 from ..jsonio import Json
 from . import claude_records
-from .base import Agent, entries
+from .base import Agent, entries, files_below
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,7 +54,10 @@ class Claude(Agent):
         return [path for path in paths if os.path.lexists(path)]
 
     def side_files(self, transcript: str) -> Iterator[tuple[str, str, str]]:
-        return _side_files(transcript)
+        top, above = transcript.removesuffix(".jsonl"), os.path.dirname(os.path.dirname(transcript))
+        # A fork links to its parent's files.
+        bounds = above if os.path.basename(above) == "projects" else top + "/.."
+        return files_below(top, bounds) if top != transcript else iter(())
 
     def copy_name(self, relative: str) -> str:
         name = relative.removeprefix("subagents/agent-")
@@ -65,12 +68,12 @@ class Claude(Agent):
                 return f"agents/{name}"
         return layout.side_name(relative)
 
-    def source_name(self, copy: str) -> str | None:
-        name = copy.removeprefix("agents/")
+    def side_path(self, transcript: str, session: str, copy: str) -> str | None:
+        top, name = transcript.removesuffix(".jsonl"), copy.removeprefix("agents/")
         if name != copy and name.endswith((".transcript.jsonl", ".meta.json")):
-            return "subagents/agent-" + name.replace(".transcript.jsonl", ".jsonl")
+            return f"{top}/subagents/agent-" + name.replace(".transcript.jsonl", ".jsonl")
         relative = copy.removeprefix(layout.DISPLACED)
-        return relative if layout.side_name(relative) == copy else None
+        return f"{top}/{relative}" if layout.side_name(relative) == copy else None
 
     def restore_path(self, home: str, session: str, cwd: str, started_at: str) -> str:
         # A dash for each UTF-16 unit. A long name lacks the client's own hash, but it looks in every folder.
@@ -88,7 +91,7 @@ class Claude(Agent):
 
         return claude_plugins.enabled(self.home(), settings)
 
-    def faults(self, settings: Json) -> list[str]:
+    def faults(self, settings: Json, is_wired: bool) -> list[str]:
         found = []
         if settings.get("disableAllHooks") is True:
             found.append("disableAllHooks is set in Claude Code's settings.json, so nothing is captured")
@@ -110,34 +113,6 @@ class Claude(Agent):
     def settle(self, tallies: dict[str, Json]) -> Iterator[Charge]:
         yield from super().settle(tallies)
         yield from claude_records.costs(tallies)
-
-
-def _side_files(transcript: str) -> Iterator[tuple[str, str, str]]:
-    """Below the session's own folder: each relative name, its path, and the reason if it may not be read."""
-    top = transcript.removesuffix(".jsonl")
-    if top == transcript or not os.path.isdir(top):
-        return
-    # A fork links to its parent's files. No link may lead out of the agent's transcripts.
-    above = os.path.dirname(os.path.dirname(transcript))
-    bounds = os.path.realpath(above if os.path.basename(above) == "projects" else top + "/..") + "/"
-    pending = [("", top, ())]  # type: list[tuple[str, str, tuple[str, ...]]]
-    while pending:
-        relative, path, visited = pending.pop()
-        if os.path.islink(path):
-            path = os.path.realpath(path)
-            if not path.startswith(bounds) or path in visited or (top + "/").startswith(path + "/"):
-                yield relative or ".", path, "a symlink that leads out of the agent's transcripts, or in a circle"
-                continue
-        if not os.path.isdir(path):
-            yield relative, path, ""
-            continue
-        try:
-            names = sorted(os.listdir(path), reverse=True)
-        except OSError:
-            yield relative or ".", path, ""  # opening it gives the reason
-            continue
-        prefix, visited = relative and relative + "/", (*visited, os.path.realpath(path))
-        pending += [(prefix + name, f"{path}/{name}", visited) for name in names]
 
 
 def _is_alive(pid: object) -> bool:

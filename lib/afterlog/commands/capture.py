@@ -6,7 +6,7 @@ import os
 
 import click
 
-from .. import config, ids
+from .. import agents, config, ids
 from ..errors import Refused
 from ..jsonio import Json
 from ..pipeline import DIED, Pipeline, drive
@@ -19,8 +19,9 @@ _ATTEMPTS = 5
 @click.command("capture")
 @click.argument("file", type=click.Path(allow_dash=True, readable=False))
 @click.option("--session", metavar="ID", help="The session's id. For a file, the default is its name.")
+@click.option("--agent", metavar="NAME", help="The agent that wrote it. The default goes by the file's name.")
 @click.option("--max-bytes", metavar="N", help="Refuse a larger transcript. Default: AFTERLOG_MAX_BYTES, or 64M.")
-def command(file: str, session: str | None, max_bytes: str | None) -> int:
+def command(file: str, session: str | None, agent: str | None, max_bytes: str | None) -> int:
     """Put one transcript into the archive, redacted.
 
     \b
@@ -30,12 +31,17 @@ def command(file: str, session: str | None, max_bytes: str | None) -> int:
     """
     if file == "-" and session is None:
         raise click.UsageError("stdin has no name, so it needs --session ID")
-    chosen = os.path.basename(file).removesuffix(".jsonl") if session is None else session
+    if agent is not None and not ids.is_valid(agent):
+        raise click.UsageError(f"an agent's name {ids.RULE}")
+    claims = ((each.name, each.session_of(file)) for each in agents.every() if agent in (None, each.name))
+    by_name = (agent or "claude", os.path.basename(file).removesuffix(".zst").removesuffix(".jsonl"))
+    agent, named = next((claim for claim in claims if claim[1]), by_name)
+    chosen = str(named) if session is None else session
     if not ids.is_valid(chosen):
         raise click.UsageError(f"a session id {ids.RULE}" + ("; give one with --session" if session is None else ""))
     if max_bytes is not None and config.parse_size(max_bytes) is None:
         raise click.UsageError("--max-bytes takes a number of bytes, such as 1000000 or 64M")
-    arguments = ["--session", chosen, *(["--max-bytes", max_bytes] if max_bytes else []), "--", file]
+    arguments = ["--session", chosen, "--agent", agent, *(["--max-bytes", max_bytes] if max_bytes else []), "--", file]
     for _ in range(1 if file == "-" else _ATTEMPTS):
         report = _run(arguments)
         if not report.get("stale"):

@@ -7,9 +7,10 @@ import shlex
 
 import click
 
-from .. import agents, config, program
+from .. import agents, config, jsonio, program
 from ..archive import layout, sessions
 from ..errors import Refused, reason_of
+from ..history.session import Session
 from ..jsonio import Json
 from ..program import printable
 from ..restoring import restore
@@ -73,6 +74,8 @@ def _one(prefix: str, given: str | None, number: int | None, home: str | None) -
     if given and not os.path.isdir(cwd):
         raise Refused(f"--cwd: {given} is not a directory")
     resume = None if home else f"cd {shlex.quote(cwd)} && {shlex.join([agent.name, *agent.resume, session.name])}"
+    if not home and not agent.transcripts_of(session.name):
+        _restore_forebears(session, cwd, {session.name})
     try:
         restored = restore(session, transcript, cwd, home)
     except Refused as error:
@@ -84,6 +87,20 @@ def _one(prefix: str, given: str | None, number: int | None, home: str | None) -
     if not home and not os.path.isdir(cwd):
         program.warn(f"{config.contract(cwd)} does not exist here; resume from wherever the project is now")
     return {"session_id": session.name, "path": restored.path, "files": restored.files, "resume": resume}
+
+
+def _restore_forebears(session: Session, cwd: str, seen: set[str]) -> None:
+    """A fork may hold only its own part of the history."""
+    agent, places = session.agent, sessions.everywhere(config.root())
+    name = agent.builds_on(jsonio.record(next(session.folder.lines(layout.TRANSCRIPT), b"")) or {})
+    if not name or name in seen or agent.transcripts_of(name):
+        return
+    if name not in places:
+        return program.warn(f"its earlier history is in {name}, which is not in the archive, so it may not resume")
+    parent = Session.load(name, places[name])
+    _restore_forebears(parent, cwd, seen | {name})
+    restore(parent, transcript_name(parent, None), cwd)
+    program.warn(f"also restored {name}, which holds its earlier history")
 
 
 def _all(home: str, selection: Selection) -> list[Json]:

@@ -8,10 +8,12 @@ from contextlib import suppress
 import click
 
 from .. import agents, clock, config, coverage, log, sweep
-from ..archive import layout, sessions
+from ..archive import bindings, layout, sessions
+from ..archive.folder import Folder
 from ..errors import Refused, reason_of
 from ..jsonio import Json
 from ..program import printable
+from ..terminal import panes
 from ..wiring import hooks
 from . import output
 from .output import local_time, plural
@@ -52,10 +54,13 @@ def _clear() -> None:
 
 def _gather() -> Json:
     work, retention = sweep.Sweep(), {agent.name: agent.retention_days() for agent in agents.every()}
-    wiring, problems = hooks.inspect(agents.get(None))
+    present = [agent for agent in agents.every() if os.path.isdir(agent.home())]
+    inspected = {agent.name: hooks.inspect(agent) for agent in present}
+    wiring = {name: ways for name, (ways, _) in inspected.items()}
+    problems = [problem for _, found in inspected.values() for problem in found]
     last_hook = log.last_run("hook")
-    if not wiring and not last_hook:  # a plugin loaded with --plugin-dir shows only by running
-        problems.append("capture is not wired into Claude Code; run: afterlog install")
+    if not any(wiring.values()) and not last_hook:  # a plugin loaded with --plugin-dir shows only by running
+        problems.append("capture is not wired into any agent; run: afterlog install")
     engine, rules = _check_redaction(problems)
     _check_folders(work.root, problems)
 
@@ -66,7 +71,7 @@ def _gather() -> Json:
             days = retention[due.agent.name]
             deleted_at = clock.stamp(due.modified + days * _DAY) if due.size and days is not None else None
             # Between two turns of a running session the copy is always a little behind.
-            is_running = due.session in running and due.session in archived
+            is_running = due.session in archived and (due.session in running or _is_bound(work.root, due.session))
             incomplete.append(
                 {"session_id": due.session, "state": state, "running": is_running, "deleted_at": deleted_at}
             )
@@ -75,7 +80,8 @@ def _gather() -> Json:
     copies = _count_copies(work.root, problems)
     return {
         "ok": not (problems or refusals or any(not session["running"] for session in incomplete)),
-        "wired": wiring,
+        "wired": wiring.get("claude", []),
+        "agents": wiring,
         "last_hook_at": last_hook,
         "last_sweep_at": log.last_run("sweep"),
         "root": config.contract(work.root),
@@ -88,6 +94,14 @@ def _gather() -> Json:
         "incomplete": incomplete,
         "refusals": refusals,
     }
+
+
+def _is_bound(root: str, session: str) -> bool:
+    """Not every agent lists its running sessions."""
+    try:
+        return any(stay.state() == panes.RUNNING for stay in panes.stays(bindings.read(Folder(root, session)))[-1:])
+    except (Refused, OSError):
+        return False
 
 
 def _check_redaction(problems: list[str]) -> tuple[str | None, str | None]:
@@ -133,7 +147,11 @@ def _say(text: str = "") -> None:
 def _print(status: Json) -> None:
     seen = "no, but the hook has run" if status["last_hook_at"] else "no"
     slower = " (hyperscan is not in use: same results, more slowly)" if status["engine"] == "re2" else ""
-    _say(f"Wired       {'yes, by ' + ' and '.join(status['wired']) if status['wired'] else seen}")
+    wired = [
+        f"{agents.get(name).title}: {'yes, by ' + ' and '.join(ways) if ways else 'no'}"
+        for name, ways in status["agents"].items()
+    ]
+    _say(f"Wired       {'; '.join(wired) if any(status['agents'].values()) else seen}")
     _say(f"Last hook   {local_time(status['last_hook_at']) or 'never'}")
     _say(f"Last sweep  {local_time(status['last_sweep_at']) or 'never'}")
     _say(f"Archive     {status['root']}, {plural(status['sessions'], 'session')}")

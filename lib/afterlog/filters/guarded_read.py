@@ -11,13 +11,14 @@ from ..jsonio import Json
 
 USAGE = """\
 usage: guarded-read [--max-bytes N] < jobs
-       guarded-read [--max-bytes N] [--session ID] FILE|-
+       guarded-read [--max-bytes N] [--session ID [--agent NAME]] FILE|-
 
 For each job, writes the event and the bytes that the archive lacks, as a stream for redact.
 With an operand it is a cat that refuses symlinks, FIFOs, devices and anything too large.
 
   --max-bytes N   refuse more than this of one file (default: AFTERLOG_MAX_BYTES, or 64M)
   --session ID    write the operand as a stream: it is this session's transcript
+  --agent NAME    the agent that wrote it (default: claude)
 """
 HOOK_LIMIT = 64 << 20
 SWEEP_LIMIT = 32 << 30
@@ -29,6 +30,8 @@ def main(arguments: list[str]) -> int:
         raise Misuse("takes at most one operand, and --session needs it")
     if "session" in options and not ids.is_valid(options["session"]):
         raise Misuse(f"a session id {ids.RULE}")
+    if "agent" in options and not ("session" in options and ids.is_valid(options["agent"])):
+        raise Misuse(f"--agent goes with --session, and its name {ids.RULE}")
     chosen = config.parse_size(options["max-bytes"]) if "max-bytes" in options else None
     if "max-bytes" in options and chosen is None:
         raise Misuse("--max-bytes takes a number of bytes, such as 1000000 or 64M")
@@ -37,7 +40,7 @@ def main(arguments: list[str]) -> int:
     if not operands:
         return _read_jobs(limit, config.size("AFTERLOG_SWEEP_MAX_BYTES", SWEEP_LIMIT) if chosen is None else chosen)
     if "session" in options:
-        return _read_transcript(operands[0], options["session"], limit)
+        return _read_transcript(operands[0], options["session"], options.get("agent", "claude"), limit)
     lines.write_all(1, _whole(operands[0], limit))  # held back to the end, so that nothing comes out cut
     return 0
 
@@ -49,10 +52,10 @@ def _whole(operand: str, limit: int) -> bytes:
         raise Refused(f"{'stdin' if operand == '-' else operand}: {error}") from None
 
 
-def _read_transcript(operand: str, session: str, limit: int) -> int:
+def _read_transcript(operand: str, session: str, agent: str, limit: int) -> int:
     from .reading import JobReader
 
-    job = {"session": session, "agent": "claude", "event": "capture", "at": clock.stamp(), "cwd": os.getcwd()}
+    job = {"session": session, "agent": agent, "event": "capture", "at": clock.stamp(), "cwd": os.getcwd()}
     piped = Readable(_whole(operand, limit)) if operand == "-" else None
     job["file"] = "" if piped else os.path.abspath(operand)
     return int(not JobReader(stream.Writer(1), job, 0, limit, piped).run())

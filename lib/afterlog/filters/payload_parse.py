@@ -54,6 +54,10 @@ def _job(payload: Json, agent: str, at: str) -> Json:
     event = payload.get("hook_event_name") or ""
     if not isinstance(event, str):
         raise Refused("the payload's hook_event_name is not a string")
+    if agent != "claude":
+        from .. import agents
+
+        event = agents.get(agent).event_names.get(event, event)
     try:
         here = os.getcwd()
     except OSError:

@@ -101,7 +101,9 @@ class JobReader:
         named = self._job.get("transcript", "")
         if os.path.lexists(named) and (os.path.islink(named) or not os.path.isfile(named)):
             return [named]  # to be refused, not worked round
-        paths = self._job.get("transcripts") or [named, *self._agent.transcripts_of(self._session, named)]
+        paths = self._job.get("transcripts") or self._agent.current(
+            list(filter(os.path.lexists, [named, *self._agent.transcripts_of(self._session, named)]))
+        )
         found = {}
         for path in reversed(paths):
             try:
@@ -113,7 +115,7 @@ class JobReader:
 
     def _open(self, transcript: str) -> Readable:
         cursor = self._folder.cursor(layout.TRANSCRIPT)
-        return self._agent.open(transcript, self._limit + (cursor.source["consumed"] if cursor else 0))
+        return self._agent.open(transcript, self._limit + (cursor.source["consumed"] if cursor else 0), self._remedy)
 
     def _enter_project(self, transcripts: list[str], is_tagged: bool) -> bool:
         def recorded() -> list[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from .. import jsonio
 from ..agents import records
@@ -21,7 +21,8 @@ def conversation(session: Session, main: str = layout.TRANSCRIPT) -> Iterator[Pl
     launched = {_launching_call(session, name) or name: name for name in subagents}
 
     def read(name: str, depth: int) -> Iterator[Placed]:
-        for message in session.messages(folder.lines(name)):
+        messages = session.messages(folder.lines(name))
+        for message in _last_versions(messages) if session.agent.revises else messages:
             if (mark := identity(message)) not in seen:
                 seen.add(mark)
                 yield message, name, depth
@@ -34,6 +35,11 @@ def conversation(session: Session, main: str = layout.TRANSCRIPT) -> Iterator[Pl
             yield from read(launched.pop(next(iter(launched))), 1)
         for name in (version for copy in (main, *subagents) for version in versions(folder, copy)):
             yield from read(name, 0)
+
+
+def _last_versions(messages: Iterable[Message]) -> Iterable[Message]:
+    """Each in the place of its first."""
+    return {(m.kind, number if m.key == "None" else m.key): m for number, m in enumerate(messages)}.values()
 
 
 def identity(message: Message) -> int:

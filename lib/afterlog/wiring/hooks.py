@@ -9,12 +9,11 @@ import re
 import shlex
 from collections.abc import Callable, Iterator
 
-from .. import installation
+from .. import installation, jsonedit
 from ..agents.base import Agent
 from ..errors import Refused
 from ..guarded import read_whole
 from ..jsonio import Json, members, objects
-from . import jsonedit
 from .change import Change
 
 _SCRIPTS = ("/hooks/capture", "/hooks/git-guard")
@@ -161,4 +160,4 @@ def inspect(agent: Agent) -> tuple[list[str], list[str]]:
     for place in hooks.older():
         twice = ", so every event is written twice" if ways or len(hooks.older()) > 1 else ""
         problems.append(f"older capture hooks (claude_hooks) are on in {place}{twice}; {mend}")
-    return ways, problems + agent.faults(hooks.settings)
+    return ways, problems + agent.faults(hooks.settings, bool(ways))

@@ -1,0 +1,237 @@
+"""Codex CLI: its rollouts, and what their records say."""
+
+from __future__ import annotations
+
+import os
+
+from .. import clock, config, ids, jsonio
+from ..errors import Refused
+from ..guarded import read_text
+from ..jsonio import Json, members
+from ..lines import each_line
+from . import records
+from .base import Agent, entries
+from .records import Message, count, text_of, timestamp
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from typing import Any
+
+    from .base import Charge
+
+_PREFIX = len("rollout-2026-12-25T09-11-42-")
+_CALLS = ("function_call", "custom_tool_call", "local_shell_call", "web_search_call", "tool_search_call")
+_INJECTED = ("# AGENTS.md", "<environment_context", "<user_instructions", "<turn_aborted", "<subagent_", "<skill")
+_THREAD_NAME_RANK = 4
+_REPLAY_SECONDS = 1  # a fork writes what it inherits at once
+
+
+def _item(record: Json) -> Json:
+    """Early rollouts have no envelope."""
+    return members(record.get("payload")) if record.get("type") == "response_item" else record
+
+
+class Reader(records.Reader):
+    def note(self, record: Json) -> bool:
+        payload, item = members(record.get("payload")), _item(record)
+        self.learn(timestamp(record), AGENT.cwd_of(record))
+        if payload.get("type") == "thread_name_updated":
+            self.learn(title=payload.get("thread_name"), rank=_THREAD_NAME_RANK)
+        elif "title" not in self.facts:
+            self.learn(title=next((m.text for m in AGENT.messages(record) if m.kind == records.USER), None))
+        return item.get("role") == "assistant" or item.get("type") in ("reasoning", *_CALLS)
+
+
+class Codex(Agent):
+    name, title = "codex", "Codex"
+    resume, headless = ("resume",), ("exec", "e")
+    reader = Reader
+    hooks_file = "hooks.json"
+    hook_events = (
+        *("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PermissionRequest"),
+        *("SubagentStart", "SubagentStop", "PreCompact", "Stop", "SessionEnd"),
+    )
+
+    def home(self) -> str:
+        return config.path(config.get("CODEX_HOME") or "~/.codex")
+
+    def session_of(self, path: str) -> str | None:
+        name = os.path.basename(path).removesuffix(".zst")
+        session = name[_PREFIX:-6] if name.startswith("rollout-") and name.endswith(".jsonl") else ""
+        return session if ids.is_valid(session) else None
+
+    def all_transcripts(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        pending = [f"{self.home()}/{folder}" for folder in ("sessions", "archived_sessions")]
+        while pending:
+            for entry in entries(pending.pop()):
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append(entry.path)
+                elif session := self.session_of(entry.name):
+                    found.setdefault(session, []).append(entry.path)
+        return {session: self.current(paths) for session, paths in found.items()}
+
+    def transcripts_of(self, session: str, hint: str = "") -> list[str]:
+        beside = [path for path in [hint + ".zst"] if hint and os.path.lexists(path)]
+        return [*beside, *self.all_transcripts().get(session, [])]
+
+    def current(self, paths: list[str]) -> list[str]:
+        """While both forms are there, the compressed one may be half written."""
+        return [path for path in paths if not (path.endswith(".zst") and os.path.lexists(path[:-4]))]
+
+    def cwd_of(self, record: Json) -> object:
+        is_context = record.get("type") in ("session_meta", "turn_context")
+        return members(record.get("payload")).get("cwd") if is_context else None
+
+    def faults(self, settings: Json, is_wired: bool) -> list[str]:
+        import tomllib
+
+        try:
+            own = tomllib.loads(read_text(f"{self.home()}/config.toml", 16 << 20, follow=True).decode())
+        except (Refused, ValueError):
+            own = {}
+        states = members(members(own.get("hooks")).get("state"))
+        is_trusted = any("hooks.json:" in key and "trusted_hash" in members(state) for key, state in states.items())
+        untrusted = "Codex skips hooks until you trust them: start codex, and accept them when it asks"
+        return [untrusted] if is_wired and not is_trusted else []
+
+    def messages(self, record: Json) -> Iterator[Message]:
+        item, at = _item(record), timestamp(record)
+        kind, call = str(item.get("type")), item.get("call_id") or item.get("id")
+        if kind == "message" and (text := text_of(item.get("content"))):
+            speaker = {"user": records.USER, "assistant": records.ASSISTANT}.get(str(item.get("role")), records.NOTICE)
+            is_injected = speaker == records.USER and text.lstrip().startswith(_INJECTED)
+            yield Message(records.NOTICE if is_injected else speaker, text, at, item.get("id"))
+        elif kind == "reasoning" and (text := text_of(item.get("summary")) or text_of(item.get("content"))):
+            yield Message(records.THINKING, text, at, item.get("id"))
+        elif kind in _CALLS:
+            given = _decoded(item.get("arguments") or item.get("input") or item.get("action"))
+            yield Message(records.CALL, "\n".join(records.strings_in(given)), at, call, str(item.get("name", kind)))
+        elif kind.endswith("_call_output"):
+            output = _decoded(item.get("output"))
+            text = text_of(members(output).get("output", output)) or text_of(item.get("output"))
+            yield Message(records.RESULT, text, at, call)
+        elif kind == "compacted" and (text := text_of(members(record.get("payload")).get("message"))):
+            yield Message(records.NOTICE, text, at, None)
+
+    def tally(self, lines: Iterable[bytes], tally: Json) -> None:
+        """Newer clients record each response, and then the running total too. Older ones have only the total."""
+        model, is_recorded, totals = None, False, []
+        for line in lines:
+            if not any(word in line for word in (b'"token_', b'"turn_context"', b'"session_meta"')):
+                continue
+            record = jsonio.record(line.strip(b"\0")) or {}
+            kind, payload, at = record.get("type"), members(record.get("payload")), timestamp(record)
+            if kind == "session_meta" and "began" not in tally:  # a later one is the parent's, replayed
+                tally["began"], tally["parent"] = at, _parent(payload)
+            elif kind == "turn_context":
+                model = payload.get("model")
+            elif kind == "token_usage_record":
+                key = payload.get("response_id") or f"{payload.get('thread_id')} {record.get('ordinal')} {at}"
+                records.count_call(tally, key, at, payload.get("model") or model, [*_counts(payload.get("usage"))])
+                is_recorded = True
+            elif payload.get("type") == "token_count" and (info := members(payload.get("info"))):
+                total, last = _counts(info.get("total_token_usage")), _counts(info.get("last_token_usage"))
+                if not totals or total != totals[-1][2]:  # it repeats the total with each change of rate limits
+                    totals.append([at, str(model or "unknown"), total, last, is_recorded])
+                    is_recorded = False
+        tally["running"] += [totals] if totals else []
+
+    def settle(self, tallies: dict[str, Json]) -> Iterator[Charge]:
+        yield from super().settle(tallies)
+        counted = set()
+        for session, tally in tallies.items():
+            for totals in tally["running"]:
+                for owner, total, call in _steps(session, totals, tally, _inherited(tally, tallies)):
+                    if (owner, total) not in counted:  # by another version, or by a sibling
+                        counted.add((owner, total))
+                        yield session, call
+
+    def restore_path(self, home: str, session: str, cwd: str, started_at: str) -> str:
+        at = started_at if clock.seconds(started_at) else clock.stamp()
+        return f"{home}/sessions/{clock.local(at, '%Y/%m/%d/rollout-%Y-%m-%dT%H-%M-%S')}-{session}.jsonl"
+
+    def builds_on(self, first: Json) -> str | None:
+        parent = members(members(first.get("payload")).get("history_base")).get("thread_id")
+        return parent if ids.is_valid(parent) else None
+
+    def resumable(self, lines: Iterable[bytes], cwd: str) -> Iterator[bytes]:
+        """A fork points into its parent's file by a byte offset, which redaction has moved."""
+        for line in lines:
+            record = jsonio.record(line) or {} if b'"session_meta"' in line[:256] else {}
+            if record.get("type") != "session_meta" or not (meta := members(record.get("payload"))):
+                yield line
+                continue
+            meta["cwd"] = cwd
+            for path in self.transcripts_of(parent)[:1] if (parent := self.builds_on(record)) else ():
+                base = meta["history_base"]
+                base["end_byte_offset"] = self._offset_of(path, count(base.get("end_ordinal_exclusive")))
+            yield jsonio.dumps(record) + b"\n"
+
+    def _offset_of(self, path: str, ordinal: int) -> int:
+        offset = 0
+        with self.open(path, 32 << 30) as file:
+            for line in each_line(file.chunks()):
+                if count((jsonio.record(line) or {}).get("ordinal")) >= ordinal:
+                    break
+                offset += len(line)
+        return offset
+
+
+def _decoded(value: object) -> object:
+    """Arguments, and older clients' results, are JSON inside a string."""
+    is_object = isinstance(value, str) and value.startswith("{")
+    return (jsonio.record(str(value).encode(errors="replace")) if is_object else None) or value
+
+
+def _parent(meta: Json) -> str | None:
+    spawn = members(members(members(meta.get("source")).get("subagent")).get("thread_spawn"))
+    parent = meta.get("forked_from_id") or meta.get("parent_thread_id") or spawn.get("parent_thread_id")
+    return parent if isinstance(parent, str) else None
+
+
+def _counts(usage: object) -> tuple[int, ...]:
+    """Codex's input includes the cached tokens, and its output the reasoning."""
+    fields = ("input_tokens", "output_tokens", "cache_write_input_tokens", "cached_input_tokens")
+    given, output, written, cached = (count(members(usage).get(field)) for field in fields)
+    return max(0, given - written - cached), output, written, cached
+
+
+def _inherited(tally: Json, tallies: dict[str, Json]) -> set[tuple[int, ...]] | None:
+    """The totals that its forebears had reached when it was forked. None if its parent is not in the archive."""
+    if not isinstance(tally["parent"], str):
+        return set()
+    found, seen = None, set()
+    while tally["parent"] in tallies and tally["parent"] not in seen:
+        seen.add(tally["parent"])
+        began, tally = tally.get("began") or "9", tallies[tally["parent"]]
+        states = [state for totals in tally["running"] for state in totals]
+        found = (found or set()) | {state[2] for state in [s for s in states if (s[0] or "") <= began] or states}
+    return found
+
+
+def _steps(
+    session: str, totals: list[list[Any]], tally: Json, inherited: set[tuple[int, ...]] | None
+) -> Iterator[tuple[str, tuple[int, ...], list[Any]]]:
+    """What each total adds that nothing else has counted, and whose work that was."""
+    before: tuple[int, ...] | None = None
+    is_replay, began = True, clock.seconds(tally.get("began")) or 0
+    for at, model, total, last, is_recorded in totals:
+        if inherited is None:
+            is_replay = is_replay and (clock.seconds(at) or 0) - began <= _REPLAY_SECONDS
+        else:
+            is_replay = is_replay and total in inherited
+        if before is None and tally["parent"] and any(last):
+            added = last  # the total may begin where the parent's stood
+        else:
+            before = before or max((past for past in inherited or () if sum(past) <= sum(total)), key=sum, default=None)
+            added = tuple(now - then for now, then in zip(total, before or (0, 0, 0, 0), strict=True))
+        if sum(added) < 0:  # the count began again
+            added = last if any(last) else total
+        before = total
+        if any(added) and not is_recorded and not (is_replay and inherited is not None):
+            yield tally["parent"] if is_replay else session, total, [at, model, *map(count, added), None]
+
+
+AGENT = Codex()

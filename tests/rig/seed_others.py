@@ -1,0 +1,43 @@
+"""Point Codex or Gemini CLI at the mock, with their first-run questions answered: seed_others.py AGENT"""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+home, url = Path.home(), os.environ["ANTHROPIC_BASE_URL"]
+codex = {
+    "config.toml": f"""\
+model = "mock-model"
+model_provider = "mock"
+check_for_update_on_startup = false
+sandbox_mode = "danger-full-access"
+analytics.enabled = false
+
+[model_providers.mock]
+name = "mock"
+wire_api = "responses"
+base_url = "{url}/v1"
+env_key = "ANTHROPIC_API_KEY"
+
+[projects."{home}/project"]
+trust_level = "trusted"
+"""
+}
+gemini_settings = {
+    "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+    "model": {"name": "gemini-2.5-flash"},
+    "privacy": {"usageStatisticsEnabled": False},
+    "security": {"auth": {"selectedType": "gemini-api-key"}},
+    "tools": {"allowed": ["run_shell_command(cat)"]},
+}
+gemini = {
+    "settings.json": "// Gemini allows comments here.\n" + json.dumps(gemini_settings, indent=2),
+    "trustedFolders.json": json.dumps({str(home): "TRUST_FOLDER"}),
+    ".env": f"GOOGLE_GEMINI_BASE_URL={url}\nGEMINI_API_KEY={os.environ['ANTHROPIC_API_KEY']}\n",
+}
+
+folder = home / f".{sys.argv[1]}"
+folder.mkdir()
+for name, content in {"codex": codex, "gemini": gemini}[sys.argv[1]].items():
+    (folder / name).write_text(content)
