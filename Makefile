@@ -1,6 +1,11 @@
 # Targets and file names are relative, so that the checkout's own path may hold spaces.
 
 PYTHON ?= python3
+PREFIX ?= /usr/local
+# For packagers: a Python that has the dependencies, so that none is fetched or copied, and where git and jq are.
+RUNTIME_PYTHON =
+RUNTIME_PATH =
+
 BATS_VERSION = 1.13.0
 CLAUDE_VERSION = 2.1.358
 CCUSAGE_VERSION = 20.0.24
@@ -14,7 +19,7 @@ CCUSAGE = .tools/ccusage-$(CCUSAGE_VERSION)/node_modules/.bin/ccusage
 LOG_READER = .tools/claude-code-log-1.7.0/bin/claude-code-log
 BATS := $(if $(shell command -v bats),,$(BATS_DIR)/node_modules/bats/bin/bats)
 
-SHELL_FILES = $(wildcard bin/* hooks/capture hooks/git-guard lib/*.sh .ci/run demo/run tests/rig/*.sh \
+SHELL_FILES = $(wildcard bin/* hooks/capture hooks/git-guard lib/*.sh pkg/launcher pkg/*.sh nix/check .ci/run demo/run tests/rig/*.sh \
 	tests/*.bats tests/*.bash tests/*/*.bats tests/*/*.bash)
 
 # Runs a command away from the user's settings, sessions and archive. .venv/bin comes first
@@ -24,10 +29,21 @@ ISOLATED = scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && trap 'exit
 	env -i HOME="$$scratch/home" TMPDIR="$$scratch/tmp" LANG=C.UTF-8 TERM="$${TERM:-dumb}" \
 	PATH="$$PWD/.venv/bin:$$PATH:$$PWD/$(BATS_DIR)/node_modules/bats/bin"
 
-.PHONY: all test lint e2e demo bench clean
+.PHONY: all install uninstall wheel test lint e2e demo bench clean
 
 all: .venv/.runtime
 	@$(PY) -m compileall -q lib
+
+# Paths go by the environment, which needs no quoting.
+install uninstall: export PREFIX := $(PREFIX)
+install: $(if $(RUNTIME_PYTHON),,.venv/.runtime)
+	"$${RUNTIME_PYTHON:-$(PY)}" -E -B pkg/install.py install
+
+uninstall:
+	"$(PYTHON)" -E -B pkg/install.py uninstall
+
+wheel: .venv/.runtime
+	$(PY) -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir dist .
 
 test: all .venv/.dev $(BATS)
 	@$(ISOLATED) bats tests/*.bats
@@ -52,7 +68,7 @@ bench: all .venv/.bench $(CCUSAGE)
 	@$(ISOLATED) CCUSAGE="$$PWD/$(CCUSAGE)" PYTHONPATH=lib:tests $(PY) -m bench $(ONLY)
 
 clean:
-	rm -rf .venv .tools build .hypothesis .mypy_cache .pytest_cache .ruff_cache
+	rm -rf .venv .tools build dist lib/*.egg-info .hypothesis .mypy_cache .pytest_cache .ruff_cache
 	find . -name __pycache__ -prune -exec rm -rf {} +
 
 .venv/.runtime: requirements.txt

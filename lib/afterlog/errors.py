@@ -22,7 +22,7 @@ def reason_of(error: BaseException) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if isinstance(error.filename, str) else error.strerror
     if isinstance(error, ImportError):
-        return f"the Python module {error.name} cannot be loaded; run make in afterlog's folder"
+        return f"the Python module {error.name} cannot be loaded; install afterlog again, or in a checkout run make"
     where = error.__traceback__
     while where and where.tb_next:
         where = where.tb_next

@@ -32,9 +32,11 @@ def work(line: bytes, place: Place | None) -> None:
         _run_and_watch(job, place)
     if job["event"] == "SessionStart":
         from . import sweep
+        from .plugin import catch_up
 
         os.nice(0 if waits else 19)
         sweep.in_background(job["session"], _echo)
+        catch_up.resume(job["session"])
 
 
 def _echo(message: str) -> None:

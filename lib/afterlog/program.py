@@ -16,6 +16,8 @@ _MODULES = {
     "worker": "worker",
     "git-guard": "guard",
     "afterlog": "commands",
+    "plugin-setup": "plugin.setup",
+    "plugin-catch-up": "plugin.catch_up",
 }
 
 name = "afterlog"

@@ -1,0 +1,105 @@
+# shellcheck shell=sh disable=SC2034  # launch.sh uses $python and $packages
+# Sourced by launch.sh in a copy that has no Python of its own: the client installs none for a plugin.
+
+# as_plugin PROGRAM [ARG...]: returns with $python set, or untouched if this copy is no plugin.
+as_plugin() {
+  top=$(CDPATH='' cd -P -- "${top:?}" && pwd) || return
+  find_data || return
+  if search installed_in; then
+    # It has a Python or an installed.sh, so its launch does not come back here.
+    top=$found
+    # shellcheck source=/dev/null
+    . "$top/lib/launch.sh"
+    launch "$@"
+  fi
+  find_environment && return
+
+  # Only the client's hooks have this variable. They stay silent, and only a session's start sets anything up.
+  if [ -n "${CLAUDE_PLUGIN_ROOT:-}" ]; then
+    [ "$1" = payload-parse ] && [ "$(command -p grep -c '"hook_event_name": *"SessionStart"')" != 0 ] && set_up
+    exit 1
+  fi
+  if [ -f "$data/failure" ] && read -r reason <"$data/failure"; then
+    echo "$1: $reason. The next session's start tries again" >&2
+  else
+    echo "$1: the plugin's dependencies are not set up yet; that begins when a session starts, and takes a minute" >&2
+  fi
+  exit 1
+}
+
+# The folder that the client removes with the plugin. Its Bash tool has no CLAUDE_PLUGIN_DATA.
+find_data() {
+  market=${top%/*/*}
+  plugins=${market%/cache/*}
+  if [ "$plugins/cache/${market##*/}" = "$market" ] && [ -f "$plugins/installed_plugins.json" ]; then
+    data=$plugins/data/afterlog-${market##*/}
+    return
+  fi
+  # A plugin from a folder runs in place.
+  data=${CLAUDE_PLUGIN_DATA:-}
+  case $data in /*/afterlog-*) return ;; esac
+  data=${CLAUDE_CONFIG_DIR:-${HOME:-}/.claude}/plugins/data/afterlog-afterlog
+  case $data in /*) [ -d "$data" ] ;; *) false ;; esac
+}
+
+# search TEST: until TEST FOLDER holds, along PATH and then in the usual places, which an agent's PATH may lack.
+# Nothing in the project may supply code, as an activated virtual environment would.
+search() {
+  project=${CLAUDE_PROJECT_DIR:-}
+  case ${HOME:-}/ in "${project%/}"/*) project=/nonexistent ;; esac
+  rest=${PATH:-}:
+  while [ -n "$rest" ]; do
+    folder=${rest%%:*} rest=${rest#*:}
+    case $folder/ in "${project%/}"/*) ;; /?*) "$1" "$folder" && return ;; esac
+  done
+  for folder in "${HOME:-}/.local/bin" "${HOME:-}/.nix-profile/bin" /opt/homebrew/bin /usr/local/bin /usr/bin; do
+    case $folder in /*) "$1" "$folder" && return ;; esac
+  done
+  return 1
+}
+
+# An installation, or a checkout after make. A plugin's own bin is neither.
+installed_in() {
+  found=$1/afterlog
+  [ -x "$found" ] || return
+  [ -L "$found" ] && found=$(command -p readlink -f "$found")
+  found=${found%/*}/..
+  [ -f "$found/lib/afterlog/lib/installed.sh" ] && found=$found/lib/afterlog
+  [ -f "$found/lib/launch.sh" ] && { [ -f "$found/lib/installed.sh" ] || [ -x "$found/.venv/bin/python" ]; }
+}
+
+read_pins() {
+  pins=''
+  while read -r line; do pins="$pins $line"; done <"$1"
+}
+
+# An environment gets its copy of the pins last, so one that has ours is whole.
+find_environment() {
+  read_pins "$top/requirements.txt"
+  ours=$pins
+  for mark in "$data"/env-*/requirements.txt; do
+    [ -f "$mark" ] && read_pins "$mark" && [ "$pins" = "$ours" ] && [ -x "${mark%/*}/bin/python" ] || continue
+    python=${mark%/*}/bin/python packages=${mark%/*}/packages
+    return 0
+  done
+  return 1
+}
+
+# Asked from /, because a version manager's python3 obeys a file in the working directory.
+python_in() {
+  for name in python3 python3.14 python3.13 python3.12 python3.11; do
+    [ -x "$1/$name" ] && found=$(cd / && "$1/$name" -I -S -c 'import ensurepip, os, sys
+sys.version_info >= (3, 11) and print(os.path.realpath(sys.executable))' 2>/dev/null) && [ -n "$found" ] && return
+  done
+  return 1
+}
+
+set_up() {
+  umask 077
+  command -p mkdir -p "$data"
+  [ -e "$data/first-start" ] || true >"$data/first-start"
+  search python_in && exec "$found" -I -S "$top/lib/launch.py" plugin-setup "$data"
+  reason="the plugin's setup failed: it needs Python 3.11 or newer with venv (on Debian, python3-venv)"
+  echo "$reason" >"$data/failure"
+  give_up "$reason"
+}
