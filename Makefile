@@ -9,6 +9,10 @@ RUNTIME_PATH =
 BATS_VERSION = 1.13.0
 CLAUDE_VERSION = 2.1.358
 CCUSAGE_VERSION = 20.0.24
+DEADNIX_VERSION = 1.3.1
+SETUPTOOLS_VERSION = 84.2.1
+STATIX_VERSION = 0.5.8
+UV_VERSION = 0.13.15
 
 PY = .venv/bin/python
 PIP = $(PY) -m pip install --quiet --disable-pip-version-check
@@ -17,9 +21,12 @@ BATS_DIR = .tools/bats-$(BATS_VERSION)
 CLAUDE_DIR = .tools/claude-$(CLAUDE_VERSION)
 CCUSAGE = .tools/ccusage-$(CCUSAGE_VERSION)/node_modules/.bin/ccusage
 LOG_READER = .tools/claude-code-log-1.7.0/bin/claude-code-log
+NIX_LINTERS = .tools/statix-$(STATIX_VERSION)-deadnix-$(DEADNIX_VERSION)/bin
+UV = .tools/uv-$(UV_VERSION)/bin/uv
+WHEELS = .tools/wheels
 BATS := $(if $(shell command -v bats),,$(BATS_DIR)/node_modules/bats/bin/bats)
 
-SHELL_FILES = $(wildcard bin/* hooks/capture hooks/git-guard lib/*.sh pkg/launcher pkg/*.sh nix/check .ci/run demo/run tests/rig/*.sh \
+SHELL_FILES = $(wildcard bin/* hooks/capture hooks/git-guard lib/*.sh pkg/launcher pkg/*.sh nix/*.sh .ci/run demo/run tests/rig/*.sh \
 	tests/*.bats tests/*.bash tests/*/*.bats tests/*/*.bash)
 
 # Runs a command away from the user's settings, sessions and archive. .venv/bin comes first
@@ -29,7 +36,7 @@ ISOLATED = scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && trap 'exit
 	env -i HOME="$$scratch/home" TMPDIR="$$scratch/tmp" LANG=C.UTF-8 TERM="$${TERM:-dumb}" \
 	PATH="$$PWD/.venv/bin:$$PATH:$$PWD/$(BATS_DIR)/node_modules/bats/bin"
 
-.PHONY: all install uninstall wheel test lint e2e demo bench clean
+.PHONY: all install uninstall wheel test lint e2e test-install test-nix demo bench clean
 
 all: .venv/.runtime
 	@$(PY) -m compileall -q lib
@@ -60,6 +67,14 @@ lint: .venv/.dev
 e2e: all $(BATS) $(CLAUDE_DIR)/node_modules/.bin/claude $(CCUSAGE) $(LOG_READER)
 	@$(ISOLATED) RIG_CLAUDE="$$PWD/$(CLAUDE_DIR)/node_modules/.bin/claude" \
 		CCUSAGE="$$PWD/$(CCUSAGE)" LOG_READER="$$PWD/$(LOG_READER)" bats tests/e2e/*.bats
+
+INSTALLING = $(ISOLATED) RIG_CLAUDE="$$PWD/$(CLAUDE_DIR)/node_modules/.bin/claude" WHEELS="$$PWD/$(WHEELS)"
+
+test-install: all $(BATS) $(CLAUDE_DIR)/node_modules/.bin/claude $(WHEELS)/.done $(UV)
+	@$(INSTALLING) UV="$$PWD/$(UV)" bats $(BATS_FLAGS) tests/install/make.bats tests/install/wheel.bats tests/install/plugin.bats
+
+test-nix: all $(BATS) $(CLAUDE_DIR)/node_modules/.bin/claude $(WHEELS)/.done $(NIX_LINTERS)/statix
+	@$(INSTALLING) NIX_LINTERS="$$PWD/$(NIX_LINTERS)" bats $(BATS_FLAGS) tests/install/nix.bats
 
 demo: all
 	@demo/run
@@ -96,3 +111,17 @@ $(CCUSAGE):
 $(LOG_READER):
 	"$(PYTHON)" -m venv $(patsubst %/bin,%,$(@D))
 	$(@D)/python -m pip install --quiet --disable-pip-version-check claude-code-log==1.7.0
+
+# The package index for installs in the rig, which has no network.
+$(WHEELS)/.done: requirements.txt .venv/.runtime
+	rm -rf $(WHEELS)
+	$(PY) -m pip download --quiet --disable-pip-version-check --only-binary :all: --dest $(WHEELS) \
+		--requirement requirements.txt setuptools==$(SETUPTOOLS_VERSION)
+	@touch $@
+
+$(UV): | .venv/.runtime
+	$(PIP) --target $(patsubst %/bin,%,$(@D)) uv==$(UV_VERSION)
+
+$(NIX_LINTERS)/statix:
+	micromamba create --quiet --yes --prefix "$$PWD/$(patsubst %/bin,%,$(@D))" --override-channels --channel conda-forge \
+		statix=$(STATIX_VERSION) deadnix=$(DEADNIX_VERSION)

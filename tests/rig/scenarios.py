@@ -56,6 +56,7 @@ SCENARIOS = {
         [thinking("All finished."), text("Finished.")],
     ],
     "short": [[thinking("One command will do."), text("Looking."), bash("cat ~/token")]],
+    "list": [[bash("afterlog list --json >~/listed")]],
     "permission": [[bash("touch made-by-tool")]],
     "plan": [
         [tool("EnterPlanMode")],

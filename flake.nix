@@ -1,0 +1,41 @@
+{
+  description = "Keep every coding-agent session, with the secrets taken out, as plain files";
+
+  inputs.nixpkgs.url = "github:NixOS/nixpkgs/nixos-26.05";
+
+  outputs = { self, nixpkgs }:
+    let
+      inherit (nixpkgs.lib) genAttrs;
+      perSystem = output: genAttrs [ "aarch64-darwin" "aarch64-linux" "x86_64-linux" ] (system: output {
+        pkgs = nixpkgs.legacyPackages.${system};
+        afterlog = self.packages.${system}.default;
+      });
+      programs = builtins.attrNames (builtins.readDir ./bin);
+    in
+    {
+      packages = perSystem ({ pkgs, ... }: {
+        default = import ./nix/package.nix { inherit pkgs; src = self; };
+      });
+
+      apps = perSystem ({ afterlog, ... }:
+        let app = name: { type = "app"; program = "${afterlog}/bin/${name}"; };
+        in genAttrs programs app // { default = app "afterlog"; });
+
+      checks = perSystem ({ pkgs, afterlog }: {
+        hook = pkgs.runCommand "afterlog-hook-check" { nativeBuildInputs = [ pkgs.gitMinimal ]; } ''
+          bash ${./nix/check-hook.sh} ${afterlog} ${afterlog.version}
+          mkdir "$out"
+        '';
+      });
+
+      # What `make test` and `make lint` do not install for themselves.
+      devShells = perSystem ({ pkgs, ... }: {
+        default = pkgs.mkShellNoCC {
+          packages = with pkgs; [ bats deadnix gitMinimal gnumake jq mandoc nodejs python3 shellcheck statix tmux ]
+            ++ lib.optionals stdenv.hostPlatform.isLinux [ iproute2 procps strace util-linux ];
+        };
+      });
+
+      homeModules.default = import ./nix/home-manager.nix self;
+    };
+}

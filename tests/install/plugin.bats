@@ -1,0 +1,109 @@
+#!/usr/bin/env bats
+# The plugin, installed by the real client from a git remote.
+
+# shellcheck source=helper.bash
+source "$BATS_TEST_DIRNAME/helper.bash"
+
+OLD_ID=00000000-0000-4000-8000-000000000000
+
+install_plugin() {
+  step install_plugin
+  bin=$(echo "$home"/.claude/plugins/cache/afterlog/afterlog/*/bin)
+  data=$home/.claude/plugins/data/afterlog-afterlog
+  log=$home/.local/state/afterlog/afterlog.log
+}
+
+setups() { grep -c 'setting up its dependencies' "$log"; }
+
+@test "it sets itself up and catches up since its install; update and uninstall leave the archive alone" {
+  prepare
+  session "$OLD_ID"
+  install_plugin
+  mv "$clone" "$clone.away"
+
+  session "$ID"
+
+  assert_captured
+  session "$NEXT_ID" RIG:list
+  grep -F "$ID" "$home/listed"
+  assert_records "$ID" "$NEXT_ID"
+  [ -s "$archive/$NEXT_ID/_claude_session_starts.jsonl" ]
+
+  before=$(archive_digest)
+  mv "$clone.away" "$clone"
+  sed -i 's/"version": "[^"]*"/"version": "99.0.0"/' "$clone"/.claude-plugin/*.json
+  commit "$clone"
+  step update_plugin
+  [ "$(archive_digest)" = "$before" ]
+  bin=$home/.claude/plugins/cache/afterlog/afterlog/99.0.0/bin
+  step event Stop updated
+  assert_records "$ID" "$NEXT_ID" updated
+  [ "$(setups)" = 1 ]
+
+  before=$(archive_digest)
+  rig claude plugin uninstall afterlog@afterlog
+  [ ! -e "$data" ]
+  [ "$(archive_digest)" = "$before" ]
+}
+
+@test "it uses an installed afterlog, and sets nothing up" {
+  prepare
+  rig "$UV" tool install "$clone"
+  install_plugin
+  rm -rf "$clone"
+
+  session "$ID"
+
+  assert_captured
+  [ -z "$(ls -A "$data")" ]
+}
+
+@test "a setup that fails says why, and the next start tries again" {
+  prepare
+  install_plugin
+  use_index "$home/project"
+
+  step event SessionStart first
+  grep "setup failed: pip: No matching distribution found for" "$log"
+  run -1 afterlog status
+  [[ $output == *"setup failed: pip: No matching distribution"* ]]
+  run -1 rig "$checkout/bin/afterlog" status
+  [[ $output == *"setup failed: pip: No matching distribution"* ]]
+
+  use_index "$WHEELS"
+  step event SessionStart second
+  assert_records first second
+  afterlog status
+}
+
+@test "only a start begins a setup; one that was killed is begun again, once for many starts" {
+  prepare
+  install_plugin
+
+  step event SessionEnd ended
+  [ ! -e "$log" ]
+  run -1 afterlog list
+  [[ $output == *"not set up yet"* ]]
+
+  step start_cut_short killed
+  run -1 afterlog list
+  step starts_at_once one two three
+  assert_records ended killed one three two
+  [ "$(setups)" = 2 ]
+
+  # As if the setup had been killed before it had caught up.
+  touch "$(echo "$data"/env-*)/catch-up"
+  rm -r "$archive/ended"
+  step event SessionStart four
+  assert_records ended four killed one three two
+}
+
+@test "neither the project's programs nor its own bin are taken for an installed afterlog" {
+  prepare
+  install_plugin
+
+  step start_among_traps one
+
+  assert_records one
+  step isolated "$bin/../hooks/capture"
+}
