@@ -123,5 +123,6 @@ $(UV): | .venv/.runtime
 	$(PIP) --target $(patsubst %/bin,%,$(@D)) uv==$(UV_VERSION)
 
 $(NIX_LINTERS)/statix:
+	@command -v micromamba >/dev/null || { echo "statix and deadnix come from conda-forge: install micromamba" >&2; exit 1; }
 	micromamba create --quiet --yes --prefix "$$PWD/$(patsubst %/bin,%,$(@D))" --override-channels --channel conda-forge \
 		statix=$(STATIX_VERSION) deadnix=$(DEADNIX_VERSION)

@@ -78,9 +78,10 @@ find_environment() {
   read_pins "$top/requirements.txt"
   ours=$pins
   for mark in "$data"/env-*/requirements.txt; do
-    [ -f "$mark" ] && read_pins "$mark" && [ "$pins" = "$ours" ] && [ -x "${mark%/*}/bin/python" ] || continue
-    python=${mark%/*}/bin/python packages=${mark%/*}/packages
-    return 0
+    if [ -f "$mark" ] && read_pins "$mark" && [ "$pins" = "$ours" ] && [ -x "${mark%/*}/bin/python" ]; then
+      python=${mark%/*}/bin/python packages=${mark%/*}/packages
+      return 0
+    fi
   done
   return 1
 }

@@ -44,6 +44,11 @@ module() {
   done
 }
 
+@test "the flake has the program's version" {
+  version=$(flake eval --raw "$FLAKE#default.version")
+  [ "afterlog $version" = "$("$checkout/bin/afterlog" --version)" ]
+}
+
 @test "two builds in two stores are the same, bit for bit" {
   first=$(build)
   sleep 1 # so that a timestamp would differ

@@ -105,5 +105,5 @@ setups() { grep -c 'setting up its dependencies' "$log"; }
   step start_among_traps one
 
   assert_records one
-  step isolated "$bin/../hooks/capture"
+  step isolated "$home"/.claude/plugins/cache/afterlog/afterlog/*/hooks/capture
 }

@@ -32,6 +32,7 @@ def main(arguments: list[str]) -> int:
 
     pins = Path(installation.TOP, _PINS).read_text()
     folder, failure = data / f"env-{sha256(pins.encode()).hexdigest()[:12]}", data / "failure"
+    failure.unlink(missing_ok=True)
     try:
         if not ((folder / _PINS).exists() and (folder / "bin/python").exists()):
             _build(folder, pins, lock)
@@ -40,9 +41,7 @@ def main(arguments: list[str]) -> int:
         log.failure(message)
         failure.write_text(message + "\n")
         return 1
-    if failure.exists():
-        failure.unlink()
-        log.set_refusals("", [])
+    log.set_refusals("", [])  # an earlier failure is mended
     # Sessions that began before an update still use the last one.
     for old in sorted(set(data.glob("env-*")) - {folder}, key=os.path.getmtime)[:-1]:
         shutil.rmtree(old, ignore_errors=True)
