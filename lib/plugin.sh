@@ -45,16 +45,23 @@ find_data() {
 # search TEST: until TEST FOLDER holds, along PATH and then in the usual places, which an agent's PATH may lack.
 # Nothing in the project may supply code, as an activated virtual environment would.
 search() {
-  project=${CLAUDE_PROJECT_DIR:-}
-  case ${HOME:-}/ in "${project%/}"/*) project=/nonexistent ;; esac
+  tree=$PWD
+  while [ "$tree" != "${tree%/*}" ] && [ ! -e "$tree/.git" ]; do tree=${tree%/*}; done
   rest=${PATH:-}:
   while [ -n "$rest" ]; do
     folder=${rest%%:*} rest=${rest#*:}
-    case $folder/ in "${project%/}"/*) ;; /?*) "$1" "$folder" && return ;; esac
+    is_in "$tree" || is_in "${CLAUDE_PROJECT_DIR:-}" || case $folder in /*) "$1" "$folder" && return ;; esac
   done
   for folder in "${HOME:-}/.local/bin" "${HOME:-}/.nix-profile/bin" /opt/homebrew/bin /usr/local/bin /usr/bin; do
     case $folder in /*) "$1" "$folder" && return ;; esac
   done
+  return 1
+}
+
+# is_in PROJECT: whether $folder is. What holds the user's home is no project.
+is_in() {
+  case ${HOME:-}/ in "${1%/}"/*) return 1 ;; esac
+  case $folder/ in "${1%/}"/*) return 0 ;; esac
   return 1
 }
 

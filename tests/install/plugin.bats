@@ -1,6 +1,8 @@
 #!/usr/bin/env bats
 # The plugin, installed by the real client from a git remote.
 
+# shellcheck disable=SC2030,SC2031 # each test sets its own $bin
+
 # shellcheck source=helper.bash
 source "$BATS_TEST_DIRNAME/helper.bash"
 
@@ -70,9 +72,15 @@ setups() { grep -c 'setting up its dependencies' "$log"; }
   run -1 rig "$checkout/bin/afterlog" status
   [[ $output == *"setup failed: pip: No matching distribution"* ]]
 
+  local closed=http://127.0.0.1:8789/$token/
+  printf '[global]\nretries = 1\nindex-url = %s\nextra-index-url = %s\n' "$closed" "$closed" >"$home/.config/pip/pip.conf"
+  step event SessionStart offline
+  grep "setup failed: pip: the package index cannot be reached" "$log"
+  run -1 grep -rlF "$token" "$data" "${log%/*}"
+
   use_index "$WHEELS"
   step event SessionStart second
-  assert_records first second
+  assert_records first offline second
   afterlog status
 }
 
@@ -96,6 +104,17 @@ setups() { grep -c 'setting up its dependencies' "$log"; }
   rm -r "$archive/ended"
   step event SessionStart four
   assert_records ended four killed one three two
+}
+
+@test "from a folder, where it runs in place, it sets itself up too" {
+  prepare
+  rig claude plugin marketplace add "$clone"
+  rig claude plugin install afterlog@afterlog
+  bin=$clone/bin
+
+  session "$ID"
+
+  assert_captured
 }
 
 @test "neither the project's programs nor its own bin are taken for an installed afterlog" {
