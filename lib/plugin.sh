@@ -5,13 +5,15 @@
 as_plugin() {
   top=$(CDPATH='' cd -P -- "${top:?}" && pwd) || return
   find_data || return
-  if search installed_in; then
+  if [ -z "${_AFTERLOG_SEARCHED:-}" ] && search installed_in; then
     # It has a Python or an installed.sh, so its launch does not come back here.
     top=$found
     # shellcheck source=/dev/null
     . "$top/lib/launch.sh"
     launch "$@"
   fi
+  # The stages of a pipeline run in /, where they could not tell the project's folders from others.
+  export _AFTERLOG_SEARCHED=1
   find_environment && return
 
   # Only the client's hooks have this variable. They stay silent, and only a session's start sets anything up.
