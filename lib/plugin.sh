@@ -111,5 +111,5 @@ set_up() {
   search python_in && exec "$found" -I -S "$top/lib/launch.py" plugin-setup "$data"
   reason="the plugin's setup failed: it needs Python 3.11 or newer with venv (on Debian, python3-venv)"
   echo "$reason" >"$data/failure"
-  give_up "$reason"
+  give_up "$reason" 2>/dev/null
 }

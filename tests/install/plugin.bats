@@ -84,6 +84,18 @@ setups() { grep -c 'setting up its dependencies' "$log"; }
   afterlog status
 }
 
+@test "with no Python that is new enough, it says what it needs" {
+  prepare
+  install_plugin
+  sed -i 's/(3, 11)/(3, 99)/' "$bin/../lib/plugin.sh"
+
+  step event SessionStart one
+
+  grep "setup failed: it needs Python 3.11 or newer" "$log"
+  run -1 afterlog status
+  [[ $output == *"it needs Python 3.11 or newer"* ]]
+}
+
 @test "only a start begins a setup; one that was killed is begun again, once for many starts" {
   prepare
   install_plugin
