@@ -8,6 +8,8 @@ RUNTIME_PATH =
 
 BATS_VERSION = 1.13.0
 CLAUDE_VERSION = 2.1.358
+CODEX_VERSION = 0.177.3
+GEMINI_VERSION = 0.72.0
 CCUSAGE_VERSION = 20.0.24
 DEADNIX_VERSION = 1.3.1
 SETUPTOOLS_VERSION = 84.2.1
@@ -19,6 +21,8 @@ PIP = $(PY) -m pip install --quiet --disable-pip-version-check
 NPM = npm install --no-audit --no-fund --loglevel=error
 BATS_DIR = .tools/bats-$(BATS_VERSION)
 CLAUDE_DIR = .tools/claude-$(CLAUDE_VERSION)
+CODEX = .tools/codex-$(CODEX_VERSION)/node_modules/.bin/codex
+GEMINI = .tools/gemini-$(GEMINI_VERSION)/node_modules/.bin/gemini
 CCUSAGE = .tools/ccusage-$(CCUSAGE_VERSION)/node_modules/.bin/ccusage
 LOG_READER = .tools/claude-code-log-1.7.0/bin/claude-code-log
 NIX_LINTERS = .tools/statix-$(STATIX_VERSION)-deadnix-$(DEADNIX_VERSION)/bin
@@ -64,8 +68,9 @@ lint: .venv/.dev
 	shellcheck -x -P SCRIPTDIR $(SHELL_FILES)
 	cd man && mandoc -Tlint -Wstyle *.[157]
 
-e2e: all $(BATS) $(CLAUDE_DIR)/node_modules/.bin/claude $(CCUSAGE) $(LOG_READER)
+e2e: all $(BATS) $(CLAUDE_DIR)/node_modules/.bin/claude $(CODEX) $(GEMINI) $(CCUSAGE) $(LOG_READER)
 	@$(ISOLATED) RIG_CLAUDE="$$PWD/$(CLAUDE_DIR)/node_modules/.bin/claude" \
+		RIG_CODEX="$$PWD/$(CODEX)" RIG_GEMINI="$$PWD/$(GEMINI)" \
 		CCUSAGE="$$PWD/$(CCUSAGE)" LOG_READER="$$PWD/$(LOG_READER)" bats tests/e2e/*.bats
 
 INSTALLING = $(ISOLATED) RIG_CLAUDE="$$PWD/$(CLAUDE_DIR)/node_modules/.bin/claude" WHEELS="$$PWD/$(WHEELS)"
@@ -104,6 +109,12 @@ $(BATS_DIR)/node_modules/bats/bin/bats:
 
 $(CLAUDE_DIR)/node_modules/.bin/claude:
 	$(NPM) --prefix $(CLAUDE_DIR) @anthropic-ai/claude-code@$(CLAUDE_VERSION)
+
+$(CODEX):
+	$(NPM) --prefix .tools/codex-$(CODEX_VERSION) @openai/codex@$(CODEX_VERSION)
+
+$(GEMINI):
+	$(NPM) --prefix .tools/gemini-$(GEMINI_VERSION) @google/gemini-cli@$(GEMINI_VERSION)
 
 $(CCUSAGE):
 	$(NPM) --prefix .tools/ccusage-$(CCUSAGE_VERSION) ccusage@$(CCUSAGE_VERSION)

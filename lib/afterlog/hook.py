@@ -30,6 +30,8 @@ def work(line: bytes, place: Place | None) -> None:
         _run(job, waits, place)
     else:
         _run_and_watch(job, place)
+    if job["event"] == "SubagentStop" and (own := _as_own_session(job)):
+        _run(own, waits)
     if job["event"] == "SessionStart":
         from . import sweep
         from .plugin import catch_up
@@ -37,6 +39,13 @@ def work(line: bytes, place: Place | None) -> None:
         os.nice(0 if waits else 19)
         sweep.in_background(job["session"], _echo)
         catch_up.resume(job["session"])
+
+
+def _as_own_session(job: Json) -> Json | None:
+    """Where a subagent is a session in its own right, and yet fires hooks only in its parent's name."""
+    path = job["payload"].get("agent_transcript_path")
+    session = agents.get(job["agent"]).session_of(path) if isinstance(path, str) else None
+    return {**without_event(job), "session": session, "transcript": path} if session else None
 
 
 def _echo(message: str) -> None:

@@ -109,6 +109,35 @@ life_in_a_pane() {
   close_terminal
 }
 
+# other TOKEN PROGRAM [ARG...]: a headless session of Codex or Gemini CLI
+other() {
+  echo "$1" >~/token
+  timeout 120 "${@:2}" </dev/null
+  wait_until workers_are_done
+}
+
+# As a user does it, since Codex keeps a hash of its own making for each hook.
+trust_codex_hooks() {
+  terminal -f /dev/null new-session -d -s work -x 150 -y 50 codex
+  wait_until screen_shows "Trust all and continue"
+  terminal send-keys 2
+  sleep 0.5
+  terminal send-keys Enter
+  wait_until grep -q trusted_hash ~/.codex/config.toml
+  wait_until screen_shows "mock-model"
+}
+
+# codex_in_two_panes TOKEN: the first starts the server, which then runs the hooks of the second.
+codex_in_two_panes() {
+  echo "$1" >~/token
+  trust_codex_hooks
+  mkdir ~/project/second
+  terminal new-window -c ~/project/second -e MIADI_TEAM=second codex
+  wait_until screen_shows "mock-model"
+  turn type_in "Hello there"
+  "$checkout/bin/afterlog" panes --json >~/panes
+}
+
 # answer KEY... TEXT: at a permission prompt
 answer() {
   wait_until screen_shows "esc to cancel"

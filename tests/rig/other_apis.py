@@ -1,4 +1,7 @@
-"""What the mock says to Codex and Gemini CLI: it runs `cat ~/token` once for each prompt, and then answers."""
+"""What the mock says to Codex and Gemini CLI: it runs `cat ~/token` once for each prompt, and then answers.
+
+Told RIG:delegate, Codex has a subagent do that.
+"""
 
 import json
 import uuid
@@ -9,17 +12,27 @@ FRESH, CACHED, SPOKEN, THOUGHT = 100, 1000, 40, 10
 SEALED = "gAAAA" + "Bq7" * 40
 
 
+def _next_call(last):
+    said, team = json.dumps(last.get("output") or last.get("content")), {"namespace": "multi_agent_v1"}
+    if "RIG:delegate" in said:
+        return {**team, "name": "spawn_agent", "arguments": {"message": "Help out", "fork_context": True}}
+    if "agent_id" in said:
+        return {**team, "name": "wait_agent", "arguments": {"targets": [json.loads(last["output"])["agent_id"]]}}
+    is_over = "output" in last or "subagent_notification" in said
+    return None if is_over else {"name": "exec_command", "arguments": {"cmd": COMMAND}}
+
+
 def for_codex(request):
     """The events of a streamed response."""
     serial = uuid.uuid4().hex
     summary = [{"type": "summary_text", "text": "Pondering."}]
     thought = {"type": "reasoning", "id": f"rs_{serial}", "summary": summary, "encrypted_content": SEALED}
-    if request["input"][-1].get("type") == "function_call_output":
+    if call := _next_call(request["input"][-1]):
+        call["arguments"] = json.dumps(call["arguments"])
+        action = {"type": "function_call", "id": f"fc_{serial}", "call_id": f"call_{serial}", **call}
+    else:
         words = [{"type": "output_text", "text": "All done."}]
         action = {"type": "message", "id": f"msg_{serial}", "role": "assistant", "content": words}
-    else:
-        call = {"name": "exec_command", "arguments": json.dumps({"cmd": COMMAND})}
-        action = {"type": "function_call", "id": f"fc_{serial}", "call_id": f"call_{serial}", **call}
     usage = {"input_tokens": FRESH + CACHED, "output_tokens": SPOKEN + THOUGHT}
     usage["total_tokens"] = sum(usage.values())
     usage |= {"input_tokens_details": {"cached_tokens": CACHED}, "output_tokens_details": {"reasoning_tokens": THOUGHT}}

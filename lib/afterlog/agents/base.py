@@ -29,6 +29,7 @@ class Agent:
     title: str
     resume: tuple[str, ...]  # what stands between the program and a session's id
     headless: tuple[str, ...]  # arguments with which it takes no terminal
+    shared_server: str | None = None  # an argument of the process that runs the hooks of many terminals
     reader: type[records.Reader]
     hooks_file = "settings.json"  # in its home
     allows_comments = False  # in that file
@@ -103,14 +104,18 @@ class Agent:
         """Those that are on, each with its files of hooks."""
         return {}
 
-    def faults(self, settings: Json, is_wired: bool) -> list[str]:
-        """What in its hooks file stands in the way of capture."""
+    def faults(self, settings: Json, ours: list[tuple[str, int, int]]) -> list[str]:
+        """What stands in the way of capture. ours: the event, group and place of each of our hooks in the settings."""
         return []
 
     # Its processes
 
     def running_sessions(self) -> set[str]:
         return set()
+
+    def began(self, session: str) -> float | None:
+        """When the session was made, if its id says."""
+        return None
 
     def session_name(self, pid: int | None, session: str) -> Json | None:
         return None

@@ -91,7 +91,7 @@ class Claude(Agent):
 
         return claude_plugins.enabled(self.home(), settings)
 
-    def faults(self, settings: Json, is_wired: bool) -> list[str]:
+    def faults(self, settings: Json, ours: list[tuple[str, int, int]]) -> list[str]:
         found = []
         if settings.get("disableAllHooks") is True:
             found.append("disableAllHooks is set in Claude Code's settings.json, so nothing is captured")

@@ -46,6 +46,7 @@ class Reader(records.Reader):
 class Codex(Agent):
     name, title = "codex", "Codex"
     resume, headless = ("resume",), ("exec", "e")
+    shared_server = "--managed-daemon"
     reader = Reader
     hooks_file = "hooks.json"
     hook_events = (
@@ -84,7 +85,7 @@ class Codex(Agent):
         is_context = record.get("type") in ("session_meta", "turn_context")
         return members(record.get("payload")).get("cwd") if is_context else None
 
-    def faults(self, settings: Json, is_wired: bool) -> list[str]:
+    def faults(self, settings: Json, ours: list[tuple[str, int, int]]) -> list[str]:
         import tomllib
 
         try:
@@ -92,16 +93,23 @@ class Codex(Agent):
         except (Refused, ValueError):
             own = {}
         states = members(members(own.get("hooks")).get("state"))
-        is_trusted = any("hooks.json:" in key and "trusted_hash" in members(state) for key, state in states.items())
-        untrusted = "Codex skips hooks until you trust them: start codex, and accept them when it asks"
-        return [untrusted] if is_wired and not is_trusted else []
+        on = (key for key, state in states.items() if members(state).get("trusted_hash") and state.get("enabled", True))
+        trusted = {key.rpartition("/hooks.json:")[2].replace("_", "") for key in on}
+        is_trusted = all(f"{event.lower()}:{group}:{place}" in trusted for event, group, place in ours)
+        return [] if is_trusted else ["Codex skips hooks until you trust them: start codex, and accept ours when asked"]
+
+    def began(self, session: str) -> float | None:
+        try:
+            return int(session[:13].replace("-", ""), 16) / 1000  # a version 7 UUID
+        except ValueError:
+            return None
 
     def messages(self, record: Json) -> Iterator[Message]:
         item, at = _item(record), timestamp(record)
         kind, call = str(item.get("type")), item.get("call_id") or item.get("id")
         if kind == "message" and (text := text_of(item.get("content"))):
             speaker = {"user": records.USER, "assistant": records.ASSISTANT}.get(str(item.get("role")), records.NOTICE)
-            is_injected = speaker == records.USER and text.lstrip().startswith(_INJECTED)
+            is_injected = speaker == records.USER and (_is_the_clients(item) or text.lstrip().startswith(_INJECTED))
             yield Message(records.NOTICE if is_injected else speaker, text, at, item.get("id"))
         elif kind == "reasoning" and (text := text_of(item.get("summary")) or text_of(item.get("content"))):
             yield Message(records.THINKING, text, at, item.get("id"))
@@ -117,7 +125,7 @@ class Codex(Agent):
 
     def tally(self, lines: Iterable[bytes], tally: Json) -> None:
         """Newer clients record each response, and then the running total too. Older ones have only the total."""
-        model, is_recorded, totals = None, False, []
+        model, is_recorded, totals = None, False, list[list[object]]()
         for line in lines:
             if not any(word in line for word in (b'"token_', b'"turn_context"', b'"session_meta"')):
                 continue
@@ -177,6 +185,12 @@ class Codex(Agent):
                     break
                 offset += len(line)
         return offset
+
+
+def _is_the_clients(message: Json) -> bool:
+    """Newer clients say where each part of a user's message came from."""
+    kinds = members(message.get("internal_chat_message_metadata_passthrough")).get("content_item_kinds")
+    return isinstance(kinds, list) and bool(kinds) and not any(str(k).startswith(("user.", "unknown")) for k in kinds)
 
 
 def _decoded(value: object) -> object:

@@ -20,6 +20,8 @@ _HEAD = 4096
 _MAX_DOCUMENT = 256 << 20  # the older form is parsed whole
 _MAX_OPENING = 1 << 18  # no chat with nothing said in it is larger
 _INJECTED = ("<session_context>", "<hook_context>", "<state_snapshot>")
+_CONTEXT_ID = "d04923d38bb0f6017037e74183378ef4"  # the same in every chat, for what it says of the workspace
+_TOKENS = ("input", "cached", "tool", "output", "thoughts")
 _SUMMARY_RANK = 2
 _DAYS = {"h": 1 / 24, "d": 1, "w": 7, "m": 30}
 
@@ -39,7 +41,8 @@ def _messages(record: Json) -> Iterator[Message]:
             yield Message(records.THINKING, text, at, f"{key}/{number}")
         if text := text_of([part for part in parts if not part.get("thought")]):
             speaker = {"user": records.USER, "gemini": records.ASSISTANT}.get(str(entry.get("type")), records.NOTICE)
-            yield Message(records.NOTICE if text.lstrip().startswith(_INJECTED) else speaker, text, at, key)
+            is_injected = key == _CONTEXT_ID or text.lstrip().startswith(_INJECTED)
+            yield Message(records.NOTICE if is_injected else speaker, text, at, key)
         for call in objects(entry.get("toolCalls")) or [members(part.get("functionCall")) for part in parts]:
             if call:
                 given = "\n".join(records.strings_in(call.get("args")))
@@ -160,20 +163,21 @@ class Gemini(Agent):
         is_on = policy.get("enabled") is not False and age[:-1].isdecimal() and len(age) < 6 and age[-1] in _DAYS
         return int(age[:-1]) * _DAYS[age[-1]] if is_on else None
 
-    def faults(self, settings: Json, is_wired: bool) -> list[str]:
-        is_off = is_wired and members(settings.get("hooksConfig")).get("enabled") is False
+    def faults(self, settings: Json, ours: list[tuple[str, int, int]]) -> list[str]:
+        is_off = bool(ours) and members(settings.get("hooksConfig")).get("enabled") is False
         return ["hooksConfig.enabled is false in Gemini CLI's settings.json, so nothing is captured"] * is_off
 
     def tally(self, lines: Iterable[bytes], tally: Json) -> None:
         """Gemini's input includes the cached tokens, and its output leaves out the reasoning."""
+        latest: Json = {}
         for line in (line for line in lines if b'"tokens"' in line):
-            for entry in _entries(jsonio.record(line.strip(b"\0")) or {}):
-                if tokens := {name: count(value) for name, value in members(entry.get("tokens")).items()}:
-                    given, cached, tool = (tokens.get(name, 0) for name in ("input", "cached", "tool"))
-                    counts = [given - cached + tool, tokens.get("output", 0) + tokens.get("thoughts", 0), 0, cached]
-                    key = f"{entry.get('id')}"
-                    tally["calls"].pop(key, None)  # the last version stands
-                    records.count_call(tally, key, timestamp(entry), entry.get("model"), [*counts])
+            found = _entries(jsonio.record(line.strip(b"\0")) or {})
+            latest |= {str(entry.get("id")): entry for entry in found if members(entry.get("tokens"))}
+        for key in latest.keys() - tally["calls"].keys():  # the current copy is read first
+            entry = latest[key]
+            given, cached, tool, output, thoughts = (count(entry["tokens"].get(name)) for name in _TOKENS)
+            counts: list[object] = [given - cached + tool, output + thoughts, 0, cached]
+            records.count_call(tally, key, timestamp(entry), entry.get("model"), counts)
 
     def restore_path(self, home: str, session: str, cwd: str, started_at: str) -> str:
         registry = members(self.settings(f"{home}/projects.json").get("projects"))

@@ -156,7 +156,7 @@ def _take_in(ask: Callable[[str], bool], dry_run: bool) -> int:
 
 def _say_what_follows(wired: list[Hooks]) -> None:
     for hooks in wired:
-        for fault in hooks.agent.faults(hooks.settings, is_wired=bool(hooks.our_scripts() or hooks.our_plugins())):
+        for fault in hooks.faults():
             say(f"Attention: {fault}")
     if any(hooks.file or hooks.our_plugins() for hooks in wired):
         say("Running sessions load hooks and plugins only at their next start. `afterlog sweep --all` covers the gap.")

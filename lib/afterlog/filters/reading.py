@@ -101,9 +101,10 @@ class JobReader:
         named = self._job.get("transcript", "")
         if os.path.lexists(named) and (os.path.islink(named) or not os.path.isfile(named)):
             return [named]  # to be refused, not worked round
-        paths = self._job.get("transcripts") or self._agent.current(
-            list(filter(os.path.lexists, [named, *self._agent.transcripts_of(self._session, named)]))
-        )
+        if not (paths := self._job.get("transcripts")):
+            paths = self._agent.transcripts_of(self._session, named)
+            is_anothers = paths and self._agent.session_of(named) not in (None, self._session)  # a subagent's
+            paths = self._agent.current(paths if is_anothers or not os.path.lexists(named) else [named, *paths])
         found = {}
         for path in reversed(paths):
             try:

@@ -9,6 +9,19 @@ from . import episode, process, team, tmux
 
 def line(job: Json, last: Json) -> Json:
     """As the job finds the session. last is its latest line so far; store decides whether this one is news."""
+    agent = agents.get(job["agent"])
+    if agent.shared_server not in job.get("argv", []):
+        return _line(job, last)
+    from . import client
+
+    if job["event"] == "SessionEnd" and last:  # the server ends a session some time after its terminal has left
+        return {**last, "at": job["at"], "event": "session.end", "source": job["payload"].get("reason") or ""}
+    facts = client.find(agent, job["session"], job["cwd"], last)
+    with client.surroundings(facts["pid"]):
+        return _line({**job, **facts}, last)
+
+
+def _line(job: Json, last: Json) -> Json:
     payload, argv = job["payload"], job.get("argv", [])
     kind = {"SessionStart": "start", "SessionEnd": "end"}.get(job["event"], "observed")
     # At a session's start the agent may not have written its name by the time of the hook.

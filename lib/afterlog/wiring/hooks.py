@@ -73,6 +73,14 @@ class Hooks:
     def our_scripts(self) -> set[str]:
         return {script for *_, hook in entries(self.settings) if (script := our_script(hook))}
 
+    def faults(self) -> list[str]:
+        ours = [
+            (event, self.settings["hooks"][event].index(group), group["hooks"].index(hook))
+            for event, group, hook in entries(self.settings)
+            if our_script(hook)
+        ]
+        return self.agent.faults(self.settings, ours)
+
     def older_plugins(self) -> list[str]:
         return [
             name
@@ -160,4 +168,4 @@ def inspect(agent: Agent) -> tuple[list[str], list[str]]:
     for place in hooks.older():
         twice = ", so every event is written twice" if ways or len(hooks.older()) > 1 else ""
         problems.append(f"older capture hooks (claude_hooks) are on in {place}{twice}; {mend}")
-    return ways, problems + agent.faults(hooks.settings, bool(ways))
+    return ways, problems + hooks.faults()

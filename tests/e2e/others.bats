@@ -1,0 +1,131 @@
+#!/usr/bin/env bats
+# The real Codex and Gemini CLI, wired by afterlog install.
+
+bats_require_minimum_version 1.5.0
+
+# shellcheck source=helper.bash
+source "$BATS_TEST_DIRNAME/helper.bash"
+
+# wire PROGRAM
+wire() {
+  export RIG_OTHER=$1
+  rig python3 "$checkout/tests/rig/seed_others.py" "${1##*/}"
+  afterlog install --yes --agent "${1##*/}" >"$BATS_TEST_TMPDIR/installed"
+}
+
+newest() { afterlog list --jq .session_id | head -n 1; }
+last_request() { tail -n 1 "$home/.rig/requests.jsonl"; }
+
+# Each reply of the mock's is 100 fresh tokens and 1,000 cached ones in, and 50 out with its reasoning.
+assert_usage() {
+  local count
+  count=$(wc -l <"$home/.rig/requests.jsonl")
+  [ "$count" -eq "$1" ]
+  [ "$(afterlog usage --by total --jq '[.input_tokens, .output_tokens, .cache_read_input_tokens]')" = \
+    "[$((count * 100)),$((count * 50)),$((count * 1000))]" ]
+}
+
+# assert_captured AGENT SOURCE
+assert_captured() {
+  local id
+  id=$(newest)
+  record=$archive/$id
+  [ "$(afterlog list --jq '[.agent, .cwd, .title]')" = "[\"$1\",\"~/project\",\"Use [REDACTED:github-token]\"]" ]
+  diff <(jq -c '[.type, .id, .ordinal]' "$2") <(jq -c '[.type, .id, .ordinal]' "$record/_transcript_final.jsonl")
+  grep -qF "$token" "$2"
+  run -1 grep -rlF -e "${token#ghp_}" -e "$home" "$archive"
+  [ "$(afterlog show "$id" --jq 'select(.speaker != "notice") | .speaker' | xargs)" = \
+    "user thinking call result thinking assistant user thinking call result thinking assistant" ]
+  [ "$(afterlog grep -F 'cat ~/token' --jq .speaker | xargs)" = "call call" ]
+  [ "$(jq -r "select(.agent == \"$1\" and .pid) | .event" "$record/_terminal_binding.jsonl" | xargs)" = \
+    "session.start session.end session.start session.end" ]
+  [ "$(wc -l <"$record/_claude_PostToolUse.jsonl")" -eq 2 ]
+  [ ! -e "$record/versions" ]
+  assert_usage 4
+  afterlog verify
+  afterlog status
+}
+
+@test "Codex: captured once trusted, and a fork is restored with its parent and resumed" {
+  wire "$RIG_CODEX"
+  grep -q 'until you trust them' "$BATS_TEST_TMPDIR/installed"
+  run -1 afterlog status
+  [[ $output == *'until you trust them'* ]]
+  step trust_codex_hooks
+
+  step other codex exec "Use $token"
+  parent=$(newest)
+  step other codex exec resume "$parent" Again
+  assert_captured codex "$home"/.codex/sessions/*/*/*/*"$parent".jsonl
+
+  step other codex exec fork "$parent" Forked
+  fork=$(newest)
+  [ "$fork" != "$parent" ]
+  rm -r "$home"/.codex/{sessions,*.sqlite*}
+  [ "$(afterlog restore "$fork")" = "cd $home/project && codex resume $fork" ]
+  step other codex exec resume "$fork" "Go on"
+
+  for said in 'Use [REDACTED:' Again Forked 'Go on' gAAAABq7; do
+    [[ $(last_request) == *"$said"* ]]
+  done
+  assert_usage 8
+  run -1 compgen -G "$archive/*/versions"
+  afterlog verify
+}
+
+@test "Codex: a session that it has archived or deleted is kept, and resumes after restore" {
+  wire "$RIG_CODEX"
+  step other codex exec "Use $token"
+  id=$(find "$home/.codex/sessions" -type f | grep -oE '.{36}\.jsonl' | cut -c1-36)
+  step other codex archive "$id"
+  afterlog sweep --all
+  step other codex delete --force "$id"
+
+  afterlog restore "$id"
+  step other codex exec resume "$id" "Go on"
+
+  [[ $(last_request) == *'Use [REDACTED:'* ]]
+  afterlog sweep
+  assert_usage 4
+}
+
+@test "Codex: a subagent is captured as a session of its own, and what it inherits counts once" {
+  wire "$RIG_CODEX"
+  step trust_codex_hooks
+  step other codex exec Hello
+  step other codex exec resume --last RIG:delegate
+
+  [ "$(afterlog list --jq .agent | xargs)" = "codex codex" ]
+  for source in "$home"/.codex/sessions/*/*/*/*; do
+    diff <(jq .ordinal "$source") <(jq .ordinal "$archive/${source: -42:36}/_transcript_final.jsonl")
+  done
+  run -1 compgen -G "$archive/*/versions"
+  assert_usage 7
+}
+
+@test "Codex: a session is bound to its own pane, not to the one that started the server" {
+  wire "$RIG_CODEX"
+  step codex_in_two_panes
+  [ "$(jq -c '[.agent, .tmux.window, .team, .state]' "$home/panes")" = '["codex",1,"second","running"]' ]
+}
+
+@test "Gemini CLI: captured through a resume, and restored at another path" {
+  wire "$RIG_GEMINI"
+  step other gemini -p "Use $token"
+  id=$(newest)
+  step other gemini --resume "$id" -p Again
+  assert_captured gemini "$(grep -lF "$token" "$home"/.gemini/tmp/project/chats/*)"
+
+  rm -r "$home"/.gemini/{tmp,history,projects.json}
+  mkdir "$home/moved"
+  [ "$(afterlog restore "$id" --cwd "$home/moved")" = "cd $home/moved && gemini --resume $id" ]
+  rig env -C "$home/moved" bash "$BATS_TEST_DIRNAME/steps.bash" other "$token" gemini --resume "$id" -p "Go on"
+
+  for said in 'Use [REDACTED:' Again 'Go on'; do
+    [[ $(last_request) == *"$said"* ]]
+  done
+  assert_records "$id"
+  assert_usage 6
+  [ ! -e "$record/versions" ]
+  afterlog verify
+}

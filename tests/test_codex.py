@@ -1,0 +1,142 @@
+"""Codex's compressed and archived rollouts, and its ways to count tokens."""
+
+import json
+import random
+
+import pytest
+import zstandard
+
+from afterlog.compressed import Unpacked
+from fakes import expand
+from sandbox import SESSION, jsonl, records, write
+
+
+def rollout(box, session=SESSION, folder="sessions/2026/12/25", suffix=""):
+    return box.home / ".codex" / folder / f"rollout-2026-12-25T09-11-42-{session}.jsonl{suffix}"
+
+
+def record(kind, minute=0, **payload):
+    return jsonl({"timestamp": f"2026-12-25T09:{minute:02}:00.000Z", "type": kind, "payload": payload})
+
+
+def said(text):
+    return record("response_item", type="message", role="user", content=[{"type": "input_text", "text": text}])
+
+
+def usage(tokens):
+    return {"output_tokens": tokens, "reasoning_output_tokens": tokens // 10}
+
+
+def total(tokens, minute, last=None):
+    info = {"total_token_usage": usage(tokens), **({"last_token_usage": usage(last)} if last else {})}
+    return record("event_msg", minute, type="token_count", info=info)
+
+
+def outputs(box, **sessions):
+    for session, content in sessions.items():
+        write(rollout(box, session), content)
+    box.afterlog("sweep", "--all")
+    return {row["key"]: row["output_tokens"] for row in box.json("usage", "--by", "session")}
+
+
+def test_a_rollout_stays_one_copy_as_it_is_compressed_and_archived(box):
+    content = said(box.secret())
+    plain, packed = write(rollout(box), content), rollout(box, suffix=".zst")
+    box.afterlog("sweep", "--all")
+    content += said(box.secret())
+    write(plain, content)
+    write(packed, zstandard.compress(content)[:20])  # still being written
+    box.afterlog("sweep")
+    write(packed, zstandard.compress(content))
+    plain.unlink()
+    box.afterlog("sweep")
+    packed.unlink()
+    late = said("in a second frame")
+    write(
+        rollout(box, folder="archived_sessions", suffix=".zst"), zstandard.compress(content) + zstandard.compress(late)
+    )
+    assert (
+        box.run(
+            "hooks/capture", "--wait", "--agent=codex", stdin=box.payload("Stop", transcript_path=str(plain))
+        ).stderr
+        == b""
+    )
+    assert (box.copy(), box.versions(), len(box.json("list"))) == (box.masked(content + late), [], 1)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "reason"),
+    [
+        (lambda packed: packed[:-4], "cut short"),
+        (lambda packed: b"plain " + packed, "not valid Zstandard"),
+        (lambda packed: packed + zstandard.compress(bytes(64 << 20)), "raise AFTERLOG_SWEEP_MAX_BYTES"),
+    ],
+)
+def test_bad_compressed_data_is_refused_aloud(box, spoil, reason):
+    write(rollout(box, suffix=".zst"), spoil(zstandard.compress(said(box.secret()))))
+    done = box.run("bin/afterlog", "sweep", "--all", code=1, env={"AFTERLOG_SWEEP_MAX_BYTES": "1M"})
+    assert reason in done.stderr.decode() and not box.path().exists()
+
+
+def test_unpacked_bytes_can_be_read_in_any_order(tmp_path):
+    rng = random.Random(8)
+    content = b"".join(rng.randbytes(50) * rng.randrange(2000) for _ in range(40))
+    with Unpacked(str(write(tmp_path / "f", zstandard.compress(content))), len(content)) as file:
+        assert file.size == len(content)
+        for offset, count in ((rng.randrange(len(content) + 9), rng.randrange(1 << 18)) for _ in range(60)):
+            assert file.read(offset, count) == content[offset : offset + count]
+
+
+def test_arguments_are_decoded_and_encrypted_reasoning_stays_whole(box):
+    password = expand("{alnum:20}", box.rng)
+    sealed = "gAAAAB" + expand("{alnum:60}-AKIA{upper:16}-{alnum:40}", box.rng)
+    arguments = json.dumps({"cmd": 'echo "one"\nexport X=1', "env": {"password": password}})
+    call = record("response_item", type="function_call", name="shell", call_id="c", arguments=arguments)
+    thought = record("response_item", type="reasoning", summary=[], encrypted_content=sealed)
+    write(rollout(box), call + thought)
+    box.afterlog("sweep", "--all")
+    assert box.copy().endswith(thought)
+    assert json.loads(records(box.copy())[0]["payload"]["arguments"])["env"] == {"password": "[REDACTED:password]"}
+    assert [hit["excerpt"] for hit in box.json("grep", '^echo "one"$')] == ['echo "one"']
+
+
+PARENT = record("session_meta", id="parent") + total(40, 1) + total(100, 2) + total(100, 2)
+NAMINGS = [
+    {"forked_from_id": "parent"},
+    {"parent_thread_id": "parent"},
+    {"source": {"subagent": {"thread_spawn": {"parent_thread_id": "parent"}}}},
+]
+REPLAY = record("session_meta", 10, id="parent") + total(40, 10) + total(100, 10)
+
+
+@pytest.mark.parametrize("naming", NAMINGS)
+@pytest.mark.parametrize("history", [REPLAY, b""])
+def test_siblings_count_their_own_work_and_not_their_parent_s(box, naming, history):
+    fork = record("session_meta", 10, **naming) + history + total(150, 11)
+    assert outputs(box, parent=PARENT + total(150, 20), one=fork, two=fork) == {"parent": 150, "one": 50, "two": 50}
+
+
+def test_a_lost_parent_s_work_counts_once(box):
+    fork = record("session_meta", 10, **NAMINGS[0]) + REPLAY + total(150, 11)
+    assert outputs(box, one=fork, two=fork) == {"one": 150, "two": 50}
+
+
+def test_a_fork_of_a_fork_and_a_subagent_that_starts_from_nothing(box):
+    child = record("session_meta", 10, **NAMINGS[0]) + REPLAY + total(150, 11)
+    grandchild = record("session_meta", 12, forked_from_id="child") + REPLAY + total(150, 12) + total(157, 13)
+    helper = record("session_meta", 10, **NAMINGS[2]) + total(120, 11, last=120)
+    expected = {"parent": 100, "child": 50, "grandchild": 7, "helper": 120}
+    assert outputs(box, parent=PARENT, child=child, grandchild=grandchild, helper=helper) == expected
+
+
+def test_a_session_that_a_newer_client_resumed_counts_both_forms_once(box):
+    newer = record("token_usage_record", 5, response_id="r", usage=usage(30)) + total(130, 5)
+    assert outputs(box, parent=PARENT + newer + total(9, 6, last=9)) == {"parent": 139}
+
+
+def test_a_subagent_s_rollout_never_takes_its_parent_s_place(box):
+    parent, child = write(rollout(box), said("parent")), write(rollout(box, "child"), said("child"))
+    for event, field in (("PreCompact", "transcript_path"), ("SubagentStop", "agent_transcript_path")):
+        payload = box.payload(event, **{"transcript_path": str(parent), field: str(child)})
+        box.run("hooks/capture", "--wait", "--agent=codex", stdin=payload)
+    assert (box.copy(), box.versions(), box.copy(session="child")) == (said("parent"), [], said("child"))
