@@ -22,7 +22,8 @@ USERS = {"model": "café", "n": 1.50, "hooks": {"Stop": [{"hooks": [THEIRS]}]}, 
 @pytest.fixture
 def file(box):
     """Also keeps the tests away from this machine's service manager."""
-    write(box.top / "bin/systemctl", f'#!/bin/sh\necho "$*" >>"{box.top}/systemctl"\n').chmod(0o755)
+    has_unit = "[ -e ~/.config/systemd/user/afterlog-sweep.timer ]"
+    write(box.top / "bin/systemctl", f'#!/bin/sh\n{has_unit} && echo "$*" >>"{box.top}/systemctl"\n').chmod(0o755)
     box.env["PATH"] = f"{box.top}/bin:/usr/bin:/bin"
     return box.claude / "settings.json"
 
@@ -168,8 +169,8 @@ def test_a_file_that_changes_during_the_question_is_left(box, file):
 
 
 def test_only_our_entries_are_touched(box, file):
-    namesake = write(box.home / "tools/hooks/capture", "#!/bin/sh\n")
-    theirs = [str(namesake), "$CLAUDE_PROJECT_DIR/.claude/hooks/capture", f"{CHECKOUT}/hooks/capture && beep"]
+    namesake = write(box.home / "tools/hooks/capture", "#!/bin/sh\n# not afterlog\n")
+    theirs = [str(namesake), "$CLAUDE_PROJECT_DIR/.claude/hooks/capture", "/mnt/absent/hooks/git-guard --strict"]
     hooks = [{"type": "command", "command": command} for command in (*theirs, "/moved/afterlog/hooks/capture")]
     write(file, json.dumps({"hooks": {"Stop": [{"matcher": "", "hooks": hooks}]}}))
     install(box, "--yes")
@@ -178,7 +179,80 @@ def test_only_our_entries_are_touched(box, file):
     assert commands(file) == theirs
 
 
+@pytest.mark.parametrize(
+    ("form", "stays"),
+    [("{} 2>/dev/null || true", False), ("X=1 {} >>log 2>&1", False), ("{} && beep", True), ("beep; {}", True)],
+)
+def test_our_hook_within_a_longer_command_is_not_added_again(box, file, form, stays):
+    command = form.format(shlex.quote(f"{CHECKOUT}/hooks/capture"))
+    write(file, json.dumps({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": command}]}]}}))
+    install(box, "--yes")
+    assert commands(file) == [command]
+    warning = box.run("bin/afterlog", "uninstall", "--yes").stderr
+    assert ("capture" in file.read_text(), b"for you to edit" in warning) == (stays, stays)
+
+
+def test_a_token_in_the_settings_is_not_printed(box, file):
+    token = box.secret()
+    write(file, json.dumps({"env": {"GITHUB_TOKEN": token}}))
+    shown = install(box, "--yes")
+    assert "GITHUB_TOKEN" in shown and token not in shown and token in file.read_text()
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_two_profiles_are_both_wired_swept_and_unwired(box, file, order):
+    work = box.home / ".claude-work"
+    write(file, "{}")
+    for env in [{"CLAUDE_CONFIG_DIR": str(work)}, {}][::order]:
+        install(box, "--yes", env=env)
+    assert commands(file) == commands(work / "settings.json")
+    write(box.source("usual"), box.turns())
+    write(work / "projects/-p/work.jsonl", box.turns())
+    box.afterlog("sweep", "--all")
+    assert {session["session_id"] for session in box.json("list")} == {"usual", "work"}
+    box.afterlog("uninstall", "--yes")
+    assert file.read_text() == "{}" and not (work / "settings.json").exists()
+
+
+@pytest.mark.parametrize("in_settings", [True, False])
+def test_what_the_hooks_exclude_no_sweep_takes_in(box, file, in_settings):
+    exclusion = {"AFTERLOG_EXCLUDE": "~/project" if in_settings else "alice/project"}
+    write(file, json.dumps({"env": exclusion if in_settings else {}}))
+    write(box.source(), box.turns())
+    install(box, "--yes", env={} if in_settings else exclusion)
+    assert f"AFTERLOG_EXCLUDE={box.project}\n" in (box.config / "config.env").read_text()
+    box.afterlog("sweep", "--all")
+    assert not box.path().exists()
+
+
+def test_a_bad_setting_is_not_saved_and_status_names_it(box, file):
+    bad = {"AFTERLOG_MAX_BYTES": "lots"}
+    assert "AFTERLOG_MAX_BYTES must be" in install(box, "--yes", code=1, env=bad)
+    assert not box.config.exists()
+    assert "AFTERLOG_MAX_BYTES must be" in box.afterlog("status", code=1, env=bad)
+
+
+@pytest.mark.parametrize("has_registry", [True, False])
+def test_a_plugin_that_is_on_but_not_installed_takes_no_hooks_away(box, file, has_registry):
+    install(box, "--yes")
+    if has_registry:
+        older_plugin(box)
+    write(file, json.dumps(json.loads(file.read_text()) | {"enabledPlugins": {"afterlog@afterlog": True}}))
+    assert ("were not found" in install(box, "--yes")) != has_registry
+    assert commands(file)
+
+
+def test_the_plugin_in_one_project_doubles_the_settings_block(box, file):
+    install(box, "--yes")
+    installed = {"plugins": {"afterlog@afterlog": [{"scope": "local", "projectPath": str(box.project)}]}}
+    write(box.claude / "plugins/installed_plugins.json", json.dumps(installed))
+    box.afterlog("status")
+    write(box.project / ".claude/settings.local.json", '{"enabledPlugins": {"afterlog@afterlog": true}}')
+    assert "in ~/project too, so every event there is written twice" in box.afterlog("status", code=1)
+
+
 def test_beside_the_plugin_the_settings_block_goes(box, file):
+    write(box.claude / "plugins/cache/afterlog/afterlog/1/hooks/hooks.json", "{}")
     install(box, "--yes")
     write(file, json.dumps(json.loads(file.read_text()) | {"enabledPlugins": {"afterlog@afterlog": True}}))
     assert "twice" in box.afterlog("status", code=1)
@@ -253,6 +327,12 @@ def test_the_timer_s_command_takes_in_every_session(box, file):
     write(box.source(), box.turns())
     subprocess.run(command, env={"HOME": str(box.home), **variables}, check=True, capture_output=True)
     box.assert_current()
+
+    edited = write(
+        units / "afterlog-sweep.timer", (units / "afterlog-sweep.timer").read_text().replace("daily", "hourly")
+    )
+    install(box, "--yes")
+    assert "hourly" in edited.read_text()
 
     box.afterlog("uninstall", "--yes")
     assert [path for path in units.rglob("*") if not path.is_dir()] == []

@@ -56,8 +56,8 @@ def test_wired_by_settings(box):
         ({"enabledPlugins": {"afterlog@afterlog": False}}, "not wired"),
         ({"enabledPlugins": [], "hooks": {"Stop": [None, {"hooks": 3}]}}, "not wired"),
         ({"disableAllHooks": True}, "disableAllHooks"),
-        ({"hooks": hooks("/moved/hooks/capture")}, "is not there"),
-        ({"hooks": hooks("/moved/hooks/capture")}, "twice"),
+        ({"hooks": hooks("/moved/afterlog/hooks/capture")}, "is not there"),
+        ({"hooks": hooks("/moved/afterlog/hooks/capture")}, "twice"),
         ({"cleanupPeriodDays": 0}, "set it to 1 or more"),
     ],
 )

@@ -45,10 +45,10 @@ class Redactors:
             self._made[identity] = self._redactor(policy), missing
         return self._made[identity]
 
-    def fallback(self) -> Redactor:
-        """For saying why get failed."""
+    def fallback(self, with_home: bool = True) -> Redactor:
+        """The built-in rules, which no broken file can hold up."""
         policy = Policy()
-        policy.homes = _homes()
+        policy.homes = _homes() if with_home else []
         policy.values = [Value(value) for value in _secrets_among(os.environb.items())]
         return self._redactor(policy)
 

@@ -65,9 +65,7 @@ class Sweep:
         # What a sweep left out depends on these.
         self._name = "\0".join((self.root, config.get("AFTERLOG_EXCLUDE"), config.get("AFTERLOG_REQUIRE_REPO")))
         self._marks = self._notes.get(self._name)
-        self.sources = {
-            session: (agent, paths) for agent in agents.every() for session, paths in agent.all_transcripts().items()
-        }
+        self.sources = agents.sources()
         for session in (forgotten := tombstones.sessions(self.root)):
             self.sources.pop(session, None)
         self._forgotten = forgotten

@@ -40,7 +40,7 @@ step() { rig bash "$BATS_TEST_DIRNAME/steps.bash" "$@"; }
 session() { step session "$token" "${2:-RIG:short and use $token}" --session-id "$1"; }
 afterlog() { rig "$bin/afterlog" "$@"; }
 
-# assert_works BIN TOP: with the clone gone and the hooks in the agent's settings, a real session is captured.
+# assert_works BIN TOP: with the clone gone and after afterlog install, a real session is captured.
 assert_works() {
   bin=$1
   rm -rf "$clone"
@@ -48,8 +48,8 @@ assert_works() {
     rig env -i HOME="$home" "$bin/$name" --version
   done
   rig claude plugin validate "$2"
-  mkdir -p "$home/.claude"
-  sed "s|\${CLAUDE_PLUGIN_ROOT}|$2|" "$2/hooks/hooks.json" >"$home/.claude/settings.json"
+  afterlog install --yes
+  grep -qF "$2/hooks/capture" "$home/.claude/settings.json"
   session "$ID"
   assert_captured
   [[ $(afterlog status --jq .engine) == *hyperscan* ]]

@@ -16,4 +16,20 @@ def get(name: str | None) -> Agent:
 
 
 def every() -> list[Agent]:
-    return [get(name) for name in NAMES]
+    """Each in the folder that the settings name, and again in any other that `afterlog install` has wired."""
+    from .. import state
+
+    found = {(name, get(name).home()): get(name) for name in NAMES}
+    for receipt in state.Notes("installs").all():
+        if receipt.get("agent") in NAMES:
+            found.setdefault((receipt["agent"], receipt["home"]), type(get(receipt["agent"]))(receipt["home"]))
+    return list(found.values())
+
+
+def sources() -> dict[str, tuple[Agent, list[str]]]:
+    """Every session on this machine, and its transcripts."""
+    found: dict[str, tuple[Agent, list[str]]] = {}
+    for agent in every():
+        for session, paths in agent.all_transcripts().items():
+            found.setdefault(session, (agent, []))[1].extend(paths)
+    return found

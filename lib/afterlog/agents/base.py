@@ -27,6 +27,7 @@ ARCHIVE_EVENTS = ("Stop", "StopFailure", "SubagentStop", "PreCompact", "SessionE
 class Agent:
     name: str
     title: str
+    home_setting: str  # the variable that moves its folder
     resume: tuple[str, ...]  # what stands between the program and a session's id
     headless: tuple[str, ...]  # arguments with which it takes no terminal
     shared_server: str | None = None  # an argument of the process that runs the hooks of many terminals
@@ -40,8 +41,14 @@ class Agent:
 
     # Its files
 
+    def __init__(self, home: str = "") -> None:
+        self._home = home
+
     def home(self) -> str:
-        raise NotImplementedError
+        return self._home or self.home_for(config.get(self.home_setting))
+
+    def home_for(self, setting: str) -> str:
+        return config.path(setting or f"~/.{self.name}")
 
     def all_transcripts(self) -> dict[str, list[str]]:
         raise NotImplementedError
@@ -100,8 +107,12 @@ class Agent:
         """None if it keeps its sessions."""
         return None
 
+    def hook_environment(self, settings: Json) -> Json:
+        """The variables that its settings give to hooks."""
+        return {}
+
     def plugins(self, settings: Json) -> dict[str, list[Json]]:
-        """Those that are on, each with its files of hooks."""
+        """Those that are on, each with its files of hooks: none, if it was not found."""
         return {}
 
     def faults(self, settings: Json, ours: list[tuple[str, int, int]]) -> list[str]:

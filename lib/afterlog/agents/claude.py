@@ -6,7 +6,7 @@ import os
 
 from .. import config, ids
 from ..archive import layout
-from ..jsonio import Json
+from ..jsonio import Json, members
 from . import claude_records
 from .base import Agent, entries, files_below
 
@@ -23,6 +23,7 @@ _MAX_SLUG = 200
 
 class Claude(Agent):
     name, title = "claude", "Claude Code"
+    home_setting = "CLAUDE_CONFIG_DIR"
     resume, headless = ("--resume",), ("-p", "--print")
     hook_events = (
         *("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "PermissionRequest"),
@@ -34,9 +35,6 @@ class Claude(Agent):
     find_calls = staticmethod(claude_records.find_calls)
     tally = staticmethod(claude_records.tally)
     resumable = staticmethod(claude_records.resumable)
-
-    def home(self) -> str:
-        return config.path(config.get("CLAUDE_CONFIG_DIR") or "~/.claude")
 
     def all_transcripts(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
@@ -86,13 +84,21 @@ class Claude(Agent):
             return _DEFAULT_RETENTION_DAYS
         return max(0, min(_FOR_EVER_DAYS, days))
 
+    def hook_environment(self, settings: Json) -> Json:
+        return members(settings.get("env"))
+
     def plugins(self, settings: Json) -> dict[str, list[Json]]:
         from . import claude_plugins
 
         return claude_plugins.enabled(self.home(), settings)
 
     def faults(self, settings: Json, ours: list[tuple[str, int, int]]) -> list[str]:
-        found = []
+        from . import claude_plugins
+
+        found = [
+            f"the plugin is on in {config.contract(project)} too, so every event there is written twice; keep one"
+            for project in (claude_plugins.projects_with_ours(self.home(), settings) if ours else ())
+        ]
         if settings.get("disableAllHooks") is True:
             found.append("disableAllHooks is set in Claude Code's settings.json, so nothing is captured")
         if self.retention_days() == 0:

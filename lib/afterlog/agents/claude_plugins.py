@@ -11,14 +11,33 @@ from ..jsonio import Json, members, objects
 
 
 def enabled(home: str, settings: Json) -> dict[str, list[Json]]:
-    installed = members(_read(f"{home}/plugins/installed_plugins.json").get("plugins"))
-    found = {}
+    """One that the client's own list lacks is not on, whatever a settings file from another machine says."""
+    registry, found = _registry(home), {}
+    installed = members(registry.get("plugins"))
     for name, is_on in members(settings.get("enabledPlugins")).items():
-        if is_on:
+        if is_on and (name in installed or not registry):
             copies = objects(installed.get(name)) or [members(installed.get(name))]
             roots = [copy["installPath"] for copy in copies if isinstance(copy.get("installPath"), str)]
             found[name] = [file for root in roots or _cached(home, name) for file in _hook_files(root)]
     return found
+
+
+def projects_with_ours(home: str, settings: Json) -> list[str]:
+    """Where a project's own settings turn afterlog's plugin on."""
+    return sorted(
+        {
+            project
+            for name, copies in members(_registry(home).get("plugins")).items()
+            if name.partition("@")[0] == "afterlog" and name not in enabled(home, settings)
+            for project in (str(copy["projectPath"]) for copy in objects(copies) if "projectPath" in copy)
+            for file in ("settings.json", "settings.local.json")
+            if members(_read(f"{project}/.claude/{file}").get("enabledPlugins")).get(name)
+        }
+    )
+
+
+def _registry(home: str) -> Json:
+    return _read(f"{home}/plugins/installed_plugins.json")
 
 
 def _cached(home: str, name: str) -> list[str]:

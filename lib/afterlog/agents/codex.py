@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from .. import clock, config, ids, jsonio
+from .. import clock, ids, jsonio
 from ..errors import Refused
 from ..guarded import read_text
 from ..jsonio import Json, members
@@ -45,6 +45,7 @@ class Reader(records.Reader):
 
 class Codex(Agent):
     name, title = "codex", "Codex"
+    home_setting = "CODEX_HOME"
     resume, headless = ("resume",), ("exec", "e")
     shared_server = "--managed-daemon"
     reader = Reader
@@ -53,9 +54,6 @@ class Codex(Agent):
         *("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PermissionRequest"),
         *("SubagentStart", "SubagentStop", "PreCompact", "Stop", "SessionEnd"),
     )
-
-    def home(self) -> str:
-        return config.path(config.get("CODEX_HOME") or "~/.codex")
 
     def session_of(self, path: str) -> str | None:
         name = os.path.basename(path).removesuffix(".zst")

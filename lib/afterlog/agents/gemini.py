@@ -69,6 +69,7 @@ class Reader(records.Reader):
 
 class Gemini(Agent):
     name, title = "gemini", "Gemini CLI"
+    home_setting = "GEMINI_CLI_HOME"
     resume, headless = ("--resume",), ("-p", "--prompt")
     reader = Reader
     messages = staticmethod(_messages)
@@ -84,8 +85,8 @@ class Gemini(Agent):
         "PreCompress": "PreCompact",
     }
 
-    def home(self) -> str:
-        return config.path((config.get("GEMINI_CLI_HOME") or "~").rstrip("/") + "/.gemini")
+    def home_for(self, setting: str) -> str:
+        return config.path((setting or "~").rstrip("/") + "/.gemini")
 
     def session_of(self, path: str) -> str | None:
         """The name has only the beginning of the id."""

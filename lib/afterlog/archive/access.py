@@ -9,12 +9,17 @@ from .. import config, state
 from ..errors import Refused
 
 
+def umask_setting() -> str:
+    setting = config.get("AFTERLOG_UMASK")
+    if not (len(setting) <= 4 and set(setting) <= set("01234567")):
+        raise Refused("AFTERLOG_UMASK must be octal, such as 007")
+    return setting
+
+
 class Access:
     def __init__(self, root: str) -> None:
         """Creates the root."""
-        setting = config.get("AFTERLOG_UMASK")
-        if setting and not (len(setting) <= 4 and set(setting) <= set("01234567")):
-            raise Refused("AFTERLOG_UMASK must be octal, such as 007")
+        setting = umask_setting()
         self._directory_mode = 0o700 | 0o777 & ~int(setting or "077", 8)
         self._group = -1
         if not os.path.isdir(root):

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import click
 
-from .. import agents, config, program, state
+from .. import agents, config, program
+from ..context import Redactors
 from ..wiring.change import Change
 from . import output
-
-# For each agent, what install did that the files alone do not tell.
-receipts = state.Notes("installs")
 
 
 def options(command: output.Command) -> output.Command:
@@ -28,11 +26,16 @@ def say(text: str = "") -> None:
     print(program.printable(text), flush=True)
 
 
-def make(changes: Sequence[Change], yes: bool, dry_run: bool) -> list[Change]:
-    """Gives those that had to be left to the user."""
+def _masked(change: Change) -> list[str]:
+    """Settings hold tokens, and this may be printed into a log or a session."""
+    return Redactors(secrets_only=True).fallback(with_home=False).redact_text("\n".join(change.diff())).split("\n")
+
+
+def make(changes: Sequence[Change], yes: bool, dry_run: bool, first: Callable[[], None] | None = None) -> list[Change]:
+    """Gives those that had to be left to the user. first: what to do between the yes and the changes."""
     wanted = [change for change in changes if change]
     for change in wanted:
-        for line in change.diff():
+        for line in _masked(change):
             colour = {"+": "green", "-": "red"}.get(line[:1])
             print(output.styled(program.printable(line.expandtabs(4)), fg=colour))
         say()
@@ -44,6 +47,8 @@ def make(changes: Sequence[Change], yes: bool, dry_run: bool) -> list[Change]:
         return left
     if not yes:
         output.confirm("Make these changes?")
+    if first:
+        first()
     for change in possible:
         change.apply()
         backup = f"; the old file is {config.contract(change.backup)}" if change.backup else ""

@@ -30,7 +30,7 @@ def command(prefixes: tuple[str, ...], yes: bool, as_json: bool, jq: str | None)
       afterlog forget 6b49
     """
     root = config.root()
-    sources = {name: paths for agent in agents.every() for name, paths in agent.all_transcripts().items()}
+    sources = {name: paths for name, (_, paths) in agents.sources().items()}
     places, forgotten = sessions.everywhere(root), tombstones.sessions(root)
     names = list(dict.fromkeys(sessions.resolve(prefix, [*places, *sources, *forgotten]) for prefix in prefixes))
     descriptions = [_described(Folder(root, name), places.get(name, []), name in sources) for name in names]

@@ -13,7 +13,7 @@ from ..command import locate
 from ..errors import Refused
 from ..wiring import saved, timer
 from ..wiring.change import Change
-from ..wiring.hooks import Hooks
+from ..wiring.hooks import Hooks, receipts
 from . import changes
 from .changes import say
 from .output import plural
@@ -58,6 +58,10 @@ def command(
 
     config.root()  # a broken config.env stops everything, before anything is changed
     wired = [Hooks(agent) for agent in _chosen(names)]
+    for hooks in wired:
+        saved.adopt(hooks.agent.hook_environment(hooks.settings))
+    for fault in saved.faults():
+        raise Refused(fault)
     switched = [hooks for hooks in wired if not keep_older and _offer_switch(hooks, ask)]
     for hooks in wired:
         _wire(hooks)
@@ -66,7 +70,7 @@ def command(
     adds_guard = bool(git_guard) and not config.flag(saved.GUARD)
     settings = saved.change(saved.in_force() | ({saved.GUARD: "1"} if git_guard else {}))
     daily = timer.for_this_system()
-    units = _timer_files(daily) if wants_timer or daily.is_ours() and not installation.is_plugin() else []
+    units = _timer_files(daily) if wants_timer or (not installation.is_plugin() and daily.is_stale()) else []
 
     planned = [settings, *(hooks.change() for hooks in wired), *units]
     left = changes.make(planned, yes, dry_run)
@@ -74,7 +78,7 @@ def command(
         say("Already installed: nothing to change.")
     if not dry_run:
         _keep_receipts(wired, switched, adds_guard)
-        if wants_timer and units and not any(unit in left for unit in units):
+        if units and not any(unit in left for unit in units):
             _start(daily)
     code = 0 if no_sweep else _take_in(ask, dry_run)
     if dry_run:
@@ -85,8 +89,12 @@ def command(
 
 
 def _chosen(names: tuple[str, ...]) -> list[Agent]:
-    present = [agent for agent in agents.every() if os.path.isdir(agent.home()) or locate(agent.name)]
-    return [agents.get(name) for name in dict.fromkeys(names)] or present or [agents.get(None)]
+    """config.env may name another profile's folder, but an agent started from this shell would not use that."""
+    named = [agents.get(name) for name in dict.fromkeys(names or agents.NAMES)]
+    usual = [type(agent)(agent.home_for(os.environ.get(agent.home_setting, ""))) for agent in named]
+    chosen = [agent for agent in named if names or os.path.isdir(agent.home()) or locate(agent.name)]
+    chosen += [agent for agent in usual if os.path.isdir(agent.home())]
+    return list({agent.home(): agent for agent in chosen}.values()) or [agents.get(None)]
 
 
 def _offer_switch(hooks: Hooks, ask: Callable[[str], bool]) -> bool:
@@ -101,7 +109,10 @@ def _offer_switch(hooks: Hooks, ask: Callable[[str], bool]) -> bool:
 
 
 def _wire(hooks: Hooks) -> None:
-    if hooks.our_plugins():
+    if hooks.our_plugins() and not hooks.has_plugin_files():
+        program.warn(f"{hooks.file.name} turns on {hooks.our_plugins()[0]}, whose files were not found")
+        program.warn("its hooks are left as they are; if the plugin is not installed, take it out and run this again")
+    elif hooks.our_plugins():
         say(f"The plugin runs the hooks in {hooks.agent.title}, so {hooks.file.name} needs none.")
         hooks.remove_ours()
     elif installation.is_plugin():
@@ -129,14 +140,16 @@ def _start(daily: timer.Timer) -> None:
 
 def _keep_receipts(wired: list[Hooks], switched: list[Hooks], adds_guard: bool) -> None:
     for hooks in wired:
-        old = changes.receipts.get(hooks.file.path)
+        old = receipts.get(hooks.file.path)
         new = {
+            "agent": hooks.agent.name,
+            "home": hooks.agent.home(),
+            "scripts": sorted(hooks.our_scripts()),
             "created": bool(hooks.file) and hooks.file.before is None,
             "older_hooks_in": hooks in switched and hooks.file.backup,
             "git_guard": adds_guard,
         }
-        if facts := {name: value for name, value in new.items() if value}:
-            changes.receipts.put(hooks.file.path, old | facts)
+        receipts.put(hooks.file.path, old | {name: value for name, value in new.items() if value})
 
 
 def _take_in(ask: Callable[[str], bool], dry_run: bool) -> int:

@@ -14,7 +14,7 @@ from ..errors import Refused, reason_of
 from ..jsonio import Json
 from ..program import printable
 from ..terminal import panes
-from ..wiring import hooks
+from ..wiring import hooks, saved
 from . import output
 from .output import local_time, plural
 
@@ -53,11 +53,11 @@ def _clear() -> None:
 
 
 def _gather() -> Json:
-    work, retention = sweep.Sweep(), {agent.name: agent.retention_days() for agent in agents.every()}
+    work, retention = sweep.Sweep(), {agent.home(): agent.retention_days() for agent in agents.every()}
     present = [agent for agent in agents.every() if os.path.isdir(agent.home())]
-    inspected = {agent.name: hooks.inspect(agent) for agent in present}
-    wiring = {name: ways for name, (ways, _) in inspected.items()}
-    problems = [problem for _, found in inspected.values() for problem in found]
+    inspected = [(agent.name, *hooks.inspect(agent)) for agent in present]
+    wiring = {name: ways for name, ways, _ in reversed(inspected)}  # the folder that the settings name comes first
+    problems = [problem for *_, found in inspected for problem in found] + saved.faults()
     last_hook = log.last_run("hook")
     if not any(wiring.values()) and not last_hook:  # a plugin loaded with --plugin-dir shows only by running
         problems.append("capture is not wired into any agent; run: afterlog install")
@@ -68,7 +68,7 @@ def _gather() -> Json:
     archived, incomplete = set(work.archived()), []
     for due in work.due(everything=True):
         if state := coverage.lacking(work.root, due):
-            days = retention[due.agent.name]
+            days = retention[due.agent.home()]
             deleted_at = clock.stamp(due.modified + days * _DAY) if due.size and days is not None else None
             # Between two turns of a running session the copy is always a little behind.
             is_running = due.session in archived and (due.session in running or _is_bound(work.root, due.session))
@@ -149,7 +149,7 @@ def _print(status: Json) -> None:
     slower = " (hyperscan is not in use: same results, more slowly)" if status["engine"] == "re2" else ""
     wired = [
         f"{agents.get(name).title}: {'yes, by ' + ' and '.join(ways) if ways else 'no'}"
-        for name, ways in status["agents"].items()
+        for name, ways in sorted(status["agents"].items())
     ]
     _say(f"Wired       {'; '.join(wired) if any(status['agents'].values()) else seen}")
     _say(f"Last hook   {local_time(status['last_hook_at']) or 'never'}")

@@ -6,10 +6,10 @@ import os
 
 import click
 
-from .. import agents, config
+from .. import agents, config, program
 from ..wiring import saved, timer
 from ..wiring.change import Change
-from ..wiring.hooks import Hooks
+from ..wiring.hooks import Hooks, receipts
 from . import changes
 from .changes import say
 
@@ -23,32 +23,36 @@ def command(names: tuple[str, ...], yes: bool, dry_run: bool) -> int:
     Example:
       afterlog uninstall --dry-run
     """
-    wired = [Hooks(agents.get(name)) for name in dict.fromkeys(names or agents.NAMES)]
+    wired = [Hooks(agent) for agent in agents.every() if not names or agent.name in names]
     planned = [_unwire(hooks) for hooks in wired]
+    # While the plugin captures, the older hooks stay off and the guard on; a later run undoes those.
+    undone = [hooks for hooks in wired if not hooks.our_plugins()]
+    if not names and any(receipts.get(hooks.file.path).get("git_guard") for hooks in undone) and undone == wired:
+        planned.append(saved.change({saved.GUARD: ""}))
     daily = timer.for_this_system()
     units = [] if names else daily.removing()
-    if not names and any(changes.receipts.get(hooks.file.path).get("git_guard") for hooks in wired):
-        planned.append(saved.change({saved.GUARD: ""}))
-    left = changes.make(planned + units, yes, dry_run)
+    left = changes.make(planned + units, yes, dry_run, first=daily.stop if units else None)
     if not any(planned + units):
-        say("Nothing of `afterlog install` is in place.")
-    if not dry_run:
-        if units:
-            daily.stop()
-        for hooks in wired:
-            if hooks.file not in left:
-                changes.receipts.drop(hooks.file.path)
-    for name in (name for hooks in wired for name in hooks.our_plugins()):
-        say(f"The plugin still captures. To remove it, run: claude plugin uninstall {name}")
+        say("Nothing of `afterlog install` is left to undo.")
+    for hooks in wired:
+        if hooks in undone and hooks.file not in left and not dry_run:
+            receipts.drop(hooks.file.path)
+        if hooks.our_scripts():
+            program.warn(f"{hooks.file.name} runs afterlog within a command of your own, which is left for you to edit")
+        for name in hooks.our_plugins():
+            say(f"The plugin still captures. To remove it, run: claude plugin uninstall {name}")
     say("Nothing was changed." if dry_run else f"The archive stays in {config.contract(config.root())}.")
     return int(bool(left))
 
 
 def _unwire(hooks: Hooks) -> Change:
-    receipt = changes.receipts.get(hooks.file.path)
+    receipt = receipts.get(hooks.file.path)
     hooks.remove_ours()
-    if os.path.exists(backup := receipt.get("older_hooks_in", "")) and not hooks.our_plugins():
-        hooks.turn_on_older(Hooks(hooks.agent, backup))
+    if (backup := receipt.get("older_hooks_in")) and not hooks.our_plugins():
+        if os.path.exists(backup):
+            hooks.turn_on_older(Hooks(hooks.agent, backup))
+        else:
+            program.warn(f"the older hooks cannot be put back: {config.contract(backup)} is gone")
     change = hooks.change()
     if change and receipt.get("created") and not hooks.settings and not os.path.islink(change.path):
         change.after = None

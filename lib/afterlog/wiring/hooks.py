@@ -8,16 +8,19 @@ import os
 import re
 import shlex
 from collections.abc import Callable, Iterator
+from itertools import takewhile
 
-from .. import installation, jsonedit
+from .. import installation, jsonedit, state
 from ..agents.base import Agent
 from ..errors import Refused
-from ..guarded import read_whole
 from ..jsonio import Json, members, objects
 from .change import Change
 
 _SCRIPTS = ("/hooks/capture", "/hooks/git-guard")
 _OLDER = re.compile(r"(?<![\w.-])claude_hooks[\"']?/")
+_QUIETING = r"[0-9&]?>>? ?(?:&[0-9]|\S+)|(?:\|\||;) *(?:true|:|exit 0) *$"
+# For each settings file, what install did that the file alone does not tell.
+receipts = state.Notes("installs")
 Entry = tuple[str, Json, Json]  # an event, one of its groups, and a hook in that
 
 
@@ -32,19 +35,31 @@ def is_older(hook: Json) -> bool:
 
 
 def our_script(hook: Json) -> str | None:
-    """The script, if the command runs one of afterlog's and nothing else."""
+    """The script of afterlog's that the command runs. Another tool's may have the same name."""
     try:
         words = shlex.split(str(hook.get("command")))
     except ValueError:
         return None
-    script = next((word for word in words if word.endswith(_SCRIPTS)), "")
+    script = next((word for word in (word.rstrip(";") for word in words) if word.endswith(_SCRIPTS)), "")
     path = script if os.path.exists(script) else os.path.expanduser(os.path.expandvars(script))
-    if not path.startswith("/") or any(re.search("[;&|]", word) for word in words if word != script):
+    if not path.startswith("/"):
         return None
-    try:
-        return path if b"afterlog" in read_whole(path, 1 << 16, follow=True) else None
-    except Refused:  # an install that has gone, unless it is where people keep scripts of their own
-        return None if os.path.exists(path) or re.search(r"/\.\w+/hooks/[^/]+$", path) else path
+    if os.path.exists(path):
+        return path if os.path.isdir(f"{os.path.dirname(os.path.realpath(path))}/../lib/afterlog") else None
+    was_ours = any(path in receipt.get("scripts", ()) for receipt in receipts.all())
+    return path if was_ours or "/afterlog" in path else None
+
+
+def _is_only_ours(hook: Json) -> bool:
+    """A command that also does something of the user's is theirs to change."""
+    script = our_script(hook)
+    rest = re.sub(_QUIETING, "", str(hook.get("command")).rpartition("/hooks/")[2])
+    return bool(script) and not re.search("[;&|]", rest) and not {"&&", "||", "|", ";"} & _words_before(hook)
+
+
+def _words_before(hook: Json) -> set[str]:
+    words = takewhile(lambda word: not word.endswith(_SCRIPTS), shlex.split(str(hook.get("command"))))
+    return {";" if word.endswith(";") else word for word in words}
 
 
 class Hooks:
@@ -69,6 +84,9 @@ class Hooks:
 
     def our_plugins(self) -> list[str]:
         return [name for name in self.agent.plugins(self.settings) if name.partition("@")[0] == "afterlog"]
+
+    def has_plugin_files(self) -> bool:
+        return any(self.agent.plugins(self.settings)[name] for name in self.our_plugins())
 
     def our_scripts(self) -> set[str]:
         return {script for *_, hook in entries(self.settings) if (script := our_script(hook))}
@@ -103,7 +121,7 @@ class Hooks:
             script = our_script(hook)
             if script and (event, script) in missing:
                 del missing[event, script]
-            elif script:
+            elif _is_only_ours(hook):
                 stale.append(hook)
         for (event, script), tool in missing.items():
             flag = f" --agent {self.agent.name}" if script.endswith("capture") and self.agent.name != "claude" else ""
@@ -112,7 +130,7 @@ class Hooks:
         self._remove(lambda hook: any(hook is other for other in stale))
 
     def remove_ours(self) -> None:
-        self._remove(lambda hook: bool(our_script(hook)))
+        self._remove(_is_only_ours)
 
     def turn_off_older(self) -> None:
         for name in self.older_plugins():

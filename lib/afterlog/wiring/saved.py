@@ -5,14 +5,20 @@ from __future__ import annotations
 import io
 import os
 import re
+from collections.abc import Callable
+from functools import partial
 
 from dotenv import dotenv_values
 from dotenv.parser import parse_stream
 
 from .. import config
+from ..archive import access
+from ..errors import Refused
+from ..jsonio import Json
 from .change import Change
 
 GUARD = "AFTERLOG_GIT_GUARD"
+_EXCLUDE = "AFTERLOG_EXCLUDE"
 # Named one by one: other tools keep tokens under these prefixes. A team, an episode and a launch alias are left
 # out, because they describe one terminal.
 _PLAIN = "ENGINE EXCLUDE FILTER GIT_GUARD LEDGERS MASK MASK_HOME MAX_BYTES REQUIRE_REPO SWEEP_MAX_BYTES UMASK".split()
@@ -24,9 +30,34 @@ _PATHS = (
 )
 
 
+def adopt(variables: Json) -> None:
+    """An agent's settings give these to the hooks, so sweeps must go by them too."""
+    for name in {*_PATHS, *(f"AFTERLOG_{name}" for name in _PLAIN)} - {*config.AGENT_HOMES}:
+        if value := str(variables.get(name, "")).replace("\0", ""):
+            os.environ[name] = f"{config.get(name)}:{value}" if name == _EXCLUDE else value
+
+
+def faults() -> list[str]:
+    """Of the settings in force, those for which a capture would be refused."""
+    checks: list[Callable[[], object]] = [access.umask_setting]
+    checks += [partial(config.size, f"AFTERLOG_{name}", 0) for name in ("MAX_BYTES", "SWEEP_MAX_BYTES")]
+    checks += [
+        partial(config.flag, f"AFTERLOG_{name}") for name in ("GIT_GUARD", "LEDGERS", "MASK_HOME", "REQUIRE_REPO")
+    ]
+    found = []
+    for check in checks:
+        try:
+            check()
+        except Refused as error:
+            found.append(str(error))
+    return found
+
+
 def in_force() -> dict[str, str]:
     settings = {name: config.path(os.environ[name]) for name in _PATHS if os.environ.get(name)}
     settings |= {name: os.environ[name] for name in (f"AFTERLOG_{name}" for name in _PLAIN) if os.environ.get(name)}
+    if _EXCLUDE in settings:
+        settings[_EXCLUDE] = ":".join(dict.fromkeys(map(config.path, filter(None, settings[_EXCLUDE].split(":")))))
     if not any(map(config.get, config.ROOT_SETTINGS)) and config.root() != config.path("~/.local/share/afterlog"):
         settings["AFTERLOG_ROOT"] = config.root()
     return settings

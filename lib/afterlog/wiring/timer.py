@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import os
 import plistlib
 import shlex
@@ -55,8 +56,13 @@ class Timer:
     def _files(self) -> list[Change]:
         return [Change(path, keeps_backup=False) for path in self.paths]
 
-    def is_ours(self) -> bool:
-        return any(_MARK in (file.before or "") for file in self._files())
+    def is_stale(self) -> bool:
+        """Whether it is ours, and runs another afterlog than this."""
+        written, spelled = self._files()[0].before or "", self.spelled(installation.program())
+        return _MARK in written and spelled not in written
+
+    def spelled(self, word: str) -> str:
+        raise NotImplementedError
 
     def is_someone_elses(self) -> bool:
         return any(file.before is not None and _MARK not in file.before for file in self._files())
@@ -89,11 +95,14 @@ class Systemd(Timer):
         head = f"# {_MARK}, which also replaces it.\n[Unit]\nDescription=Archive coding-agent sessions\n\n"
         variables = "".join(f"Environment={_word(f'{name}={value}')}\n" for name, value in _environment().items())
         # systemd allows no quote or backslash in a program's path, but does in an argument.
-        command = " ".join(_word(word).replace("$", "$$") for word in ("/bin/sh", *_command()))
+        command = " ".join(map(self.spelled, ("/bin/sh", *_command())))
         return [
             f"{head}[Service]\nType=oneshot\n{variables}ExecStart={command}\nNice=19\nIOSchedulingClass=idle\n",
             f"{head}[Timer]\nOnCalendar=daily\nPersistent=true\n\n[Install]\nWantedBy=timers.target\n",
         ]
+
+    def spelled(self, word: str) -> str:
+        return _word(word).replace("$", "$$")
 
     def start(self) -> str | None:
         # What `systemctl enable` does, so that the next login starts it even if systemd cannot be reached now.
@@ -131,6 +140,9 @@ class Launchd(Timer):
             "ProcessType": "Background",
         }
         return [plistlib.dumps(job).decode().replace("<plist", f"<!-- {_MARK}, which also replaces it. -->\n<plist", 1)]
+
+    def spelled(self, word: str) -> str:
+        return html.escape(word, quote=False)
 
     def start(self) -> str | None:
         self.stop()
