@@ -63,7 +63,7 @@ def test_a_sweep_alone_is_enough_for_every_verb(box, agent):
     assert [row["rule"] for row in box.json("secrets")] == ["github-token"]
 
     before = box.copy(session=session)
-    box.afterlog("restore", session)
+    assert box.json("restore", session)[0]["path"] == str(transcript)
     box.afterlog("sweep")
     assert (box.copy(session=session), totals(box)) == (before, (400, 200, 4000))
 

@@ -97,8 +97,9 @@ class Codex(Agent):
         return [] if is_trusted else ["Codex skips hooks until you trust them: start codex, and accept ours when asked"]
 
     def began(self, session: str) -> float | None:
+        """Its ids are version 7 UUIDs."""
         try:
-            return int(session[:13].replace("-", ""), 16) / 1000  # a version 7 UUID
+            return int(session[:13].replace("-", ""), 16) / 1000 if session[0] + session[13:15] == "0-7" else None
         except ValueError:
             return None
 
@@ -155,7 +156,8 @@ class Codex(Agent):
                         yield session, call
 
     def restore_path(self, home: str, session: str, cwd: str, started_at: str) -> str:
-        at = started_at if clock.seconds(started_at) else clock.stamp()
+        """Its index may still hold the old path, which has the local time at which the id was made."""
+        at = clock.stamp(self.began(session) or clock.seconds(started_at))
         return f"{home}/sessions/{clock.local(at, '%Y/%m/%d/rollout-%Y-%m-%dT%H-%M-%S')}-{session}.jsonl"
 
     def builds_on(self, first: Json) -> str | None:
