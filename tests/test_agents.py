@@ -106,3 +106,15 @@ def test_any_other_agent_gets_a_binding_line_and_a_copy(box):
     box.afterlog("sweep")
     box.assert_current("run-7", source)
     assert [session["agent"] for session in box.json("list")] == ["homemade"]
+
+
+def test_a_token_given_as_the_agent_s_name_is_not_stored(box):
+    write(box.source(), box.turns())
+    box.run("hooks/capture", "--wait", "--agent", box.secret(), stdin=box.payload("Stop"))
+    assert box.manifest()["agent"] == "unnamed"
+
+
+def test_capture_by_hand_does_not_pass_over_a_different_agent(box):
+    source = write(box.top / "x.jsonl", box.turns())
+    box.afterlog("capture", source)
+    assert b"as claude's" in box.run("bin/afterlog", "capture", "--agent", "codex", source, code=1).stderr

@@ -8,7 +8,7 @@ import zstandard
 
 from afterlog.compressed import Unpacked
 from fakes import expand
-from sandbox import SESSION, jsonl, records, write
+from sandbox import SESSION, jsonl, records, tree, write
 
 
 def rollout(box, session=SESSION, folder="sessions/2026/12/25", suffix=""):
@@ -121,6 +121,11 @@ def test_a_lost_parent_s_work_counts_once(box):
     assert outputs(box, one=fork, two=fork) == {"one": 150, "two": 50}
 
 
+def test_a_lost_fork_between_two_sessions_doubles_nothing(box):
+    last = record("session_meta", 10, forked_from_id="lost") + REPLAY + total(150, 10) + total(170, 11)
+    assert outputs(box, parent=PARENT, last=last) == {"parent": 100, "last": 70}
+
+
 def test_a_fork_of_a_fork_and_a_subagent_that_starts_from_nothing(box):
     child = record("session_meta", 10, **NAMINGS[0]) + REPLAY + total(150, 11)
     grandchild = record("session_meta", 12, forked_from_id="child") + REPLAY + total(150, 12) + total(157, 13)
@@ -140,3 +145,49 @@ def test_a_subagent_s_rollout_never_takes_its_parent_s_place(box):
         payload = box.payload(event, **{"transcript_path": str(parent), field: str(child)})
         box.run("hooks/capture", "--wait", "--agent=codex", stdin=payload)
     assert (box.copy(), box.versions(), box.copy(session="child")) == (said("parent"), [], said("child"))
+
+
+def numbered(*lines, start=0):
+    return jsonl(*({**json.loads(line), "ordinal": number} for number, line in enumerate(lines, start)))
+
+
+def test_an_edited_prompt_continues_the_session_and_restore_takes_that_branch(box):
+    first = numbered(record("session_meta", id=SESSION), said("kept"), said("abandoned"))
+    base = {"thread_id": SESSION, "end_ordinal_exclusive": 2, "end_byte_offset": 1}
+    second = numbered(record("session_meta", id=SESSION, history_base=base), said(box.secret()), start=2)
+    write(rollout(box), first)
+    box.afterlog("sweep", "--all")
+    later = write(rollout(box, f"{SESSION}_{SESSION[:-1]}1", "sessions/2026/12/26", ".zst"), zstandard.compress(second))
+    assert box.json("status", code=1)[0]["incomplete"][0]["state"] == "behind"
+    box.run("hooks/capture", "--wait", "--agent=codex", stdin=box.payload("Stop", transcript_path=str(later)))
+    assert box.json("status")[0]["live_sessions"] == 1
+    assert (box.copy(), box.versions()) == (box.masked(first + second), [])
+
+    box.afterlog("restore", SESSION, "--to", "out")
+    (restored,) = tree(box.top / "out").values()
+    assert [line["ordinal"] for line in records(restored)] == [0, 1, 2, 3] and b"abandoned" not in restored
+
+
+@pytest.mark.parametrize("which", ["fork", "--all"])
+def test_an_exported_fork_points_at_the_end_of_its_exported_parent(box, which):
+    parent = write(rollout(box, "parent"), numbered(record("session_meta", id="parent"), said(box.secret())))
+    base = {"thread_id": "parent", "end_ordinal_exclusive": 2, "end_byte_offset": parent.stat().st_size}
+    write(rollout(box, "fork"), numbered(record("session_meta", 5, history_base=base), start=2))
+    box.afterlog("sweep", "--all")
+    box.afterlog("restore", which, "--to", "out")
+    exported_parent, fork = tree(box.top / "out").values()
+    assert json.loads(fork)["payload"]["history_base"]["end_byte_offset"] == len(exported_parent)
+
+
+def test_an_early_rollout_is_excluded_by_the_directory_in_its_context(box):
+    context = f"<environment_context>\n  <cwd>{box.project}</cwd>\n</environment_context>"
+    write(rollout(box), jsonl({"id": SESSION}, json.loads(said(context))["payload"]))
+    assert "1 excluded" in box.afterlog("sweep", "--all", env={"AFTERLOG_EXCLUDE": str(box.project)})
+
+
+def test_a_binding_line_has_the_name_from_the_index(box):
+    names = ({"id": SESSION, "thread_name": name} for name in ("first", "second"))
+    write(box.home / ".codex/session_index.jsonl", jsonl(*names, {"id": "other", "thread_name": SESSION}))
+    box.run("hooks/capture", "--wait", "--agent=codex", stdin=box.payload("SessionStart"))
+    name = json.loads(box.copy("_terminal_binding.jsonl"))["name"]
+    assert (name["name"], name["former"]) == ("second", ["first"])

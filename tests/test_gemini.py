@@ -106,3 +106,22 @@ def test_status_knows_when_gemini_deletes_a_chat(box, policy, days):
     os.utime(write(chat(box), jsonl(HEADER)), (0, 0))
     (session,) = box.json("status", code=1)[0]["incomplete"]
     assert session["deleted_at"] == (days and f"1970-01-{days + 1}T00:00:00.000Z")
+
+
+@pytest.mark.parametrize("clue", ["a path in the chat", "an excluded folder above", None])
+def test_the_project_of_a_hashed_folder_is_worked_out(box, clue):
+    said = f"read {box.project}/src/a.py" if clue == "a path in the chat" else "hello"
+    older = chat(box, "2026-09-01T09-12-6b49bd0a.json", sha256(bytes(box.project)).hexdigest())
+    write(older, jsonl({**HEADER, "messages": [message("u", "user", said)]}))
+    box.afterlog("sweep", "--all", env={"AFTERLOG_EXCLUDE": str(box.home) * (clue == "an excluded folder above")})
+    if clue == "an excluded folder above":
+        assert not box.path().exists()
+    else:
+        assert box.manifest()["cwd"] == (clue and "~/project")
+        assert ("work tree" in box.manifest()["missing_context"]) == (clue is None)
+
+
+def test_a_chat_with_no_header_is_kept_under_its_name(box):
+    source = write(chat(box), jsonl(message("u", "user", box.secret())))
+    box.afterlog("sweep", "--all")
+    box.assert_current(source.stem, source)

@@ -37,7 +37,7 @@ class Unpacked(Readable):
                     try:
                         piece = frame.decompress(packed)
                     except zstandard.ZstdError:
-                        raise Refused("is not valid Zstandard data") from None
+                        raise Refused("is not valid Zstandard data, or needs a window of over 128 MiB") from None
                     packed, frame = (frame.unused_data, None) if frame.eof else (b"", frame)
                     if piece:
                         yield piece

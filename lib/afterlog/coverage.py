@@ -22,8 +22,8 @@ def lacking(root: str, due: Due) -> str | None:
             return None
         if (size := folder.size(layout.TRANSCRIPT)) is not None and folder.damage(folder.manifest(), size):
             return DAMAGED
-        for transcript in due.newest_first()[:1]:
-            with due.agent.open(transcript, _NO_LIMIT) as file:
+        for transcript in due.agent.heads(due.newest_first())[:1]:
+            with due.agent.open(transcript, _NO_LIMIT, among=due.transcripts) as file:
                 if _is_behind(folder, layout.TRANSCRIPT, file):
                     return NO_COPY if folder.size(layout.TRANSCRIPT) is None else BEHIND
             if any(_side_file_is_behind(folder, due, *s[:2]) for s in due.agent.side_files(transcript) if not s[2]):

@@ -89,6 +89,30 @@ class File(Readable):
         os.close(self._descriptor)
 
 
+class Joined(Readable):
+    """Several files of lines, read as one. Only the last may grow."""
+
+    def __init__(self, parts: list[Readable]) -> None:
+        self._parts: list[Readable] = []
+        for part in parts[:-1]:
+            self._parts += [part, Readable(b"\n" * (part.size > 0 and part.read(part.size - 1, 1) != b"\n"))]
+        self._parts.append(parts[-1])
+        self.size, self.modified = sum(part.size for part in self._parts), max(part.modified for part in parts)
+        self.signature = "+".join(part.signature for part in parts)
+
+    def read(self, offset: int, count: int) -> bytes:
+        found = b""
+        for part in self._parts:
+            if wanted := max(0, min(count - len(found), part.size - offset)):
+                found += part.read(offset, wanted)
+            offset = max(0, offset - part.size)
+        return found
+
+    def close(self) -> None:
+        for part in self._parts:
+            part.close()
+
+
 def _require_regular(status: os.stat_result) -> None:
     if not stat.S_ISREG(status.st_mode):
         raise Refused(f"is {_TYPES.get(stat.S_IFMT(status.st_mode), 'a device')}, not a regular file")

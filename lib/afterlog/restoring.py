@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from . import config, encoding, state
+from .agents.base import Agent
 from .archive import layout
 from .archive.access import Access
 from .archive.cursor import Cursor
@@ -29,24 +30,30 @@ class Restored:
 
 def restore(session: Session, transcript: str, cwd: str, home: str | None = None) -> Restored:
     """transcript: the copy or a version. With a home of its own this is an export, which capture never sees."""
-    agent, folder = session.agent, session.folder
-    path = agent.restore_path(home or agent.home(), session.name, cwd, session.summary["started_at"] or "")
+    agent, folder = type(session.agent)(home or ""), session.folder
+    path = agent.restore_path(agent.home(), session.name, cwd, session.summary["started_at"] or "")
     if live := ([path] if os.path.lexists(path) else []) or ([] if home else agent.transcripts_of(session.name)):
         raise Refused(f"{config.contract(live[0])} is there already, and is left as it is")
     is_ours = folder.root == config.root() and os.stat(folder.path).st_uid == os.geteuid()
     if home or not is_ours or not folder.manifest():
-        return _write_all(session, transcript, path, cwd, None, with_versions=bool(home))
+        return _write_all(agent, session, transcript, path, cwd, None, with_versions=bool(home))
     # Under the lock, so that no capture finds the new files before their cursors have moved.
     with Transaction(folder, Access(folder.root)) as transaction:
-        restored = _write_all(session, transcript, path, cwd, transaction)
+        restored = _write_all(agent, session, transcript, path, cwd, transaction)
         transaction.commit()
     return restored
 
 
 def _write_all(
-    session: Session, transcript: str, path: str, cwd: str, transaction: Transaction | None, with_versions: bool = False
+    agent: Agent,
+    session: Session,
+    transcript: str,
+    path: str,
+    cwd: str,
+    transaction: Transaction | None,
+    with_versions: bool = False,
 ) -> Restored:
-    agent, folder, restored = session.agent, session.folder, Restored(path)
+    folder, restored = session.folder, Restored(path)
     sides = {name: agent.side_path(path, session.name, name) for name in folder.names()}
     if with_versions and transcript == layout.TRANSCRIPT:  # where token counters find what a rewrite dropped
         earlier = (name for name in sides if name.startswith(layout.VERSIONS) and holds_records(name))

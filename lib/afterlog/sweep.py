@@ -144,7 +144,9 @@ class Sweep:
 
 def _remembered(session: str) -> tuple[Agent, list[str]]:
     """For a session that is in no agent's own folder. guarded-read takes its agent from the manifest."""
-    return agents.get(None), list(filter(None, [projects.remembered_transcript(session)]))
+    path = projects.remembered_transcript(session)
+    path += ".zst" * (not os.path.lexists(path) and os.path.lexists(path + ".zst"))
+    return agents.get(None), [path] if path.startswith("/") else []
 
 
 def state_name(session: str) -> str:

@@ -109,6 +109,33 @@ assert_captured() {
   [ "$(jq -c '[.agent, .tmux.window, .team, .state]' "$home/panes")" = '["codex",1,"second","running"]' ]
 }
 
+@test "Codex: after an earlier prompt is edited it is still one session, and resumes on that branch" {
+  wire "$RIG_CODEX"
+  step codex_edits_a_prompt
+  id=$(afterlog list --jq .session_id)
+  [ "$(afterlog show "$id" --jq 'select(.speaker == "user") | .text' | xargs)" = "Kept Abandoned Instead" ]
+
+  rm -r "$home"/.codex/{sessions,*.sqlite*}
+  afterlog restore "$id"
+  step other codex exec resume "$id" "Go on"
+
+  [ "$(last_request | grep -oE '"(Kept|Abandoned|Instead|Go on)"' | xargs)" = "Kept Instead Go on" ]
+  [ "$(afterlog show "$id" --jq 'select(.speaker == "user") | .text' | xargs)" = "Kept Abandoned Instead Go on" ]
+  [ ! -e "$archive/$id/versions" ]
+}
+
+@test "Gemini CLI: no part of a key survives in the screen that it keeps of a command" {
+  wire "$RIG_GEMINI"
+  made=$(python3 "$checkout/tests/fakes.py" 'sk-ant-api03-{alnum:93}AA')
+  body=$(head -c 480 /dev/urandom | base64 -w 64)
+  token=$(printf '%s\n-----BEGIN %s KEY-----\n%s\n' "$made" PRIVATE "$body")
+  step gemini_in_a_pane
+
+  grep -qF '"bold":' "$archive"/*/_transcript_final.jsonl
+  run -1 grep -rlFf <(printf '%s\n' "${made:13:80}" "$body" | fold -w 16) "$archive"
+  [ "$(jq -r .event "$archive/data/terminal_bindings.jsonl" | xargs)" = "session.start session.end" ]
+}
+
 @test "Gemini CLI: captured through a resume, and restored at another path" {
   wire "$RIG_GEMINI"
   step other gemini -p "Use $token"

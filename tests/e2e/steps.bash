@@ -138,6 +138,37 @@ codex_in_two_panes() {
   "$checkout/bin/afterlog" panes --json >~/panes
 }
 
+# codex_edits_a_prompt TOKEN
+codex_edits_a_prompt() {
+  echo "$1" >~/token
+  trust_codex_hooks
+  turn type_in Kept
+  turn type_in Abandoned
+  wait_until workers_but_codex_are_done
+  for key in Escape Escape Enter; do
+    terminal send-keys "$key"
+    sleep 1
+  done
+  wait_until compgen -G "$HOME/.codex/sessions/*/*/*/*_*"
+  sleep 1
+  terminal send-keys C-u
+  turn type_in Instead
+  wait_until workers_but_codex_are_done
+}
+
+workers_but_codex_are_done() { ! pgrep -f 'launch.py worker' >/dev/null; }
+
+# gemini_in_a_pane TEXT: narrow, so that the command's output wraps.
+gemini_in_a_pane() {
+  echo "$1" >~/token
+  terminal -f /dev/null new-session -d -s work -x 70 -y 50 gemini
+  wait_until screen_shows "Type your message"
+  turn type_in Hello
+  type_in /quit
+  wait_until reaches _claude_SessionEnd.jsonl 1
+  wait_until workers_are_done
+}
+
 # answer KEY... TEXT: at a permission prompt
 answer() {
   wait_until screen_shows "esc to cancel"

@@ -13,7 +13,7 @@ from . import records
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterable, Iterator, Sequence
     from typing import Any
 
     from ..guarded import Readable
@@ -65,8 +65,12 @@ class Agent:
         """Of one session's files, all but those that the agent keeps only in passing."""
         return paths
 
-    def open(self, path: str, limit: int, remedy: str = "") -> Readable:
-        """A transcript as JSON Lines. limit: the most that may be unpacked."""
+    def heads(self, paths: list[str]) -> list[str]:
+        """Of one session's files, those that do not merely continue another."""
+        return paths
+
+    def open(self, path: str, limit: int, remedy: str = "", among: Sequence[str] = ()) -> Readable:
+        """A transcript as JSON Lines, with whatever among the session's files continues it. limit: of unpacking."""
         if not path.endswith(".zst"):
             return File(path)
         from ..compressed import Unpacked
@@ -84,7 +88,7 @@ class Agent:
         """Where the session began, and where it last was."""
         found = []
         for offset, size, step in ((0, 1 << 20, 1), (max(0, transcript.size - (1 << 18)), 1 << 18, -1)):
-            lines = [line for line in transcript.read(offset, size).split(b"\n") if b'"cwd"' in line][::step][:8]
+            lines = [line for line in transcript.read(offset, size).split(b"\n") if b"cwd" in line][::step][:8]
             directories = (self.cwd_of(jsonio.record(line) or {}) for line in lines)
             found += [next((cwd for cwd in directories if isinstance(cwd, str) and "\0" not in cwd), "")]
         return [directory for directory in dict.fromkeys(map(config.expand, found)) if directory.startswith("/")]

@@ -6,7 +6,7 @@ import os
 
 from .. import clock, ids, jsonio
 from ..errors import Refused
-from ..guarded import read_text
+from ..guarded import File, Joined, Readable, read_text
 from ..jsonio import Json, members
 from ..lines import each_line
 from . import records
@@ -15,7 +15,7 @@ from .records import Message, count, text_of, timestamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterable, Iterator, Sequence
     from typing import Any
 
     from .base import Charge
@@ -24,7 +24,20 @@ _PREFIX = len("rollout-2026-12-25T09-11-42-")
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call", "web_search_call", "tool_search_call")
 _INJECTED = ("# AGENTS.md", "<environment_context", "<user_instructions", "<turn_aborted", "<subagent_", "<skill")
 _THREAD_NAME_RANK = 4
+_INDEX_TAIL = 1 << 18
 _REPLAY_SECONDS = 1  # a fork writes what it inherits at once
+
+
+def _ids(path: str) -> tuple[str, str]:
+    """The session's, and that of the file itself if it continues another."""
+    name = os.path.basename(path).removesuffix(".zst")
+    both = name[_PREFIX:-6] if name.startswith("rollout-") and name.endswith(".jsonl") else ""
+    return (both[:36], both[37:]) if len(both) == 73 and both[36] == "_" else (both, "")
+
+
+def _continuation(path: str) -> str:
+    """These sort by age."""
+    return _ids(path)[1]
 
 
 def _item(record: Json) -> Json:
@@ -56,8 +69,7 @@ class Codex(Agent):
     )
 
     def session_of(self, path: str) -> str | None:
-        name = os.path.basename(path).removesuffix(".zst")
-        session = name[_PREFIX:-6] if name.startswith("rollout-") and name.endswith(".jsonl") else ""
+        session = _ids(path)[0]
         return session if ids.is_valid(session) else None
 
     def all_transcripts(self) -> dict[str, list[str]]:
@@ -79,9 +91,46 @@ class Codex(Agent):
         """While both forms are there, the compressed one may be half written."""
         return [path for path in paths if not (path.endswith(".zst") and os.path.lexists(path[:-4]))]
 
+    def heads(self, paths: list[str]) -> list[str]:
+        """When the user edits an earlier prompt, the session goes on in a new file."""
+        first = min(map(_continuation, paths), default="")
+        return [path for path in paths if _continuation(path) == first]
+
+    def open(self, path: str, limit: int, remedy: str = "", among: Sequence[str] = ()) -> Readable:
+        later = {_continuation(other): other for other in among if _continuation(other) > _continuation(path)}
+        parts: list[Readable] = []
+        try:
+            for part in (path, *(later[name] for name in sorted(later))):
+                parts.append(super().open(part, limit, remedy))
+        except Refused:
+            for opened in parts:
+                opened.close()
+            raise
+        return Joined(parts) if later else parts[0]
+
     def cwd_of(self, record: Json) -> object:
-        is_context = record.get("type") in ("session_meta", "turn_context")
-        return members(record.get("payload")).get("cwd") if is_context else None
+        if record.get("type") in ("session_meta", "turn_context"):
+            return members(record.get("payload")).get("cwd")
+        text = text_of(_item(record).get("content"))  # early rollouts have it nowhere else
+        return text.partition("<cwd>")[2].partition("</cwd>")[0] or None if text.startswith("<environment_") else None
+
+    def session_name(self, pid: int | None, session: str) -> Json | None:
+        try:
+            with File(f"{self.home()}/session_index.jsonl") as file:
+                lines = file.read(max(0, file.size - _INDEX_TAIL), _INDEX_TAIL).split(b"\n")
+        except Refused:
+            return None
+        found = (jsonio.record(line) or {} for line in lines if session.encode() in line)
+        names = [entry for entry in found if entry.get("id") == session and entry.get("thread_name")]
+        if not names:
+            return None
+        former = [entry["thread_name"] for entry in names[:-1]]
+        return {
+            "name": names[-1]["thread_name"],
+            "source": None,
+            "since": names[-1].get("updated_at"),
+            "former": former,
+        }
 
     def faults(self, settings: Json, ours: list[tuple[str, int, int]]) -> list[str]:
         import tomllib
@@ -147,13 +196,15 @@ class Codex(Agent):
 
     def settle(self, tallies: dict[str, Json]) -> Iterator[Charge]:
         yield from super().settle(tallies)
-        counted = set()
+        earlier: set[tuple[int, ...]] = set()
         for session, tally in tallies.items():
+            counted = set()  # its versions repeat each other
             for totals in tally["running"]:
-                for owner, total, call in _steps(session, totals, tally, _inherited(tally, tallies)):
-                    if (owner, total) not in counted:  # by another version, or by a sibling
-                        counted.add((owner, total))
+                for is_replay, total, call in _steps(totals, tally, _inherited(tally, tallies)):
+                    if total not in counted and not (is_replay and total in earlier):
+                        counted.add(total)
                         yield session, call
+            earlier |= {state[2] for totals in tally["running"] for state in totals}
 
     def restore_path(self, home: str, session: str, cwd: str, started_at: str) -> str:
         """Its index may still hold the old path, which has the local time at which the id was made."""
@@ -161,21 +212,39 @@ class Codex(Agent):
         return f"{home}/sessions/{clock.local(at, '%Y/%m/%d/rollout-%Y-%m-%dT%H-%M-%S')}-{session}.jsonl"
 
     def builds_on(self, first: Json) -> str | None:
-        parent = members(members(first.get("payload")).get("history_base")).get("thread_id")
+        meta = members(first.get("payload"))
+        parent = members(meta.get("history_base")).get("thread_id")
+        parent = parent and (meta.get("forked_from_id") or parent)
         return parent if ids.is_valid(parent) else None
 
     def resumable(self, lines: Iterable[bytes], cwd: str) -> Iterator[bytes]:
-        """A fork points into its parent's file by a byte offset, which redaction has moved."""
-        for line in lines:
-            record = jsonio.record(line) or {} if b'"session_meta"' in line[:256] else {}
-            if record.get("type") != "session_meta" or not (meta := members(record.get("payload"))):
-                yield line
-                continue
-            meta["cwd"] = cwd
-            for path in self.transcripts_of(parent)[:1] if (parent := self.builds_on(record)) else ():
-                base = meta["history_base"]
-                base["end_byte_offset"] = self._offset_of(path, count(base.get("end_ordinal_exclusive")))
-            yield jsonio.dumps(record) + b"\n"
+        """One file, of the branch that the user was on. A fork points into its parent by an offset that has moved."""
+        import tempfile
+
+        ordinals: list[tuple[int, int]] = []  # and where each one's line begins
+        with tempfile.TemporaryFile() as kept:
+            for line in lines:
+                record = jsonio.record(line) or {}
+                meta = members(record.get("payload")) if record.get("type") == "session_meta" else {}
+                if ordinals and (end := members(meta.get("history_base")).get("end_ordinal_exclusive")):
+                    while ordinals and ordinals[-1][0] >= count(end):  # what an edit of an earlier prompt left behind
+                        kept.truncate(kept.seek(ordinals.pop()[1]))
+                    # Codex reads back only as far as a header, and this record says nothing.
+                    record |= {"type": "event_msg", "payload": {"type": "token_count", "info": None}}
+                elif meta and (parent := self.builds_on(record)):
+                    self._repoint(meta["history_base"], parent)
+                if meta:
+                    meta["cwd"] = cwd
+                ordinals.append((count(record.get("ordinal")), kept.tell()))
+                kept.write(jsonio.dumps(record) + b"\n" if meta else line)
+            kept.seek(0)
+            yield from kept
+
+    def _repoint(self, base: Json, parent: str) -> None:
+        paths = sorted(self.transcripts_of(parent), key=lambda path: _continuation(path) != base["thread_id"])
+        for path in (paths if paths and _continuation(paths[0]) == base["thread_id"] else self.heads(paths))[:1]:
+            offset = self._offset_of(path, count(base.get("end_ordinal_exclusive")))
+            base |= {"thread_id": _continuation(path) or parent, "end_byte_offset": offset}
 
     def _offset_of(self, path: str, ordinal: int) -> int:
         offset = 0
@@ -226,9 +295,9 @@ def _inherited(tally: Json, tallies: dict[str, Json]) -> set[tuple[int, ...]] | 
 
 
 def _steps(
-    session: str, totals: list[list[Any]], tally: Json, inherited: set[tuple[int, ...]] | None
-) -> Iterator[tuple[str, tuple[int, ...], list[Any]]]:
-    """What each total adds that nothing else has counted, and whose work that was."""
+    totals: list[list[Any]], tally: Json, inherited: set[tuple[int, ...]] | None
+) -> Iterator[tuple[bool, tuple[int, ...], list[Any]]]:
+    """What each total adds, and whether that is replayed from a parent that the archive lacks."""
     before: tuple[int, ...] | None = None
     is_replay, began = True, clock.seconds(tally.get("began")) or 0
     for at, model, total, last, is_recorded in totals:
@@ -245,7 +314,7 @@ def _steps(
             added = last if any(last) else total
         before = total
         if any(added) and not is_recorded and not (is_replay and inherited is not None):
-            yield tally["parent"] if is_replay else session, total, [at, model, *map(count, added), None]
+            yield is_replay, total, [at, model, *map(count, added), None]
 
 
 AGENT = Codex()

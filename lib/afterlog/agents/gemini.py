@@ -6,7 +6,7 @@ import os
 
 from .. import clock, config, ids, jsonio
 from ..errors import Refused
-from ..guarded import File, Readable, read_text
+from ..guarded import File, Missing, Readable, read_text
 from ..jsonio import Json, members, objects
 from . import records
 from .base import Agent, entries, files_below
@@ -14,7 +14,7 @@ from .records import Message, count, text_of, timestamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterable, Iterator, Sequence
 
 _HEAD = 4096
 _MAX_DOCUMENT = 256 << 20  # the older form is parsed whole
@@ -22,6 +22,7 @@ _MAX_OPENING = 1 << 18  # no chat with nothing said in it is larger
 _INJECTED = ("<session_context>", "<hook_context>", "<state_snapshot>")
 _CONTEXT_ID = "d04923d38bb0f6017037e74183378ef4"  # the same in every chat, for what it says of the workspace
 _TOKENS = ("input", "cached", "tool", "output", "thoughts")
+_EXCLUDED_LEVELS, _MAX_FOLDERS = 3, 500
 _SUMMARY_RANK = 2
 _DAYS = {"h": 1 / 24, "d": 1, "w": 7, "m": 30}
 
@@ -89,7 +90,7 @@ class Gemini(Agent):
         return config.path((setting or "~").rstrip("/") + "/.gemini")
 
     def session_of(self, path: str) -> str | None:
-        """The name has only the beginning of the id."""
+        """The name has only the beginning of the id. A chat whose header is lost goes by its name."""
         if not (os.path.basename(path).startswith("session-") and path.endswith((".json", ".jsonl"))):
             return None
         try:
@@ -97,12 +98,15 @@ class Gemini(Agent):
                 head = file.read(0, _HEAD).replace(b"\0", b"")
                 if b'"sessionId"' not in head and path.endswith(".json"):
                     head = read_text(path, _MAX_DOCUMENT)
-        except Refused:
+        except Missing:
             return None
+        except Refused:
+            head = b"?"  # reading it will say what is wrong
         session = (
             head.partition(b'"sessionId"')[2][:_HEAD].partition(b'"')[2].partition(b'"')[0].decode(errors="replace")
         )
-        return session if ids.is_valid(session) else None
+        stem = os.path.basename(path).rpartition(".")[0] if head else ""
+        return next(filter(ids.is_valid, (session, stem)), None)
 
     def _chats(self, part_of_name: str = "", beside: str = "") -> dict[str, list[str]]:
         folders = [f"{project.path}/chats" for project in entries(f"{self.home()}/tmp")]
@@ -123,7 +127,7 @@ class Gemini(Agent):
         """A resume opens a second file with the same id and nothing said in it, and later deletes that."""
         return (list(filter(_has_conversation, paths)) if len(set(paths)) > 1 else []) or paths
 
-    def open(self, path: str, limit: int, remedy: str = "") -> Readable:
+    def open(self, path: str, limit: int, remedy: str = "", among: Sequence[str] = ()) -> Readable:
         """The older form, one document, is read as the lines that Gemini itself turns it into."""
         if not path.endswith(".json"):
             return super().open(path, limit, remedy)
@@ -149,14 +153,12 @@ class Gemini(Agent):
         return folder and f"{folder}/{rest}"
 
     def directories_in(self, transcript: Readable, path: str = "") -> list[str]:
-        """A chat does not say. Its project's folder does, or is named for the hash of a known project."""
-        from hashlib import sha256
-
+        """A chat does not say. Its project's folder does, or in the older layout is named for the path's hash."""
         project = os.path.dirname(os.path.dirname(path))
-        known = members(self.settings("projects.json").get("projects")).items()
-        names = ((root, (slug, sha256(root.encode(errors="replace")).hexdigest())) for root, slug in known)
-        roots = [_root_of(project), *(root for root, both in names if os.path.basename(project) in both)]
-        return [root for root in roots if root.startswith("/") and "\0" not in root][:1]
+        known = members(self.settings("projects.json").get("projects"))
+        root = _root_of(project) or next((root for root, slug in known.items() if project.endswith(f"/{slug}")), "")
+        root = root or _with_hash(os.path.basename(project), _likely_roots(transcript, [*known]))
+        return [root] if root.startswith("/") and "\0" not in root else []
 
     def retention_days(self) -> float | None:
         policy = members(members(self.settings().get("general")).get("sessionRetention"))
@@ -216,6 +218,27 @@ def _root_of(project: str) -> str:
         return os.fsdecode(read_text(f"{project}/.project_root", _HEAD)).strip()
     except Refused:
         return ""
+
+
+def _likely_roots(transcript: Readable, known: list[str]) -> Iterator[str]:
+    """Known projects, the folders above any path that the chat names, and the excluded folders' first levels."""
+    import re
+
+    yield from known
+    for path in set(re.findall(rb'(?<=[" ])/[^"\\]{1,1024}', transcript.read(0, 1 << 20))):
+        parts = os.fsdecode(path).split("/")[:16]
+        yield from ("/".join(parts[:depth]) for depth in range(2, len(parts) + 1))
+    level = [config.path(entry) for entry in config.get("AFTERLOG_EXCLUDE").split(":") if entry]
+    for _ in range(_EXCLUDED_LEVELS):
+        yield from level
+        level = [entry.path for folder in level[:_MAX_FOLDERS] for entry in entries(folder) if entry.is_dir()]
+
+
+def _with_hash(digest: str, paths: Iterator[str]) -> str:
+    from hashlib import sha256
+
+    fitting = (path for path in paths if sha256(path.encode(errors="replace")).hexdigest() == digest)
+    return next(fitting, "") if len(digest) == 64 else ""
 
 
 def _has_conversation(path: str) -> bool:

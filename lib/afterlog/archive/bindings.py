@@ -31,6 +31,9 @@ def write(books: Books, record: Json) -> bytes:
             if _name(record) in (None, _name(last)):
                 return b""
             record["event"] = "session.rename"
+    for last in read(books.folder)[-1:] if record["event"] == "session.end" else ():
+        if last.get("event") == "session.end" and last.get("pid") and record["pid"] in (None, last["pid"]):
+            return b""  # Gemini CLI says it three times, the last as it goes
     line = jsonio.dumps(record) + b"\n"
     books.append(layout.BINDINGS, Readable(line))
     return line

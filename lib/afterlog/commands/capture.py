@@ -7,6 +7,7 @@ import os
 import click
 
 from .. import agents, config, ids
+from ..archive.folder import Folder
 from ..errors import Refused
 from ..jsonio import Json
 from ..pipeline import DIED, Pipeline, drive
@@ -35,10 +36,12 @@ def command(file: str, session: str | None, agent: str | None, max_bytes: str | 
         raise click.UsageError(f"an agent's name {ids.RULE}")
     claims = ((each.name, each.session_of(file)) for each in agents.every() if agent in (None, each.name))
     by_name = (agent or "claude", os.path.basename(file).removesuffix(".zst").removesuffix(".jsonl"))
-    agent, named = next((claim for claim in claims if claim[1]), by_name)
+    wanted, (agent, named) = agent, next((claim for claim in claims if claim[1]), by_name)
     chosen = str(named) if session is None else session
     if not ids.is_valid(chosen):
         raise click.UsageError(f"a session id {ids.RULE}" + ("; give one with --session" if session is None else ""))
+    if wanted and (known := Folder(config.root(), chosen).manifest().get("agent", wanted)) != wanted:
+        raise Refused(f"{chosen} is in the archive as {known}'s; give it another id with --session")
     if max_bytes is not None and config.parse_size(max_bytes) is None:
         raise click.UsageError("--max-bytes takes a number of bytes, such as 1000000 or 64M")
     arguments = ["--session", chosen, "--agent", agent, *(["--max-bytes", max_bytes] if max_bytes else []), "--", file]

@@ -74,8 +74,8 @@ def _one(prefix: str, given: str | None, number: int | None, home: str | None) -
     if given and not os.path.isdir(cwd):
         raise Refused(f"--cwd: {given} is not a directory")
     resume = None if home else f"cd {shlex.quote(cwd)} && {shlex.join([agent.name, *agent.resume, session.name])}"
-    if not home and not agent.transcripts_of(session.name):
-        _restore_forebears(session, cwd, {session.name})
+    if home or not agent.transcripts_of(session.name):
+        _restore_forebears(session, cwd, home, {session.name})
     try:
         restored = restore(session, transcript, cwd, home)
     except Refused as error:
@@ -89,23 +89,24 @@ def _one(prefix: str, given: str | None, number: int | None, home: str | None) -
     return {"session_id": session.name, "path": restored.path, "files": restored.files, "resume": resume}
 
 
-def _restore_forebears(session: Session, cwd: str, seen: set[str]) -> None:
+def _restore_forebears(session: Session, cwd: str, home: str | None, seen: set[str]) -> None:
     """A fork may hold only its own part of the history."""
-    agent, places = session.agent, sessions.everywhere(config.root())
+    agent, places = type(session.agent)(home or ""), sessions.everywhere(config.root())
     name = agent.builds_on(jsonio.record(next(session.folder.lines(layout.TRANSCRIPT), b"")) or {})
     if not name or name in seen or agent.transcripts_of(name):
         return
     if name not in places:
         return program.warn(f"its earlier history is in {name}, which is not in the archive, so it may not resume")
     parent = Session.load(name, places[name])
-    _restore_forebears(parent, cwd, seen | {name})
-    restore(parent, transcript_name(parent, None), cwd)
+    _restore_forebears(parent, cwd, home, seen | {name})
+    restore(parent, transcript_name(parent, None), cwd, home)
     program.warn(f"also restored {name}, which holds its earlier history")
 
 
 def _all(home: str, selection: Selection) -> list[Json]:
     done: list[Json] = []
-    for session in filter(selection.admits, selection.load(sessions.everywhere(config.root()))):
+    chosen = filter(selection.admits, selection.load(sessions.everywhere(config.root())))
+    for session in sorted(chosen, key=lambda s: s.summary["started_at"] or ""):  # a parent before its forks
         summary = session.summary
         if summary["bytes"] is not None and selection.covers(summary["started_at"], summary["updated_at"]):
             try:

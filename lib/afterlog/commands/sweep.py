@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import click
 
-from .. import agents, clock, config, log, program, sweep
+from .. import clock, config, log, program, sweep
 from ..jsonio import Json
 from . import output
 from .output import plural
@@ -110,6 +110,6 @@ def _print_summary(reports: list[Json], work: sweep.Sweep, is_chosen: bool) -> N
         print("For what was refused and how to mend it, run: afterlog status")
     if not is_chosen and (others := len(work.sources.keys() - work.archived())):
         print(f"Not in the archive: {plural(others, 'session')}. To take them in, run: afterlog sweep --all")
-    homes = sorted({agent.home() for agent, _ in work.sources.values()} or {agents.get(None).home()})
-    source = program.printable(" and ".join(map(config.contract, homes)))
-    print(f"The agent's own files, in {source}, still hold the secrets.")
+    homes = sorted({agent.home() for agent, _ in work.sources.values()})
+    where = f", in {' and '.join(map(config.contract, homes))}," if homes else ""
+    print(program.printable(f"The agent's own files{where} still hold the secrets."))

@@ -42,6 +42,7 @@ class JobReader:
         self._common: Json = {"job": number, "session": self._session, "agent": job["agent"]}
         self._meta: Json = {"event": self._event, "at": job["at"]}
         self._places: Json = {}
+        self._files: list[str] = []  # the transcripts, and what continues them
         self._worked = True
 
     def run(self) -> bool:
@@ -112,11 +113,14 @@ class JobReader:
                 found[status.st_dev, status.st_ino] = (status.st_size > 0, status.st_mtime_ns, path == named, path)
             except OSError:
                 continue
-        return [entry[-1] for entry in sorted(found.values(), reverse=True)]
+        self._files = [entry[-1] for entry in sorted(found.values(), reverse=True)]
+        return self._agent.heads(self._files)
 
     def _open(self, transcript: str) -> Readable:
         cursor = self._folder.cursor(layout.TRANSCRIPT)
-        return self._agent.open(transcript, self._limit + (cursor.source["consumed"] if cursor else 0), self._remedy)
+        return self._agent.open(
+            transcript, self._limit + (cursor.source["consumed"] if cursor else 0), self._remedy, self._files
+        )
 
     def _enter_project(self, transcripts: list[str], is_tagged: bool) -> bool:
         def recorded() -> list[str]:
@@ -137,7 +141,7 @@ class JobReader:
         self._common["project"] = {"directories": directories, "live": project.is_live}
         self._places = project.places
         if not project.is_live:
-            self._common["missing"] = ["environment"]
+            self._common["missing"] = ["environment", *["work tree"] * (bool(transcripts) and not directories)]
         self._meta["cwd"] = project.cwd
         if project.top and not is_tagged:
             if project.top not in _root_commits:

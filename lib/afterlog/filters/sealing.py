@@ -86,7 +86,7 @@ class _Sealer:
     def _redacted(self, raw: Json) -> Json:
         """A begin line with all in it that will be stored redacted, and nothing that only redact needs."""
         begin = {key: value for key, value in raw.items() if key not in ("project", "places")}
-        fields = {"session_id": raw.get("session"), "meta": raw.get("meta", {})}
+        fields = {"session_id": raw.get("session"), "agent": raw.get("agent"), "meta": raw.get("meta", {})}
         try:
             fields = jsonio.loads(self._redactor.redact(jsonio.dumps(fields), Progress()))
             # Our own files' names are fixed. Others may need masking, and must stay distinct when they do.
@@ -99,6 +99,8 @@ class _Sealer:
             if raw["begin"] not in _NOTES:
                 raise Refused("the session id looks like a secret, and would name a folder")
             begin["session"] = "unnamed"
+        if fields["agent"] != raw.get("agent"):
+            begin["agent"] = "unnamed"
         return {**begin, "meta": fields["meta"]}
 
     def _data(self, raw: Json, block: bytes, triggered: set[int] | None) -> None:

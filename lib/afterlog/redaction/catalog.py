@@ -6,7 +6,7 @@ import os
 import re
 from hashlib import sha256
 
-from . import assignments, judge, layers, multiline, words
+from . import assignments, judge, layers, multiline, screens, words
 from .patterns import regex, secret_group
 from .spans import CONTEXT, Span
 
@@ -55,7 +55,7 @@ class Catalog:
         self._assignments = self._add(assignments.TRIGGERS)
         self.multiline = self._add(multiline.TRIGGERS)
         self.base64 = self._add([layers.BASE64_TRIGGER])
-        self._add(layers.TRIGGERS)
+        self._add([*layers.TRIGGERS, screens.TRIGGER])
 
     def _add(self, triggers: list[str]) -> frozenset[int]:
         self.triggers += triggers

@@ -6,7 +6,7 @@ import re
 from bisect import bisect_right
 from functools import lru_cache
 
-from . import jsonwalk, judge, layers, multiline
+from . import jsonwalk, judge, layers, multiline, screens
 from .catalog import Catalog
 from .home import Home
 from .policy import Policy
@@ -56,7 +56,8 @@ class Scanner:
         return spans
 
     def _scan_json(self, text: bytes, depth: int, carry: str) -> tuple[list[Span], str]:
-        spans: list[Span] = []
+        is_screen = depth < 2 and screens.SIGN in text
+        spans = screens.find(text, lambda screen: self._scan_peeled(screen, depth + 1)) if is_screen else []
         place, first = jsonwalk.Place(), not text.startswith(b'{"')
         for start, end in jsonwalk.walk(text, place):
             raw = text[start:end]
