@@ -10,6 +10,9 @@ BATS_VERSION = 1.13.0
 CLAUDE_VERSION = 2.1.358
 CCUSAGE_VERSION = 20.0.24
 DEADNIX_VERSION = 1.3.1
+DUCKDB_VERSION = 2.0.1
+MINIO_VERSION = 2025.01.20.14.49.07
+RCLONE_VERSION = 1.73.3
 SETUPTOOLS_VERSION = 84.2.1
 STATIX_VERSION = 0.5.8
 UV_VERSION = 0.13.15
@@ -22,6 +25,8 @@ CLAUDE_DIR = .tools/claude-$(CLAUDE_VERSION)
 CCUSAGE = .tools/ccusage-$(CCUSAGE_VERSION)/node_modules/.bin/ccusage
 LOG_READER = .tools/claude-code-log-1.7.0/bin/claude-code-log
 NIX_LINTERS = .tools/statix-$(STATIX_VERSION)-deadnix-$(DEADNIX_VERSION)/bin
+FLEET_TOOLS = .tools/rclone-$(RCLONE_VERSION)-minio-$(MINIO_VERSION)/bin
+DUCKDB = .tools/duckdb-$(DUCKDB_VERSION)
 UV = .tools/uv-$(UV_VERSION)/bin/uv
 WHEELS = .tools/wheels
 BATS := $(if $(shell command -v bats),,$(BATS_DIR)/node_modules/bats/bin/bats)
@@ -36,7 +41,7 @@ ISOLATED = scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && trap 'exit
 	env -i HOME="$$scratch/home" TMPDIR="$$scratch/tmp" LANG=C.UTF-8 TERM="$${TERM:-dumb}" \
 	PATH="$$PWD/.venv/bin:$$PATH:$$PWD/$(BATS_DIR)/node_modules/bats/bin"
 
-.PHONY: all install uninstall wheel test lint e2e test-install test-nix demo bench clean
+.PHONY: all install uninstall wheel test lint e2e test-fleet test-install test-nix demo bench clean
 
 all: .venv/.runtime
 	@$(PY) -m compileall -q lib
@@ -67,6 +72,13 @@ lint: .venv/.dev
 e2e: all $(BATS) $(CLAUDE_DIR)/node_modules/.bin/claude $(CCUSAGE) $(LOG_READER)
 	@$(ISOLATED) RIG_CLAUDE="$$PWD/$(CLAUDE_DIR)/node_modules/.bin/claude" \
 		CCUSAGE="$$PWD/$(CCUSAGE)" LOG_READER="$$PWD/$(LOG_READER)" bats tests/e2e/*.bats
+
+# RCLONE=/usr/bin/rclone tries another release.
+FLEET = $(ISOLATED) RCLONE="$(or $(RCLONE),$$PWD/$(FLEET_TOOLS)/rclone)" MINIO="$$PWD/$(FLEET_TOOLS)/minio"
+
+test-fleet: all .venv/.dev $(BATS) $(CLAUDE_DIR)/node_modules/.bin/claude $(FLEET_TOOLS)/rclone $(DUCKDB)/duckdb
+	@$(FLEET) PYTHONPATH="$$PWD/$(DUCKDB)" $(PY) -m pytest -q $(PYTEST_FLAGS) tests/fleet
+	@$(FLEET) RIG_CLAUDE="$$PWD/$(CLAUDE_DIR)/node_modules/.bin/claude" bats tests/fleet/*.bats
 
 INSTALLING = $(ISOLATED) RIG_CLAUDE="$$PWD/$(CLAUDE_DIR)/node_modules/.bin/claude" WHEELS="$$PWD/$(WHEELS)"
 
@@ -121,6 +133,14 @@ $(WHEELS)/.done: requirements.txt .venv/.runtime
 
 $(UV): | .venv/.runtime
 	$(PIP) --target $(patsubst %/bin,%,$(@D)) uv==$(UV_VERSION)
+
+$(DUCKDB)/duckdb: | .venv/.runtime
+	$(PIP) --only-binary :all: --target $(@D) duckdb==$(DUCKDB_VERSION)
+
+$(FLEET_TOOLS)/rclone:
+	@command -v micromamba >/dev/null || { echo "rclone and MinIO come from conda-forge: install micromamba" >&2; exit 1; }
+	micromamba create --quiet --yes --prefix "$$PWD/$(patsubst %/bin,%,$(@D))" --override-channels --channel conda-forge \
+		rclone=$(RCLONE_VERSION) minio-server=$(MINIO_VERSION)
 
 $(NIX_LINTERS)/statix:
 	@command -v micromamba >/dev/null || { echo "statix and deadnix come from conda-forge: install micromamba" >&2; exit 1; }

@@ -23,7 +23,7 @@ pkgs.stdenvNoCC.mkDerivation {
   installFlags = [
     "PREFIX=${placeholder "out"}"
     "RUNTIME_PYTHON=${python}/bin/python3"
-    "RUNTIME_PATH=${lib.makeBinPath [ pkgs.gitMinimal pkgs.jq ]}"
+    "RUNTIME_PATH=${lib.makeBinPath [ pkgs.gitMinimal pkgs.jq pkgs.rclone ]}"
   ];
 
   meta = {

@@ -4,6 +4,8 @@ pytest.register_assert_rewrite("sandbox")
 
 from sandbox import Sandbox  # noqa: E402
 
+collect_ignore = ["fleet"]  # they need rclone and an S3 server, which `make test-fleet` brings
+
 
 @pytest.fixture(scope="session")
 def rule_cache(tmp_path_factory):

@@ -20,5 +20,10 @@ def seconds(text: object) -> float | None:
         return None
 
 
+def after(earlier: object) -> str:
+    """Now, or just after earlier if the clock has been put back."""
+    return stamp(max(time.time(), (seconds(earlier) or 0) + 0.001))
+
+
 def local(text: str, pattern: str) -> str:
     return time.strftime(pattern, time.localtime(seconds(text)))

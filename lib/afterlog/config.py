@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from . import ids
 from .errors import Refused
 
 ROOT_SETTINGS = (
@@ -41,7 +42,10 @@ def _account() -> tuple[str, str]:
 
 
 def host() -> str:
-    return os.uname().nodename.partition(".")[0]
+    name = get("AFTERLOG_HOST")
+    if name and not (ids.is_valid(name) and len(name) <= 64):
+        raise Refused("AFTERLOG_HOST must be 1 to 64 letters, digits, dots, hyphens or underscores, such as laptop-2")
+    return name or os.uname().nodename.partition(".")[0]
 
 
 def contract(path: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 
-from . import clock, encoding, jsonio, state
+from . import clock, encoding, ids, jsonio, state
 from .archive import layout, manifest
 from .archive.access import Access
 from .archive.cursor import Cursor
@@ -87,6 +87,7 @@ class Scrub:
             found = {"redactions": progress.counts, "findings": progress.findings()} if name != layout.RESPONSES else {}
             files[new_name] = manifest.entry(segments, files.pop(name, None), {**found, "withheld": progress.withheld})
         books.record["sizes"].pop(name, None)
+        _note_cleaning(writer.manifest)
         if cursor:
             moved = Cursor(segments.size, cursor.source, files[new_name], _described(cursor.facts, redactor))
             transaction.put(layout.cursor_name(new_name), [moved.line()])
@@ -99,8 +100,10 @@ class Scrub:
 
     def _describe(self, writer: SessionWriter, redactor: Redactor, has_changed: bool) -> None:
         record = writer.manifest
-        record |= _described(record, redactor)
-        record["left_out"] = {redactor.redact_text(name): reason for name, reason in record["left_out"].items()}
+        left_out = {redactor.redact_text(name): reason for name, reason in record["left_out"].items()}
+        if (described := _described(record, redactor) | {"left_out": left_out}) != record:
+            record |= described
+            _note_cleaning(record)
         if self._values and has_changed:
             record["rescrubbed_at"] = clock.stamp()
             record["rescrubbed_values"] = sorted({*record.get("rescrubbed_values", []), *self._values})
@@ -114,7 +117,7 @@ class Scrub:
         """Each line comes under the rules of its own session, and is left if that is not to be touched."""
         for name in layout.SHARED_LEDGERS:
             progress = Progress()
-            progress.withhold = placeholder  # one session's line must not hold up all the others'
+            progress.withhold = _shared_placeholder  # one session's line must not hold up all the others'
 
             def scrubbed(line: bytes, progress: Progress = progress) -> bytes:
                 redactor, progress.carry = redactor_for(jsonio.record(line) or {}), ""
@@ -130,7 +133,20 @@ class Scrub:
                 if not self._is_dry:
                     with Transaction(folder, Access(folder.root)) as transaction:
                         (books := Books(transaction)).rewrite(name, scrubbed)
+                        books.record["cleaned"] = {"at": clock.after(books.record.get("cleaned", {}).get("at"))}
                         books.commit()
+
+
+def _note_cleaning(record: Json) -> None:
+    """What tells push and pull that files which no longer extend their earlier selves are to replace them."""
+    record["cleaned_at"] = clock.after(record.get("cleaned_at"))
+
+
+def _shared_placeholder(line: bytes, reason: str) -> bytes:
+    """It keeps its session, so that forget finds it and a push puts it in the place of the line."""
+    session = (jsonio.record(line) or {}).get("session_id")
+    kept = {"session_id": session} if ids.is_valid(session) else {}
+    return jsonio.dumps(jsonio.loads(placeholder(line, reason)) | kept)
 
 
 def dismiss_reminder(folder: Folder) -> None:
@@ -159,11 +175,9 @@ def _described(record: Json, redactor: Redactor) -> Json:
 
 
 def _new_name(name: str, redactor: Redactor) -> str:
-    """Our own names are fixed. One that came from the session may hold a secret, and must stay distinct."""
-    if name in (layout.TRANSCRIPT, layout.RESPONSES) or ("/" not in name and layout.is_ledger(name)):
-        return name
+    """A masked name must stay distinct."""
     top, slash, rest = name.partition("/") if layout.is_reserved(name) else ("", "", name)
-    if rest.startswith(layout.TRANSCRIPT.removesuffix("jsonl")) or (masked := redactor.redact_text(rest)) == rest:
+    if not layout.may_be_renamed(name) or (masked := redactor.redact_text(rest)) == rest:
         return name
     parent, separator, base = masked.rpartition("/")
     return f"{top}{slash}{parent}{separator}{state.digest(name)[:8]}-{base}"

@@ -56,15 +56,28 @@ class Folder:
     def exists(self) -> bool:
         return os.path.isdir(self.path)
 
+    @property
+    def owner(self) -> str:
+        """HOST/USER for a copy that a pull brought, else empty."""
+        *_, fleet, host, user = ["", "", *self.root.split("/")]
+        return f"{host}/{user}" if fleet == layout.FLEET else ""
+
+    @property
+    def remedy(self) -> str:
+        """The command that mends it."""
+        if self.owner:
+            return "afterlog pull"
+        return "afterlog sweep" + ("" if self.name == ids.SHARED_FOLDER else f" {self.name}")
+
     def require_own(self) -> None:
-        """Refuses a folder that this user may not write to."""
+        """Refuses a folder that this user may not write to. Any user of a shared root may pull."""
         try:
             status = os.lstat(self.path)
         except (FileNotFoundError, NotADirectoryError):
             return
         if not stat.S_ISDIR(status.st_mode):
             raise Refused("its folder in the archive is a symlink or a file; move that away")
-        if status.st_uid != os.geteuid() and self.name != ids.SHARED_FOLDER:
+        if status.st_uid != os.geteuid() and self.name != ids.SHARED_FOLDER and not self.owner:
             raise Refused("its folder in the archive belongs to another user")
 
     def locate(self, name: str) -> str:
@@ -98,12 +111,8 @@ class Folder:
     def manifest(self) -> Json:
         """Empty if there is none, or none that can be read."""
         manifest = self._record(layout.MANIFEST)
-        version = manifest.get("format")
-        if isinstance(version, int | float) and version > layout.FORMAT:
-            raise Refused(
-                f"is in archive format {version}, newer than this afterlog's {layout.FORMAT}; upgrade afterlog"
-            )
-        return manifest if version == layout.FORMAT and _is_whole(manifest) else {}
+        require_known_format(manifest)
+        return manifest if manifest.get("format") == layout.FORMAT and is_whole(manifest) else {}
 
     def has_foreign_manifest(self) -> bool:
         record = self._record(layout.MANIFEST)
@@ -183,7 +192,13 @@ class Folder:
         return each_line(self.content(name) if self.size(name) else ())
 
 
-def _is_whole(manifest: Json) -> bool:
+def require_known_format(manifest: Json) -> None:
+    version = manifest.get("format")
+    if isinstance(version, int | float) and version > layout.FORMAT:
+        raise Refused(f"is in archive format {version}, newer than this afterlog's {layout.FORMAT}; upgrade afterlog")
+
+
+def is_whole(manifest: Json) -> bool:
     for field, kind in _KINDS.items():
         if not isinstance(manifest.get(field, 0), kind):
             return False

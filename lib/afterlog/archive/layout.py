@@ -77,6 +77,12 @@ def is_reserved(name: str) -> bool:
     return first in _OURS or first.startswith(_LEDGER_PREFIXES)
 
 
+def may_be_renamed(name: str) -> bool:
+    """Our own names are fixed. One that came from the session may hold a secret."""
+    is_fixed = name == RESPONSES or ("/" not in name and is_ledger(name))
+    return not (is_fixed or name.removeprefix(VERSIONS).startswith(TRANSCRIPT.removesuffix("jsonl")))
+
+
 def side_name(relative: str) -> str:
     """Where a file from below the source's folder goes."""
     name = DISPLACED + relative if is_reserved(relative) else relative

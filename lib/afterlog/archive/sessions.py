@@ -65,15 +65,11 @@ def resolve(prefix: str, known: Iterable[str]) -> str:
     return matches[0]
 
 
-def find(root: str, prefix: str) -> Folder:
-    return Folder(root, resolve(prefix, names(root)))
-
-
 def summary(folder: Folder, only_sound: bool = False) -> Json:
     """Its `bytes` is None if the session has no copy yet."""
     record, size = folder.manifest(), folder.size(layout.TRANSCRIPT)
     if only_sound and (damage := folder.damage(record, size)):
-        raise Refused(f"{damage}; to mend it or keep what is left, run: afterlog sweep {folder.name}")
+        raise Refused(f"{damage}; to mend it or keep what is left, run: {folder.remedy}")
     if size is not None and not record.get("updated_at"):
         record = _without_manifest(folder, record)
     if "team" not in record and os.access(folder.join(layout.BINDINGS), os.F_OK):  # the lines may be another hook's

@@ -27,6 +27,8 @@ VERBS = (
     "status",
     "install",
     "uninstall",
+    "push",
+    "pull",
 )
 
 

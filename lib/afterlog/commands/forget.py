@@ -12,6 +12,7 @@ from ..archive import sessions, tombstones
 from ..archive.folder import Folder
 from ..archive.forgetting import forget
 from ..errors import Refused
+from ..fleet import workspace
 from ..history import usage
 from ..program import printable
 from . import output
@@ -43,6 +44,7 @@ def command(prefixes: tuple[str, ...], yes: bool, as_json: bool, jq: str | None)
         projects.forget(name)
         log.set_refusals(name, [])
     usage.drop_cache()
+    workspace.clear()
     reports = [{"session_id": name, "sources": sources.get(name, [])} for name in names]
     if as_json or jq is not None:
         output.print_json(reports, jq)

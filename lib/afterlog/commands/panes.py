@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import click
 
 from .. import config, ids, jsonio, program
-from ..archive import layout
+from ..archive import layout, sessions, tombstones
 from ..archive.folder import Folder
 from ..jsonio import Json
 from ..terminal import panes
@@ -18,8 +18,9 @@ from .times import Moment
 @click.command("panes")
 @click.option("--at", type=Moment(), help="Show the panes as they were then, such as just before a crash.")
 @click.option("--all", "everything", is_flag=True, help="Show every session that was ever bound, oldest first.")
+@click.option("--host", metavar="NAME", help="Only this host's.")
 @output.json_options
-def command(at: float | None, everything: bool, as_json: bool, jq: str | None) -> int:
+def command(at: float | None, everything: bool, host: str | None, as_json: bool, jq: str | None) -> int:
     """Show which session each tmux pane last held, and the command that resumes it. Starts nothing.
 
     \b
@@ -27,7 +28,7 @@ def command(at: float | None, everything: bool, as_json: bool, jq: str | None) -
       afterlog panes --at '2026-12-24 17:30'
       afterlog panes --jq 'select(.state == "cut-off") | .resume'
     """
-    stays = panes.stays(_lines(), at)
+    stays = panes.stays((line for line in _lines() if host in (None, line.get("host"))), at)
     rows = [_row(stay) for stay in (stays if everything else panes.last_held(stays))]
     if as_json or jq is not None:
         output.print_json(rows, jq)
@@ -55,12 +56,17 @@ def command(at: float | None, everything: bool, as_json: bool, jq: str | None) -
 
 
 def _lines() -> Iterator[Json]:
-    folder, damaged = Folder(config.root(), ids.SHARED_FOLDER), 0
-    for line in folder.lines(layout.SHARED_BINDINGS):
-        if record := jsonio.record(line):
-            yield record
-        elif line.strip():
-            damaged += 1
+    """Each once: hosts that share a root push the same lines."""
+    seen: set[bytes] = set()
+    damaged, forgotten = 0, tombstones.sessions(config.root())
+    for root in sessions.roots(config.root()):
+        lines = [line for line in Folder(root, ids.SHARED_FOLDER).lines(layout.SHARED_BINDINGS) if line not in seen]
+        seen.update(lines)
+        for line in lines:
+            if not (record := jsonio.record(line)):
+                damaged += bool(line.strip())
+            elif str(record.get("session_id")) not in forgotten:
+                yield record
     if damaged:
         program.warn(f"{layout.SHARED_BINDINGS}: skipped {output.plural(damaged, 'damaged line')}")
 

@@ -16,6 +16,7 @@ from ..archive.folder import Folder
 from ..context import Redactors
 from ..encoding import as_utf8
 from ..errors import Refused, reason_of
+from ..fleet import workspace
 from ..guarded import capped
 from ..history import usage
 from ..jsonio import Json
@@ -29,6 +30,7 @@ from .selection import Selection, complete, options
 
 _SHORTEST_VALUE = 6
 _MAX_BYTES = 1 << 20
+_OWNERS = "their owners' to clean, with a rescrub and a push on their own hosts"
 
 
 @click.command("rescrub")
@@ -64,6 +66,7 @@ def command(
     reports += _reports(scrub, folders, redactors, selection, is_whole)
     if not dry_run:
         usage.drop_cache()
+        workspace.clear()
         for folder in folders:
             projects.forget_places(folder.name, redactors.extra_values)
     if as_json or jq is not None:
@@ -72,6 +75,8 @@ def command(
         _print(reports, len(folders), dry_run)
     if redactors.extra_values and not dry_run:
         program.warn("the values are not remembered: if they may come up again, add a rule to pii.json")
+    if sessions.roots(root)[1:]:
+        program.warn(f"pulled copies were left as they are: they are {_OWNERS}")
     if not folders:
         selection.say_none("session of yours")
     return int(selection.has_failed or any(report["fault"] for report in reports))
@@ -108,9 +113,9 @@ def _checked(lines: list[bytes]) -> list[bytes]:
 def _chosen(root: str, prefixes: list[str], selection: Selection) -> list[Folder]:
     known = sessions.names(root)
     own = [name for name in known if os.stat(f"{root}/{name}").st_uid == os.geteuid()]
-    names = [sessions.resolve(prefix, known) for prefix in prefixes] or own
+    names = [sessions.resolve(prefix, [*known, *sessions.everywhere(root)]) for prefix in prefixes] or own
     for name in set(names) - set(own):
-        selection.skip(name, "it belongs to another user")
+        selection.skip(name, "it belongs to another user" if name in known else "it was pulled from another host")
     found = filter(selection.admits, selection.load({name: [root] for name in names if name in own}))
     chosen = [s.folder for s in found if selection.covers(s.summary["started_at"], s.summary["updated_at"])]
     return list(filter(sessions.is_session, chosen))

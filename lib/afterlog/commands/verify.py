@@ -10,17 +10,17 @@ from .. import config, ids
 from ..archive import layout, sessions
 from ..archive.folder import Folder
 from ..archive.segments import Segments
+from ..checking import fault as _fault
+from ..checking import secrets
 from ..context import Redactors
 from ..errors import Refused, reason_of
-from ..jsonio import Json
-from ..lines import MAX_LINE, blocks
+from ..fleet.holding import INVENTORY
+from ..jsonio import Json, members
 from ..program import printable
-from ..redaction.engine import Redactor
 from . import output
 from .output import plural
 from .selection import complete
 
-_MAX_PER_FILE = 20
 _ATTEMPTS = 3
 
 
@@ -36,27 +36,24 @@ def command(prefixes: tuple[str, ...], as_json: bool, jq: str | None) -> int:
       afterlog verify 6b49 --json
     """
     root, redactors = config.root(), Redactors(secrets_only=True)
-    folders = [sessions.find(root, prefix) for prefix in prefixes] or list(
-        filter(sessions.is_session, sessions.folders(root))
-    )
-    shared = [] if prefixes else [Folder(root, ids.SHARED_FOLDER)]
+    every = [folder for holder in sessions.roots(root) for folder in sessions.folders(holder)]
+    named = {sessions.resolve(prefix, (folder.name for folder in every)) for prefix in prefixes}
+    folders = [folder for folder in every if (folder.name in named if named else sessions.is_session(folder))]
+    shared = [] if prefixes else [Folder(holder, ids.SHARED_FOLDER) for holder in sessions.roots(root)]
     faults = [
-        {"session_id": folder.name, **fault} for folder in folders + shared for fault in _settled(folder, redactors)
+        {"session_id": folder.name, **fault, **({"pulled_from": folder.owner} if folder.owner else {})}
+        for folder in folders + shared
+        for fault in _settled(folder, redactors)
     ]
     if as_json or jq is not None:
         output.print_json(faults, jq)
         return int(bool(faults))
     for fault in faults:
-        place = "/".join(filter(None, (fault["session_id"], fault["file"]))) + (
-            f":{fault['line']}" if fault["line"] else ""
-        )
+        parts = (fault.get("pulled_from"), fault["session_id"], fault["file"])
+        place = "/".join(filter(None, parts)) + (f":{fault['line']}" if fault["line"] else "")
         print(printable(f"{place}: {fault['fault']}"))
     print(f"{plural(len(folders), 'session')} checked: {plural(len(faults), 'fault') if faults else 'all sound'}.")
     return int(bool(faults))
-
-
-def _fault(name: str | None, text: str, line: int | None = None, rule: str | None = None) -> Json:
-    return {"file": name, "line": line, "rule": rule, "fault": text}
 
 
 def _settled(folder: Folder, redactors: Redactors) -> list[Json]:
@@ -77,12 +74,13 @@ def _settled(folder: Folder, redactors: Redactors) -> list[Json]:
 def _faults(folder: Folder, manifest: Json, redactors: Redactors) -> Iterator[Json]:
     is_shared = folder.name == ids.SHARED_FOLDER
     # Only a session that is named is sure to be read: a plain sweep goes by a few files' times.
-    mend = "; run: afterlog sweep" + ("" if is_shared else f" {folder.name}")
+    mend = f"; run: {folder.remedy}"
     if not manifest and not is_shared:
         yield _fault(layout.MANIFEST, "missing or damaged" + mend)
-    listed = manifest.get("files", {})
+    listed = members(manifest.get(INVENTORY)) | manifest.get("files", {})
+    cwd = None if folder.owner else manifest.get("cwd")  # another host's path means nothing here
     try:
-        redactor = redactors.get([config.expand(manifest["cwd"])] if manifest.get("cwd") else [], live=False)[0]
+        redactor = redactors.get([config.expand(cwd)] if cwd else [], live=False)[0]
     except Refused as error:
         yield _fault(None, f"scanned with the built-in rules only: {error}")
         redactor = redactors.fallback()
@@ -92,7 +90,8 @@ def _faults(folder: Folder, manifest: Json, redactors: Redactors) -> Iterator[Js
             yield _fault(name, "missing")
             continue
         segments = Segments()
-        yield from _secrets(name, segments.passing(folder.content(name)), redactor)
+        remedy = "; its owner must rescrub and push" if folder.owner else ""
+        yield from secrets(name, segments.passing(folder.content(name)), redactor, remedy)
         if name not in listed:
             if layout.is_ledger(name) or is_shared:
                 if (manifest or is_shared) and folder.is_foreign(name):
@@ -105,12 +104,3 @@ def _faults(folder: Folder, manifest: Json, redactors: Redactors) -> Iterator[Js
             yield _fault(name, "its digest does not match the manifest")
         elif "cut_from" in listed[name]:
             yield _fault(name, f"something else cut it from {listed[name]['cut_from']} bytes, and the rest is lost")
-
-
-def _secrets(name: str, content: Iterator[bytes], redactor: Redactor) -> Iterator[Json]:
-    count = 0
-    for count, (line, rule) in enumerate(redactor.check(blocks(content, 16 * MAX_LINE)), 1):
-        if count <= _MAX_PER_FILE:
-            yield _fault(name, f"holds a secret: {rule}", line, rule)
-    if count > _MAX_PER_FILE:
-        yield _fault(name, f"holds {plural(count - _MAX_PER_FILE, 'more secret')}")

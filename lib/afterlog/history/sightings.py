@@ -26,7 +26,7 @@ def sightings(session: Session) -> Iterator[Sighting]:
     for folder, summary in session.copies:
         manifest = folder.manifest()
         if folder.is_foreign(layout.TRANSCRIPT) or (not manifest and sessions.is_session(folder)):
-            raise Refused(f"its findings are not on record; run: afterlog sweep {folder.name}")
+            raise Refused(f"its findings are not on record; run: {folder.remedy}")
         for name, entry in manifest.get("files", {}).items():
             findings = [finding for finding in entry.get("findings", []) if finding["rule"] not in _NOT_CREDENTIALS]
             wanted = {finding[end] for finding in findings for end in ("first_line", "last_line")}

@@ -15,7 +15,7 @@ from .change import Change
 GUARD = "AFTERLOG_GIT_GUARD"
 # Named one by one: other tools keep tokens under these prefixes. A team, an episode and a launch alias are left
 # out, because they describe one terminal.
-_PLAIN = "ENGINE EXCLUDE FILTER GIT_GUARD LEDGERS MASK MASK_HOME MAX_BYTES REQUIRE_REPO SWEEP_MAX_BYTES UMASK".split()
+_PLAIN = "ENGINE EXCLUDE FILTER GIT_GUARD HOST LEDGERS MASK MASK_HOME MAX_BYTES REQUIRE_REPO SWEEP_MAX_BYTES UMASK"
 _SHARED_PATHS = ("TEAMS_FILE", "ORCHESTRATION_KIT_ROOT", "CHRONICLE_ROOT")
 _PATHS = (
     *config.ROOT_SETTINGS,
@@ -25,8 +25,11 @@ _PATHS = (
 
 
 def in_force() -> dict[str, str]:
+    config.host()  # a bad name, once saved, would stop every capture
     settings = {name: config.path(os.environ[name]) for name in _PATHS if os.environ.get(name)}
-    settings |= {name: os.environ[name] for name in (f"AFTERLOG_{name}" for name in _PLAIN) if os.environ.get(name)}
+    settings |= {
+        name: os.environ[name] for name in (f"AFTERLOG_{name}" for name in _PLAIN.split()) if os.environ.get(name)
+    }
     if not any(map(config.get, config.ROOT_SETTINGS)) and config.root() != config.path("~/.local/share/afterlog"):
         settings["AFTERLOG_ROOT"] = config.root()
     return settings

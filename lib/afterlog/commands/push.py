@@ -1,0 +1,22 @@
+"""afterlog push"""
+
+from __future__ import annotations
+
+import click
+
+from ..fleet.push import Push
+from . import transfer
+
+
+@click.command("push")
+@transfer.options
+def command(remote: str, dry_run: bool, as_json: bool, jq: str | None) -> int:
+    """Scan your sessions afresh, and send what has changed to a folder or an rclone remote.
+
+    \b
+    Examples:
+      afterlog push /mnt/team/afterlog
+      afterlog push s3:bucket/afterlog --dry-run
+    """
+    moved = "Would send {} to" if dry_run else "Sent {} to"
+    return transfer.run(remote, lambda rclone, space: Push(rclone, space, dry_run).run(), moved, dry_run, as_json, jq)

@@ -1,0 +1,1 @@
+"""One archive across machines: what push and pull do, through rclone."""

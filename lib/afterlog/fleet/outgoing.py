@@ -1,0 +1,161 @@
+"""Decides what of this user's may go to a remote, and lays exactly those bytes out in a scratch folder."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from .. import config, ids, jsonio, state
+from ..archive import layout
+from ..archive.folder import Folder
+from ..checking import fault, secrets
+from ..context import Redactors
+from ..errors import Refused
+from ..guarded import File
+from ..jsonio import Json
+from ..redaction.engine import Redactor
+from . import holding, ledgers, names, succession
+from .holding import Holding
+from .ledgers import Ledgers
+from .prefix import Unit
+from .report import REFUSED, Report
+
+_DESCRIPTIONS = ("title", "cwd", "team", "episode")
+
+
+def is_own(path: str) -> bool:
+    return os.lstat(path).st_uid == os.geteuid()
+
+
+class Outgoing:
+    def __init__(self, scratch: str) -> None:
+        self.scratch = scratch
+        self.paths: list[str] = []  # to send, but for the manifests
+        self.holdings: dict[str, Holding] = {}  # what the remote is to have of each
+        self.size = 0  # of all that is in the scratch folder
+
+    def _add(self, ours: Holding, sending: list[str], report: Report) -> None:
+        _write(f"{self.scratch}/{report.session_id}/{layout.MANIFEST}", [ours.dumps()])
+        self.paths += [f"{report.session_id}/{name}" for name in sending]
+        self.holdings[report.session_id] = ours
+        report.moved([ours.files[name]["size"] for name in sending])
+
+    def session(self, folder: Folder, there: Holding, is_suspect: bool, redactors: Redactors, report: Report) -> None:
+        """is_suspect: something else has changed the remote's files, perhaps without changing their sizes."""
+        if there.manifest and not is_suspect:
+            ours = holding.survey(folder)
+            if not ours.faults and _portable(ours, there) == there:
+                return
+        copy = f"{self.scratch}/{folder.name}"
+        whole = holding.survey(folder, copy)
+        self.size += sum(entry["size"] for entry in whole.files.values())
+        if not whole.manifest:
+            raise Refused(f"its manifest is missing or damaged; run: afterlog sweep {folder.name}")
+        cwd = whole.manifest["cwd"]
+        redactor = redactors.get([config.expand(cwd)] if cwd else [], live=False)[0]
+        ours = _portable(whole, there)
+        if faults := list(_unsound(folder.name, whole)) or list(_findings(folder.name, ours, copy, redactor)):
+            report.outcome, report.faults = REFUSED, _masked(faults, redactor)
+            return
+        _require_succession(ours, there, copy, redactor)
+        left = {name: ours.manifest["left_out"][name] for name in whole.files.keys() - ours.files.keys()}
+        report.faults = _masked([fault(name, reason) for name, reason in left.items()], redactor)
+        self._add(
+            ours, [name for name in ours.files if is_suspect or ours.files[name] != there.files.get(name)], report
+        )
+
+    def shared(
+        self, unit: Unit, listed: Holding, there: Ledgers, forgotten: set[str], redactors: Redactors, report: Report
+    ) -> None:
+        """A session with a finding keeps the lines that the remote has, and the others' go on."""
+        root, scan = config.root(), redactors.get([], live=False)[0]
+        folder = Folder(root, ids.SHARED_FOLDER)
+        ours = Ledgers.of(folder)
+        for name, lines in ours.lines.items():
+            known, held = set(there.lines[name]), set()
+            own = [(number, line) for number, line in enumerate(lines, 1) if _is_own_line(root, line)]
+            new = [(number, line) for number, line in own if line not in known]
+            if new and folder.is_foreign(name):
+                report.faults.append(fault(name, "something else has written to it; run: afterlog sweep"))
+                own = new = []
+            for position, rule in scan.check(line for _, line in new):
+                number, line = new[position - 1]
+                held.add(ledgers.session_of(line))
+                report.faults.append(fault(name, f"holds a secret: {rule}; run: afterlog rescrub", number, rule))
+            ours.lines[name] = [line for _, line in own if not held or ledgers.session_of(line) not in held]
+        if report.faults and ours.cleaned_at > there.cleaned_at:  # a rescrub's lines win only once, so all go together
+            ours = Ledgers()
+        joined = there.joined(ours, forgotten)
+        after = joined.holding()
+        changed = [n for n, e in after.files.items() if joined.lines[n] != there.lines[n] or not unit.has(n, e["size"])]
+        if (changed or after.files != listed.files) and (listed.files or any(joined.lines.values())):
+            for name in changed:
+                _write(f"{self.scratch}/{folder.name}/{name}", joined.lines[name])
+            self._add(after, changed, report)
+        report.outcome = REFUSED if report.faults else report.outcome
+
+
+def _write(path: str, content: list[bytes]) -> None:
+    state.make_dirs(os.path.dirname(path))
+    with open(path, "wb") as file:
+        file.writelines(content)
+
+
+def _is_own_line(root: str, line: bytes) -> bool:
+    record = jsonio.record(line) or {}
+    if not ids.is_valid(session := record.get("session_id")):
+        return False
+    try:
+        return is_own(f"{root}/{session}")
+    except FileNotFoundError:  # another hook's line may have no folder
+        return record.get("user") == config.user() if "user" in record else not os.stat(root).st_mode & 0o022
+
+
+def _portable(whole: Holding, there: Holding) -> Holding:
+    """Without the files whose names no pull would take. Of two that clash, the one that was pushed before stays."""
+    unfit = names.unfit(sorted(whole.files, key=lambda name: name not in there.files))
+    if not (unfit and whole.manifest):
+        return whole
+    listed = {name: entry for name, entry in whole.manifest["files"].items() if name not in unfit}
+    left_out = whole.manifest["left_out"] | {name: f"not pushed: {reason}" for name, reason in unfit.items()}
+    files = {name: entry for name, entry in whole.files.items() if name not in unfit}
+    return Holding(whole.manifest | {"files": listed, "left_out": left_out}, files)
+
+
+def _unsound(session: str, ours: Holding) -> Iterator[Json]:
+    for name, text in ours.faults.items():
+        yield fault(name, f"{text}; run: afterlog sweep {session}")
+    if ours.manifest.get("rescrub_due"):
+        yield fault(None, f"a value that was rescrubbed may be back; give it again to: afterlog rescrub {session}")
+
+
+def _findings(session: str, ours: Holding, copy: str, redactor: Redactor) -> Iterator[Json]:
+    remedy = f"; run: afterlog rescrub {session}"
+    for name in ours.files:
+        if next(redactor.check([os.fsencode(name)]), None) and layout.may_be_renamed(name):
+            yield fault(name, "its name holds a secret" + remedy)
+        with File(f"{copy}/{name}") as file:
+            yield from secrets(name, file.chunks(), redactor, remedy)
+    # The rest of the manifest is our own words, and digests.
+    texts = {field: ours.manifest.get(field) for field in _DESCRIPTIONS} | {"left": list(ours.manifest["left_out"])}
+    yield from secrets(layout.MANIFEST, [jsonio.dumps(texts)], redactor, remedy)
+
+
+def _masked(faults: list[Json], redactor: Redactor) -> list[Json]:
+    return [{**entry, "file": entry["file"] and redactor.redact_text(entry["file"])} for entry in faults]
+
+
+def _require_succession(ours: Holding, there: Holding, copy: str, redactor: Redactor) -> None:
+    if succession.misses_a_rescrub(ours, there):
+        raise Refused("the remote's copy has had a rescrub that this one has not; to take that back, run afterlog pull")
+    if there.manifest:
+        lost = succession.lacking(ours, there, lambda name: File(f"{copy}/{name}"))
+    else:  # only sizes are known
+        sizes = {name: entry["size"] for name, entry in there.files.items() if not succession.is_snapshot(name)}
+        lost = [name for name, size in sizes.items() if size > ours.files.get(name, {}).get("size", 0)]
+    if lost:
+        more = f" and {len(lost) - 1} more" if lost[1:] else ""
+        remedy = (
+            "to take that back, run afterlog pull" if there.manifest else "it has no manifest there, so move it away"
+        )
+        raise Refused(f"the remote has more of it, in {redactor.redact_text(lost[0])}{more}; {remedy}")

@@ -1,0 +1,261 @@
+"""Brings every owner's prefix on a remote into the archive: others' below .fleet, this user's own back in its place."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from .. import config, ids
+from ..archive import forgetting, layout, sessions, tombstones
+from ..archive.access import Access
+from ..archive.folder import Folder
+from ..archive.ledgers import Books
+from ..archive.transaction import Transaction
+from ..errors import Refused, reason_of
+from ..guarded import File, Missing
+from . import arrival, holding, memo, names, succession
+from .holding import Holding
+from .ledgers import Ledgers
+from .prefix import Prefix, Unit
+from .rclone import Failed, Rclone
+from .report import FORGOTTEN, KEPT, REFUSED, Report
+from .workspace import Workspace
+
+_BATCH_BYTES = 512 << 20  # bounds the scratch folder, and what an interruption wastes
+
+
+class Mismatch(Refused):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"{name} on the remote does not match its manifest; pull again once its owner has pushed")
+
+
+@dataclass
+class _Job:
+    unit: Unit
+    folder: Folder
+    report: Report
+    ours: Holding = field(default_factory=Holding)
+    theirs: Holding = field(default_factory=Holding)
+    wanted: list[str] = field(default_factory=list)
+
+    @property
+    def owner(self) -> str:
+        return f"{self.report.host}/{self.report.user}"
+
+    @property
+    def key(self) -> str:
+        return f"{self.owner}/{self.unit.name}"
+
+
+class Pull:
+    def __init__(self, rclone: Rclone, workspace: Workspace, is_dry: bool) -> None:
+        self._rclone, self._workspace, self._is_dry, self._root = rclone, workspace, is_dry, config.root()
+        self._memo = memo.Memo("pull", f"{rclone.address.text} {self._root}")
+        self._reports: list[Report] = []
+        self._failure = ""  # why the last fetch was incomplete
+
+    def run(self) -> list[Report]:
+        jobs = [job for owner, prefix in self._prefixes().items() for job in self._begin(owner, prefix)]
+        fetched = self._fetch("manifests", (f"{job.owner}/{path}" for job in jobs for path in job.unit.manifests()))
+        batch, size = [], 0
+        for done, job in enumerate(jobs):
+            self._workspace.progress("Comparing", done, len(jobs))
+            try:
+                if self._plan(job, f"{fetched}/{job.owner}"):
+                    batch.append(job)
+                    size += job.report.bytes
+            except (Refused, OSError) as error:
+                self._refuse(job, error)
+            if size > _BATCH_BYTES or job is jobs[-1]:
+                self._receive(batch)
+                batch, size = [], 0
+        if not self._is_dry:
+            for job in jobs:
+                if job.report.outcome != REFUSED:
+                    self._memo.settle(job.key, memo.mark(job.folder.path), job.unit.signature())
+            self._memo.save()
+        return self._reports
+
+    def _prefixes(self) -> dict[tuple[str, str], Prefix]:
+        listing, shown = self._rclone.listing(""), self._rclone.address.shown
+        if listing is None:
+            raise Refused(f"{shown}: there is no such folder or bucket")
+        found: dict[tuple[str, str], Prefix] = {}
+        for path, listed in listing.items():
+            if path.count("/") > 2:
+                host, user, rest = path.split("/", 2)
+                found.setdefault((host, user), Prefix()).add(rest, listed)
+        found = {o: p for o, p in found.items() if p.tombstones or any(_has_manifest(u) for u in p.units.values())}
+        if not found:
+            raise Refused(f"{shown}: nothing has been pushed there")
+        pulled = (os.path.relpath(root, f"{self._root}/{layout.FLEET}") for root in sessions.roots(self._root)[1:])
+        twins = names.twins([*map("/".join, found), *pulled])
+        for owner in sorted(found):
+            if not all(map(names.is_owner, owner)):
+                self._report(owner, "").refuse(f"a host's name and a user's {names.OWNER_RULE}")
+            elif "/".join(owner) in twins:
+                self._report(owner, "").refuse("its name differs from another owner's only in case")
+            else:
+                continue
+            del found[owner]
+        return dict(sorted(found.items()))
+
+    def _report(self, owner: tuple[str, str], name: str) -> Report:
+        self._reports.append(Report(*owner, name))
+        return self._reports[-1]
+
+    def _begin(self, owner: tuple[str, str], prefix: Prefix) -> list[_Job]:
+        """Applies the tombstones, and gives the folders that may have changed."""
+        is_own = owner == (config.host(), config.user())
+        root = self._root if is_own else "/".join((self._root, layout.FLEET, *owner))
+        try:
+            if not self._is_dry:
+                self._make_root(root)
+            self._forget(owner, root, prefix.tombstones)
+        except (Refused, OSError) as error:
+            self._report(owner, "").refuse(error)
+            return []
+        skipped = prefix.tombstones | tombstones.sessions(root) | tombstones.sessions(self._root)
+        if not is_own and owner[0] == config.host():  # on a shared root, another user's are here already
+            skipped |= set(sessions.names(self._root)) - set(sessions.names(root)) - self._own_folders()
+        twins, jobs = names.twins([*prefix.units, *sessions.names(root)]), []
+        for name, unit in sorted(prefix.units.items()):
+            if name not in skipped and _has_manifest(unit):
+                job = _Job(unit, Folder(root, name), self._report(owner, name))
+                if name in twins:
+                    job.report.refuse("its id differs from another session's only in case")
+                elif not self._memo.is_settled(job.key, memo.mark(job.folder.path), unit.signature()):
+                    jobs.append(job)
+        return jobs
+
+    def _own_folders(self) -> set[str]:
+        return {name for name in sessions.names(self._root) if os.lstat(f"{self._root}/{name}").st_uid == os.geteuid()}
+
+    def _make_root(self, root: str) -> None:
+        access, path = Access(self._root), self._root
+        for part in filter(None, root.removeprefix(self._root).split("/")):
+            access.make_directory(path := f"{path}/{part}")
+            if os.path.islink(path) or not os.path.isdir(path):
+                raise Refused(f"{config.contract(path)} is a symlink or a file; move that away")
+
+    def _forget(self, owner: tuple[str, str], root: str, theirs: set[str]) -> None:
+        """A tombstone bears only on its owner's copy. Those of this archive bear on every copy in it."""
+        present, buried = set(sessions.names(root)), tombstones.sessions(root)
+        if root == self._root:
+            # One that is here may have been archived again on purpose. Push asks about it.
+            new, removed = theirs - buried - present, set()
+        else:
+            new, removed = theirs - buried, present & (theirs | buried | tombstones.sessions(self._root))
+        for name in sorted(removed):
+            self._report(owner, name).outcome = FORGOTTEN
+        if (new or removed) and not self._is_dry:
+            forgetting.drop(root, Access(self._root), removed, dict.fromkeys(new, owner))
+
+    def _fetch(self, scratch: str, paths: Iterable[str]) -> str:
+        """One file that cannot be had must not hold up the others' sessions."""
+        folder, self._failure = self._workspace.empty(scratch), ""
+        try:
+            self._rclone.fetch("", list(paths), folder)
+        except Failed as error:
+            if error.code < 0 or not any(files for _, _, files in os.walk(folder)):
+                raise
+            self._failure = reason_of(error)
+        return folder
+
+    def _refuse(self, job: _Job, error: Exception) -> None:
+        moving = "it changed on the remote while it was read; pull again"
+        job.report.refuse((self._failure or moving) if isinstance(error, Missing) else error)
+
+    def _plan(self, job: _Job, fetched: str) -> bool:
+        """Whether anything is to be written."""
+        theirs, folder = job.unit.read(fetched), job.folder
+        if not theirs:
+            return False
+        job.theirs = theirs
+        if folder.name == ids.SHARED_FOLDER:
+            if theirs.files.keys() != set(layout.SHARED_LEDGERS):
+                raise holding.Damaged("does not list the shared ledgers")
+            job.wanted = list(theirs.files)
+        else:
+            folder.require_own()
+            if os.path.lexists(folder.join(layout.STAGING)) and not self._is_dry:
+                with Transaction(folder, Access(self._root)):
+                    pass  # finishes a commit that was cut off
+            job.ours = ours = self._survey(folder)
+            if ours == theirs and not ours.faults:
+                return False
+            if ours.files and succession.supersedes(ours, theirs, folder.open):
+                if folder.root == self._root:
+                    return False
+                if ours.files != theirs.files or ours.cleaned_at > theirs.cleaned_at:
+                    job.report.outcome = KEPT
+                    return False
+            job.wanted = [name for name, entry in theirs.files.items() if ours.files.get(name) != entry]
+            job.report.moved([theirs.files[name]["size"] for name in job.wanted])
+        for name in job.wanted:
+            if not job.unit.has(name, theirs.files[name]["size"]):
+                raise Mismatch(name)
+        return True
+
+    def _survey(self, folder: Folder) -> Holding:
+        ours = holding.survey(folder)
+        if folder.root != self._root:  # what was damaged here is fetched again
+            ours.files = {name: entry for name, entry in ours.files.items() if name not in ours.faults}
+        return ours
+
+    def _receive(self, jobs: list[_Job]) -> None:
+        jobs = [job for job in jobs if not self._is_dry or job.unit.name == ids.SHARED_FOLDER]
+        fetched = self._fetch("incoming", (f"{j.owner}/{j.unit.path(name)}" for j in jobs for name in j.wanted))
+        for done, job in enumerate(jobs):
+            self._workspace.progress("Verifying", done, len(jobs))
+            commit = self._commit_ledgers if job.unit.name == ids.SHARED_FOLDER else self._commit
+            try:
+                _verify(job, f"{fetched}/{job.owner}")
+                commit(job, f"{fetched}/{job.owner}")
+            except (Refused, OSError) as error:
+                self._refuse(job, error)
+
+    def _commit(self, job: _Job, fetched: str) -> None:
+        folder, paths = job.folder, {name: job.unit.path(name) for name in job.wanted}
+        with Transaction(folder, Access(self._root)) as transaction:
+            if tombstones.has(folder) or tombstones.has(Folder(self._root, folder.name)):
+                raise Refused("it was forgotten meanwhile")
+            if self._survey(folder) != job.ours:
+                raise Refused("it changed here meanwhile; pull again")
+            commit = arrival.take_back if folder.root == self._root else arrival.mirror
+            commit(transaction, job.ours, job.theirs, arrival.opener(fetched, paths, folder.open))
+
+    def _commit_ledgers(self, job: _Job, fetched: str) -> None:
+        theirs = Ledgers.fetched(job.unit, fetched, job.theirs.cleaned_at)
+        if self._is_dry:
+            self._join(job, theirs)
+            return
+        with Transaction(job.folder, Access(self._root)) as transaction:
+            books, (joined, changed) = Books(transaction), self._join(job, theirs)
+            for name in changed:
+                is_foreign = job.folder.root == self._root and job.folder.is_foreign(name)
+                books.put(name, joined.lines[name], -1 if is_foreign else sum(map(len, joined.lines[name])))
+            if joined.cleaned_at:
+                books.record["cleaned"] = {"at": joined.cleaned_at}
+            books.commit()
+
+    def _join(self, job: _Job, theirs: Ledgers) -> tuple[Ledgers, list[str]]:
+        ours = Ledgers.of(job.folder)
+        if job.folder.root != self._root:  # what was damaged here is fetched again
+            ours.lines |= {name: [] for name in ours.lines if job.folder.is_foreign(name)}
+        joined = ours.joined(theirs, tombstones.sessions(job.folder.root) | tombstones.sessions(self._root))
+        if changed := [name for name, lines in joined.lines.items() if sorted(lines) != sorted(ours.lines[name])]:
+            job.report.moved([job.theirs.files[name]["size"] for name in changed])
+        return joined, changed
+
+
+def _verify(job: _Job, fetched: str) -> None:
+    for name in job.wanted:
+        with File(f"{fetched}/{job.unit.path(name)}") as file:
+            if holding.entry(file.chunks()) != job.theirs.files[name]:
+                raise Mismatch(name)
+
+
+def _has_manifest(unit: Unit) -> bool:
+    return layout.MANIFEST in unit.placed or layout.MANIFEST in unit.staged

@@ -1,0 +1,77 @@
+"""Whether one holding of a session may take another's place. Push and pull ask the same question."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from ..archive import layout
+from ..archive.segments import Segments
+from ..guarded import Readable
+from ..jsonio import Json
+from .holding import Holding, agrees
+
+Opener = Callable[[str], Readable]
+_MARKER = "[REDACTED:"
+_SMALL = 1 << 20
+
+
+def supersedes(new: Holding, old: Holding, open_new: Opener) -> bool:
+    return not (misses_a_rescrub(new, old) or lacking(new, old, open_new))
+
+
+def misses_a_rescrub(new: Holding, old: Holding) -> bool:
+    """Then new may hold what was taken out of old."""
+    values = [set(holding.manifest.get("rescrubbed_values", [])) for holding in (new, old)]
+    return new.cleaned_at < old.cleaned_at or not values[0] >= values[1]
+
+
+def lacking(new: Holding, old: Holding, open_new: Opener) -> list[str]:
+    """The files of old that hold something which new does not."""
+    is_cleaner = new.cleaned_at > old.cleaned_at
+
+    def holds(name: str, earlier: Json) -> bool:
+        later = new.files[name]
+        if agrees(later, earlier):
+            return True
+        if is_cleaner:  # masking changes any byte, but never the number of lines
+            return bool(later["lines"] >= earlier["lines"])
+        if later["size"] <= earlier["size"]:
+            return False
+        with open_new(name) as file:
+            return Segments.resume(file, earlier["size"], earlier["sha256"]) is not None
+
+    lost = [
+        name
+        for name, earlier in old.files.items()
+        if not (_is_replaced(name, new, old) or any(holds(heir, earlier) for heir in _heirs(name, new)))
+    ]
+    # A rescrub masks names too. Nothing says which became which, as that would keep the old name.
+    gone = {name for name in lost if name not in new.files}
+    masked = [name for name in new.files if name not in old.files and _MARKER in name]
+    return [name for name in lost if name not in gone] if is_cleaner and len(gone) <= len(masked) else lost
+
+
+def _heirs(name: str, holding: Holding) -> Iterator[str]:
+    """The file itself, and its versions."""
+    if name in holding.files:
+        yield name
+    number = 1
+    while (version := layout.version_name(name, number)) in holding.files:
+        yield version
+        number += 1
+
+
+def is_snapshot(name: str) -> bool:
+    """Each event replaces it, and a ledger keeps them all."""
+    return layout.is_ledger(name) and not name.startswith(("_claude_", layout.BINDINGS))
+
+
+def _is_replaced(name: str, new: Holding, old: Holding) -> bool:
+    """Is it a file that capture replaces without keeping a version?"""
+    if name not in new.files:
+        return False
+    if name == layout.RESPONSES:  # merged anew after a rewrite
+        return bool(new.files[name]["lines"] >= old.files[name]["lines"])
+    is_later = str(new.manifest.get("captured_at") or "") > str(old.manifest.get("captured_at") or "")
+    is_refined = name.endswith(".json") and not name.startswith(layout.VERSIONS) and old.files[name]["size"] <= _SMALL
+    return is_snapshot(name) or (is_refined and is_later)
