@@ -2,7 +2,7 @@
 
 PYTHON ?= python3
 PREFIX ?= /usr/local
-# For packagers: a Python that has the dependencies, so that none is fetched or copied, and where git and jq are.
+# For packagers: a Python that has the dependencies, so that none is fetched or copied, and where git, jq and rclone are.
 RUNTIME_PYTHON =
 RUNTIME_PATH =
 

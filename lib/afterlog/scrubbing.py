@@ -19,7 +19,7 @@ from .errors import Refused, reason_of
 from .jsonio import Json
 from .lines import MAX_LINE, blocks
 from .placeholder import placeholder
-from .redaction.engine import Progress, Redactor
+from .redaction.engine import Progress, Redactor, Survivor
 
 _DESCRIPTIONS = ("title", "cwd", "team", "episode")
 
@@ -170,8 +170,13 @@ def _retitling(content: Iterator[bytes], record: Json, main: Cursor | None, own:
 
 
 def _described(record: Json, redactor: Redactor) -> Json:
-    texts = {field: record[field] for field in _DESCRIPTIONS if isinstance(record.get(field), str)}
-    return {**record, **jsonio.loads(redactor.redact(jsonio.dumps(texts), Progress()))}
+    described = dict(record)
+    for field in (field for field in _DESCRIPTIONS if isinstance(record.get(field), str)):
+        try:
+            described |= jsonio.loads(redactor.redact(jsonio.dumps({field: record[field]}), Progress()))
+        except Survivor:  # as in a title made from a line that is now withheld
+            described[field] = None
+    return described
 
 
 def _new_name(name: str, redactor: Redactor) -> str:

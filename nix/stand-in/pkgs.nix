@@ -24,7 +24,7 @@ let
     jq = "jq";
   };
   onlyNamed = lib.genAttrs
-    [ "bats" "deadnix" "iproute2" "mandoc" "nodejs" "procps" "shellcheck" "statix" "strace" "tmux" "util-linux" ]
+    [ "bats" "deadnix" "iproute2" "mandoc" "nodejs" "procps" "rclone" "shellcheck" "statix" "strace" "tmux" "util-linux" ]
     (name: fromDebian name "exit 1");
 
   runCommand = name: { nativeBuildInputs ? [ ] }: build name {

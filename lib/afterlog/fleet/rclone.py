@@ -23,7 +23,7 @@ _UNWANTED = re.compile(
     r"|(EXCLUDE|INCLUDE|FILTER|FILES_FROM|IGNORE).*|M(IN|AX)_(AGE|SIZE|DEPTH)|BACKUP_DIR|SUFFIX|(COPY|COMPARE)_DEST)"
 )
 _COMMON = "--use-json-log --ask-password=false --retries=1 --contimeout=10s".split()
-_IMPATIENT = "--low-level-retries=2 --timeout=60s".split()
+_IMPATIENT = "--low-level-retries=2 --timeout=15s".split()
 _LISTING = "--recursive --files-only --fast-list --no-mimetype --use-server-modtime".split()
 _TRANSFER = "--ignore-times --no-traverse --transfers=16 --stats=300ms --stats-log-level=NOTICE".split()
 
@@ -59,8 +59,6 @@ class Rclone:
                 raise Refused(f"{self.address.shown} {verb} the archive itself; choose a folder apart from it")
         if os.path.isdir(folder):
             self._umask = Access(folder).umask()  # a folder that a group shares stays shared
-        elif os.path.lexists(folder) or os.path.isfile(self.address.text):
-            raise Refused(f"{self.address.shown} is not a folder")
 
     def listing(self, path: str) -> dict[str, Listed] | None:
         """Every file below path, or None if there is no such folder."""
