@@ -24,7 +24,7 @@ let
     jq = "jq";
   };
   onlyNamed = lib.genAttrs
-    [ "bats" "deadnix" "iproute2" "mandoc" "nodejs" "procps" "rclone" "shellcheck" "statix" "strace" "tmux" "util-linux" ]
+    [ "bats" "deadnix" "iproute2" "mandoc" "nodejs" "procps" "shellcheck" "statix" "strace" "tmux" "util-linux" ]
     (name: fromDebian name "exit 1");
 
   runCommand = name: { nativeBuildInputs ? [ ] }: build name {
@@ -59,6 +59,7 @@ let
 in
 tools // onlyNamed // {
   inherit lib runCommand;
+  rclone = fromDebian "rclone" ""; # on the package's path, and never run here
   mkShellNoCC = { packages }: runCommand "shell" { nativeBuildInputs = packages; } "exit 1";
   python3 = withPackages (_: [ ]) // { inherit withPackages; };
   stdenv.hostPlatform = { inherit system; isDarwin = system == "aarch64-darwin"; isLinux = system != "aarch64-darwin"; };

@@ -40,7 +40,8 @@ def test_three_hosts_push_at_once_and_each_sees_all(host, remote):
     a, b, c = fleet
     a.assert_mirrors(b, "of-b")
     assert a.listed("--host", "c") == [("of-c", "c")]
-    assert {row["session_id"] for row in a.json("grep", "said on", "--host", "b")} == {"of-b"}
+    assert {(row["session_id"], row["host"]) for row in a.json("grep", "said on", "--host", "b")} == {("of-b", "b")}
+    assert a.afterlog("grep", "said on c").startswith("of-c  c  ")
     assert sorted(row["host"] for row in a.json("panes", "--all")) == ["a", "b", "c"]
     assert [row["session_id"] for row in a.json("panes", "--all", "--host", "c")] == ["of-c"]
     assert "3 sessions checked: all sound" in a.afterlog("verify")
@@ -69,13 +70,13 @@ def test_only_what_changed_moves_in_a_few_calls(a, b, remote):
         write(a.source(f"s{number}"), a.turns())
     a.afterlog("sweep", "--all")
     a.push(remote)
-    assert len(a.calls()) <= 8
+    assert len(a.calls()) == 9
     b.pull(remote)
-    assert len(b.calls()) == 4
+    assert len(b.calls()) == 5
     write(a.config / "pii.json", "broken, so that any scan would be refused")
     for each, verb in ((a, "push"), (b, "pull")):
         assert "12 sessions: 0 updated, 12 unchanged" in each.sync(verb, remote)
-        assert each.calls() == ["backend", "lsjson"]
+        assert each.calls() == ["backend", "lsf", "lsjson"]
     (a.config / "pii.json").unlink()
 
     append(a.source("s3"), a.line("user", "more"))
@@ -146,6 +147,8 @@ def test_the_query_in_the_docs(a, b, folder, monkeypatch):
     a.capture(session="one")
     write(a.source("one"), a.turns() + reply("x", 10) + reply("y", 20))
     a.capture(session="one")
+    write(a.source("two"), reply("only on a", 7))
+    a.capture(session="two")
     write(b.source("one"), reply("x", 10) + reply("y", 20) + reply("z", 30))
     write(b.source("fork"), reply("x", 10) + reply("w", 40) + reply("none", 0).replace(b'"m"', b'"<synthetic>"'))
     b.afterlog("sweep", "--all")
@@ -155,9 +158,9 @@ def test_the_query_in_the_docs(a, b, folder, monkeypatch):
     (query,) = re.findall(r"```sql\n(.*?)```", (CHECKOUT / "docs/fleet.md").read_text(), re.DOTALL)
     monkeypatch.chdir(folder.path)
     with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
-        assert database.execute(query).fetchall() == [("2026-12-01", "m", 6, 6, 109, 12, 18)]
+        assert database.execute(query).fetchall() == [("2026-12-01", "m", 7, 7, 116, 14, 21)]
     a.pull(folder)
-    assert [row["output_tokens"] for row in a.json("usage", "--by", "total")] == [109]
+    assert {row["key"]: row["output_tokens"] for row in a.json("usage", "--by", "host")} == {"a": 7, "b": 109}
 
 
 @pytest.mark.parametrize(("mode", "files", "folders"), [(0o700, 0o600, 0o700), (0o2770, 0o660, 0o2770)])

@@ -38,7 +38,7 @@ def test_a_push_interrupted_at_any_step(host, a, folder, tmp_path):
     a.rescrub(value)
     after, seen = data(a.root / SESSION), []
     a.push(folder)
-    for step in range(3, len(a.calls()) + 1):
+    for step in range(4, len(a.calls()) + 1):
         roll_back(folder.path, tmp_path / "saved")
         shutil.rmtree(a.state / "remotes")
         a.push(folder, code=-signal.SIGKILL, env={"DIE_AT": str(step)})
@@ -144,7 +144,7 @@ def test_a_second_transfer_waits_its_turn(a, folder):
 
 def test_forget_clears_what_a_killed_push_left(a, folder):
     a.work(text="regrettable")
-    a.push(folder, code=-signal.SIGKILL, env={"DIE_AT": "4"})
+    a.push(folder, code=-signal.SIGKILL, env={"DIE_AT": "5"})
     assert mentions(a.state, "regrettable") and mentions(folder.path, "regrettable")
     a.afterlog("forget", "--yes", SESSION)
     assert mentions(a.state, "regrettable") == []

@@ -58,7 +58,8 @@ def command(
         if as_json or jq is not None:
             output.print_json(({"session_id": hit["session_id"]} for hit in hits) if only_ids else hits, jq)
         else:
-            output.page(hit["session_id"] if only_ids else _line(hit) for hit in hits)
+            is_fleet = bool(sessions.roots(config.root())[1:])
+            output.page(hit["session_id"] if only_ids else _line(hit, is_fleet) for hit in hits)
     else:
         selection.say_none("")
     return 2 if selection.has_failed else int(not first)
@@ -75,16 +76,17 @@ def _hits(search: Search, selection: Selection, only_first: bool) -> Iterator[Js
         try:
             for hit in search.hits(session):
                 if selection.covers(hit["at"]) if hit["at"] else selection.covers(*span):
-                    yield hit
+                    yield hit | {"host": session.summary["host"]}
                     if only_first:
                         break
         except (Refused, OSError) as error:
             selection.skip(session.name, reason_of(error))
 
 
-def _line(hit: Json) -> str:
+def _line(hit: Json, with_host: bool) -> str:
     text, start, end = hit["excerpt"].replace("\t", " "), hit["start"], hit["end"]
     excerpt = printable(text[:start]) + styled(printable(text[start:end]), fg="red", bold=True) + printable(text[end:])
     when = styled(printable(output.local_time(hit["at"]) or "-").ljust(16), fg="green")
     speaker = styled(printable(hit["tool"] or hit["speaker"]).ljust(9), fg="cyan")
-    return f"{styled(hit['session_id'], fg='magenta')}  {when}  {speaker}  {excerpt}"
+    host = f"{printable(hit['host'] or '-')}  " * with_host
+    return f"{styled(hit['session_id'], fg='magenta')}  {host}{when}  {speaker}  {excerpt}"

@@ -27,6 +27,7 @@ _KEYS: dict[str, Callable[[Session, str | None, str], str | None]] = {
     "model": lambda _session, _at, model: model,
     "repo": lambda session, _at, _model: session.summary["root_commit"],
     "team": lambda session, _at, _model: session.summary["team"] or "unassigned",
+    "host": lambda session, _at, _model: session.summary["host"],
     "total": lambda _session, _at, _model: "total",
 }
 

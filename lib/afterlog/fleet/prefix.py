@@ -65,11 +65,15 @@ class Prefix:
     def __init__(self, listing: Iterable[tuple[str, Listed]] = ()) -> None:
         self.units: dict[str, Unit] = {}
         self.tombstones: set[str] = set()
+        self.has_empty_folder = False
         for path, listed in listing:
             self.add(path, listed)
 
     def add(self, path: str, listed: Listed) -> None:
         """What belongs to no session is left alone."""
+        if path.endswith("/") or not path:
+            self.has_empty_folder = True
+            return
         name, _, rest = path.removeprefix(f"{INCOMING}/").partition("/")
         if rest and (ids.is_valid(name) or name == ids.SHARED_FOLDER):
             unit = self.units.setdefault(name, Unit(name))

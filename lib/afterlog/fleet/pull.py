@@ -78,6 +78,7 @@ class Pull:
         return self._reports
 
     def _prefixes(self) -> dict[tuple[str, str], Prefix]:
+        self._rclone.reach("")
         listing, shown = self._rclone.listing(""), self._rclone.address.shown
         if listing is None:
             raise Refused(f"{shown}: there is no such folder or bucket")

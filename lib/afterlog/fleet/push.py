@@ -38,6 +38,7 @@ class Push:
         return Redactors(secrets_only=True)
 
     def run(self) -> list[Report]:
+        self._rclone.reach(self._path)
         prefix = self._list()
         if not self._is_dry and any(unit.staged for unit in prefix.units.values()):
             self._recover(prefix)
@@ -59,7 +60,7 @@ class Push:
             if reports[name].outcome != REFUSED and not self._memo.is_settled(name, mark, prefix.unit(name).signature())
         ]
         self._offer(prefix, [reports[name] for name in due])
-        if self._has_written:
+        if self._has_written or (prefix.has_empty_folder and not self._is_dry):
             self._rclone.prune(self._path)
             prefix = self._list()
         if not self._is_dry:

@@ -23,8 +23,8 @@ _UNWANTED = re.compile(
     r"|(EXCLUDE|INCLUDE|FILTER|FILES_FROM|IGNORE).*|M(IN|AX)_(AGE|SIZE|DEPTH)|BACKUP_DIR|SUFFIX|(COPY|COMPARE)_DEST)"
 )
 _COMMON = "--use-json-log --ask-password=false --retries=1 --contimeout=10s".split()
-_IMPATIENT = "--low-level-retries=2 --timeout=15s".split()
-_LISTING = "--recursive --files-only --fast-list --no-mimetype --use-server-modtime".split()
+_IMPATIENT = "--low-level-retries=1 --timeout=10s".split()
+_LISTING = "--recursive --fast-list --no-mimetype --use-server-modtime".split()
 _TRANSFER = "--ignore-times --no-traverse --transfers=16 --stats=300ms --stats-log-level=NOTICE".split()
 
 
@@ -60,11 +60,19 @@ class Rclone:
         if os.path.isdir(folder):
             self._umask = Access(folder).umask()  # a folder that a group shares stays shared
 
+    def reach(self, path: str) -> None:
+        """Fails within seconds, where the real work would try again for minutes."""
+        try:
+            self._run("Connecting", ["lsf", *_IMPATIENT], self.address.join(path))
+        except Failed as error:
+            if error.code != _NOT_FOUND:
+                raise
+
     def listing(self, path: str) -> dict[str, Listed] | None:
-        """Every file below path, or None if there is no such folder."""
+        """Every file below path, and every empty folder, with a slash. None if there is no such path."""
         for attempts_left in reversed(range(_LISTING_ATTEMPTS)):
             try:
-                self._run("Listing", ["lsjson", *_LISTING, *_IMPATIENT], self.address.join(path))
+                self._run("Listing", ["lsjson", *_LISTING], self.address.join(path))
                 break
             except Failed as error:
                 if error.code == _NOT_FOUND and not self._listed():
@@ -77,7 +85,9 @@ class Rclone:
     def _listed(self) -> dict[str, Listed]:
         with open(self._output, "rb") as output:
             entries = filter(None, (jsonio.record(line.rstrip(b",\n")) for line in output if line.startswith(b"{")))
-            return {entry["Path"]: Listed(entry["Size"], entry["ModTime"]) for entry in entries}
+            found = {entry["Path"] + "/" * entry["IsDir"]: Listed(entry["Size"], entry["ModTime"]) for entry in entries}
+        parents = {path.rstrip("/").rpartition("/")[0] + "/" for path in found}
+        return {path: listed for path, listed in found.items() if path not in parents}
 
     def fetch(self, path: str, names: Collection[str], folder: str) -> None:
         self._each("Receiving", ["copy", *_TRANSFER], names, self.address.join(path), folder)
