@@ -59,6 +59,7 @@ let
 in
 tools // onlyNamed // {
   inherit lib runCommand;
+  rclone = fromDebian "rclone" ""; # on the package's path, and never run here
   mkShellNoCC = { packages }: runCommand "shell" { nativeBuildInputs = packages; } "exit 1";
   python3 = withPackages (_: [ ]) // { inherit withPackages; };
   stdenv.hostPlatform = { inherit system; isDarwin = system == "aarch64-darwin"; isLinux = system != "aarch64-darwin"; };

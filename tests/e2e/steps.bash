@@ -116,13 +116,17 @@ other() {
   wait_until workers_are_done
 }
 
+# press KEY TEXT: Codex drops what is typed just after a screen appears, so this is made to be repeated.
+press() {
+  screen_shows "$2" || { terminal send-keys "$1" && sleep 1 && screen_shows "$2"; }
+}
+
 # As a user does it, since Codex keeps a hash of its own making for each hook.
 trust_codex_hooks() {
   terminal -f /dev/null new-session -d -s work -x 150 -y 50 codex
   wait_until screen_shows "Trust all and continue"
-  terminal send-keys 2
-  sleep 0.5
-  terminal send-keys Enter
+  wait_until press 2 "› 2. Trust all"
+  wait_until press Enter "Ask Codex"
   wait_until grep -q trusted_hash ~/.codex/config.toml
   wait_until screen_shows "mock-model"
 }
@@ -134,6 +138,7 @@ codex_in_two_panes() {
   mkdir ~/project/second
   terminal new-window -c ~/project/second -e MIADI_TEAM=second codex
   wait_until screen_shows "mock-model"
+  wait_until press . "› ."
   turn type_in "Hello there"
   "$checkout/bin/afterlog" panes --json >~/panes
 }
@@ -142,16 +147,15 @@ codex_in_two_panes() {
 codex_edits_a_prompt() {
   echo "$1" >~/token
   trust_codex_hooks
+  wait_until press . "› ."
+  wait_until press C-u "Ask Codex"
   turn type_in Kept
   turn type_in Abandoned
   wait_until workers_but_codex_are_done
-  for key in Escape Escape Enter; do
-    terminal send-keys "$key"
-    sleep 1
-  done
-  wait_until compgen -G "$HOME/.codex/sessions/*/*/*/*_*"
-  sleep 1
-  terminal send-keys C-u
+  wait_until press Escape "Browsing transcript"
+  terminal send-keys Enter
+  wait_until screen_shows "Conversation reverted"
+  wait_until press C-u "Ask Codex"
   turn type_in Instead
   wait_until workers_but_codex_are_done
 }
@@ -163,6 +167,7 @@ gemini_in_a_pane() {
   echo "$1" >~/token
   terminal -f /dev/null new-session -d -s work -x 70 -y 50 gemini
   wait_until screen_shows "Type your message"
+  sleep 2
   turn type_in Hello
   type_in /quit
   wait_until reaches _claude_SessionEnd.jsonl 1

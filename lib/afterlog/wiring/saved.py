@@ -21,7 +21,8 @@ GUARD = "AFTERLOG_GIT_GUARD"
 _EXCLUDE = "AFTERLOG_EXCLUDE"
 # Named one by one: other tools keep tokens under these prefixes. A team, an episode and a launch alias are left
 # out, because they describe one terminal.
-_PLAIN = "ENGINE EXCLUDE FILTER GIT_GUARD LEDGERS MASK MASK_HOME MAX_BYTES REQUIRE_REPO SWEEP_MAX_BYTES UMASK".split()
+_NAMES = "ENGINE EXCLUDE FILTER GIT_GUARD HOST LEDGERS MASK MASK_HOME MAX_BYTES REQUIRE_REPO SWEEP_MAX_BYTES UMASK"
+_PLAIN = [f"AFTERLOG_{name}" for name in _NAMES.split()]
 _SHARED_PATHS = ("TEAMS_FILE", "ORCHESTRATION_KIT_ROOT", "CHRONICLE_ROOT")
 _PATHS = (
     *config.ROOT_SETTINGS,
@@ -32,14 +33,14 @@ _PATHS = (
 
 def adopt(variables: Json) -> None:
     """An agent's settings give these to the hooks, so sweeps must go by them too."""
-    for name in {*_PATHS, *(f"AFTERLOG_{name}" for name in _PLAIN)} - {*config.AGENT_HOMES}:
+    for name in {*_PATHS, *_PLAIN} - {*config.AGENT_HOMES}:
         if value := str(variables.get(name, "")).replace("\0", ""):
             os.environ[name] = f"{config.get(name)}:{value}" if name == _EXCLUDE else value
 
 
 def faults() -> list[str]:
     """Of the settings in force, those for which a capture would be refused."""
-    checks: list[Callable[[], object]] = [access.umask_setting]
+    checks: list[Callable[[], object]] = [access.umask_setting, config.host]
     checks += [partial(config.size, f"AFTERLOG_{name}", 0) for name in ("MAX_BYTES", "SWEEP_MAX_BYTES")]
     checks += [
         partial(config.flag, f"AFTERLOG_{name}") for name in ("GIT_GUARD", "LEDGERS", "MASK_HOME", "REQUIRE_REPO")
@@ -55,7 +56,7 @@ def faults() -> list[str]:
 
 def in_force() -> dict[str, str]:
     settings = {name: config.path(os.environ[name]) for name in _PATHS if os.environ.get(name)}
-    settings |= {name: os.environ[name] for name in (f"AFTERLOG_{name}" for name in _PLAIN) if os.environ.get(name)}
+    settings |= {name: os.environ[name] for name in _PLAIN if os.environ.get(name)}
     if _EXCLUDE in settings:
         settings[_EXCLUDE] = ":".join(dict.fromkeys(map(config.path, filter(None, settings[_EXCLUDE].split(":")))))
     if not any(map(config.get, config.ROOT_SETTINGS)) and config.root() != config.path("~/.local/share/afterlog"):
