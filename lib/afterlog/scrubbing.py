@@ -27,7 +27,8 @@ _DESCRIPTIONS = ("title", "cwd", "team", "episode")
 class Scrub:
     def __init__(self, is_dry: bool, withholds: bool, values: list[bytes]) -> None:
         self._is_dry, self._withholds = is_dry, withholds
-        self._values = {state.digest(os.fsdecode(value)) for value in values}
+        self._key = state.digest("")[:4]  # tells which digests this machine can check
+        self._values = {self._key + state.digest(os.fsdecode(value)) for value in values}
 
     def _progress(self) -> Progress:
         progress = Progress(state.key())
@@ -107,7 +108,8 @@ class Scrub:
         if self._values and has_changed:
             record["rescrubbed_at"] = clock.stamp()
             record["rescrubbed_values"] = sorted({*record.get("rescrubbed_values", []), *self._values})
-        if due := sorted({*record.pop("rescrub_due", [])} - self._values):
+        due = sorted({*record.pop("rescrub_due", [])} - self._values)
+        if due := [value for value in due if value.startswith(self._key) or not self._values]:
             record["rescrub_due"] = due
         for parent, _, _ in os.walk(writer.books.folder.path, topdown=False):  # a folder's name may have been masked
             if not os.listdir(parent):

@@ -263,3 +263,100 @@ def test_forget_reaches_the_remote_and_spares_other_owners(host, a, b, remote, t
     roll_back(a.root, tmp_path / "saved")
     assert "it was forgotten" in a.push(remote, code=1)
     assert mentions(remote.copy() / "a", "both") == ["alice/data/tombstones/both"]
+
+
+def test_a_rescrub_does_not_excuse_a_longer_copy_that_went_another_way(a, b, folder, tmp_path):
+    a.work(text=VALUE)
+    shutil.copytree(a.root, tmp_path / "saved")
+    source = a.source().read_bytes()
+    a.work(text="the first way")
+    a.push(folder)
+    b.pull(folder)
+    roll_back(a.root, tmp_path / "saved")
+    write(a.source(), source)
+    for _ in range(2):
+        a.work(text="the second way")
+    a.rescrub(VALUE)
+    assert "the remote has more of it" in a.push(folder, code=1)
+    a.pull(folder)
+    a.rescrub(VALUE)
+    a.push(folder)
+    b.pull(folder)
+    b.assert_mirrors(a)
+    assert {"versions/_transcript_final.1.jsonl", "_claude_Stop.jsonl"} <= {*mentions(b.pulled(a), "the first way")}
+    assert TRANSCRIPT in mentions(b.pulled(a), "the second way")
+    assert mentions(folder.path, VALUE) == mentions(b.root, VALUE) == []
+
+
+def test_values_given_again_on_a_rebuilt_machine_free_the_push(a, folder):
+    a.work(text=VALUE)
+    a.rescrub(VALUE)
+    a.push(folder)
+    for top in (a.root, a.state):
+        shutil.rmtree(top)
+    a.work(text="later")
+    a.pull(folder)
+    assert "may be back" in a.push(folder, code=1)
+    a.rescrub(VALUE)
+    a.push(folder)
+    assert mentions(folder.path, VALUE) == [] != mentions(folder.path, "later")
+
+
+def test_a_push_whose_files_vanish_on_the_way_says_so_and_the_next_mends_it(a, folder):
+    a.work()
+    counting = (a.top / "bin/rclone").read_text()
+    theft = f'[ "$1" != move ] || rm -f "{folder}"/a/alice/.incoming/*/{TRANSCRIPT}\nexec '
+    write(a.top / "bin/rclone", counting.replace("exec ", theft))
+    assert "did not all arrive" in a.push(folder, code=1)
+    write(a.top / "bin/rclone", counting)
+    a.push(folder)
+    assert folder.file().read_bytes() == a.copy()
+
+
+@pytest.mark.parametrize("stray", ["one", f"one/{TRANSCRIPT}/inner"])
+def test_something_in_the_way_on_the_remote_holds_up_one_session_only(a, folder, stray):
+    for name in ("one", "two"):
+        a.work(name)
+    write(folder.path / "a/alice" / stray, "not ours")
+    assert "is in the way" in a.push(folder, code=1)
+    assert folder.file(session="two").exists()
+    a.afterlog("forget", "--yes", "two")
+    a.push(folder, code=1)
+    assert not folder.file(session="two").exists()
+
+
+def test_a_rescrub_leaves_other_files_on_the_remote(a, folder):
+    a.work(text=VALUE)
+    a.push(folder)
+    notes = write(folder.file("NOTES.md"), "mine")
+    a.rescrub(VALUE)
+    a.push(folder)
+    assert notes.exists()
+
+
+def test_a_tombstone_under_this_host_s_name_is_reported(host, a, folder):
+    a.work()
+    a.push(folder)
+    namesake = host("a")
+    namesake.pull(folder)
+    a.afterlog("forget", "--yes", SESSION)
+    a.push(folder)
+    assert f"run: afterlog forget {SESSION}" in namesake.pull(folder, code=1)
+
+
+def test_each_host_s_branch_of_a_session_can_be_read_and_restored(a, b, folder):
+    a.work(text="shared")
+    a.push(folder)
+    b.pull(folder)
+    write(b.source(), a.copy())
+    b.work(text="branch of b")
+    a.work(text="branch of a")
+    b.push(folder)
+    a.pull(folder)
+    assert {(hit["host"], hit["excerpt"]) for hit in a.json("grep", "branch")} == {(h, f"branch of {h}") for h in "ab"}
+    for name in "ab":
+        assert [hit["excerpt"] for hit in a.json("grep", "branch", "--host", name)] == [f"branch of {name}"]
+        assert a.json("show", SESSION, "--host", name)[-1]["text"] == f"branch of {name}"
+        a.afterlog("restore", SESSION, "--host", name, "--to", name)
+        assert mentions(a.top / name, f"branch of {name}")
+    assert b"--host gives that of b" in a.run("bin/afterlog", "show", SESSION).stderr

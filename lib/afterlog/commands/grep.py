@@ -76,7 +76,7 @@ def _hits(search: Search, selection: Selection, only_first: bool) -> Iterator[Js
         try:
             for hit in search.hits(session):
                 if selection.covers(hit["at"]) if hit["at"] else selection.covers(*span):
-                    yield hit | {"host": session.summary["host"]}
+                    yield hit
                     if only_first:
                         break
         except (Refused, OSError) as error:

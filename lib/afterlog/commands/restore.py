@@ -50,10 +50,11 @@ def command(
         raise click.UsageError("give a session's ID, or --all")
     if everything and (not to or cwd or number):
         raise click.UsageError("--all needs --to DIR, and goes with neither --cwd nor --version")
+    host = None if everything else selection.wanted.pop("host", None)
     if not everything and selection.narrows:
         raise click.UsageError("options such as --since and --team go with --all, not with an ID")
     home = os.path.abspath(to) if to else None
-    done = _all(str(home), selection) if prefix is None else [_one(prefix, cwd, number, home)]
+    done = _all(str(home), selection) if prefix is None else [_one(named(prefix, host), cwd, number, home)]
     if as_json or jq is not None:
         output.print_json(done, jq)
     elif prefix is None:
@@ -63,8 +64,7 @@ def command(
     return int(selection.has_failed)
 
 
-def _one(prefix: str, given: str | None, number: int | None, home: str | None) -> Json:
-    session = named(prefix)
+def _one(session: Session, given: str | None, number: int | None, home: str | None) -> Json:
     cwd = os.path.realpath(given or config.expand(session.summary["cwd"] or "."))
     agent, transcript = session.agent, transcript_name(session, number)
     if not home and (session.summary["agent"] or "claude") not in agents.NAMES:

@@ -59,12 +59,19 @@ class Selection:
         found = []
         for name, roots in places.items():
             try:
-                found.append(Session.load(name, roots))
+                found.append(self._narrowed(Session.load(name, roots)))
             except (Refused, OSError) as error:
                 self.skip(name, reason_of(error))
         return sorted(
             found, key=lambda s: (s.summary["updated_at"] or "", s.summary["captured_at"] or ""), reverse=True
         )
+
+    def _narrowed(self, session: Session) -> Session:
+        """To the copies of the host or user that is asked for, as another's may have gone another way."""
+        owner = {name: self.wanted[name] for name in ("host", "user") if name in self.wanted}
+        if owner and len(session.copies) > 1:
+            session.copies = [copy for copy in session.copies if owner.items() <= copy[1].items()] or session.copies
+        return session
 
     def say_none(self, what: str) -> None:
         if not sessions.everywhere(config.root()):
@@ -107,7 +114,7 @@ def _this_repository() -> str:
     return commit
 
 
-def named(prefix: str) -> Session:
+def named(prefix: str, host: str | None = None) -> Session:
     places = sessions.everywhere(config.root())
     if prefix and not any(name.startswith(prefix) for name in places):
         if forgotten := [name for name in tombstones.sessions(config.root()) if name.startswith(prefix)]:
@@ -118,9 +125,15 @@ def named(prefix: str) -> Session:
         )
     name = sessions.resolve(prefix, places)
     try:
-        return Session.load(name, places[name])
+        session = Session.load(name, places[name])
     except Refused as error:
         raise Refused(f"{name}: {error}") from None
+    hosts = list(dict.fromkeys(str(summary["host"]) for _, summary in session.copies))
+    if host is None and hosts[1:]:
+        program.warn(f"this is the latest copy, from {hosts[0]}; --host gives that of {' or '.join(hosts[1:])}")
+    if host is not None and host not in hosts:
+        raise Refused(f"{name}: has no copy from {host}, only from {' and '.join(hosts)}")
+    return Session([copy for copy in session.copies if host in (None, copy[1]["host"])])
 
 
 def complete(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:

@@ -29,9 +29,17 @@ _COLOURS = {records.USER: "green", records.ASSISTANT: "blue", records.THINKING: 
 @click.option("--markdown", is_flag=True, help="Print Markdown.")
 @click.option("--raw", is_flag=True, help="Print the transcript's lines as they are stored.")
 @click.option("--version", "number", type=click.IntRange(1), metavar="N", help="Show this earlier version instead.")
+@click.option("--host", metavar="NAME", help="Show this host's copy, if several have one.")
 @output.json_options
 def command(
-    prefix: str, full: bool, markdown: bool, raw: bool, number: int | None, as_json: bool, jq: str | None
+    prefix: str,
+    full: bool,
+    markdown: bool,
+    raw: bool,
+    number: int | None,
+    host: str | None,
+    as_json: bool,
+    jq: str | None,
 ) -> int:
     """Print a session's conversation. Any unique prefix of its id will do.
 
@@ -44,7 +52,7 @@ def command(
     as_json = as_json or jq is not None
     if markdown + raw + as_json > 1:
         raise click.UsageError("choose one of --markdown, --raw and --json")
-    session = selection.named(prefix)
+    session = selection.named(prefix, host)
     name = transcript_name(session, number)
     if raw and os.isatty(1):  # a line that is not JSON may hold escape sequences
         output.page(printable(line.rstrip(b"\r\n").decode(errors="replace")) for line in session.folder.lines(name))

@@ -133,7 +133,7 @@ def _count_copies(root: str, problems: list[str]) -> int:
     for folder in sessions.folders(root):
         try:
             if folder.manifest().get("rescrub_due"):
-                problems.append(f"{folder.name}: its source was rewritten after a rescrub; give it the values again")
+                problems.append(f"{folder.name}: what a rescrub masked may be back; give it the values again")
         except Refused as error:
             problems.append(f"{folder.name}: {error}")
         count += folder.size(layout.TRANSCRIPT) is not None

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from hashlib import sha256
 
 from .. import ids, jsonio, state
 from ..archive import layout
@@ -15,11 +17,14 @@ from ..archive.segments import Segments
 from ..errors import Refused
 from ..guarded import Missing
 from ..jsonio import Json
+from ..lines import each_line
+from ..placeholder import links
 from . import names
 
 INVENTORY = "pushed"  # the member that a pushed manifest gains
 MAX_MANIFEST = 64 << 20
 _ATTEMPTS = 5
+_ID_OR_TIME = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9]{4}-[0-9-]{5}T[0-9:.]{8,15}Z")
 
 
 class Damaged(Refused):
@@ -41,10 +46,23 @@ class Holding:
         return jsonio.dumps({**self.manifest, INVENTORY: self.files}) + b"\n"
 
 
-def entry(content: Iterable[bytes]) -> Json:
+def entry(content: Iterable[bytes], name: str = "") -> Json:
     segments = Segments()
-    lines = sum(chunk.count(b"\n") for chunk in segments.passing(content))
-    return {"size": segments.size, "sha256": segments.digests(), "lines": lines}
+    if name.removeprefix(layout.VERSIONS).startswith(layout.TRANSCRIPT.removesuffix("jsonl")):
+        found = outline(each_line(segments.passing(content)))
+    else:
+        found = {"lines": sum(chunk.count(b"\n") for chunk in segments.passing(content))}
+    return {"size": segments.size, "sha256": segments.digests(), **found}
+
+
+def outline(lines: Iterable[bytes]) -> Json:
+    """A digest of the records' ids and times, which no rescrub changes: it tells one history from another."""
+    digest, count = sha256(), 0
+    for line in (line for line in lines if line.endswith(b"\n")):
+        fields = (str(value) for name, value in links(line).items() if name in ("uuid", "timestamp"))
+        digest.update(" ".join(filter(_ID_OR_TIME.fullmatch, fields)).encode() + b"\n")
+        count += 1
+    return {"lines": count, "outline": digest.hexdigest()}
 
 
 def agrees(listed: Json, found: Json) -> bool:
@@ -87,7 +105,7 @@ def _describes(manifest: Json, session: str) -> bool:
 
 def _is_entry(value: object) -> bool:
     kinds = {name: type(member) for name, member in jsonio.members(value).items()}
-    return kinds == {"size": int, "sha256": list, "lines": int}
+    return kinds.pop("outline", str) is str and kinds == {"size": int, "sha256": list, "lines": int}
 
 
 def survey(folder: Folder, copy_to: str = "") -> Holding:
@@ -116,7 +134,7 @@ def _survey(folder: Folder, manifest: Json, copy_to: str) -> Holding:
                 # A capture may have added to it since the manifest was read.
                 size = listed[name]["size"] if name in listed and not is_foreign else file.size
                 content = file.chunks(0, min(size, file.size))
-                holding.files[name] = entry(_copying(content, f"{copy_to}/{name}") if copy_to else content)
+                holding.files[name] = entry(_copying(content, f"{copy_to}/{name}") if copy_to else content, name)
         except Missing:
             holding.faults[name] = "missing"
             continue

@@ -65,6 +65,7 @@ class Prefix:
     def __init__(self, listing: Iterable[tuple[str, Listed]] = ()) -> None:
         self.units: dict[str, Unit] = {}
         self.tombstones: set[str] = set()
+        self.loose: set[str] = set()  # files beside the sessions' folders
         self.has_empty_folder = False
         for path, listed in listing:
             self.add(path, listed)
@@ -75,11 +76,22 @@ class Prefix:
             self.has_empty_folder = True
             return
         name, _, rest = path.removeprefix(f"{INCOMING}/").partition("/")
+        self.loose |= set() if "/" in path else {path}
         if rest and (ids.is_valid(name) or name == ids.SHARED_FOLDER):
             unit = self.units.setdefault(name, Unit(name))
             (unit.staged if path.startswith(f"{INCOMING}/") else unit.placed)[rest] = listed
         if ids.is_valid(session := path.removeprefix(f"{ids.SHARED_FOLDER}/{layout.TOMBSTONES}")):
             self.tombstones |= {session} - {path}
 
+    def obstacle(self, name: str, files: list[str]) -> str | None:
+        """A file where one of these needs a folder, or the reverse."""
+        there, ours = set(self.unit(name).placed), {*files, layout.MANIFEST}
+        clashes = sorted(there & _folders(ours) | ours & _folders(there))
+        return name if name in self.loose else f"{name}/{clashes[0]}" if clashes else None
+
     def unit(self, name: str) -> Unit:
         return self.units.get(name) or Unit(name)
+
+
+def _folders(paths: set[str]) -> set[str]:
+    return {path[:end] for path in paths for end, character in enumerate(path) if character == "/"}

@@ -14,6 +14,7 @@ from ..archive.ledgers import Books
 from ..archive.transaction import Transaction
 from ..errors import Refused, reason_of
 from ..guarded import File, Missing
+from ..history import usage
 from . import arrival, holding, memo, names, succession
 from .holding import Holding
 from .ledgers import Ledgers
@@ -144,14 +145,19 @@ class Pull:
         """A tombstone bears only on its owner's copy. Those of this archive bear on every copy in it."""
         present, buried = set(sessions.names(root)), tombstones.sessions(root)
         if root == self._root:
-            # One that is here may have been archived again on purpose. Push asks about it.
+            # One that is here may have been archived again on purpose, so that is left to the user.
             new, removed = theirs - buried - present, set()
+            for name in sorted(theirs & present - buried):
+                self._report(owner, name).refuse(
+                    f"it was forgotten under this host's name; run: afterlog forget {name}"
+                )
         else:
             new, removed = theirs - buried, present & (theirs | buried | tombstones.sessions(self._root))
         for name in sorted(removed):
             self._report(owner, name).outcome = FORGOTTEN
         if (new or removed) and not self._is_dry:
             forgetting.drop(root, Access(self._root), removed, dict.fromkeys(new, owner))
+            usage.drop_cache()
 
     def _fetch(self, scratch: str, paths: Iterable[str]) -> str:
         """One file that cannot be had must not hold up the others' sessions."""
@@ -254,7 +260,7 @@ class Pull:
 def _verify(job: _Job, fetched: str) -> None:
     for name in job.wanted:
         with File(f"{fetched}/{job.unit.path(name)}") as file:
-            if holding.entry(file.chunks()) != job.theirs.files[name]:
+            if holding.entry(file.chunks(), name) != job.theirs.files[name]:
                 raise Mismatch(name)
 
 

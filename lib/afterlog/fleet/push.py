@@ -17,6 +17,7 @@ from .outgoing import Outgoing, is_own
 from .prefix import INCOMING, Prefix, Unit
 from .rclone import Rclone
 from .report import FORGOTTEN, REFUSED, Report
+from .succession import MARKER
 from .workspace import Workspace
 
 _BATCH_BYTES = 512 << 20  # bounds the scratch folder, and what an interruption wastes
@@ -32,6 +33,7 @@ class Push:
         self._path = "/".join(self._owner)
         self._memo = memo.Memo("push", rclone.address.join(self._path))
         self._has_written = False
+        self._sent: dict[str, Holding] = {}
 
     @cached_property
     def _redactors(self) -> Redactors:
@@ -59,10 +61,18 @@ class Push:
             for name, mark in marks.items()
             if reports[name].outcome != REFUSED and not self._memo.is_settled(name, mark, prefix.unit(name).signature())
         ]
+        if prefix.has_empty_folder and not self._is_dry:
+            self._rclone.prune(self._path)
         self._offer(prefix, [reports[name] for name in due])
-        if self._has_written or (prefix.has_empty_folder and not self._is_dry):
+        if self._has_written:
             self._rclone.prune(self._path)
             prefix = self._list()
+        for name, sent in self._sent.items():
+            sizes = {file: entry["size"] for file, entry in sent.files.items()} | {layout.MANIFEST: len(sent.dumps())}
+            if not all(prefix.unit(name).has(file, size) for file, size in sizes.items()):
+                reports[name].refuse(
+                    "it did not all arrive: push again, and if two hosts share a name, set AFTERLOG_HOST"
+                )
         if not self._is_dry:
             for name in due:
                 if reports[name].outcome != REFUSED:
@@ -112,7 +122,7 @@ class Push:
             for unit, ours in holdings.items()
             for name in prefix.unit(unit).placed.keys() - ours.files.keys() - {layout.MANIFEST}
             # The names that a rescrub replaced, and rclone's own temporary files.
-            if (ours.cleaned_at and unit != ids.SHARED_FOLDER) or name.endswith(".partial")
+            if (ours.cleaned_at and any(MARKER in file for file in ours.files)) or name.endswith(".partial")
         )
         self._rclone.move(incoming, [f"{unit}/{layout.MANIFEST}" for unit in holdings], self._path)
 
@@ -138,11 +148,13 @@ class Push:
             self._workspace.progress("Scanning", done, len(reports))
             unit = prefix.unit(report.session_id)
             try:
+                folder = Folder(self._root, unit.name)
+                if obstacle := prefix.obstacle(unit.name, folder.names()):
+                    raise Refused(f"{self._path}/{obstacle} on the remote is in the way; move that away")
                 if unit.name == ids.SHARED_FOLDER:
                     batch.shared(unit, *self._ledgers(unit, fetched), prefix.tombstones, self._redactors, report)
                 else:
                     is_suspect = self._memo.was_altered_there(unit.name, unit.signature())
-                    folder = Folder(self._root, unit.name)
                     batch.session(folder, _present(unit, fetched), is_suspect, self._redactors, report)
             except (Refused, OSError) as error:
                 report.refuse(error)
@@ -167,6 +179,7 @@ class Push:
             self._rclone.send(batch.scratch, batch.paths, incoming)
             self._rclone.send(batch.scratch, [f"{unit}/{layout.MANIFEST}" for unit in batch.holdings], incoming)
             self._put_in_place(prefix, batch.paths, batch.holdings)
+            self._sent |= batch.holdings
 
 
 def _present(unit: Unit, fetched: str) -> Holding:

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 from ..archive import layout
 from ..archive.segments import Segments
 from ..guarded import Readable
 from ..jsonio import Json
-from .holding import Holding, agrees
+from ..lines import each_line
+from .holding import Holding, agrees, outline
 
 Opener = Callable[[str], Readable]
-_MARKER = "[REDACTED:"
+MARKER = "[REDACTED:"
 _SMALL = 1 << 20
 
 
@@ -27,7 +29,7 @@ def misses_a_rescrub(new: Holding, old: Holding) -> bool:
 
 def lacking(new: Holding, old: Holding, open_new: Opener) -> list[str]:
     """The files of old that hold something which new does not."""
-    is_cleaner = new.cleaned_at > old.cleaned_at
+    is_cleaner = new.cleaned_at > old.cleaned_at and _has_history_of(new, old, open_new)
 
     def holds(name: str, earlier: Json) -> bool:
         later = new.files[name]
@@ -47,8 +49,27 @@ def lacking(new: Holding, old: Holding, open_new: Opener) -> list[str]:
     ]
     # A rescrub masks names too. Nothing says which became which, as that would keep the old name.
     gone = {name for name in lost if name not in new.files}
-    masked = [name for name in new.files if name not in old.files and _MARKER in name]
+    masked = [name for name in new.files if name not in old.files and MARKER in name]
     return [name for name in lost if name not in gone] if is_cleaner and len(gone) <= len(masked) else lost
+
+
+def _has_history_of(new: Holding, old: Holding, open_new: Opener) -> bool:
+    """A copy that went another way may have as many lines, and a later rescrub too."""
+
+    def begins_with(name: str, earlier: Json) -> bool:
+        with open_new(name) as file:
+            found = outline(islice(each_line(file.chunks(0, file.size)), max(0, earlier["lines"])))
+        return bool(found["outline"] == earlier["outline"])
+
+    return all(
+        any(begins_with(heir, earlier) for heir in _heirs(name, new) if not _is_shorter(new.files[heir], earlier))
+        for name, earlier in old.files.items()
+        if "outline" in earlier and not any(agrees(new.files[heir], earlier) for heir in _heirs(name, new))
+    )
+
+
+def _is_shorter(one: Json, other: Json) -> bool:
+    return bool(one["lines"] < other["lines"])
 
 
 def _heirs(name: str, holding: Holding) -> Iterator[str]:

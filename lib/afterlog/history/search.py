@@ -58,7 +58,7 @@ class Search:
     def hits(self, session: Session) -> Iterator[Json]:
         """One for each matching line of each message."""
         seen = set()
-        for folder, _ in session.copies:
+        for folder, summary in session.copies:
             names = sorted(folder.names(), key=lambda name: (name != layout.TRANSCRIPT, name.startswith("versions/")))
             for name in names:
                 for message in self._messages(session, folder, name, layout.TRANSCRIPT in names):
@@ -66,7 +66,13 @@ class Search:
                         seen.add(mark)
                         place = {"session_id": session.name, "at": message.at, "speaker": message.kind}
                         for found in self._matches(message.text.encode(errors="replace")):
-                            yield {**place, "tool": message.tool or None, "file": name, **found}
+                            yield {
+                                **place,
+                                "tool": message.tool or None,
+                                "file": name,
+                                **found,
+                                "host": summary["host"],
+                            }
 
     def _messages(self, session: Session, folder: Folder, name: str, has_transcript: bool) -> Iterator[Message]:
         if holds_records(name) or (name == layout.RESPONSES and not has_transcript):
