@@ -128,8 +128,8 @@ assert_captured() {
   wire "$RIG_GEMINI"
   made=$(python3 "$checkout/tests/fakes.py" 'sk-ant-api03-{alnum:93}AA')
   body=$(head -c 480 /dev/urandom | base64 -w 64)
-  token=$(printf '%s\n-----BEGIN %s KEY-----\n%s\n' "$made" PRIVATE "$body")
-  step gemini_in_a_pane
+  output=$(printf '%s\n-----BEGIN %s KEY-----\n%s\n' "$made" PRIVATE "$body")
+  rig bash "$BATS_TEST_DIRNAME/steps.bash" gemini_in_a_pane "$output"
 
   grep -qF '"bold":' "$archive"/*/_transcript_final.jsonl
   run -1 grep -rlFf <(printf '%s\n' "${made:13:80}" "$body" | fold -w 16) "$archive"
