@@ -89,7 +89,7 @@ def test_a_rewrite_does_not_bring_a_value_back_unnoticed(box):
     write(box.source(), box.turns() + note + record)
     box.capture("SessionEnd")
     assert b"use " + MARKER in box.copy()
-    assert "rewritten after a rescrub" in box.afterlog("status", code=1)
+    assert "what a rescrub masked may be back" in box.afterlog("status", code=1)
     rescrub(box)
     assert holders(box) == []
     box.afterlog("status")
