@@ -48,6 +48,19 @@ def launch(program: str, arguments: list[str]) -> None:
     os._exit(code)  # tearing the interpreter down takes as long as some programs' whole work
 
 
+def leave_caller() -> None:
+    """For a child just forked: a session of its own, and none of the descriptors that the caller waits on."""
+    os.setsid()
+    null = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(null, descriptor)
+    try:
+        highest = max(map(int, os.listdir("/dev/fd")))
+    except OSError:
+        highest = os.sysconf("SC_OPEN_MAX")
+    os.closerange(3, highest + 1)
+
+
 def printable(text: str) -> str:
     """text with nothing in it that a terminal would obey, on one line."""
     return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

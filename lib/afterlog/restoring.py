@@ -30,7 +30,7 @@ class Restored:
 
 def restore(session: Session, transcript: str, cwd: str, home: str | None = None) -> Restored:
     """transcript: the copy or a version. With a home of its own this is an export, which capture never sees."""
-    agent, folder = type(session.agent)(home or ""), session.folder
+    agent, folder = session.agent.at(home), session.folder
     path = agent.restore_path(agent.home(), session.name, cwd, session.summary["started_at"] or "")
     if live := ([path] if os.path.lexists(path) else []) or ([] if home else agent.transcripts_of(session.name)):
         raise Refused(f"{config.contract(live[0])} is there already, and is left as it is")

@@ -21,8 +21,6 @@ from .lines import MAX_LINE, blocks
 from .placeholder import placeholder
 from .redaction.engine import Progress, Redactor, Survivor
 
-_DESCRIPTIONS = ("title", "cwd", "team", "episode")
-
 
 class Scrub:
     def __init__(self, is_dry: bool, withholds: bool, values: list[bytes]) -> None:
@@ -80,7 +78,7 @@ class Scrub:
         with folder.open(name) as file:
             is_image = encoding.is_image(file.read(0, 64))
         content = content if is_image else redactor.redact_all(content, progress)
-        if name.removeprefix(layout.VERSIONS).startswith(layout.TRANSCRIPT.removesuffix("jsonl")):
+        if layout.is_main_transcript(name):
             content = _retitling(content, writer.manifest, folder.cursor(layout.TRANSCRIPT), cursor)
         transaction.put(new_name, segments.passing(content))
         if not layout.is_ledger(name):
@@ -111,9 +109,7 @@ class Scrub:
         due = sorted({*record.pop("rescrub_due", [])} - self._values)
         if due := [value for value in due if value.startswith(self._key) or not self._values]:
             record["rescrub_due"] = due
-        for parent, _, _ in os.walk(writer.books.folder.path, topdown=False):  # a folder's name may have been masked
-            if not os.listdir(parent):
-                os.rmdir(parent)
+        writer.books.transaction.remove_empty_folders()
 
     def shared(self, folder: Folder, redactor_for: Callable[[Json], Redactor | None]) -> Iterator[Json]:
         """Each line comes under the rules of its own session, and is left if that is not to be touched."""
@@ -173,7 +169,7 @@ def _retitling(content: Iterator[bytes], record: Json, main: Cursor | None, own:
 
 def _described(record: Json, redactor: Redactor) -> Json:
     described = dict(record)
-    for field in (field for field in _DESCRIPTIONS if isinstance(record.get(field), str)):
+    for field in (field for field in manifest.DESCRIPTIONS if isinstance(record.get(field), str)):
         try:
             described |= jsonio.loads(redactor.redact(jsonio.dumps({field: record[field]}), Progress()))
         except Survivor:  # as in a title made from a line that is now withheld

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 
-from . import jsonio
+from . import jsonio, program
 from .errors import Refused
 from .order import Place
 
@@ -21,8 +21,6 @@ def main(arguments: list[str]) -> int:
     place = None if waits else _detach(job)
     if not waits and not place:
         return 0
-
-    from . import program
 
     program.logs_failure = True
     if not job.endswith(b"\n"):
@@ -39,15 +37,7 @@ def _detach(job: bytes) -> Place | None:
     if child := os.fork():
         os.waitpid(child, 0)
         return None
-    os.setsid()
-    null = os.open(os.devnull, os.O_RDWR)
-    for descriptor in (0, 1, 2):
-        os.dup2(null, descriptor)
-    try:
-        highest = max(map(int, os.listdir("/dev/fd")))
-    except OSError:
-        highest = os.sysconf("SC_OPEN_MAX")
-    os.closerange(3, highest + 1)
+    program.leave_caller()
     is_placed, placed = os.pipe()
     if os.fork():  # the agent kills the descendants of a hook that overruns; now we are none
         os.close(placed)

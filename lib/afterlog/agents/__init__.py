@@ -22,7 +22,7 @@ def every() -> list[Agent]:
     found = {(name, get(name).home()): get(name) for name in NAMES}
     for receipt in state.Notes("installs").all():
         if receipt.get("agent") in NAMES:
-            found.setdefault((receipt["agent"], receipt["home"]), type(get(receipt["agent"]))(receipt["home"]))
+            found.setdefault((receipt["agent"], receipt["home"]), get(receipt["agent"]).at(receipt["home"]))
     return list(found.values())
 
 

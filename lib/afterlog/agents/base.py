@@ -44,6 +44,10 @@ class Agent:
     def __init__(self, home: str = "") -> None:
         self._home = home
 
+    def at(self, home: str | None) -> Agent:
+        """The same agent in another folder, or with None in the one that the settings name."""
+        return type(self)(home or "")
+
     def home(self) -> str:
         return self._home or self.home_for(config.get(self.home_setting))
 

@@ -73,19 +73,22 @@ class Codex(Agent):
         return session if ids.is_valid(session) else None
 
     def all_transcripts(self) -> dict[str, list[str]]:
+        return self._rollouts()
+
+    def _rollouts(self, part_of_name: str = "") -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         pending = [f"{self.home()}/{folder}" for folder in ("sessions", "archived_sessions")]
         while pending:
             for entry in entries(pending.pop()):
                 if entry.is_dir(follow_symlinks=False):
                     pending.append(entry.path)
-                elif session := self.session_of(entry.name):
+                elif part_of_name in entry.name and (session := self.session_of(entry.name)):
                     found.setdefault(session, []).append(entry.path)
         return {session: self.current(paths) for session, paths in found.items()}
 
     def transcripts_of(self, session: str, hint: str = "") -> list[str]:
         beside = [path for path in [hint + ".zst"] if hint and os.path.lexists(path)]
-        return [*beside, *self.all_transcripts().get(session, [])]
+        return [*beside, *self._rollouts(session).get(session, [])]
 
     def current(self, paths: list[str]) -> list[str]:
         """While both forms are there, the compressed one may be half written."""
@@ -241,8 +244,9 @@ class Codex(Agent):
             yield from kept
 
     def _repoint(self, base: Json, parent: str) -> None:
-        paths = sorted(self.transcripts_of(parent), key=lambda path: _continuation(path) != base["thread_id"])
-        for path in (paths if paths and _continuation(paths[0]) == base["thread_id"] else self.heads(paths))[:1]:
+        paths = self.transcripts_of(parent)
+        named = [path for path in paths if _continuation(path) == base["thread_id"]]
+        for path in (named or self.heads(paths))[:1]:
             offset = self._offset_of(path, count(base.get("end_ordinal_exclusive")))
             base |= {"thread_id": _continuation(path) or parent, "end_byte_offset": offset}
 

@@ -77,10 +77,15 @@ def is_reserved(name: str) -> bool:
     return first in _OURS or first.startswith(_LEDGER_PREFIXES)
 
 
+def is_main_transcript(name: str) -> bool:
+    """The copy, or one of its versions."""
+    return name.removeprefix(VERSIONS).startswith(TRANSCRIPT.removesuffix("jsonl"))
+
+
 def may_be_renamed(name: str) -> bool:
     """Our own names are fixed. One that came from the session may hold a secret."""
     is_fixed = name == RESPONSES or ("/" not in name and is_ledger(name))
-    return not (is_fixed or name.removeprefix(VERSIONS).startswith(TRANSCRIPT.removesuffix("jsonl")))
+    return not (is_fixed or is_main_transcript(name))
 
 
 def side_name(relative: str) -> str:

@@ -11,6 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .folder import Folder
 
+DESCRIPTIONS = ("title", "cwd", "team", "episode")  # the members whose text comes from the session
 _MAX_FINDINGS = 2000
 
 

@@ -185,6 +185,12 @@ class Transaction:
     def remove(self, name: str) -> None:
         self._removals.append(name)
 
+    def remove_empty_folders(self) -> None:
+        """At once. Their names may be those that a rescrub has masked."""
+        for parent, _, _ in os.walk(self.folder.path, topdown=False):
+            if not os.listdir(parent):
+                os.rmdir(parent)
+
     def savepoint(self) -> tuple[dict[str, str], dict[str, list[Readable]], list[str]]:
         return dict(self._moves), {name: list(parts) for name, parts in self._appends.items()}, list(self._removals)
 

@@ -91,7 +91,7 @@ def command(
 def _chosen(names: tuple[str, ...]) -> list[Agent]:
     """config.env may name another profile's folder, but an agent started from this shell would not use that."""
     named = [agents.get(name) for name in dict.fromkeys(names or agents.NAMES)]
-    usual = [type(agent)(agent.home_for(os.environ.get(agent.home_setting, ""))) for agent in named]
+    usual = [agent.at(agent.home_for(os.environ.get(agent.home_setting, ""))) for agent in named]
     chosen = [agent for agent in named if names or os.path.isdir(agent.home()) or locate(agent.name)]
     chosen += [agent for agent in usual if os.path.isdir(agent.home())]
     return list({agent.home(): agent for agent in chosen}.values()) or [agents.get(None)]

@@ -91,7 +91,7 @@ def _one(session: Session, given: str | None, number: int | None, home: str | No
 
 def _restore_forebears(session: Session, cwd: str, home: str | None, seen: set[str]) -> None:
     """A fork may hold only its own part of the history."""
-    agent, places = type(session.agent)(home or ""), sessions.everywhere(config.root())
+    agent, places = session.agent.at(home), sessions.everywhere(config.root())
     name = agent.builds_on(jsonio.record(next(session.folder.lines(layout.TRANSCRIPT), b"")) or {})
     if not name or name in seen or agent.transcripts_of(name):
         return

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable
 
 from .. import clock, jsonio
@@ -35,9 +34,7 @@ def mirror(transaction: Transaction, ours: Holding, theirs: Holding, open_theirs
         transaction.remove(name)
     transaction.put(layout.MANIFEST, [theirs.dumps()])
     books.commit()
-    for parent, _, _ in os.walk(folder.path, topdown=False):  # a folder's name may have been masked
-        if not os.listdir(parent):
-            os.rmdir(parent)
+    transaction.remove_empty_folders()
 
 
 def take_back(transaction: Transaction, ours: Holding, theirs: Holding, open_theirs: Opener) -> None:

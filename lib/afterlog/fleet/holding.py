@@ -48,7 +48,7 @@ class Holding:
 
 def entry(content: Iterable[bytes], name: str = "") -> Json:
     segments = Segments()
-    if name.removeprefix(layout.VERSIONS).startswith(layout.TRANSCRIPT.removesuffix("jsonl")):
+    if layout.is_main_transcript(name):
         found = outline(each_line(segments.passing(content)))
     else:
         found = {"lines": sum(chunk.count(b"\n") for chunk in segments.passing(content))}

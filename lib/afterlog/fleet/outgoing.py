@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 
 from .. import config, ids, jsonio, state
-from ..archive import layout
+from ..archive import layout, manifest
 from ..archive.folder import Folder
 from ..checking import fault, secrets
 from ..context import Redactors
@@ -19,8 +19,6 @@ from .holding import Holding
 from .ledgers import Ledgers
 from .prefix import Unit
 from .report import REFUSED, Report
-
-_DESCRIPTIONS = ("title", "cwd", "team", "episode")
 
 
 def is_own(path: str) -> bool:
@@ -137,7 +135,9 @@ def _findings(session: str, ours: Holding, copy: str, redactor: Redactor) -> Ite
         with File(f"{copy}/{name}") as file:
             yield from secrets(name, file.chunks(), redactor, remedy)
     # The rest of the manifest is our own words, and digests.
-    texts = {field: ours.manifest.get(field) for field in _DESCRIPTIONS} | {"left": list(ours.manifest["left_out"])}
+    texts = {field: ours.manifest.get(field) for field in manifest.DESCRIPTIONS} | {
+        "left": list(ours.manifest["left_out"])
+    }
     yield from secrets(layout.MANIFEST, [jsonio.dumps(texts)], redactor, remedy)
 
 

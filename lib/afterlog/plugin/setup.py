@@ -12,7 +12,7 @@ import sysconfig
 from hashlib import sha256
 from pathlib import Path
 
-from .. import installation, log, state
+from .. import installation, log, program, state
 from ..errors import Refused, reason_of
 
 _PINS = "requirements.txt"
@@ -54,11 +54,7 @@ def _detach() -> bool:
     if child := os.fork():
         os.waitpid(child, 0)
         return False
-    os.setsid()
-    null = os.open(os.devnull, os.O_RDWR)
-    for descriptor in (0, 1, 2):
-        os.dup2(null, descriptor)
-    os.closerange(3, min(os.sysconf("SC_OPEN_MAX"), 65536))
+    program.leave_caller()
     return not os.fork()
 
 
