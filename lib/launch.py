@@ -17,6 +17,6 @@ if _packages := sys._xoptions.get("packages"):
 else:
     sys.path.append(f"{_lib}/../.venv/lib/python{sys.version_info.major}.{sys.version_info.minor}/site-packages")
 
-from afterlog.program import launch  # noqa: E402
+from afterlog.launch import launch  # noqa: E402
 
 launch(sys.argv[1], sys.argv[2:])

@@ -6,7 +6,7 @@ import random
 import pytest
 import zstandard
 
-from afterlog.compressed import Unpacked
+from afterlog.base.zstd import Unpacked
 from fakes import expand
 from sandbox import SESSION, jsonl, records, tree, write
 

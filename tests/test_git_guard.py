@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from afterlog.guard.staging import blanket_staging
+from afterlog.git_guard.staging import blanket_staging
 from sandbox import write
 
 ON = {"AFTERLOG_GIT_GUARD": "1"}

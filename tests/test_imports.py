@@ -49,7 +49,7 @@ def test_nothing_uses_the_programs(part):
 
 
 def test_redaction_knows_no_paths():
-    knows_paths = set().union(*map(within, ["config", "state", "log", "guarded", "archive", "agents", "terminal"]))
+    knows_paths = set().union(*map(within, ["config", "state", "log", "base.files", "archive", "agents", "terminal"]))
     assert reached_from(within("redaction")) & knows_paths == set()
 
 
@@ -63,7 +63,7 @@ def test_only_the_commands_use_click_and_rich():
 
 def test_no_network_on_the_capture_path():
     network = {"socket", "ssl", "http", "urllib", "ftplib", "smtplib", "asyncio"}
-    assert reached_from(within("filters") | within("worker")) & network == set()
+    assert reached_from(within("filters") | within("capture.worker")) & network == set()
 
 
 @pytest.mark.parametrize("name", ["payload-parse", "guarded-read", "redact", "store"])

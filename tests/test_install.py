@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from afterlog import jsonedit
-from afterlog.wiring import timer
+from afterlog.base import jsonedit
+from afterlog.install import timer
 from sandbox import CHECKOUT, SESSION, tree, write
 
 THEIRS = {"type": "command", "command": "notify-send done"}
@@ -355,7 +355,7 @@ def test_someone_else_s_timer_stays(box, file):
 
 def test_awkward_paths_stay_text_in_both_kinds_of_timer(monkeypatch):
     path = '/a b/50%/$HOME/"é"&<x>/afterlog'
-    monkeypatch.setattr("afterlog.installation.program", lambda: path)
+    monkeypatch.setattr("afterlog.install.location.program", lambda: path)
     assert plistlib.loads(timer.Launchd().contents()[0].encode())["ProgramArguments"] == [path, "sweep", "--all"]
     assert '"/a b/50%%/$$HOME/\\"é\\"&<x>/afterlog" sweep --all\n' in timer.Systemd().contents()[0]
 

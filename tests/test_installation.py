@@ -4,38 +4,38 @@ import os
 
 import pytest
 
-from afterlog import installation
-from afterlog.errors import Refused
+from afterlog.base.errors import Refused
+from afterlog.install import location
 
 
 def test_a_checkout_names_its_own_programs():
-    for path in (installation.hook("capture"), installation.hook("git-guard"), installation.program()):
+    for path in (location.hook("capture"), location.hook("git-guard"), location.program()):
         assert os.path.isabs(path) and os.access(path, os.X_OK)
-    assert not installation.is_plugin()
+    assert not location.is_plugin()
 
 
 def test_the_plugin_cache_is_never_named(tmp_path, monkeypatch):
-    monkeypatch.setattr(installation, "TOP", f"{tmp_path}/cache/market/afterlog/1.0.0")
+    monkeypatch.setattr(location, "TOP", f"{tmp_path}/cache/market/afterlog/1.0.0")
     (tmp_path / "cache").mkdir()
-    assert not installation.is_plugin()
+    assert not location.is_plugin()
     (tmp_path / "installed_plugins.json").write_text("{}")
-    assert installation.is_plugin()
+    assert location.is_plugin()
     with pytest.raises(Refused, match="changes with each update"):
-        installation.hook("capture")
+        location.hook("capture")
 
 
 def test_a_nix_profile_is_named_only_if_it_holds_this_copy(tmp_path, monkeypatch):
     store = tmp_path.resolve() / "store"
     for name in ("ours", "other"):
         (store / name / "lib/afterlog/hooks").mkdir(parents=True)
-    monkeypatch.setattr(installation, "_NIX_STORE", f"{store}/")
-    monkeypatch.setattr(installation, "TOP", f"{store}/ours/lib/afterlog")
+    monkeypatch.setattr(location, "_NIX_STORE", f"{store}/")
+    monkeypatch.setattr(location, "TOP", f"{store}/ours/lib/afterlog")
     monkeypatch.setenv("HOME", str(tmp_path))
     profile = tmp_path / ".nix-profile"
 
     profile.symlink_to(store / "other")
-    assert installation.hook("capture") == f"{store}/ours/lib/afterlog/hooks/capture"
+    assert location.hook("capture") == f"{store}/ours/lib/afterlog/hooks/capture"
     profile.unlink()
     profile.symlink_to(store / "ours")
-    assert installation.hook("capture") == f"{profile}/lib/afterlog/hooks/capture"
-    assert installation.program() == f"{profile}/lib/afterlog/bin/afterlog"
+    assert location.hook("capture") == f"{profile}/lib/afterlog/hooks/capture"
+    assert location.program() == f"{profile}/lib/afterlog/bin/afterlog"

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from afterlog.errors import Refused
-from afterlog.placeholder import placeholder
+from afterlog.agents.placeholder import placeholder
+from afterlog.base.errors import Refused
 from afterlog.redaction.engine import Progress, Survivor
 from afterlog.redaction.policy import Pattern, Value, secret_values
 from redacting import content, dotted, fake, record, redact, redactor

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from afterlog.history.sieve import needles
+from afterlog.history.prefilter import needles
 from sandbox import CHECKOUT, SESSION, jsonl, write
 
 BASIC = "c5ee3743-2074-44e1-acc2-e05ba6d9b236"

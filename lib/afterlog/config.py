@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from . import ids
-from .errors import Refused
+from .base import ids
+from .base.errors import Refused
 
 ROOT_SETTINGS = (
     "AFTERLOG_ROOT",
@@ -97,7 +97,7 @@ def _read(path: str) -> dict[str, str]:
     from dotenv import dotenv_values
     from dotenv.parser import parse_stream
 
-    from .guarded import read_text
+    from .base.files import read_text
 
     try:
         text = os.fsdecode(read_text(path, 256 << 10, follow=True))  # dotfile managers make this a link

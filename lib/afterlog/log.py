@@ -5,9 +5,10 @@ from __future__ import annotations
 import fcntl
 import os
 
-from . import clock, config, state
-from .jsonio import Json
-from .program import printable
+from . import config, state
+from .base import clock
+from .base.jsonio import Json
+from .base.program import printable
 
 _MAX_BYTES = 512 << 10  # and as much again in afterlog.log.1
 _NO_SESSION = ""

@@ -6,11 +6,12 @@ import fcntl
 import os
 from hashlib import blake2b
 
-from . import config, jsonio
-from .errors import Refused
-from .guarded import read_whole
-from .jsonio import Json
-from .lines import write_all
+from . import config
+from .base import jsonio
+from .base.errors import Refused
+from .base.files import read_whole
+from .base.jsonio import Json
+from .base.lines import write_all
 
 _key = b""
 

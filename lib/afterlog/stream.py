@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from hashlib import sha256
 
-from . import jsonio
-from .errors import Refused
-from .jsonio import Json
-from .lines import count_lines, widen_pipe, write_all
+from .base import jsonio
+from .base.errors import Refused
+from .base.jsonio import Json
+from .base.lines import count_lines, widen_pipe, write_all
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

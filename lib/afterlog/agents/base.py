@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 
-from .. import config, jsonio
+from .. import config
 from ..archive import layout
-from ..errors import Refused
-from ..guarded import File, read_text
-from ..jsonio import Json
+from ..base import jsonio
+from ..base.errors import Refused
+from ..base.files import File, read_text
+from ..base.jsonio import Json
 from . import records
 
 TYPE_CHECKING = False
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence
     from typing import Any
 
-    from ..guarded import Readable
+    from ..base.files import Readable
 
     Charge = tuple[str, list[Any]]  # a session, and a call as in a tally
 
@@ -77,7 +78,7 @@ class Agent:
         """A transcript as JSON Lines, with whatever among the session's files continues it. limit: of unpacking."""
         if not path.endswith(".zst"):
             return File(path)
-        from ..compressed import Unpacked
+        from ..base.zstd import Unpacked
 
         return Unpacked(path, limit, remedy)
 
@@ -106,7 +107,7 @@ class Agent:
         except Refused:
             return {}
         if self.allows_comments:
-            from ..jsonedit import without_comments
+            from ..base.jsonedit import without_comments
 
             content = without_comments(content.decode(errors="replace")).encode()
         return jsonio.record(content) or {}

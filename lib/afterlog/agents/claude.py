@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 
-from .. import config, ids
+from .. import config
 from ..archive import layout
-from ..jsonio import Json, members
+from ..base import ids
+from ..base.jsonio import Json, members
 from . import claude_records
 from .base import Agent, entries, files_below
 

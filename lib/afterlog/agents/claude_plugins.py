@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-from .. import jsonio
-from ..errors import Refused
-from ..guarded import read_text
-from ..jsonio import Json, members, objects
+from ..base import jsonio
+from ..base.errors import Refused
+from ..base.files import read_text
+from ..base.jsonio import Json, members, objects
 
 
 def enabled(home: str, settings: Json) -> dict[str, list[Json]]:

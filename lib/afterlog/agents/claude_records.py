@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from .. import jsonio
-from ..jsonio import Json, members, objects
+from ..base import jsonio
+from ..base.jsonio import Json, members, objects
 from . import records
 from .records import Message, text_of, timestamp
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
-from .. import clock, ids, jsonio
-from ..errors import Refused
-from ..guarded import File, Joined, Readable, read_text
-from ..jsonio import Json, members
-from ..lines import each_line
+from ..base import clock, ids, jsonio
+from ..base.errors import Refused
+from ..base.files import File, Joined, Readable, read_text
+from ..base.jsonio import Json, members
+from ..base.lines import each_line
 from . import records
 from .base import Agent, entries
 from .records import Message, count, text_of, timestamp

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
-from .. import clock, config, ids, jsonio
-from ..errors import Refused
-from ..guarded import File, Missing, Readable, read_text
-from ..jsonio import Json, members, objects
+from .. import config
+from ..base import clock, ids, jsonio
+from ..base.errors import Refused
+from ..base.files import File, Missing, Readable, read_text
+from ..base.jsonio import Json, members, objects
 from . import records
 from .base import Agent, entries, files_below
 from .records import Message, count, text_of, timestamp

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from .. import clock, jsonio
-from ..jsonio import Json
+from ..base import clock, jsonio
+from ..base.jsonio import Json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from .. import jsonio
-from ..guarded import Readable
-from ..jsonio import Json
+from ..base import jsonio
+from ..base.files import Readable
+from ..base.jsonio import Json
 from . import layout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+    from .books import Books
     from .folder import Folder
-    from .ledgers import Books
 
 
 def read(folder: Folder) -> list[Json]:

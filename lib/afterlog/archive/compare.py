@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from .. import jsonio
-from ..lines import each_line
+from ..base import jsonio
+from ..base.lines import each_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from ..guarded import Readable
+    from ..base.files import Readable
 
 _MARKER = b"[REDACTED:"
 _LONGEST_SECRET = 16384

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from .. import jsonio
-from ..jsonio import Json
+from ..base import jsonio
+from ..base.jsonio import Json
 
 
 class Cursor:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import stat
 
-from .. import ids, jsonio
-from ..errors import Refused
-from ..guarded import File, Missing, read_whole
-from ..jsonio import Json
-from ..lines import each_line
+from ..base import ids, jsonio
+from ..base.errors import Refused
+from ..base.files import File, Missing, read_whole
+from ..base.jsonio import Json
+from ..base.lines import each_line
 from . import layout
 from .cursor import Cursor
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from .. import clock, config
-from ..jsonio import Json
+from .. import config
+from ..base import clock
+from ..base.jsonio import Json
 from . import layout
 from .segments import Segments
 

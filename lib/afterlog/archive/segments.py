@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
-    from ..guarded import Readable
+    from ..base.files import Readable
 
 SEGMENT = 4 << 20
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 
-from .. import clock, ids
-from ..errors import Refused
-from ..jsonio import Json
+from ..base import clock, ids
+from ..base.errors import Refused
+from ..base.jsonio import Json
 from . import layout, manifest, tombstones
 from .folder import Folder
 
@@ -85,7 +85,7 @@ def summary(folder: Folder, only_sound: bool = False) -> Json:
 
 def _without_manifest(folder: Folder, record: Json) -> Json:
     """Another hook made this copy, or our manifest is lost."""
-    from .item import Outline
+    from ..store.item import Outline
 
     record = {"agent": "claude", "cwd": None, "title": None, "started_at": None, "redactions": 0, **record}
     if cursor := folder.cursor(layout.TRANSCRIPT):

@@ -6,9 +6,9 @@ import os
 from bisect import bisect_right
 
 from .. import config
-from ..guarded import Readable
-from ..lines import write_all
-from .access import Access
+from ..base.files import Readable
+from ..base.lines import write_all
+from .permissions import Access
 
 _IN_MEMORY = 2 << 20
 _WRITE_BACK = 4 << 20

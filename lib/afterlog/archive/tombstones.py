@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from .. import ids
+from ..base import ids
 from . import layout
 
 TYPE_CHECKING = False

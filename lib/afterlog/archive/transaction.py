@@ -11,9 +11,9 @@ import fcntl
 import os
 import stat
 
-from .. import jsonio
-from ..errors import Refused
-from ..guarded import File
+from ..base import jsonio
+from ..base.errors import Refused
+from ..base.files import File
 from . import layout
 from .folder import INTENT, Folder
 from .spool import Spool
@@ -22,8 +22,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from ..guarded import Readable
-    from .access import Access
+    from ..base.files import Readable
+    from .permissions import Access
 
 _ABSENT = -1
 

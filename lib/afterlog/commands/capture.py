@@ -6,12 +6,13 @@ import os
 
 import click
 
-from .. import agents, config, ids
+from .. import agents, config
 from ..archive.folder import Folder
-from ..errors import Refused
-from ..jsonio import Json
-from ..pipeline import DIED, Pipeline, drive
-from ..program import printable
+from ..base import ids
+from ..base.errors import Refused
+from ..base.jsonio import Json
+from ..base.program import printable
+from ..capture.runner import DIED, Pipeline, drive
 from .output import plural, size
 
 _ATTEMPTS = 5

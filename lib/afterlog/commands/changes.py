@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 
 import click
 
-from .. import agents, config, program
-from ..context import Redactors
-from ..wiring.change import Change
+from .. import agents, config
+from ..base import program
+from ..install.change import Change
+from ..policy.redactors import Redactors
 from . import output
 
 

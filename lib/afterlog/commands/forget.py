@@ -7,14 +7,15 @@ import sys
 
 import click
 
-from .. import agents, config, log, projects
+from .. import agents, config, log
 from ..archive import sessions, tombstones
 from ..archive.folder import Folder
-from ..archive.forgetting import forget
-from ..errors import Refused
+from ..base.errors import Refused
+from ..base.program import printable
 from ..fleet import workspace
 from ..history import usage
-from ..program import printable
+from ..maintenance.forget import forget
+from ..policy import projects
 from . import output
 from .selection import complete
 

@@ -7,12 +7,13 @@ from itertools import chain
 
 import click
 
-from .. import config, parallel
+from .. import config
 from ..archive import sessions
-from ..errors import Refused, reason_of
+from ..base import parallel
+from ..base.errors import Refused, reason_of
+from ..base.jsonio import Json
+from ..base.program import printable
 from ..history.search import Search
-from ..jsonio import Json
-from ..program import printable
 from . import output
 from .output import styled
 from .selection import Selection, options

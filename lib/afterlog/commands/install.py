@@ -7,13 +7,15 @@ from collections.abc import Callable
 
 import click
 
-from .. import agents, config, coverage, installation, program, sweep
+from .. import agents, config
 from ..agents.base import Agent
-from ..command import locate
-from ..errors import Refused
-from ..wiring import saved, timer
-from ..wiring.change import Change
-from ..wiring.hooks import Hooks, receipts
+from ..base import program
+from ..base.errors import Refused
+from ..base.spawn import locate
+from ..capture import backlog, sweep
+from ..install import location, saved, timer
+from ..install.change import Change
+from ..install.hooks import Hooks, receipts
 from . import changes
 from .changes import say
 from .output import plural
@@ -70,7 +72,7 @@ def command(
     adds_guard = bool(git_guard) and not config.flag(saved.GUARD)
     settings = saved.change(saved.in_force() | ({saved.GUARD: "1"} if git_guard else {}))
     daily = timer.for_this_system()
-    units = _timer_files(daily) if wants_timer or (not installation.is_plugin() and daily.is_stale()) else []
+    units = _timer_files(daily) if wants_timer or (not location.is_plugin() and daily.is_stale()) else []
 
     planned = [settings, *(hooks.change() for hooks in wired), *units]
     left = changes.make(planned, yes, dry_run)
@@ -115,14 +117,14 @@ def _wire(hooks: Hooks) -> None:
     elif hooks.our_plugins():
         say(f"The plugin runs the hooks in {hooks.agent.title}, so {hooks.file.name} needs none.")
         hooks.remove_ours()
-    elif installation.is_plugin():
+    elif location.is_plugin():
         say(f"{hooks.agent.title} is not wired: {_NEEDS_INSTALL}.")
     else:
         hooks.add_ours()
 
 
 def _timer_files(daily: timer.Timer) -> list[Change]:
-    if installation.is_plugin():
+    if location.is_plugin():
         raise Refused(f"--timer needs a fixed path, and {_NEEDS_INSTALL}")
     if daily.is_someone_elses():
         say(f"{config.contract(daily.paths[0])} was not written by afterlog install, so the timer is left as it is.")
@@ -154,7 +156,7 @@ def _keep_receipts(wired: list[Hooks], switched: list[Hooks], adds_guard: bool) 
 
 def _take_in(ask: Callable[[str], bool], dry_run: bool) -> int:
     work = sweep.Sweep()
-    count = sum(bool(coverage.lacking(work.root, due)) for due in work.due(everything=True))
+    count = sum(bool(backlog.lacking(work.root, due)) for due in work.due(everything=True))
     if not count:
         return 0
     sessions = f"{plural(count, 'session')} with no full copy"

@@ -8,7 +8,7 @@ import click
 
 from .. import config
 from ..archive import sessions
-from ..jsonio import Json
+from ..base.jsonio import Json
 from . import output
 from .selection import Selection, options
 

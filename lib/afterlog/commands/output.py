@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from ..command import locate
-from ..errors import Refused
-from ..jsonio import Json
-from ..program import printable
+from ..base.errors import Refused
+from ..base.jsonio import Json
+from ..base.program import printable
+from ..base.spawn import locate
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 
 import click
 
-from .. import config, ids, jsonio, program
+from .. import config
 from ..archive import layout, sessions, tombstones
 from ..archive.folder import Folder
-from ..jsonio import Json
-from ..terminal import panes
+from ..base import ids, jsonio, program
+from ..base.jsonio import Json
+from ..history import panes
 from . import output
 from .times import Moment
 

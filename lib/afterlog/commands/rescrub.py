@@ -10,20 +10,23 @@ from collections.abc import Iterator
 
 import click
 
-from .. import config, ids, program, projects, sweep
+from .. import config
 from ..archive import sessions
 from ..archive.folder import Folder
-from ..context import Redactors
-from ..encoding import as_utf8
-from ..errors import Refused, reason_of
+from ..base import ids, program
+from ..base.encoding import as_utf8
+from ..base.errors import Refused, reason_of
+from ..base.files import capped
+from ..base.jsonio import Json
+from ..base.lines import chunks
+from ..base.program import printable
+from ..capture import sweep
 from ..fleet import workspace
-from ..guarded import capped
 from ..history import usage
-from ..jsonio import Json
-from ..lines import chunks
-from ..program import printable
+from ..maintenance.rescrub import Scrub
+from ..policy import projects
+from ..policy.redactors import Redactors
 from ..redaction.engine import Redactor
-from ..scrubbing import Scrub
 from . import output
 from .output import plural
 from .selection import Selection, complete, options

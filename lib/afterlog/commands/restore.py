@@ -7,13 +7,14 @@ import shlex
 
 import click
 
-from .. import agents, config, jsonio, program
+from .. import agents, config
 from ..archive import layout, sessions
-from ..errors import Refused, reason_of
+from ..base import jsonio, program
+from ..base.errors import Refused, reason_of
+from ..base.jsonio import Json
+from ..base.program import printable
 from ..history.session import Session
-from ..jsonio import Json
-from ..program import printable
-from ..restoring import restore
+from ..maintenance.restore import restore
 from . import output
 from .output import plural
 from .selection import Selection, complete, named, options

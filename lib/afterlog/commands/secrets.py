@@ -6,10 +6,10 @@ import click
 
 from .. import config
 from ..archive import sessions
-from ..errors import Refused, reason_of
-from ..history.sightings import Sighting, sightings
-from ..jsonio import Json
-from ..rulecache import Rules
+from ..base.errors import Refused, reason_of
+from ..base.jsonio import Json
+from ..history.credentials import Sighting, sightings
+from ..policy.rulecache import Rules
 from . import output
 from .selection import Selection, options
 

@@ -10,11 +10,12 @@ from typing import Any
 
 import click
 
-from .. import clock, config, program, repository
+from .. import config
 from ..archive import sessions, tombstones
-from ..errors import Refused, reason_of
+from ..base import clock, git, program
+from ..base.errors import Refused, reason_of
+from ..base.jsonio import Json
 from ..history.session import Session
-from ..jsonio import Json
 from .times import Moment
 
 _LABELS = {
@@ -107,8 +108,8 @@ def options(command: Callable[..., int]) -> Callable[..., int]:
 
 
 def _this_repository() -> str:
-    top = repository.work_tree(os.getcwd())
-    commit = repository.root_commit(top)[0] if top else None
+    top = git.work_tree(os.getcwd())
+    commit = git.root_commit(top)[0] if top else None
     if not commit:
         raise Refused("--here: " + ("this repository has no commit yet" if top else "not in a git repository"))
     return commit

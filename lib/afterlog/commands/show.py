@@ -11,11 +11,11 @@ import click
 from ..agents import records
 from ..agents.records import Message
 from ..archive import layout
-from ..errors import Refused
+from ..base.errors import Refused
+from ..base.lines import write_all
+from ..base.program import printable
 from ..history.conversation import Placed, conversation
 from ..history.session import Session, versions
-from ..lines import write_all
-from ..program import printable
 from . import output, selection
 from .output import styled
 

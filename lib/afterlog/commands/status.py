@@ -7,14 +7,16 @@ from contextlib import suppress
 
 import click
 
-from .. import agents, clock, config, coverage, log, sweep
+from .. import agents, config, log
 from ..archive import bindings, layout, sessions
 from ..archive.folder import Folder
-from ..errors import Refused, reason_of
-from ..jsonio import Json
-from ..program import printable
-from ..terminal import panes
-from ..wiring import hooks, saved
+from ..base import clock
+from ..base.errors import Refused, reason_of
+from ..base.jsonio import Json
+from ..base.program import printable
+from ..capture import backlog, sweep
+from ..history import panes
+from ..install import hooks, saved
 from . import output
 from .output import local_time, plural
 
@@ -43,7 +45,7 @@ def command(clear: bool, as_json: bool, jq: str | None) -> int:
 
 
 def _clear() -> None:
-    from ..scrubbing import dismiss_reminder
+    from ..maintenance.rescrub import dismiss_reminder
 
     log.clear_refusals()
     for folder in sessions.folders(config.root()):
@@ -67,7 +69,7 @@ def _gather() -> Json:
     running = {session for agent in agents.every() for session in agent.running_sessions()}
     archived, incomplete = set(work.archived()), []
     for due in work.due(everything=True):
-        if state := coverage.lacking(work.root, due):
+        if state := backlog.lacking(work.root, due):
             days = retention[due.agent.home()]
             deleted_at = clock.stamp(due.modified + days * _DAY) if due.size and days is not None else None
             # Between two turns of a running session the copy is always a little behind.
@@ -106,7 +108,7 @@ def _is_bound(root: str, session: str) -> bool:
 
 def _check_redaction(problems: list[str]) -> tuple[str | None, str | None]:
     try:
-        from ..context import Redactors
+        from ..policy.redactors import Redactors
 
         redactors = Redactors()
     except (Refused, ImportError) as error:

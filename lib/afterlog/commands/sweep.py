@@ -8,8 +8,10 @@ from contextlib import contextmanager
 
 import click
 
-from .. import clock, config, log, program, sweep
-from ..jsonio import Json
+from .. import config, log
+from ..base import clock, program
+from ..base.jsonio import Json
+from ..capture import sweep
 from . import output
 from .output import plural
 
@@ -78,7 +80,7 @@ def _progress(due: list[sweep.Due]) -> Iterator[tuple[Callable[[sweep.Due], None
 
 
 def _print_plan(due: list[sweep.Due], work: sweep.Sweep, as_json: bool, jq: str | None) -> None:
-    from ..coverage import lacking
+    from ..capture.backlog import lacking
 
     plan = [
         {"session_id": s.session, "bytes": s.size, "modified_at": clock.stamp(s.modified) if s.size else None}

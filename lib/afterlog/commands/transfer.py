@@ -9,7 +9,7 @@ from dataclasses import asdict
 
 import click
 
-from .. import ids, program
+from ..base import ids, program
 from ..fleet import report, workspace
 from ..fleet.address import Address
 from ..fleet.rclone import Rclone

@@ -6,10 +6,11 @@ import os
 
 import click
 
-from .. import agents, config, program
-from ..wiring import saved, timer
-from ..wiring.change import Change
-from ..wiring.hooks import Hooks, receipts
+from .. import agents, config
+from ..base import program
+from ..install import saved, timer
+from ..install.change import Change
+from ..install.hooks import Hooks, receipts
 from . import changes
 from .changes import say
 

@@ -14,9 +14,9 @@ import click
 
 from .. import config
 from ..archive import sessions
+from ..base.jsonio import Json
 from ..history import usage
 from ..history.session import Session
-from ..jsonio import Json
 from . import output
 from .selection import Selection, options
 

@@ -6,17 +6,18 @@ from collections.abc import Iterator
 
 import click
 
-from .. import config, ids
+from .. import config
 from ..archive import layout, sessions
 from ..archive.folder import Folder
+from ..archive.inventory import INVENTORY
 from ..archive.segments import Segments
-from ..checking import fault as _fault
-from ..checking import secrets
-from ..context import Redactors
-from ..errors import Refused, reason_of
-from ..fleet.holding import INVENTORY
-from ..jsonio import Json, members
-from ..program import printable
+from ..base import ids
+from ..base.errors import Refused, reason_of
+from ..base.jsonio import Json, members
+from ..base.program import printable
+from ..policy.redactors import Redactors
+from ..policy.scan import fault as _fault
+from ..policy.scan import secrets
 from . import output
 from .output import plural
 from .selection import complete

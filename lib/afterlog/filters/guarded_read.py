@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
-from .. import clock, config, ids, jsonio, lines, program, stream
-from ..errors import Misuse, Refused
-from ..guarded import Readable, capped, read_whole
-from ..jsonio import Json
+from .. import config, stream
+from ..base import clock, ids, jsonio, lines, program
+from ..base.errors import Misuse, Refused
+from ..base.files import Readable, capped, read_whole
+from ..base.jsonio import Json
 
 USAGE = """\
 usage: guarded-read [--max-bytes N] < jobs
@@ -53,7 +54,7 @@ def _whole(operand: str, limit: int) -> bytes:
 
 
 def _read_transcript(operand: str, session: str, agent: str, limit: int) -> int:
-    from .reading import JobReader
+    from ..source.job import JobReader
 
     job = {"session": session, "agent": agent, "event": "capture", "at": clock.stamp(), "cwd": os.getcwd()}
     piped = Readable(_whole(operand, limit)) if operand == "-" else None
@@ -62,7 +63,7 @@ def _read_transcript(operand: str, session: str, agent: str, limit: int) -> int:
 
 
 def _read_jobs(hook_limit: int, sweep_limit: int) -> int:
-    from .reading import JobReader
+    from ..source.job import JobReader
 
     out, number, failed = stream.Writer(1), 0, False
     for line in lines.each_line(lines.chunks(0)):

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-from .. import clock, ids, jsonio, payloads, program
-from ..errors import Misuse, Refused
-from ..jsonio import Json
-from ..lines import write_all
+from ..base import clock, ids, jsonio, payloads, program
+from ..base.errors import Misuse, Refused
+from ..base.jsonio import Json
+from ..base.lines import write_all
 
 USAGE = """\
 usage: payload-parse [--agent NAME] [--field NAME] < payload

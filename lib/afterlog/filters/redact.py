@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from itertools import chain
 
-from .. import encoding, lines, program, stream
-from ..context import MASKS, Redactors
-from ..errors import Misuse, Refused
+from .. import stream
+from ..base import encoding, lines, program
+from ..base.errors import Misuse, Refused
+from ..policy.redactors import MASKS, Redactors
 from ..redaction.engine import Progress, Redactor, Survivor
 
 TYPE_CHECKING = False
@@ -60,7 +61,7 @@ def _run(operand: str, redactors: Redactors, options: dict[str, str]) -> int:
         first = next(blocks, b"")
         blocks = chain([first], blocks)
         if stream.header_of(first) and "check" not in options:
-            from .sealing import seal_stream
+            from ..seal import seal_stream
 
             program.logs_failure = True
             return seal_stream(blocks, redactors)

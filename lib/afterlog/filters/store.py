@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from itertools import chain
 
-from .. import ids, jsonio, lines, log, program, stream
+from .. import log, stream
 from ..archive import layout
-from ..archive.batch import Batch
-from ..archive.item import Item
-from ..archive.ledgers import Stale
-from ..errors import Misuse, Refused, reason_of
-from ..jsonio import Json
+from ..archive.books import Stale
+from ..base import ids, jsonio, lines, program
+from ..base.errors import Misuse, Refused, reason_of
+from ..base.jsonio import Json
+from ..store.batch import Batch
+from ..store.item import Item
 
 USAGE = """\
 usage: store [--report] < stream

@@ -7,7 +7,7 @@ import os
 import re
 
 from .. import config
-from ..errors import Misuse
+from ..base.errors import Misuse
 
 _PARAMETER = r""",\w+(?:=("(?:[^"]|"")*"|'(?:[^']|'')*'|[^,:"'][^,:]*|))?"""
 _REMOTE = re.compile(rf"(?P<name>:?[\w.+@ -]+)(?P<parameters>(?:{_PARAMETER})*):(?P<path>.*)", re.DOTALL)

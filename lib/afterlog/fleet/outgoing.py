@@ -5,20 +5,21 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from .. import config, ids, jsonio, state
-from ..archive import layout, manifest
+from .. import config, state
+from ..archive import inventory, layout, manifest, succession
 from ..archive.folder import Folder
-from ..checking import fault, secrets
-from ..context import Redactors
-from ..errors import Refused
-from ..guarded import File
-from ..jsonio import Json
+from ..archive.inventory import Holding
+from ..base import ids, jsonio
+from ..base.errors import Refused
+from ..base.files import File
+from ..base.jsonio import Json
+from ..policy.redactors import Redactors
+from ..policy.scan import fault, secrets
 from ..redaction.engine import Redactor
-from . import holding, ledgers, names, succession
-from .holding import Holding
-from .ledgers import Ledgers
-from .prefix import Unit
+from . import names, shared_ledgers
+from .listing import Unit
 from .report import REFUSED, Report
+from .shared_ledgers import Ledgers
 
 
 def is_own(path: str) -> bool:
@@ -41,11 +42,11 @@ class Outgoing:
     def session(self, folder: Folder, there: Holding, is_suspect: bool, redactors: Redactors, report: Report) -> None:
         """is_suspect: something else has changed the remote's files, perhaps without changing their sizes."""
         if there.manifest and not is_suspect:
-            ours = holding.survey(folder)
+            ours = inventory.survey(folder)
             if not ours.faults and _portable(ours, there) == there:
                 return
         copy = f"{self.scratch}/{folder.name}"
-        whole = holding.survey(folder, copy)
+        whole = inventory.survey(folder, copy)
         self.size += sum(entry["size"] for entry in whole.files.values())
         if not whole.manifest:
             raise Refused(f"its manifest is missing or damaged; run: afterlog sweep {folder.name}")
@@ -78,9 +79,9 @@ class Outgoing:
                 own = new = []
             for position, rule in scan.check(line for _, line in new):
                 number, line = new[position - 1]
-                held.add(ledgers.session_of(line))
+                held.add(shared_ledgers.session_of(line))
                 report.faults.append(fault(name, f"holds a secret: {rule}; run: afterlog rescrub", number, rule))
-            ours.lines[name] = [line for _, line in own if not held or ledgers.session_of(line) not in held]
+            ours.lines[name] = [line for _, line in own if not held or shared_ledgers.session_of(line) not in held]
         if report.faults and ours.cleaned_at > there.cleaned_at:  # a rescrub's lines win only once, so all go together
             ours = Ledgers()
         joined = there.joined(ours, forgotten)

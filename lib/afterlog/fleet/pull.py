@@ -6,21 +6,23 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from .. import config, ids
-from ..archive import forgetting, layout, sessions, tombstones
-from ..archive.access import Access
+from .. import config
+from ..archive import inventory, layout, sessions, succession, tombstones
+from ..archive.books import Books
 from ..archive.folder import Folder
-from ..archive.ledgers import Books
+from ..archive.inventory import Holding
+from ..archive.permissions import Access
 from ..archive.transaction import Transaction
-from ..errors import Refused, reason_of
-from ..guarded import File, Missing
+from ..base import ids
+from ..base.errors import Refused, reason_of
+from ..base.files import File, Missing
 from ..history import usage
-from . import arrival, holding, memo, names, succession
-from .holding import Holding
-from .ledgers import Ledgers
-from .prefix import Prefix, Unit
+from ..maintenance import forget
+from . import incoming, names, synced
+from .listing import Prefix, Unit
 from .rclone import Failed, Rclone
 from .report import FORGOTTEN, KEPT, REFUSED, Report
+from .shared_ledgers import Ledgers
 from .workspace import Workspace
 
 _BATCH_BYTES = 512 << 20  # bounds the scratch folder, and what an interruption wastes
@@ -52,7 +54,7 @@ class _Job:
 class Pull:
     def __init__(self, rclone: Rclone, workspace: Workspace, is_dry: bool) -> None:
         self._rclone, self._workspace, self._is_dry, self._root = rclone, workspace, is_dry, config.root()
-        self._memo = memo.Memo("pull", f"{rclone.address.text} {self._root}")
+        self._memo = synced.Memo("pull", f"{rclone.address.text} {self._root}")
         self._reports: list[Report] = []
         self._failure = ""  # why the last fetch was incomplete
 
@@ -74,7 +76,7 @@ class Pull:
         if not self._is_dry:
             for job in jobs:
                 if job.report.outcome != REFUSED:
-                    self._memo.settle(job.key, memo.mark(job.folder.path), job.unit.signature())
+                    self._memo.settle(job.key, synced.mark(job.folder.path), job.unit.signature())
             self._memo.save()
         return self._reports
 
@@ -127,7 +129,7 @@ class Pull:
                 job = _Job(unit, Folder(root, name), self._report(owner, name))
                 if name in twins:
                     job.report.refuse("its id differs from another session's only in case")
-                elif not self._memo.is_settled(job.key, memo.mark(job.folder.path), unit.signature()):
+                elif not self._memo.is_settled(job.key, synced.mark(job.folder.path), unit.signature()):
                     jobs.append(job)
         return jobs
 
@@ -156,7 +158,7 @@ class Pull:
         for name in sorted(removed):
             self._report(owner, name).outcome = FORGOTTEN
         if (new or removed) and not self._is_dry:
-            forgetting.drop(root, Access(self._root), removed, dict.fromkeys(new, owner))
+            forget.drop(root, Access(self._root), removed, dict.fromkeys(new, owner))
             usage.drop_cache()
 
     def _fetch(self, scratch: str, paths: Iterable[str]) -> str:
@@ -182,7 +184,7 @@ class Pull:
         job.theirs = theirs
         if folder.name == ids.SHARED_FOLDER:
             if theirs.files.keys() != set(layout.SHARED_LEDGERS):
-                raise holding.Damaged("does not list the shared ledgers")
+                raise inventory.Damaged("does not list the shared ledgers")
             job.wanted = list(theirs.files)
         else:
             folder.require_own()
@@ -206,7 +208,7 @@ class Pull:
         return True
 
     def _survey(self, folder: Folder) -> Holding:
-        ours = holding.survey(folder)
+        ours = inventory.survey(folder)
         if folder.root != self._root:  # what was damaged here is fetched again
             ours.files = {name: entry for name, entry in ours.files.items() if name not in ours.faults}
         return ours
@@ -230,8 +232,8 @@ class Pull:
                 raise Refused("it was forgotten meanwhile")
             if self._survey(folder) != job.ours:
                 raise Refused("it changed here meanwhile; pull again")
-            commit = arrival.take_back if folder.root == self._root else arrival.mirror
-            commit(transaction, job.ours, job.theirs, arrival.opener(fetched, paths, folder.open))
+            commit = incoming.take_back if folder.root == self._root else incoming.mirror
+            commit(transaction, job.ours, job.theirs, incoming.opener(fetched, paths, folder.open))
 
     def _commit_ledgers(self, job: _Job, fetched: str) -> None:
         theirs = Ledgers.fetched(job.unit, fetched, job.theirs.cleaned_at)
@@ -260,7 +262,7 @@ class Pull:
 def _verify(job: _Job, fetched: str) -> None:
     for name in job.wanted:
         with File(f"{fetched}/{job.unit.path(name)}") as file:
-            if holding.entry(file.chunks(), name) != job.theirs.files[name]:
+            if inventory.entry(file.chunks(), name) != job.theirs.files[name]:
                 raise Mismatch(name)
 
 

@@ -5,19 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cached_property
 
-from .. import config, ids
+from .. import config
 from ..archive import layout, sessions, tombstones
 from ..archive.folder import Folder
-from ..context import Redactors
-from ..errors import Refused
-from . import memo, names
-from .holding import Damaged, Holding
-from .ledgers import Ledgers
+from ..archive.inventory import Damaged, Holding
+from ..archive.succession import MARKER
+from ..base import ids
+from ..base.errors import Refused
+from ..policy.redactors import Redactors
+from . import names, synced
+from .listing import INCOMING, Prefix, Unit
 from .outgoing import Outgoing, is_own
-from .prefix import INCOMING, Prefix, Unit
 from .rclone import Rclone
 from .report import FORGOTTEN, REFUSED, Report
-from .succession import MARKER
+from .shared_ledgers import Ledgers
 from .workspace import Workspace
 
 _BATCH_BYTES = 512 << 20  # bounds the scratch folder, and what an interruption wastes
@@ -31,7 +32,7 @@ class Push:
             if not names.is_owner(name):
                 raise Refused(f"'{name}' cannot name a folder on the remote: set {setting}, which {names.OWNER_RULE}")
         self._path = "/".join(self._owner)
-        self._memo = memo.Memo("push", rclone.address.join(self._path))
+        self._memo = synced.Memo("push", rclone.address.join(self._path))
         self._has_written = False
         self._sent: dict[str, Holding] = {}
 
@@ -48,8 +49,8 @@ class Push:
         reports = self._forget(prefix)
         own = self._own_sessions()
         # Marked before they are read, so that whatever is captured meanwhile is left for the next push.
-        marks = {name: memo.mark(f"{self._root}/{name}") for name in own}
-        marks[ids.SHARED_FOLDER] = memo.mark(f"{self._root}/{ids.SHARED_FOLDER}", repr(own))
+        marks = {name: synced.mark(f"{self._root}/{name}") for name in own}
+        marks[ids.SHARED_FOLDER] = synced.mark(f"{self._root}/{ids.SHARED_FOLDER}", repr(own))
         reports |= {name: Report(*self._owner, name) for name in marks}
         for name in prefix.tombstones.intersection(own):
             place = f"{self._path}/{ids.SHARED_FOLDER}/{tombstones.name(name)}"

@@ -8,10 +8,11 @@ import subprocess
 from collections.abc import Collection
 from typing import NamedTuple
 
-from .. import config, jsonio
-from ..archive.access import Access
-from ..command import locate
-from ..errors import Refused
+from .. import config
+from ..archive.permissions import Access
+from ..base import jsonio
+from ..base.errors import Refused
+from ..base.spawn import locate
 from .address import Address
 from .workspace import Workspace
 

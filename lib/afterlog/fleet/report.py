@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from ..checking import fault
-from ..errors import reason_of
-from ..jsonio import Json
+from ..base.errors import reason_of
+from ..base.jsonio import Json
+from ..policy.scan import fault
 
 UPDATED, UNCHANGED, FORGOTTEN, KEPT, REFUSED = "updated", "unchanged", "forgotten", "kept", "refused"
 

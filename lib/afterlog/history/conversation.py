@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from .. import jsonio
 from ..agents import records
 from ..agents.records import Message
 from ..archive import layout
+from ..base import jsonio
 from .session import Session, holds_records, versions
 
 Placed = tuple[Message, str, int]  # with the file that it is from, and how many subagents deep it is

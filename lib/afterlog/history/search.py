@@ -7,18 +7,18 @@ from collections.abc import Iterator
 
 import re2
 
-from .. import encoding, jsonio
 from ..agents import records
 from ..agents.records import Message
 from ..archive import layout
 from ..archive.folder import Folder
-from ..errors import Misuse
-from ..jsonio import Json
-from ..lines import MAX_LINE, blocks
+from ..base import encoding, jsonio
+from ..base.errors import Misuse
+from ..base.jsonio import Json
+from ..base.lines import MAX_LINE, blocks
 from ..redaction.patterns import options
 from .conversation import identity
+from .prefilter import Sieve, needles
 from .session import Session, holds_output, holds_records
-from .sieve import Sieve, needles
 
 _CONTEXT = 60  # characters on each side of a match
 # All that there is of a session with no transcript: each ledger, its speaker and its field.

@@ -6,13 +6,14 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from .. import agents, jsonio
+from .. import agents
 from ..agents.base import Agent
 from ..agents.records import NOTICE, Message
 from ..archive import layout, sessions
 from ..archive.folder import Folder
-from ..errors import Refused
-from ..jsonio import Json, members
+from ..base import jsonio
+from ..base.errors import Refused
+from ..base.jsonio import Json, members
 
 
 @dataclass(eq=False)

@@ -9,12 +9,13 @@ from collections.abc import Callable, Iterator
 from hashlib import sha256
 from typing import Any
 
-from .. import __version__, config, parallel, state
+from .. import __version__, config, state
 from ..agents import records
 from ..archive import bindings, layout
-from ..errors import Refused, reason_of
-from ..guarded import read_whole, signature
-from ..jsonio import Json
+from ..base import parallel
+from ..base.errors import Refused, reason_of
+from ..base.files import read_whole, signature
+from ..base.jsonio import Json
 from .session import Session, holds_records
 
 FIELDS = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")

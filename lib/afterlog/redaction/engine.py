@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from hashlib import blake2b
 
-from ..errors import Refused
-from ..jsonio import Json
-from ..lines import count_lines
+from ..base.errors import Refused
+from ..base.jsonio import Json
+from ..base.lines import count_lines
 from .catalog import Catalog
 from .layers import BACKSLASH
 from .lookahead import with_candidates

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..errors import Refused
+from ..base.errors import Refused
 from . import judge, words
 from .patterns import options
 from .spans import KNOWN, USER, Span

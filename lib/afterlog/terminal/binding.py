@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .. import agents, config
-from ..jsonio import Json
+from ..base.jsonio import Json
 from . import episode, process, team, tmux
 
 

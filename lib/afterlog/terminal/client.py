@@ -9,7 +9,7 @@ import os
 import time
 from contextlib import contextmanager, suppress
 
-from ..jsonio import Json
+from ..base.jsonio import Json
 from . import process
 
 TYPE_CHECKING = False

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from .. import config
-from ..jsonio import Json
+from ..base.jsonio import Json
 
 
 def resolve(cwd: str, argv: list[str]) -> Json | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from ..jsonio import Json
+from ..base.jsonio import Json
 
 _MAX_ANCESTORS = 12
 _INTERPRETERS = ("node", "nodejs", "bun", "deno", "python", "python3", "sh", "bash", "dash")

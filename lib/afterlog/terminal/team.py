@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
-from .. import config, jsonio
-from ..errors import Refused
-from ..guarded import Missing, read_text
-from ..jsonio import Json
+from .. import config
+from ..base import jsonio
+from ..base.errors import Refused
+from ..base.files import Missing, read_text
+from ..base.jsonio import Json
 
 UNASSIGNED = "unassigned"
 _MAX_BYTES = 1 << 20

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from ..command import output_of
-from ..jsonio import Json
+from ..base.jsonio import Json
+from ..base.spawn import output_of
 
 _FORMAT = "#{pid} #{pane_id} #{window_index} #{pane_index}\n#{session_name}\n#{@miadi-team}"
 _SECONDS = 2

@@ -1,0 +1,44 @@
+"""What git knows of a directory. The repository is not trusted: git runs nothing of its choosing, and not for long."""
+
+from __future__ import annotations
+
+import os
+
+from .spawn import output_of
+
+_SAFE = ("-c", "safe.directory=*", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never", "--no-pager")
+_SECONDS = 10
+
+
+def work_tree(directory: str) -> str | None:
+    """The top of the work tree. Found without git, so that a project's rules hold where git is missing or fails."""
+    directory = os.path.realpath(directory)
+    while True:
+        marker = os.path.join(directory, ".git")
+        if os.path.isfile(marker) or os.path.lexists(os.path.join(marker, "HEAD")):
+            return directory
+        if directory == "/":
+            return None
+        directory = os.path.dirname(directory)
+
+
+def _git(directory: str, *arguments: str, seconds: float = _SECONDS) -> list[str]:
+    environment = {name: value for name, value in os.environ.items() if name in ("HOME", "XDG_CONFIG_HOME", "PATH")}
+    # A partial clone would otherwise fetch, through a command that its config names.
+    environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_NO_REPLACE_OBJECTS": "1"}
+    return os.fsdecode(output_of(["git", "-C", directory, *_SAFE, *arguments], environment, seconds)).splitlines()
+
+
+def root_commit(top: str) -> tuple[str | None, bool]:
+    """The commit that the first parents lead back to, and whether a shallow clone may have cut the way short."""
+    roots = _git(top, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
+    if not roots:
+        return None, False
+    return roots[-1], _git(top, "rev-parse", "--is-shallow-repository") == ["true"]
+
+
+def identity(top: str | None) -> list[tuple[str, str]]:
+    """Each user.email and user.name that is set, at any level."""
+    query = ("config", "--get-regexp", r"^user\.(email|name)$")
+    rows = (_git(top, *query, seconds=2) if top else []) or _git("/", *query, seconds=2)
+    return [(name.removeprefix("user."), value) for name, _, value in (row.partition(" ") for row in rows)]

@@ -1,0 +1,59 @@
+"""A Zstandard file, read as what it holds. It is unpacked piece by piece, and never to disk."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import zstandard
+
+from .errors import Refused
+from .files import File, Readable, capped
+
+_FEED = 256  # four bytes can stand for 128 KiB, so no more than 8 MiB comes out at a time
+_KEPT = 1 << 16  # behind the last read, since going further back means starting again
+
+
+class Unpacked(Readable):
+    def __init__(self, path: str, limit: int, remedy: str = "") -> None:
+        self._file = File(path)
+        self.signature, self.modified = self._file.signature, self._file.modified
+        try:
+            self.size = sum(map(len, capped(self._unpack(), limit, remedy)))
+        except BaseException:
+            self.close()
+            raise
+        self._rewind()
+
+    def _rewind(self) -> None:
+        self._pieces, self._start, self._window = self._unpack(), 0, bytearray()
+
+    def _unpack(self) -> Iterator[bytes]:
+        frame = None
+        for chunk in self._file.chunks(0, self._file.size):
+            for position in range(0, len(chunk), _FEED):
+                packed = chunk[position : position + _FEED]
+                while packed:
+                    frame = frame or zstandard.ZstdDecompressor().decompressobj()
+                    try:
+                        piece = frame.decompress(packed)
+                    except zstandard.ZstdError:
+                        raise Refused("is not valid Zstandard data, or needs a window of over 128 MiB") from None
+                    packed, frame = (frame.unused_data, None) if frame.eof else (b"", frame)
+                    if piece:
+                        yield piece
+        if frame:
+            raise Refused("its compressed data is cut short")
+
+    def read(self, offset: int, count: int) -> bytes:
+        if offset < self._start:
+            self._rewind()
+        while True:
+            passed = min(len(self._window), max(0, offset - _KEPT - self._start))
+            del self._window[:passed]
+            self._start += passed
+            if self._start + len(self._window) >= offset + count or not (piece := next(self._pieces, b"")):
+                return bytes(self._window[offset - self._start : offset + count - self._start])
+            self._window += piece
+
+    def close(self) -> None:
+        self._file.close()

@@ -1,0 +1,62 @@
+"""Takes in the sessions that the plugin could not capture before its dependencies were there."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from .. import config, log
+from ..base import clock, jsonio, program
+from ..base.errors import Refused
+from ..base.files import read_whole
+from . import sweep
+
+
+def main(arguments: list[str]) -> int:
+    program.logs_failure = True
+    os.environ.update(config.exported())  # while a relative root still means what it did
+    os.chdir("/")
+    if mark := _due():
+        sweep.take_turn(wait=True)
+        _run(mark, os.environ.get("CLAUDE_CODE_SESSION_ID", ""))
+    return 0
+
+
+def resume(starting: str) -> None:
+    """At a session's start, in case the setup was killed before it had caught up."""
+    if mark := _due():
+        _run(mark, starting)
+
+
+def _due() -> str | None:
+    packages = str(sys._xoptions.get("packages"))
+    mark = packages.removesuffix("/packages") + "/catch-up"
+    return mark if "/env-" in packages and os.path.isfile(mark) else None
+
+
+def _run(mark: str, live: str) -> None:
+    since, work = _installed_at(os.path.dirname(os.path.dirname(mark))), sweep.Sweep(live)
+    recent = [due for due in work.due(everything=True) if any(_modified(path) >= since for path in due.transcripts)]
+    work.run(recent, lambda _due, _report: None, lambda _message: None, width=1)
+    log.write(f"the plugin has caught up on the sessions since {clock.stamp(since)}: {len(recent)}")
+    if os.path.exists(mark):
+        os.unlink(mark)
+
+
+def _modified(path: str) -> float:
+    try:
+        return os.lstat(path).st_mtime
+    except OSError:
+        return 0
+
+
+def _installed_at(data: str) -> float:
+    """The client has no record of a plugin given with --plugin-dir."""
+    name = os.path.basename(data).replace("-", "@", 1)
+    try:
+        record = jsonio.record(read_whole(f"{data}/../../installed_plugins.json", 16 << 20)) or {}
+    except Refused:
+        record = {}
+    installs = jsonio.objects(jsonio.members(record.get("plugins")).get(name))
+    times = [clock.seconds(install.get("installedAt")) for install in installs]
+    return min(filter(None, (*times, _modified(f"{data}/first-start"), _modified(data))))

@@ -1,0 +1,139 @@
+"""What follows an event: its turn at a pipeline, a watch for late lines, and at a session's start a sweep."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import time
+
+from .. import agents, config, log, state
+from ..agents.base import ARCHIVE_EVENTS
+from ..base import jsonio
+from ..base.files import signature
+from ..base.jsonio import Json
+from ..base.program import printable
+from .order import Place
+from .runner import Runner, without_event
+
+SLOTS = 3
+_WATCH_SECONDS = 4.0
+_POLL_SECONDS = 0.2
+_MAX_SECONDS = 600  # for one pass: a filter that hangs must not keep its slot for ever
+
+
+def work(line: bytes, place: Place | None) -> None:
+    """With no place in line, the hook was told to wait."""
+    job, waits = jsonio.loads(line), not place
+    del line
+    os.environ.update(config.exported())  # while a relative root still means what it did
+    os.chdir("/")
+    if waits or job["event"] not in ARCHIVE_EVENTS:
+        _run(job, waits, place)
+    else:
+        _run_and_watch(job, place)
+    if job["event"] == "SubagentStop" and (own := _as_own_session(job)):
+        _run(own, waits)
+    if job["event"] == "SessionStart":
+        from . import catch_up, sweep
+
+        os.nice(0 if waits else 19)
+        sweep.in_background(job["session"], _echo)
+        catch_up.resume(job["session"])
+
+
+def _as_own_session(job: Json) -> Json | None:
+    """Where a subagent is a session in its own right, and yet fires hooks only in its parent's name."""
+    path = job["payload"].get("agent_transcript_path")
+    session = agents.get(job["agent"]).session_of(path) if isinstance(path, str) else None
+    return {**without_event(job), "session": session, "transcript": path} if session else None
+
+
+def _echo(message: str) -> None:
+    try:
+        os.write(2, f"{printable(message)}\n".encode())
+    except OSError:
+        pass
+
+
+def _take_slot() -> int | None:
+    """A burst of events runs a few pipelines at a time. The rest wait here, each with its payload in memory."""
+    try:
+        slots = [state.open_lock(os.path.join(config.state_dir(), "slots", str(number))) for number in range(SLOTS)]
+        for slot in slots:
+            try:
+                fcntl.flock(slot, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                continue
+        else:
+            fcntl.flock(slot := slots[os.urandom(1)[0] % SLOTS], fcntl.LOCK_EX)
+    except OSError:
+        return None
+    for other in set(slots) - {slot}:
+        os.close(other)
+    return slot
+
+
+def _run(job: Json, waits: bool = False, place: Place | None = None) -> None:
+    import _signal  # type: ignore[import-not-found]  # `signal` would import enum, for every event
+
+    if place:
+        place.wait()
+    slot = _take_slot()
+    if not waits:
+        _signal.signal(_signal.SIGALRM, _time_out)
+        _signal.alarm(_MAX_SECONDS)
+    try:
+        Runner(lambda _job, _report: None, _echo).run([job])
+    finally:
+        _signal.alarm(0)
+        if slot is not None:
+            os.close(slot)
+        if place:
+            place.leave()
+
+
+def _time_out(*_: object) -> None:
+    log.failure(f"capture: a pipeline ran for {_MAX_SECONDS} s and was killed; is AFTERLOG_FILTER stuck?")
+    os.killpg(0, 9)
+
+
+def _sources(job: Json) -> list[str]:
+    agent = agents.get(job["agent"])
+    transcripts = dict.fromkeys([job["transcript"], *agent.transcripts_of(job["session"], job["transcript"])])
+    found = []
+    for transcript in transcripts:
+        for path in (transcript, *(path for _, path, _ in agent.side_files(transcript))):
+            try:
+                found.append(signature(os.lstat(path)))
+            except OSError:
+                continue
+    return found
+
+
+def _run_once(job: Json, place: Place | None = None) -> Json:
+    """Gives the job for a further pass. The event is still due if there was no record yet to write it to."""
+    _run(job, place=place)
+    return without_event(job) if os.path.isdir(os.path.join(config.root(), job["session"])) else job
+
+
+def _run_and_watch(job: Json, place: Place | None) -> None:
+    """Stop can fire before the reply is on disk, and a line can follow SessionEnd.
+
+    Only a session's latest worker watches. It looked at the sources before its own pass, so it misses nothing.
+    """
+    watchers, me = state.Notes("watchers"), {"pid": os.getpid(), "at": job["at"]}
+    watchers.put(job["session"], me)
+    is_noted = bool(watchers.get(job["session"]))
+    seen, deadline = _sources(job), time.monotonic() + _WATCH_SECONDS
+    job = _run_once(job, place)
+    while not is_noted or watchers.get(job["session"]) == me:
+        is_last = time.monotonic() > deadline
+        if (current := _sources(job)) != seen:
+            seen = current
+            job = _run_once(job)
+        if is_last:
+            if watchers.get(job["session"]) == me:
+                watchers.drop(job["session"])
+            return
+        time.sleep(_POLL_SECONDS)

@@ -1,0 +1,81 @@
+"""One owner's lines of the shared ledgers, and how two sets of them are joined without losing any."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+
+from ..archive import inventory, layout
+from ..archive.folder import Folder
+from ..archive.inventory import Holding
+from ..base import jsonio
+from ..base.files import File
+from ..base.lines import each_line
+from .listing import Unit
+
+
+@dataclass
+class Ledgers:
+    lines: dict[str, list[bytes]] = field(default_factory=lambda: {name: [] for name in layout.SHARED_LEDGERS})
+    cleaned_at: str = field(default="", compare=False)
+
+    @classmethod
+    def of(cls, folder: Folder) -> Ledgers:
+        # Read first: if a rescrub comes between, lines may be cleaner than this says, and never the reverse.
+        cleaned_at = str(folder.books().get("cleaned", {}).get("at", ""))
+        return cls({name: _ended(folder.lines(name)) for name in layout.SHARED_LEDGERS}, cleaned_at)
+
+    @classmethod
+    def fetched(cls, unit: Unit, folder: str, cleaned_at: str) -> Ledgers:
+        """The whole records among the remote's lines."""
+        ledgers = cls(cleaned_at=cleaned_at)
+        for name in filter(unit.listed, layout.SHARED_LEDGERS):
+            with File(f"{folder}/{unit.path(name)}") as file:
+                ledgers.lines[name] = _ended(filter(jsonio.record, each_line(file.chunks())))
+        return ledgers
+
+    def holding(self) -> Holding:
+        files = {name: inventory.entry(lines) for name, lines in self.lines.items()}
+        return Holding({"format": layout.FORMAT, "cleaned_at": self.cleaned_at}, files)
+
+    def joined(self, other: Ledgers, forgotten: Collection[str]) -> Ledgers:
+        """Ours stay in their order, and the other's follow."""
+        result = Ledgers(cleaned_at=max(self.cleaned_at, other.cleaned_at))
+        for name, ours in self.lines.items():
+            theirs = other.lines[name]
+            if self.cleaned_at == other.cleaned_at:
+                lines = union(ours, theirs)
+            else:
+                lines = _overlaid(ours, theirs) if self.cleaned_at > other.cleaned_at else _overlaid(theirs, ours)
+            result.lines[name] = [line for line in lines if session_of(line) not in forgotten]
+        return result
+
+
+def session_of(line: bytes) -> str:
+    return str((jsonio.record(line) or {}).get("session_id"))
+
+
+def _ended(lines: Iterable[bytes]) -> list[bytes]:
+    return [line if line.endswith(b"\n") else line + b"\n" for line in lines]
+
+
+def union(first: Iterable[bytes], second: Iterable[bytes]) -> list[bytes]:
+    """Two events can give equal lines, so a line is there as often as either has it."""
+    lines = _ended(first)
+    unmatched = Counter(lines)
+    for line in _ended(second):
+        unmatched[line] -= 1
+        if unmatched[line] < 0:
+            lines.append(line)
+    return lines
+
+
+def _overlaid(cleaner: list[bytes], other: list[bytes]) -> list[bytes]:
+    """A masked line cannot be matched by its bytes, so each session's lines are matched by their number."""
+    lines, unmatched = list(cleaner), Counter(map(session_of, cleaner))
+    for line in other:
+        unmatched[session := session_of(line)] -= 1
+        if unmatched[session] < 0:
+            lines.append(line)
+    return lines

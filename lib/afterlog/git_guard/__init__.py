@@ -1,0 +1,25 @@
+"""hooks/git-guard: denies a command that stages everything. See afterlog-git-guard(1)."""
+
+from __future__ import annotations
+
+from ..base import jsonio, payloads
+from ..base.lines import write_all
+
+_REASON = (
+    "`{}` stages every change in the tree, other people's and agents' work and stray secrets included. "
+    "Name the paths that you changed instead: `git add PATH...`, then `git commit` without -a."
+)
+
+
+def main(_arguments: list[str]) -> int:
+    payload = payloads.read()
+    given = payload.get("tool_input")
+    script = given.get("command") if isinstance(given, dict) and payload.get("tool_name", "Bash") == "Bash" else None
+    if not isinstance(script, str) or "git" not in script:
+        return 0
+    from .staging import blanket_staging
+
+    if found := blanket_staging(script):
+        decision = {"permissionDecision": "deny", "permissionDecisionReason": _REASON.format(found)}
+        write_all(1, jsonio.dumps({"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}) + b"\n")
+    return 0

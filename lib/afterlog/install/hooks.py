@@ -1,0 +1,191 @@
+"""The hooks in an agent's settings: ours, those of older capture tools, and everyone else's, which stay as they are."""
+
+from __future__ import annotations
+
+import copy
+import json
+import os
+import re
+import shlex
+from collections.abc import Callable, Iterator
+from itertools import takewhile
+
+from .. import state
+from ..agents.base import Agent
+from ..base import jsonedit
+from ..base.errors import Refused
+from ..base.jsonio import Json, members, objects
+from . import location
+from .change import Change
+
+_SCRIPTS = ("/hooks/capture", "/hooks/git-guard")
+_OLDER = re.compile(r"(?<![\w.-])claude_hooks[\"']?/")
+_QUIETING = r"[0-9&]?>>? ?(?:&[0-9]|\S+)|(?:\|\||;) *(?:true|:|exit 0) *$"
+# For each settings file, what install did that the file alone does not tell.
+receipts = state.Notes("installs")
+Entry = tuple[str, Json, Json]  # an event, one of its groups, and a hook in that
+
+
+def entries(settings: Json) -> Iterator[Entry]:
+    for event, groups in members(settings.get("hooks")).items():
+        for group in objects(groups):
+            yield from ((event, group, hook) for hook in objects(group.get("hooks")))
+
+
+def is_older(hook: Json) -> bool:
+    return bool(_OLDER.search(str(hook.get("command")))) and not our_script(hook)
+
+
+def our_script(hook: Json) -> str | None:
+    """The script of afterlog's that the command runs. Another tool's may have the same name."""
+    try:
+        words = shlex.split(str(hook.get("command")))
+    except ValueError:
+        return None
+    script = next((word for word in (word.rstrip(";") for word in words) if word.endswith(_SCRIPTS)), "")
+    path = script if os.path.exists(script) else os.path.expanduser(os.path.expandvars(script))
+    if not path.startswith("/"):
+        return None
+    if os.path.exists(path):
+        return path if os.path.isdir(f"{os.path.dirname(os.path.realpath(path))}/../lib/afterlog") else None
+    was_ours = any(path in receipt.get("scripts", ()) for receipt in receipts.all())
+    return path if was_ours or "/afterlog" in path else None
+
+
+def _is_only_ours(hook: Json) -> bool:
+    """A command that also does something of the user's is theirs to change."""
+    script = our_script(hook)
+    rest = re.sub(_QUIETING, "", str(hook.get("command")).rpartition("/hooks/")[2])
+    return bool(script) and not re.search("[;&|]", rest) and not {"&&", "||", "|", ";"} & _words_before(hook)
+
+
+def _words_before(hook: Json) -> set[str]:
+    words = takewhile(lambda word: not word.endswith(_SCRIPTS), shlex.split(str(hook.get("command"))))
+    return {";" if word.endswith(";") else word for word in words}
+
+
+class Hooks:
+    """One agent's settings file, as it is and as it will be."""
+
+    def __init__(self, agent: Agent, path: str = "") -> None:
+        self.agent, self.file = agent, Change(path or os.path.join(agent.home(), agent.hooks_file))
+        self._text = self.file.before if self.file.before and self.file.before.strip() else "{}\n"
+        try:
+            settings = json.loads(jsonedit.without_comments(self._text) if agent.allows_comments else self._text)
+        except (ValueError, RecursionError) as error:
+            raise Refused(f"{self.file.name} is not valid JSON: {error}") from None
+        if not isinstance(settings, dict):
+            raise Refused(f"{self.file.name} does not hold a JSON object")
+        self.settings: Json = settings
+        self._original = copy.deepcopy(settings)
+
+    def change(self) -> Change:
+        if self.settings != self._original:
+            self.file.after = jsonedit.rewritten(self._text, self.settings)
+        return self.file
+
+    def our_plugins(self) -> list[str]:
+        return [name for name in self.agent.plugins(self.settings) if name.partition("@")[0] == "afterlog"]
+
+    def has_plugin_files(self) -> bool:
+        return any(self.agent.plugins(self.settings)[name] for name in self.our_plugins())
+
+    def our_scripts(self) -> set[str]:
+        return {script for *_, hook in entries(self.settings) if (script := our_script(hook))}
+
+    def faults(self) -> list[str]:
+        ours = [
+            (event, self.settings["hooks"][event].index(group), group["hooks"].index(hook))
+            for event, group, hook in entries(self.settings)
+            if our_script(hook)
+        ]
+        return self.agent.faults(self.settings, ours)
+
+    def older_plugins(self) -> list[str]:
+        return [
+            name
+            for name, files in self.agent.plugins(self.settings).items()
+            if any(is_older(hook) for file in files for *_, hook in entries(file)) and name not in self.our_plugins()
+        ]
+
+    def older(self) -> list[str]:
+        """Where older capture hooks are wired."""
+        in_settings = any(is_older(hook) for *_, hook in entries(self.settings))
+        return [self.file.name] * in_settings + [f"the plugin {name}" for name in self.older_plugins()]
+
+    def add_ours(self) -> None:
+        """An entry that runs the right script is kept, with whatever the user added to it."""
+        wanted = {(event, location.hook("capture")): None for event in self.agent.hook_events}
+        guard = {(event, location.hook("git-guard")): tool for event, tool in self.agent.guarded_tools.items()}
+        missing = {**wanted, **guard}
+        stale = []
+        for event, _, hook in entries(self.settings):
+            script = our_script(hook)
+            if script and (event, script) in missing:
+                del missing[event, script]
+            elif _is_only_ours(hook):
+                stale.append(hook)
+        for (event, script), tool in missing.items():
+            flag = f" --agent {self.agent.name}" if script.endswith("capture") and self.agent.name != "claude" else ""
+            hook = {"type": "command", "command": shlex.quote(script) + flag}
+            self._add(event, {**({"matcher": tool} if tool else {}), "hooks": [hook]})
+        self._remove(lambda hook: any(hook is other for other in stale))
+
+    def remove_ours(self) -> None:
+        self._remove(_is_only_ours)
+
+    def turn_off_older(self) -> None:
+        for name in self.older_plugins():
+            self.settings["enabledPlugins"][name] = False
+        self._remove(is_older)
+
+    def turn_on_older(self, earlier: Hooks) -> None:
+        """Those that were on in a backup."""
+        for name in earlier.older_plugins():
+            if members(self.settings.get("enabledPlugins")).get(name) is False:
+                self.settings["enabledPlugins"][name] = True
+        present = [(event, hook) for event, _, hook in entries(self.settings)]
+        for event, groups in members(earlier.settings.get("hooks")).items():
+            for group in objects(groups):
+                if gone := [h for h in objects(group.get("hooks")) if is_older(h) and (event, h) not in present]:
+                    self._add(event, {**group, "hooks": gone})
+
+    def _add(self, event: str, group: Json) -> None:
+        events = self.settings.setdefault("hooks", {})
+        if not isinstance(events, dict) or not isinstance(events.setdefault(event, []), list):
+            raise Refused(f'{self.file.name}: "hooks" is not an object of lists, so it was left alone')
+        events[event].append(group)
+
+    def _remove(self, is_unwanted: Callable[[Json], bool]) -> None:
+        """And whatever that leaves empty."""
+        for event, group, hook in [entry for entry in entries(self.settings) if is_unwanted(entry[2])]:
+            events = self.settings["hooks"]
+            group["hooks"] = [other for other in group["hooks"] if other is not hook]
+            events[event] = [other for other in events[event] if other is not group or group["hooks"]]
+            if not events[event]:
+                del events[event]
+            if not events:
+                del self.settings["hooks"]
+
+
+def inspect(agent: Agent) -> tuple[list[str], list[str]]:
+    """The ways in which our hook is wired, and what is wrong with them."""
+    try:
+        hooks = Hooks(agent)
+    except Refused as error:
+        return [], [str(error)]
+    scripts, name = hooks.our_scripts(), hooks.file.name
+    captures = {script for script in scripts if script.endswith("capture")}
+    ways = ["the plugin"] * bool(hooks.our_plugins()) + [agent.hooks_file] * bool(captures)
+    mend = "to mend that, run: afterlog install"
+    problems = [f"{name} runs {s}, which is not there; {mend}" for s in sorted(scripts) if not os.path.exists(s)]
+    if len(ways) > 1:
+        problems.append(f"both the plugin and {name} run the hook, so every event is written twice; {mend}")
+    elif len(captures) > 1:
+        problems.append(f"{name} runs {len(captures)} copies of afterlog, so events are written twice; {mend}")
+    if len(plugins := hooks.our_plugins()) > 1:
+        problems.append(f"{' and '.join(plugins)} are both on, so every event is written twice; disable one")
+    for place in hooks.older():
+        twice = ", so every event is written twice" if ways or len(hooks.older()) > 1 else ""
+        problems.append(f"older capture hooks (claude_hooks) are on in {place}{twice}; {mend}")
+    return ways, problems + hooks.faults()

@@ -1,0 +1,48 @@
+"""Where this copy of afterlog is. Every kind of install has the checkout's layout: bin, hooks and lib side by side."""
+
+from __future__ import annotations
+
+import os
+
+from .. import config
+from ..base.errors import Refused
+
+TOP = os.path.realpath(f"{os.path.dirname(os.path.realpath(__file__))}/../../..")
+_NIX_STORE = "/nix/store/"
+
+
+def is_plugin() -> bool:
+    """Whether this copy is in the client's plugins/cache/MARKETPLACE/PLUGIN/VERSION, which each update leaves."""
+    cache = os.path.normpath(f"{TOP}/../../..")
+    return os.path.basename(cache) == "cache" and os.path.isfile(f"{cache}/../installed_plugins.json")
+
+
+def hook(name: str) -> str:
+    """The path of "capture" or "git-guard", for an agent's settings."""
+    return f"{_lasting_top()}/hooks/{name}"
+
+
+def program() -> str:
+    """The path of the afterlog command, for a timer."""
+    return f"{_lasting_top()}/bin/afterlog"
+
+
+def _lasting_top() -> str:
+    if is_plugin():
+        raise Refused("this is the plugin's copy of afterlog, whose path changes with each update; install afterlog")
+    if TOP.startswith(_NIX_STORE):
+        for profile in _nix_profiles():
+            if profile.startswith("/") and os.path.realpath(f"{profile}/lib/afterlog/hooks") == f"{TOP}/hooks":
+                return f"{profile}/lib/afterlog"
+    return TOP
+
+
+def _nix_profiles() -> list[str]:
+    return [
+        f"{config.home()}/.nix-profile",
+        f"{os.path.dirname(config.state_dir())}/nix/profile",
+        f"/etc/profiles/per-user/{config.user()}",
+        "/run/current-system/sw",
+        "/nix/var/nix/profiles/default",
+        *os.environ.get("NIX_PROFILES", "").split(),
+    ]

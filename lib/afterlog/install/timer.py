@@ -1,0 +1,157 @@
+"""The daily `afterlog sweep --all`: a systemd user timer, or on macOS a launchd agent."""
+
+from __future__ import annotations
+
+import html
+import os
+import plistlib
+import shlex
+import subprocess
+import sys
+from contextlib import suppress
+
+from .. import config
+from ..base.spawn import locate
+from . import location
+from .change import Change
+
+_MARK = "Written by afterlog install"
+_FOLDERS = ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME")
+
+
+def _command() -> list[str]:
+    return [location.program(), "sweep", "--all"]
+
+
+def _environment() -> dict[str, str]:
+    """What config.env cannot hold: where it and the key are, and where git and the user's filter are."""
+    folders = os.environ.get("PATH", "") if config.get("AFTERLOG_FILTER") else os.path.dirname(locate("git") or "")
+    path = dict.fromkeys(folder for folder in f"{folders}:/usr/bin:/bin".split(":") if folder.startswith("/"))
+    return {"PATH": ":".join(path), **{name: os.environ[name] for name in _FOLDERS if os.environ.get(name)}}
+
+
+def _run(*command: str) -> str | None:
+    """Why it failed."""
+    if not (program := locate(command[0])):
+        return f"there is no {command[0]}"
+    try:
+        done = subprocess.run([program, *command[1:]], capture_output=True, stdin=subprocess.DEVNULL, timeout=30)
+    except subprocess.TimeoutExpired:
+        return f"{command[0]} did not answer"
+    return f"{command[0]}: {done.stderr.decode(errors='replace').strip() or 'failed'}" if done.returncode else None
+
+
+class Timer:
+    paths: tuple[str, ...]
+
+    def contents(self) -> list[str]:
+        raise NotImplementedError
+
+    def start(self) -> str | None:
+        """Why it is not running yet."""
+        raise NotImplementedError
+
+    def stop(self) -> None:
+        raise NotImplementedError
+
+    def _files(self) -> list[Change]:
+        return [Change(path, keeps_backup=False) for path in self.paths]
+
+    def is_stale(self) -> bool:
+        """Whether it is ours, and runs another afterlog than this."""
+        written, spelled = self._files()[0].before or "", self.spelled(location.program())
+        return _MARK in written and spelled not in written
+
+    def spelled(self, word: str) -> str:
+        raise NotImplementedError
+
+    def is_someone_elses(self) -> bool:
+        return any(file.before is not None and _MARK not in file.before for file in self._files())
+
+    def adding(self) -> list[Change]:
+        files = self._files()
+        for file, content in zip(files, self.contents(), strict=True):
+            file.after = content
+        return files
+
+    def removing(self) -> list[Change]:
+        files = [file for file in self._files() if _MARK in (file.before or "")]
+        for file in files:
+            file.after = None
+        return files
+
+    def cron_line(self) -> str:
+        return "@daily " + shlex.join(_command()).replace("%", "\\%")
+
+
+class Systemd(Timer):
+    _TIMER = "afterlog-sweep.timer"
+
+    def __init__(self) -> None:
+        units = os.path.join(os.path.dirname(config.config_dir()), "systemd/user")
+        self.paths = (f"{units}/afterlog-sweep.service", f"{units}/{self._TIMER}")
+        self._wanted = f"{units}/timers.target.wants/{self._TIMER}"
+
+    def contents(self) -> list[str]:
+        head = f"# {_MARK}, which also replaces it.\n[Unit]\nDescription=Archive coding-agent sessions\n\n"
+        variables = "".join(f"Environment={_word(f'{name}={value}')}\n" for name, value in _environment().items())
+        # systemd allows no quote or backslash in a program's path, but does in an argument.
+        command = " ".join(map(self.spelled, ("/bin/sh", *_command())))
+        return [
+            f"{head}[Service]\nType=oneshot\n{variables}ExecStart={command}\nNice=19\nIOSchedulingClass=idle\n",
+            f"{head}[Timer]\nOnCalendar=daily\nPersistent=true\n\n[Install]\nWantedBy=timers.target\n",
+        ]
+
+    def spelled(self, word: str) -> str:
+        return _word(word).replace("$", "$$")
+
+    def start(self) -> str | None:
+        # What `systemctl enable` does, so that the next login starts it even if systemd cannot be reached now.
+        os.makedirs(os.path.dirname(self._wanted), exist_ok=True)
+        with suppress(FileExistsError):
+            os.symlink(self.paths[1], self._wanted)
+        return _run("systemctl", "--user", "daemon-reload") or _run(
+            "systemctl", "--user", "enable", "--now", self._TIMER
+        )
+
+    def stop(self) -> None:
+        _run("systemctl", "--user", "disable", "--now", self._TIMER)
+        with suppress(FileNotFoundError):
+            os.unlink(self._wanted)
+
+
+def _word(text: str) -> str:
+    escaped = text.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%").replace("\n", "\\n")
+    return escaped if shlex.quote(text) == text else f'"{escaped}"'
+
+
+class Launchd(Timer):
+    _LABEL = "afterlog.sweep"
+
+    def __init__(self) -> None:
+        self.paths = (config.path(f"~/Library/LaunchAgents/{self._LABEL}.plist"),)
+        self._domain = f"gui/{os.getuid()}"
+
+    def contents(self) -> list[str]:
+        job = {
+            "Label": self._LABEL,
+            "ProgramArguments": _command(),
+            "EnvironmentVariables": _environment(),
+            "StartCalendarInterval": {"Hour": 12, "Minute": 0},  # launchd makes up for sleep, but not for power off
+            "ProcessType": "Background",
+        }
+        return [plistlib.dumps(job).decode().replace("<plist", f"<!-- {_MARK}, which also replaces it. -->\n<plist", 1)]
+
+    def spelled(self, word: str) -> str:
+        return html.escape(word, quote=False)
+
+    def start(self) -> str | None:
+        self.stop()
+        return _run("launchctl", "bootstrap", self._domain, self.paths[0])
+
+    def stop(self) -> None:
+        _run("launchctl", "bootout", f"{self._domain}/{self._LABEL}")
+
+
+def for_this_system() -> Timer:
+    return Launchd() if sys.platform == "darwin" else Systemd()

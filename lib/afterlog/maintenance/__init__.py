@@ -1,0 +1,1 @@
+"""The verbs that check or change what is already archived."""

@@ -1,0 +1,61 @@
+"""Removes a session for good. The tombstone comes first, so that no hook can undo a removal that was cut off."""
+
+from __future__ import annotations
+
+import os
+import shutil
+
+from .. import config
+from ..archive import layout, sessions, tombstones
+from ..archive.books import Books
+from ..archive.folder import Folder
+from ..archive.permissions import Access
+from ..archive.transaction import Transaction
+from ..base import clock, ids, jsonio
+
+
+def forget(root: str, session: str) -> None:
+    """The copies that were pulled from other hosts go too."""
+    access, folder = Access(root), Folder(root, session)
+    with Transaction(folder, access):
+        _bury(root, access, {session}, {session: (config.host(), config.user())})
+        _empty(folder)
+    for pulled in sessions.roots(root)[1:]:
+        drop(pulled, access, {session}, {})
+
+
+def drop(root: str, access: Access, names: set[str], marked: dict[str, tuple[str, str]]) -> None:
+    """Removes sessions from one root. marked: those that get a tombstone, and who forgot each."""
+    _bury(root, access, names | marked.keys(), marked)
+    for folder in (Folder(root, name) for name in names):
+        if folder.exists():
+            with Transaction(folder, access):
+                _empty(folder)
+
+
+def _bury(root: str, access: Access, names: set[str], marked: dict[str, tuple[str, str]]) -> None:
+    shared = Folder(root, ids.SHARED_FOLDER)
+    with Transaction(shared, access) as transaction:
+        for session, (host, user) in marked.items():
+            record = {"session_id": session, "at": clock.stamp(), "host": host, "user": user}
+            transaction.put(tombstones.name(session), [jsonio.dumps(record) + b"\n"])
+        books = Books(transaction)
+        for name in layout.SHARED_LEDGERS:
+            if any(_is_of(names, line) for line in shared.lines(name)):
+                books.rewrite(name, lambda line: b"" if _is_of(names, line) else line)
+        books.commit()
+
+
+def _empty(folder: Folder) -> None:
+    """Leaving the transaction removes the lock and the folder."""
+    for entry in os.scandir(folder.path):
+        if entry.is_dir(follow_symlinks=False):
+            shutil.rmtree(entry.path)
+        elif entry.name != layout.LOCK:
+            os.unlink(entry.path)
+
+
+def _is_of(names: set[str], line: bytes) -> bool:
+    """A damaged line that names the session goes too."""
+    named = names.intersection(line.decode(errors="replace").split('"')[1:-1])
+    return bool(named) and str((jsonio.record(line) or {}).get("session_id", min(named))) in named

@@ -1,0 +1,1 @@
+"""Which rules and known values govern a session, and whether it is captured at all."""

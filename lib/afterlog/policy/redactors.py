@@ -1,0 +1,152 @@
+"""Gathers what redaction needs to know of this user and of a project: homes, rules, known values, identity."""
+
+from __future__ import annotations
+
+import os
+
+from .. import config, state
+from ..base import git
+from ..base.errors import Refused
+from ..base.files import Missing, read_text
+from ..redaction.engine import Redactor
+from ..redaction.policy import OPTIONAL_PATTERNS, Pattern, Policy, Value, secret_values
+from . import pii
+from .rulecache import Rules
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator, Sequence
+
+MASKS = ("name", "email", "ip")
+_MAX_ENV_BYTES = 1 << 20
+_NOT_REAL = ("example", "sample", "template", "dist", "tpl")
+
+
+class Redactors:
+    """A redactor for each set of project directories, made when first asked for."""
+
+    def __init__(
+        self, secrets_only: bool = False, no_context: bool = False, masks: str = "", rules_file: str = ""
+    ) -> None:
+        self._secrets_only, self._no_context, self._rules_file = secrets_only, no_context, rules_file
+        self._masks = {mask.strip() for mask in (masks or config.get("AFTERLOG_MASK")).split(",")} - {""}
+        if not self._masks <= set(MASKS):
+            raise Refused(f"AFTERLOG_MASK may list only {', '.join(MASKS)}")
+        self.rules = Rules()
+        self.extra_values: list[bytes] = []
+        self._made: dict[tuple[object, ...], tuple[Redactor, list[str]]] = {}
+
+    def get(self, directories: Sequence[str], live: bool = True) -> tuple[Redactor, list[str]]:
+        """The redactor, and the context that could not be had. live: the session is running, so its tree is current."""
+        identity = (live, *directories)
+        if identity not in self._made:
+            if len(self._made) > 64:
+                self._made.clear()
+            missing: list[str] = []
+            policy = self.policy([] if self._no_context else directories, live, missing)
+            self._made[identity] = self._redactor(policy), missing
+        return self._made[identity]
+
+    def fallback(self, with_home: bool = True) -> Redactor:
+        """The built-in rules, which no broken file can hold up."""
+        policy = Policy()
+        policy.homes = _homes() if with_home else []
+        policy.values = [Value(value) for value in _secrets_among(os.environb.items())]
+        return self._redactor(policy)
+
+    def _redactor(self, policy: Policy) -> Redactor:
+        return Redactor(self.rules.catalog, self.rules.triggers, policy)
+
+    def policy(self, directories: Sequence[str], live: bool, missing: list[str]) -> Policy:
+        policy = Policy()
+        own = os.path.join(config.config_dir(), "pii.json")
+        pii.apply(pii.read(own, trusted=True) or {}, own, True, policy)
+        if self._rules_file:
+            if (document := pii.read(self._rules_file, trusted=True)) is None:
+                raise Refused(f"{self._rules_file}: no such file")
+            pii.apply(document, self._rules_file, True, policy)
+
+        tops = list(dict.fromkeys(git.work_tree(directory) or directory for directory in directories))
+        folders = list(dict.fromkeys([*tops, *directories]))
+        for top in folders:
+            if top in tops or not os.path.isdir(top):
+                _apply_project_rules(top, live, policy)
+        if not all(map(os.path.isdir, directories)):
+            missing.append("work tree")
+
+        if not self._no_context:
+            variables = [*os.environb.items(), *(pair for folder in folders for pair in _env_files(folder, missing))]
+            policy.values += map(Value, _secrets_among(variables))
+        policy.values += map(Value, self.extra_values)
+        if not self._secrets_only:
+            self._add_identity(tops, policy)
+        return policy
+
+    def _add_identity(self, tops: list[str], policy: Policy) -> None:
+        if config.flag("AFTERLOG_MASK_HOME", True):
+            policy.homes = _homes()
+        policy.patterns += [Pattern(*OPTIONAL_PATTERNS[mask]) for mask in sorted(self._masks - {"name"})]
+        if self._no_context:
+            return
+        facts = {fact for top in tops or [""] for fact in git.identity(top)}
+        facts |= {("email", os.environ.get(name, "")) for name in ("GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL")}
+        for field, value in sorted(facts):
+            if field == "email" and "@" in value:
+                spellings = sorted({os.fsencode(spelling) for spelling in (value, value.lower(), value.upper())})
+                policy.values += [Value(spelling, "git-email", whole_word=True) for spelling in spellings]
+            elif field == "name" and "name" in self._masks and len(value) > 2:
+                policy.values.append(Value(os.fsencode(value), "git-name", whole_word=True))
+
+
+def _homes() -> list[bytes]:
+    home = os.path.normpath(config.home())
+    names = {config.user()} | ({os.path.basename(home)} if os.path.dirname(home) in ("/home", "/Users") else set())
+    paths = {home, os.path.realpath(home), *(f"{parent}/{name}" for parent in ("/home", "/Users") for name in names)}
+    return sorted(map(os.fsencode, paths))
+
+
+def _apply_project_rules(top: str, live: bool, policy: Policy) -> None:
+    """The last good rules stand in when the work tree is gone, or has moved on since the session."""
+    remembered, documents = state.Notes("projects"), {}
+    for name in pii.IN_PROJECT:
+        path = os.path.join(top, name)
+        if (document := pii.read(path, trusted=False)) is not None:
+            pii.apply(document, path, False, policy)
+            documents[name] = {"patterns": document.get("patterns", {})}
+    last = remembered.get(top)
+    if documents and documents != last:
+        remembered.put(top, documents, durable=True)
+    elif not documents and not (live and os.path.isdir(top)):
+        while not last and not os.path.isdir(top):  # a transcript names a directory within the tree, not its top
+            last = remembered.get(top := os.path.dirname(top) or "/")
+        for name, document in last.items():
+            pii.apply(document, os.path.join(top, name), False, policy)
+
+
+def _secrets_among(variables: Iterable[tuple[bytes, bytes]]) -> list[bytes]:
+    return sorted({secret for name, value in variables for secret in secret_values(name, value)})
+
+
+def _env_files(folder: str, missing: list[str]) -> Iterator[tuple[bytes, bytes]]:
+    try:
+        names = [name for name in os.listdir(folder) if name.startswith(".env") or name.endswith(".env")]
+    except OSError:
+        return
+    for name in sorted(names):
+        path = os.path.join(folder, name)
+        if name.rpartition(".")[2] in _NOT_REAL or os.path.isdir(path):  # .env is also a name for a virtualenv
+            continue
+        try:
+            text = os.fsdecode(read_text(path, _MAX_ENV_BYTES))
+        except Missing:
+            continue
+        except Refused:
+            missing.append("a .env file")
+            continue
+        import io
+
+        from dotenv.parser import parse_stream
+
+        for entry in parse_stream(io.StringIO(text, newline=None)):
+            if entry.key and entry.value:
+                yield os.fsencode(entry.key), os.fsencode(entry.value)

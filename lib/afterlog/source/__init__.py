@@ -1,0 +1,1 @@
+"""guarded-read's work: finds what the archive lacks of a session, and reads that."""

@@ -1,0 +1,191 @@
+"""The sealed items of one job: commits them, and accounts for what became of each."""
+
+from __future__ import annotations
+
+from .. import config, log
+from ..archive import layout, manifest, tombstones
+from ..archive.books import Books, Stale
+from ..archive.folder import Folder
+from ..archive.permissions import Access
+from ..archive.transaction import Transaction
+from ..base import ids, jsonio, program
+from ..base.errors import Refused, reason_of
+from ..base.files import Readable
+from ..base.jsonio import Json
+from . import events
+from .writer import SessionWriter
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .item import Item
+
+_MAX_PENDING_BYTES = 16 << 20
+_MAX_PENDING_ITEMS = 100
+
+
+class Batch:
+    def __init__(self, begin: Json, rules: str) -> None:
+        self.job, self.session, self._agent, self._rules = begin.get("job"), begin["session"], begin["agent"], rules
+        self._pending: list[Item] = []
+        self._untraced: list[str] = []
+        self._left_out: dict[str, str] = {}
+        self._refusals: list[Json] = []
+        self._occasion = "pass"
+        self.report: Json = {"job": self.job, "session_id": self.session, "files": 0, "bytes": 0, "redactions": 0}
+        self.failed = False
+
+    def take(self, item: Item) -> None:
+        self._occasion = item.meta.get("event") or self._occasion
+        if item.kind == "refusal":
+            self._note(item)
+            return
+        self._pending.append(item)
+        if (
+            sum(item.data.size for item in self._pending) > _MAX_PENDING_BYTES
+            or len(self._pending) > _MAX_PENDING_ITEMS
+        ):
+            self.flush()
+
+    def _note(self, item: Item) -> None:
+        level, reason = item.begin.get("level", "refused"), item.meta["reason"]
+        if level == "left-out":
+            self._left_out[item.name] = reason
+        elif level == "refused":
+            self.refuse(item.name, reason, item.meta.get("source"), aloud=False)
+        else:  # nothing is wrong that the user could mend
+            log.write(f"{self.session}: {reason}")
+            self.report.setdefault(level, reason)
+
+    def refuse(self, name: str, reason: str, source: str | None = None, aloud: bool = True) -> None:
+        """aloud: no earlier stage has said so on stderr."""
+        message = f"{name}: {reason}" if name else reason
+        if any(refusal["reason"] == reason and not aloud for refusal in self._refusals):
+            return
+        if aloud:
+            program.warn(f"{self.session}: {message}")
+        log.write(f"{self.session}: refused: {message}")
+        self._refusals.append({"file": name or None, "reason": reason, "source": source})
+        self._untraced.append(f"refused: {message}")
+        self.failed = True
+
+    def refuse_unsealed(self, reason: str) -> None:
+        self._refusals.append({"file": None, "reason": reason, "source": None})
+        self.failed = True
+
+    def flush(self, done: Item | None = None) -> None:
+        items, self._pending = self._pending, []
+        folder = Folder(config.root(), self.session)
+        # A side file or a closing event is no reason to start a record that would have no transcript.
+        opens = any(item.begin.get("opens") or item.name == layout.TRANSCRIPT for item in items)
+        is_pass = done and done.begin.get("is_pass")
+        if not (opens or (folder.exists() and (items or is_pass or self._untraced))):
+            return
+        before = dict(self.report)
+        try:
+            access = Access(folder.root)
+            with Transaction(folder, access) as transaction:
+                if tombstones.has(folder):  # it was forgotten while these items were on their way
+                    self.report["skipped"] = tombstones.REASON
+                elif self.session == ids.SHARED_FOLDER:
+                    self._adopt_shared(Books(transaction), items)
+                else:
+                    self._write(SessionWriter(transaction, self._agent, self._rules), items, done, access)
+        except (Refused, OSError) as error:
+            self.report = before
+            reason = reason_of(error)
+            if not any(refusal["reason"] == reason for refusal in self._refusals):
+                self.refuse("", reason if isinstance(error, Refused) else f"cannot write to the archive: {reason}")
+
+    def _adopt_shared(self, books: Books, items: list[Item]) -> None:
+        for item in items:
+            try:
+                books.adopt(item)
+            except Stale:
+                self.report["stale"] = True
+        books.commit()
+
+    def _write(self, writer: SessionWriter, items: list[Item], done: Item | None, access: Access) -> None:
+        shared: list[tuple[str, bytes]] = []
+        changed: list[str] = []
+        for item in [*items, *([done] if done else [])]:
+            writer.describe(item.meta)
+        for item in items:
+            if item.kind in ("event", "binding"):
+                shared += _write_event(writer, item, items)
+            elif self._write_copy(writer, item):
+                changed.append(item.name)
+        if changed:
+            more = f" and {len(changed) - 3} more" if len(changed) > 3 else ""
+            self._untraced.insert(0, f"updated {', '.join(changed[:3])}{more}")
+        writer.manifest["left_out"] |= self._left_out
+        if self._untraced:
+            writer.trace(f"{self._occasion}: {'; '.join(self._untraced)}")
+            self._untraced = []
+        writer.commit()
+        if shared:
+            with Transaction(Folder(config.root(), ids.SHARED_FOLDER), access) as transaction:
+                books = Books(transaction)
+                for name, line in shared:
+                    books.append(name, Readable(line))
+                books.commit()
+
+    def _write_copy(self, writer: SessionWriter, item: Item) -> bool:
+        try:
+            changed = writer.add(item)
+        except Stale:
+            self.report["stale"] = True
+            return False
+        except (Refused, OSError) as error:
+            self.refuse(item.name, f"cannot write to the archive: {reason_of(error)}", item.meta.get("source"))
+            return False
+        if item.outline and item.outline.remarks and config.flag("AFTERLOG_LEDGERS", True):
+            from . import feedback
+
+            feedback.write(writer.books, item.outline, self._agent)
+        if (
+            "adopts" in item.begin
+            or "rival" in item.begin
+            or item.name == layout.TRANSCRIPT
+            and item.begin.get("rivals")
+        ):
+            writer.commit()  # the items that follow are compared with this one
+        if changed:
+            self.report["files"] += 1
+            self.report["bytes"] += item.data.size
+            self.report["redactions"] += sum(item.end.get("redactions", {}).values())
+            if damaged := item.end.get("nul_lines"):
+                log.write(f"{self.session}: {item.name}: damaged: {damaged} lines hold NUL bytes; kept as they are")
+        return changed
+
+    def _has_mended(self, done: Item) -> bool:
+        """A source that was refused and has since been deleted is a loss, not a mend."""
+        if not done.begin.get("is_pass") or self.report.get("stale"):
+            return False
+        return bool(done.begin.get("has_source")) or not log.has_refused_a_source(self.session)
+
+    def finish(self, done: Item | None) -> Json:
+        self.flush(done)
+        if self._refusals or (done and self._has_mended(done)):
+            log.set_refusals(self.session, self._refusals, shown="" if done else ids.shown(self.session))
+        return {**self.report, "refused": [refusal["reason"] for refusal in self._refusals]}
+
+
+def _write_event(writer: SessionWriter, item: Item, batch: list[Item]) -> list[tuple[str, bytes]]:
+    """Gives the lines that are due to the shared ledgers."""
+    line, event, folder = b"".join(item.data.chunks()), item.meta["event"], writer.books.folder
+    manifest.note_event_findings(writer.manifest, item.end["findings"], item.meta["at"])
+    if item.kind == "binding":
+        from ..archive import bindings
+
+        record = jsonio.record(line) or {}
+        added = bindings.write(writer.books, record) if "event" in record else b""
+        writer.manifest |= bindings.labels([record] if added else [])
+        return [(layout.SHARED_BINDINGS, added)] if added else []
+
+    def read(name: str) -> bytes:
+        arriving = next((other.data.chunks() for other in batch if other.name == name), None)
+        return b"".join(arriving or (folder.content(name) if folder.size(name) and not folder.is_foreign(name) else ()))
+
+    if line and event in events.HOOKED:
+        events.write(writer.books, event, line, item.meta["at"], read)
+    return [(layout.SESSION_STARTS, line)] if event == "SessionStart" else []

@@ -1,1 +1,0 @@
-"""What `install` and `uninstall` change, and what `status` says of it."""
