@@ -36,7 +36,9 @@ WHEELS = .tools/wheels
 BATS := $(if $(shell command -v bats),,$(BATS_DIR)/node_modules/bats/bin/bats)
 
 SHELL_FILES = $(wildcard bin/* hooks/capture hooks/git-guard lib/*.sh pkg/launcher pkg/*.sh nix/*.sh .ci/run demo/run tests/rig/*.sh \
-	tests/*.bats tests/*.bash tests/*/*.bats tests/*/*.bash)
+	tests/*.bash tests/*/*.bats tests/*/*.bash)
+# Those left out need real clients, and have targets of their own.
+BATS_FILES = $(filter-out tests/e2e/% tests/fleet/% tests/install/%,$(wildcard tests/*/*.bats))
 
 # Runs a command away from the user's settings, sessions and archive. .venv/bin comes first
 # because a version manager's python3 shim does not work without its HOME.
@@ -62,7 +64,7 @@ wheel: .venv/.runtime
 	$(PY) -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir dist .
 
 test: all .venv/.dev $(BATS)
-	@$(ISOLATED) bats tests/*.bats
+	@$(ISOLATED) bats $(BATS_FILES)
 	@$(ISOLATED) $(PY) -m pytest -q
 
 # mandoc looks for the pages that ours refer to in the directory that it runs in.

@@ -2,7 +2,7 @@
 # shellcheck disable=SC2016,SC2030,SC2031,SC2154  # inner shells expand; each test is a subshell; run sets $stderr
 # afterlog capture, list and show.
 
-load helper
+load ../helper
 
 # archived ID [TIMESTAMP]
 archived() {

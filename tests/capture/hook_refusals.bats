@@ -2,7 +2,7 @@
 # shellcheck disable=SC2030,SC2031,SC2154  # each test is a subshell, and run sets $stderr
 # Bad input costs the agent nothing, leaves the archive empty, and has its reason told.
 
-load helper
+load ../helper
 
 send() {
   printf '%s' "$1" >"$T/payload"

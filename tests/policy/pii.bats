@@ -2,7 +2,7 @@
 # shellcheck disable=SC2016,SC2030,SC2031,SC2154  # inner shells expand; each test is a subshell; run sets $stderr
 # pii.json: the user's and a repository's own rules.
 
-load helper
+load ../helper
 
 @test "the user's rules, the repository's and --config add up" {
   rule "$CONFIG/pii.json" mine Falcon

@@ -2,7 +2,7 @@
 # shellcheck disable=SC2016,SC2030,SC2031,SC2154  # inner shells expand; each test is a subshell; run sets $stderr
 # On a broken machine the hook still exits 0 and prints nothing on stdout.
 
-load helper
+load ../helper
 
 setup() {
   isolate

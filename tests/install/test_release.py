@@ -13,7 +13,7 @@ import pytest
 
 from afterlog import __version__, commands, config
 
-CHECKOUT = Path(__file__).resolve().parent.parent
+CHECKOUT = Path(__file__).resolve().parents[2]
 FILTERS = sorted({path.name for path in (CHECKOUT / "bin").iterdir()} - {"afterlog"})
 
 

@@ -3,7 +3,7 @@
 # Without --wait the hook leaves its work behind and returns.
 # The pipeline is held at a gate, so "at once" means "before any of the work", and no clock is needed.
 
-load helper
+load ../helper
 
 setup() {
   isolate

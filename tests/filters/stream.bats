@@ -2,7 +2,7 @@
 # shellcheck disable=SC2016,SC2030,SC2031,SC2154  # inner shells expand; each test is a subshell; run sets $stderr
 # The filters together: what may sit in the pipe, and what store will not take.
 
-load helper
+load ../helper
 
 setup() {
   isolate

@@ -2,7 +2,7 @@
 # shellcheck disable=SC2016,SC2030,SC2031,SC2154  # inner shells expand; each test is a subshell; run sets $stderr
 # Where settings come from, and how a session is tied to its repository.
 
-load helper
+load ../helper
 
 setup() {
   isolate

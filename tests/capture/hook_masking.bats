@@ -2,7 +2,7 @@
 # shellcheck disable=SC2030,SC2031,SC2154  # each test is a subshell, and run sets $stderr
 # What the hook masks, and what makes it refuse a session.
 
-load helper
+load ../helper
 
 @test "a token and the home path are masked, in the transcript and in the event" {
   say "export KEY=$TOKEN in $HOME/project/a.txt"

@@ -5,12 +5,12 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from test_context import HARMLESS, SECRETS
 
 import scorecard
 from afterlog.redaction.engine import Progress
 from afterlog.redaction.policy import Pattern, Value
 from redacting import CATALOG, fake, has_hyperscan, redactor
-from test_context import HARMLESS, SECRETS
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 

@@ -2,7 +2,7 @@
 # shellcheck disable=SC2016,SC2030,SC2031,SC2154  # inner shells expand; each test is a subshell; run sets $stderr
 # Each filter alone, as a Unix filter.
 
-load helper
+load ../helper
 
 FILTERS=(payload-parse guarded-read redact store)
 

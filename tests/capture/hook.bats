@@ -2,7 +2,7 @@
 # shellcheck disable=SC2030,SC2031,SC2154  # each test is a subshell, and run sets $stderr
 # The hook keeps one redacted record for each session.
 
-load helper
+load ../helper
 
 @test "the hook makes one redacted record, and list shows it" {
   say "my key is $TOKEN"

@@ -2,7 +2,7 @@
 # shellcheck disable=SC2016,SC2030,SC2031,SC2154  # inner shells expand; each test is a subshell; run sets $stderr
 # Whatever dies, and whenever, store commits nothing cut and nothing raw.
 
-load helper
+load ../helper
 
 # The first turn is in the archive, and a second is due.
 setup() {

@@ -2,7 +2,7 @@
 # shellcheck disable=SC2016,SC2030,SC2031,SC2154  # inner shells expand; each test is a subshell; run sets $stderr
 # redact on plain input: its flags, its encodings, what it learns from its surroundings, and its cache.
 
-load helper
+load ../helper
 
 MARKER='[REDACTED:github-token]'
 
