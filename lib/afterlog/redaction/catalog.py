@@ -6,15 +6,13 @@ import os
 import re
 from hashlib import sha256
 
-from . import assignments, judge, layers, multiline, screens, words
+from . import assignments, formats, judge, layers, multiline, screens
+from .formats import Rule as Rule
 from .patterns import regex, secret_group
 from .spans import CONTEXT, Span
 
-Rule = dict[str, str]
-
 _HERE = os.path.dirname(__file__)
 _RULES = os.path.join(_HERE, "rules")
-_WORD_REST = rb"[A-Za-z0-9_]*"
 
 
 def _files(folder: str, suffix: str) -> list[bytes]:
@@ -51,7 +49,7 @@ class Catalog:
         self._named = [rule for rule in rules if "names" in rule]
         self._labels: dict[bytes, str] = {}
         self._triggered = [rule for rule in rules if "anchor" in rule or "trigger" in rule]
-        self.triggers = [rule.get("anchor") or rule["trigger"] for rule in self._triggered]
+        self.triggers = [rule.get("trigger") or formats.trigger(rule) for rule in self._triggered]
         self._assignments = self._add(assignments.TRIGGERS)
         self.multiline = self._add(multiline.TRIGGERS)
         self.base64 = self._add([layers.BASE64_TRIGGER])
@@ -66,7 +64,7 @@ class Catalog:
         for number in sorted(triggered):
             if number < len(self._triggered):
                 rule = self._triggered[number]
-                spans += _find_format(rule, text) if "anchor" in rule else _find_in_context(rule, text)
+                spans += formats.find(rule, text) if "anchor" in rule else _find_in_context(rule, text)
             elif number in self._assignments:
                 spans += assignments.find(text, self.triggers[number], self.label)
         return spans
@@ -80,35 +78,6 @@ class Catalog:
             generic = "password" if judge.kind_of(name) == judge.PASSWORD else "secret-assignment"
             self._labels[name] = next((rule["id"] for rule in self._named if re.search(rule["names"], flat)), generic)
         return self._labels[name]
-
-
-def _find_format(rule: Rule, text: bytes) -> list[Span]:
-    pattern = regex("".join(f"(?:{rule[part]})" for part in ("lead", "anchor", "rest") if part in rule))
-    group, word_rest = secret_group(pattern), re.compile(_WORD_REST)
-    # Of two formats that match, the one that spells out more is the more specific.
-    rank = -1 - len(re.sub(r"\[[^]]*\]|\{[^}]*\}|\([^)]*\)|\\", "", rule["anchor"]))
-    spans, position, retries = [], 0, 0
-    while match := pattern.search(text, position):
-        start, end = match.span(group)
-        if ("anywhere" in rule or layers.starts_word(text, match.start())) and not _is_wordy(rule, text, start, end):
-            tail = word_rest.match(text, end)
-            position = end = tail.end() if tail else end
-            spans.append(Span(start, end, rule["id"], rank, text[start:end]))
-            retries = 0
-        elif retries < 4:  # a real token may begin within a false one, as in task-sk-…
-            position, retries = match.start() + 1, retries + 1
-        else:
-            position, retries = match.end(), 0
-    return spans
-
-
-def _is_wordy(rule: Rule, text: bytes, start: int, end: int) -> bool:
-    if "random" not in rule:
-        return False
-    parts = re.split(rb"[_.-]", text[start : min(end, start + 256)])
-    if any(len(part) >= 20 and not words.reads_as_words(part) for part in parts):
-        return False
-    return words.reads_as_words(b" ".join(parts[1:] or parts))
 
 
 def _find_in_context(rule: Rule, text: bytes) -> list[Span]:

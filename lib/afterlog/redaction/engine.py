@@ -134,7 +134,7 @@ class Redactor:
             progress.found.clear()
 
     def _candidates(self, block: bytes, triggered: set[int]) -> set[int]:
-        starts = triggered | self._scanner.needles.lines(block)
+        starts = triggered | self._scanner.sieve.needles.lines(block)
         if self._policy.patterns:
             start = 0
             while start < len(block):

@@ -6,16 +6,16 @@ import re
 from bisect import bisect_right
 from functools import lru_cache
 
-from . import jsonwalk, judge, layers, multiline, screens
+from . import formats, jsonwalk, judge, layers, multiline, screens
 from .catalog import Catalog
 from .home import Home
 from .policy import Policy
+from .sieve import Sieve
 from .spans import ASSIGNMENT, HOME_RULE, MARKER_START, Span, merge, shift
 from .triggers import Triggers
 
 MAX_DEPTH = 16  # layers of encoding; each costs one more pass over the text
 _MARKER = rb"\[REDACTED:([\w.-]{1,64})\]"
-_SHORTEST_FINDING = 8  # as in pwd=1234
 _HEADERS = (b"authorization", b"cookie")
 
 
@@ -23,7 +23,7 @@ class Scanner:
     def __init__(self, catalog: Catalog, triggers: Triggers, policy: Policy) -> None:
         self._catalog, self._triggers, self._policy = catalog, triggers, policy
         self.home = Home(policy.homes, triggers.literals)
-        self.needles = triggers.literals(sorted({value.needle for value in policy.values} | set(self.home.escaped)))
+        self.sieve = Sieve(triggers, policy, self.home)
         # Only these make a marker: text cannot hide a secret by dressing it as one.
         ids = [rule["id"] for rule in catalog.rules] + [pattern.id for pattern in policy.patterns]
         self._marker_ids = {name.encode() for name in ids}
@@ -68,7 +68,7 @@ class Scanner:
                 continue
             # The rows of a key may be the strings of an array, as in a patch or a notebook.
             carry, first = carry if first or place.previous else "", False
-            is_suspect = carry or self._is_suspect(raw)
+            is_suspect = carry or self.sieve.is_suspect(raw)
             is_named = place.previous or place.paired_name or (place.name and _is_telling(place.name))
             if not (is_suspect or is_named):
                 continue
@@ -90,14 +90,6 @@ class Scanner:
             return [], ""
         return found, carry
 
-    def _is_suspect(self, text: bytes) -> bool:
-        return bool(
-            self._policy.patterns
-            or (len(text) >= _SHORTEST_FINDING and self._triggers.which(text))
-            or (self.needles.needles and self.needles.lines(text))
-            or (len(text) >= self.home.shortest and self.home.may_be_in(text))
-        )
-
     def _scan_by_name(self, value: bytes, place: jsonwalk.Place) -> list[Span]:
         name, style = place.paired_name or place.name, judge.LITERAL
         if re.fullmatch(rb"--[\w-]+", place.previous) and not value.startswith(b"-"):
@@ -107,21 +99,28 @@ class Scanner:
         elif place.previous and not judge.kind_of(name) and re.fullmatch(rb"[\w.-]+", place.previous):
             name, style = place.previous, judge.LOOSE  # a pair, or just a list of words
         if name.lower().endswith(_HEADERS):
-            header = name + b": " + self._blank(value)[0]
-            found = self._catalog.find(header, self._triggers.which(header))
-            return self._kept([span for span in shift(found, -len(name) - 2) if span.start >= 0])
+            return self._scan_beside(name, value)
+        if formats.needs_name(name) and (found := self._scan_beside(name, value)):
+            return found
         if not judge.kind_of(name) or not judge.is_named_secret(name, self._blank(value)[0], style):
             return []
         if jsonwalk.is_json(value) and value.lstrip().startswith((b"{", b"[")):
             return []
         return self._kept([Span(0, len(value), self._catalog.label(name), ASSIGNMENT, value)])
 
+    def _scan_beside(self, name: bytes, value: bytes) -> list[Span]:
+        row = name + b": " + self._blank(value)[0]
+        found = self._catalog.find(row, self._triggers.which(row))
+        return self._kept([span for span in shift(found, -len(name) - 2) if span.start >= 0])
+
     def _scan_number(self, number: bytes, place: jsonwalk.Place) -> list[Span]:
         """A number is masked whole or not at all, and becomes a string. Token counts are left for their readers."""
         if place.name.lower().endswith(b"tokens"):
             return []
-        found = [span for pattern in self._policy.patterns for span in pattern.find(number)]
+        found = [span for pattern in self.sieve.patterns_for(number) for span in pattern.find(number)]
         found += [span for value in self._policy.values for span in value.find(number)]
+        if formats.needs_name(place.name):
+            found += self._scan_beside(place.name, number)
         if len(number) >= 6 and number.isdigit() and judge.kind_of(place.name) == judge.PASSWORD:
             found.append(Span(0, len(number), self._catalog.label(place.name), ASSIGNMENT, number))
         found = self._kept([span for span in found if span.value == number])[:1]
@@ -141,7 +140,7 @@ class Scanner:
         for value in self._policy.values:
             spans += value.find(opaque)
         spans = self._kept(spans) + self.home.find(text)
-        for pattern in self._policy.patterns:
+        for pattern in self.sieve.patterns_for(text):
             found = self._kept([span for span in pattern.find(text) if not _is_within(span, markers)])
             if found and pattern.can_refuse:
                 self.refusing.append(pattern.id)
@@ -187,7 +186,7 @@ class Scanner:
 
 @lru_cache(maxsize=4096)
 def _is_telling(name: bytes) -> bool:
-    return bool(judge.kind_of(name)) or name.lower().endswith(_HEADERS)
+    return bool(judge.kind_of(name)) or name.lower().endswith(_HEADERS) or formats.needs_name(name)
 
 
 def _is_by_chance(first: Span, value: bytes, place: jsonwalk.Place) -> bool:
