@@ -37,6 +37,16 @@ def expand(template: str, rng: random.Random) -> str:
     return _FIELD.sub(lambda field: "".join(rng.choices(ALPHABETS[field[1]], k=int(field[2]))), template)
 
 
+def random_places(template: str) -> list[range]:
+    """Where the random characters stand in the expanded template: one range for each field."""
+    places, growth = [], 0
+    for field in _FIELD.finditer(template):
+        start, count = field.start() + growth, int(field[2])
+        places.append(range(start, start + count))
+        growth += count - len(field[0])
+    return places
+
+
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit("usage: fakes.py TEMPLATE")
