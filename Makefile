@@ -84,7 +84,7 @@ e2e: all $(BATS) $(CLAUDE_DIR)/node_modules/.bin/claude $(CODEX) $(GEMINI) $(CCU
 FLEET = $(ISOLATED) RCLONE="$(or $(RCLONE),$$PWD/$(FLEET_TOOLS)/rclone)" MINIO="$$PWD/$(FLEET_TOOLS)/minio"
 
 test-fleet: all .venv/.dev $(BATS) $(CLAUDE_DIR)/node_modules/.bin/claude $(FLEET_TOOLS)/rclone $(DUCKDB)/duckdb
-	@$(FLEET) PYTHONPATH="$$PWD/$(DUCKDB)" $(PY) -m pytest -q $(PYTEST_FLAGS) tests/fleet
+	@$(FLEET) PYTHONPATH="$$PWD/$(DUCKDB)" $(PY) -m pytest -q $(PYTEST_FLAGS) tests/fleet tests/compatibility/test_old_remote.py
 	@$(FLEET) RIG_CLAUDE="$$PWD/$(CLAUDE_DIR)/node_modules/.bin/claude" bats tests/fleet/*.bats
 
 INSTALLING = $(ISOLATED) RIG_CLAUDE="$$PWD/$(CLAUDE_DIR)/node_modules/.bin/claude" WHEELS="$$PWD/$(WHEELS)"

@@ -4,7 +4,8 @@ pytest.register_assert_rewrite("sandbox")
 
 from sandbox import Sandbox  # noqa: E402
 
-collect_ignore = ["fleet"]  # they need rclone and an S3 server, which `make test-fleet` brings
+# They need rclone and an S3 server, which `make test-fleet` brings.
+collect_ignore = ["fleet", "compatibility/test_old_remote.py"]
 
 
 @pytest.fixture(scope="session")

@@ -147,13 +147,14 @@ class Sandbox:
         return subprocess.Popen(command, env=self.env | (env or {}), cwd=self.top, **pipes | options)
 
     def run(self, program, *arguments, stdin=b"", code=0, env=None):
+        """It must exit with code, unless that is None."""
         with self.start(program, *arguments, env=env) as process:
             try:
                 stdout, stderr = process.communicate(stdin, timeout=DEADLINE)
             finally:
                 process.kill()
-        assert process.returncode == code, (stdout[-2000:], stderr[-2000:])
-        return subprocess.CompletedProcess(process.args, code, stdout, stderr)
+        assert code in (None, process.returncode), (stdout[-2000:], stderr[-2000:])
+        return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
 
     def afterlog(self, *arguments, code=0, env=None):
         return self.run("bin/afterlog", *arguments, code=code, env=env).stdout.decode()

@@ -1,0 +1,155 @@
+"""Stand-ins for the agents: each writes a session's files in its agent's shape, and fires its hooks."""
+
+import time
+import uuid
+
+from sandbox import SESSION, append, jsonl, write
+
+OUTPUT_TOKENS = 7  # of each reply
+
+
+class Driver:
+    """A subclass says where the transcripts lie, and gives the header's and a turn's records."""
+
+    name = ""
+    end_of_turn = "Stop"
+
+    def __init__(self, box, session=SESSION, count=0):
+        """count: how many ids and times have been used up."""
+        self.box, self.session, self._count = box, session, count
+        self.source = self.first_source()
+
+    def first_source(self):
+        raise NotImplementedError
+
+    def second_source(self):
+        """Another file in which the agent may keep the same session."""
+        raise NotImplementedError
+
+    def header(self):
+        return b""
+
+    def prompt(self, text):
+        raise NotImplementedError
+
+    def reply(self, text):
+        raise NotImplementedError
+
+    def turn(self, prompt, reply):
+        return self.prompt(prompt) + self.reply(reply)
+
+    def begin(self, *turns):
+        """Writes the source anew."""
+        write(self.source, self.header() + b"".join(turns))
+
+    def go_on(self, *turns):
+        append(self.source, b"".join(turns))
+
+    def payload(self, event=None, **fields):
+        return self.box.payload(event or self.end_of_turn, self.session, transcript_path=str(self.source), **fields)
+
+    def hook(self, event=None, env=None, **fields):
+        """What the hook said on stderr."""
+        payload = self.payload(event, **fields)
+        return self.box.run("hooks/capture", "--wait", "--agent", self.name, stdin=payload, env=env).stderr.decode()
+
+    def capture(self, event=None, env=None, **fields):
+        """A hook that has nothing to complain of."""
+        assert self.hook(event, env, **fields) == ""
+
+    def _next(self):
+        """A new record's id and time."""
+        self._count += 1
+        key = str(uuid.uuid5(uuid.NAMESPACE_OID, f"{self.session} {self._count}"))
+        return key, time.strftime("%Y-%m-%dT%H:%M:%S.000Z", time.gmtime(1_790_000_000 + self._count))
+
+
+class Claude(Driver):
+    name = "claude"
+    _parent = None
+
+    def first_source(self):
+        return self.box.source(self.session)
+
+    def second_source(self):
+        return self.box.source(self.session, "-worktree")
+
+    def prompt(self, text):
+        return self._record("user", text)
+
+    def reply(self, text):
+        usage = {"input_tokens": 10, "output_tokens": OUTPUT_TOKENS, "cache_read_input_tokens": 20}
+        message = {"id": f"msg_{self.session[:8]}_{self._count:04}", "model": "mock-model", "usage": usage}
+        return self._record("assistant", [{"type": "text", "text": text}], **message)
+
+    def _record(self, role, content, **message):
+        parent, (self._parent, at) = self._parent, self._next()
+        head = {"parentUuid": parent, "type": role, "message": {"role": role, "content": content, **message}}
+        place = {"cwd": str(self.box.project), "sessionId": self.session}
+        return jsonl({**head, "uuid": self._parent, "timestamp": at, **place})
+
+
+class Codex(Driver):
+    name = "codex"
+
+    def first_source(self):
+        return self.box.home / f".codex/sessions/2026/09/21/rollout-2026-09-21T14-13-20-{self.session}.jsonl"
+
+    def second_source(self):
+        return self.box.home / ".codex/archived_sessions" / self.first_source().name
+
+    def header(self):
+        at = "2026-09-21T14:13:20.000Z"
+        meta = {"id": self.session, "timestamp": at, "cwd": str(self.box.project)}
+        return jsonl({"timestamp": at, "ordinal": 0, "type": "session_meta", "payload": meta})
+
+    def prompt(self, text):
+        return self._message("user", "input_text", text)
+
+    def reply(self, text):
+        message, (key, at) = self._message("assistant", "output_text", text), self._next()
+        usage = {"input_tokens": 30, "cached_input_tokens": 20, "output_tokens": OUTPUT_TOKENS}
+        payload = {"response_id": f"resp_{key}", "model": "mock-model", "usage": usage}
+        return message + self._record(at, "token_usage_record", payload)
+
+    def _message(self, role, kind, text):
+        key, at = self._next()
+        payload = {"type": "message", "id": f"msg_{key}", "role": role, "content": [{"type": kind, "text": text}]}
+        return self._record(at, "response_item", payload)
+
+    def _record(self, at, kind, payload):
+        return jsonl({"timestamp": at, "ordinal": self._count, "type": kind, "payload": payload})
+
+
+class Gemini(Driver):
+    name = "gemini"
+    end_of_turn = "AfterAgent"
+
+    def first_source(self):
+        return self.box.home / f".gemini/tmp/project/chats/session-2026-09-21T14-13-{self.session[:8]}.jsonl"
+
+    def second_source(self):
+        return self.first_source().with_name(f"session-2026-09-22T09-00-{self.session[:8]}.jsonl")
+
+    def begin(self, *turns):
+        super().begin(*turns)
+        write(self.source.parents[1] / ".project_root", str(self.box.project))
+
+    def header(self):
+        at = "2026-09-21T14:13:20.000Z"
+        return jsonl({"sessionId": self.session, "startTime": at, "lastUpdated": at, "kind": "main"})
+
+    def prompt(self, text):
+        return self._message("user", [{"text": text}])
+
+    def reply(self, text):
+        tokens = {"input": 30, "cached": 20, "output": OUTPUT_TOKENS}
+        return self._message("gemini", text, tokens=tokens, model="mock-model")
+
+    def _message(self, kind, content, **more):
+        key, at = self._next()
+        message = {"id": key, "timestamp": at, "type": kind, "content": content, **more}
+        return jsonl(message, {"$set": {"lastUpdated": at}})
+
+
+DRIVERS = {driver.name: driver for driver in (Claude, Codex, Gemini)}
