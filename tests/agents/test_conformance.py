@@ -1,0 +1,183 @@
+"""What the archive promises, for every agent in the registry and through the programs."""
+
+import shutil
+
+import pytest
+
+from afterlog.agents import NAMES
+from drivers import DRIVERS, OUTPUT_TOKENS
+from sandbox import RESPONSES, SESSION, age, records, tree, write
+
+VALUE = "correct horse battery"
+MARKER = "[REDACTED:known-value]"
+TITLE = "Tidy the garden"
+
+
+@pytest.fixture(params=NAMES)
+def agent(request, box):
+    assert request.param in DRIVERS, f"tests/drivers.py has no driver for {request.param}"
+    return DRIVERS[request.param](box)
+
+
+@pytest.fixture
+def known_fault(request):
+    """Marks the running case as one that must fail, until the fault is mended."""
+    return lambda reason: request.applymarker(pytest.mark.xfail(reason=reason, strict=True, raises=AssertionError))
+
+
+def turn(agent, prompt="Go on", word="done"):
+    """With a secret, so that a copy never has its source's bytes or size."""
+    return agent.turn(prompt, f"{word} with {agent.box.secret()}")
+
+
+def begin(agent):
+    """Two turns, captured. Gives each one's lines."""
+    turns = turn(agent, TITLE, "raked"), turn(agent, f"Use {VALUE}", "burnt")
+    agent.begin(*turns)
+    agent.capture()
+    return turns
+
+
+def said(box, speaker):
+    return [message["text"] for message in box.json("show", SESSION) if message["speaker"] == speaker]
+
+
+def assert_replies(box, *words):
+    """Each is in the file of responses once, in order, and its tokens count once."""
+    lines = box.copy(RESPONSES).decode().splitlines()
+    assert len(lines) == len(words) and all(f"{word} with" in line for word, line in zip(words, lines, strict=True))
+    assert box.json("usage", "--by", "total")[0]["output_tokens"] == OUTPUT_TOKENS * len(words)
+
+
+def holders(box):
+    return [name for top in (box.root, box.state) for name, data in tree(top).items() if VALUE.encode() in data]
+
+
+def rescrub(box):
+    box.run("bin/afterlog", "rescrub", stdin=VALUE.encode())
+    assert holders(box) == []
+
+
+def test_growth(box, agent):
+    begin(agent)
+    for word, take_in in (("hooked", agent.capture), ("swept", lambda: box.afterlog("sweep"))):
+        agent.go_on(turn(agent, word=word))
+        take_in()
+        box.assert_current(source=agent.source)
+    last = turn(agent, word="halved")
+    for half in (last[:-9], last[-9:]):
+        agent.go_on(half)
+        agent.capture()
+    agent.capture("SessionEnd")
+
+    box.assert_current(source=agent.source)
+    assert box.versions() == []
+    assert_replies(box, "raked", "burnt", "hooked", "swept", "halved")
+    assert said(box, "user") == [TITLE, f"Use {VALUE}", "Go on", "Go on", "Go on"]
+    (row,) = box.json("list")
+    assert (row["agent"], row["title"], row["cwd"], row["redactions"]) == (agent.name, TITLE, "~/project", 5)
+    box.assert_sound()
+
+
+@pytest.mark.parametrize("change", [-1, 0, 1], ids=["shrunk", "same size", "longer"])
+def test_a_rewrite_keeps_the_earlier_copy(box, agent, change):
+    first, _ = begin(agent)
+    earlier, size = box.copy(), agent.source.stat().st_size
+    agent.begin(first, turn(agent, "x" * (len(f"Use {VALUE}") + 9 * change), "dried"))
+    assert agent.source.stat().st_size == size + 9 * change
+    agent.capture()
+    box.assert_current(source=agent.source)
+    assert box.versions() == [earlier]
+
+    agent.go_on(turn(agent))
+    agent.capture("SessionEnd")
+    box.assert_current(source=agent.source)
+    assert box.versions() == [earlier]
+    assert_replies(box, "raked", "burnt", "dried", "done")
+    box.assert_sound()
+
+
+def test_a_source_that_is_cut_short_changes_nothing(box, agent):
+    first, _ = begin(agent)
+    whole = box.copy()
+    agent.begin(first)
+    agent.capture("SessionEnd")
+    assert (box.copy(), box.versions()) == (whole, [])
+
+
+def test_a_rescrub_masks_the_value_and_growth_goes_on(box, agent):
+    begin(agent)
+    before = box.copy()
+    rescrub(box)
+    agent.go_on(more := turn(agent))
+    agent.capture("SessionEnd")
+    assert box.copy() == before.replace(VALUE.encode(), MARKER.encode()) + box.masked(more)
+    assert (holders(box), box.versions()) == ([], [])
+    assert_replies(box, "raked", "burnt", "done")
+    box.assert_sound()
+
+
+def test_a_rescrubbed_value_stays_out_when_the_source_is_rewritten(box, agent, known_fault):
+    if agent.name != "claude":
+        known_fault("a stored record is recognised only by Claude Code's uuid")
+    _, with_value = begin(agent)
+    rescrub(box)
+    agent.begin(turn(agent, "Start again"), with_value)
+    agent.capture("SessionEnd")
+    assert holders(box) == []
+    assert said(box, "user")[:2] == ["Start again", f"Use {MARKER}"]
+
+
+@pytest.mark.parametrize("days", [1, -1], ids=["older", "newer"])
+def test_a_rescrubbed_value_stays_out_when_a_second_source_has_it(box, agent, days, known_fault):
+    if agent.name != "claude":
+        known_fault("a stored record is recognised only by Claude Code's uuid")
+    _, with_value = begin(agent)
+    rescrub(box)
+    age(agent.source, 2)
+    age(write(agent.second_source(), agent.header() + turn(agent, "Elsewhere") + with_value), 2 + days)
+    box.afterlog("sweep")
+    assert holders(box) == []
+    assert sorted(b"Elsewhere" in copy for copy in (box.copy(), *box.versions())) == [False, True]
+
+
+@pytest.mark.parametrize("is_gone", [False, True], ids=["with the source", "with no source"])
+@pytest.mark.parametrize("by", ["a hook", "a sweep"])
+def test_a_lost_manifest_is_rebuilt(box, agent, by, is_gone, known_fault):
+    if agent.name != "claude" and by == "a sweep" and is_gone:
+        known_fault("only the manifest names the agent")
+    begin(agent)
+    (before,), files, copy = box.json("list"), box.manifest()["files"], box.copy()
+    box.path("session.json").unlink()
+    if is_gone:
+        shutil.rmtree(box.home / f".{agent.name}")
+    if by == "a hook":
+        agent.hook("SessionEnd")
+    else:
+        box.afterlog("sweep")
+
+    kept = ("agent", "title", "cwd", "started_at", "updated_at", "bytes", "redactions")
+    (after,) = box.json("list")
+    assert {field: after[field] for field in kept} == {field: before[field] for field in kept}
+    assert (box.manifest()["files"], box.copy(), box.versions()) == (files, copy, [])
+    assert_replies(box, "raked", "burnt")
+    box.assert_sound()
+
+
+@pytest.mark.parametrize("by", ["a hook", "a sweep"])
+def test_growth_goes_on_after_a_restore(box, agent, by):
+    begin(agent)
+    copy = box.copy()
+    shutil.rmtree(box.home / f".{agent.name}")
+    agent.source = box.top / box.json("restore", SESSION)[0]["path"]
+    assert len(records(agent.source.read_bytes())) >= len(records(copy))
+    assert f"Use {VALUE}".encode() in agent.source.read_bytes()
+
+    agent.go_on(more := turn(agent))
+    if by == "a hook":
+        agent.capture("SessionEnd")
+    else:
+        box.afterlog("sweep")
+    assert (box.copy(), box.versions()) == (copy + box.masked(more), [])
+    assert_replies(box, "raked", "burnt", "done")
+    box.assert_sound()
