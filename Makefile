@@ -14,6 +14,8 @@ CCUSAGE_VERSION = 20.0.24
 DEADNIX_VERSION = 1.3.1
 DUCKDB_VERSION = 2.0.1
 MINIO_VERSION = 2025.01.20.14.49.07
+# The newest for which every pinned dependency has a wheel.
+NEWEST_PYTHON_VERSION = 3.15.1
 RCLONE_VERSION = 1.73.3
 SETUPTOOLS_VERSION = 84.2.1
 STATIX_VERSION = 0.5.8
@@ -30,24 +32,32 @@ CCUSAGE = .tools/ccusage-$(CCUSAGE_VERSION)/node_modules/.bin/ccusage
 LOG_READER = .tools/claude-code-log-1.7.0/bin/claude-code-log
 NIX_LINTERS = .tools/statix-$(STATIX_VERSION)-deadnix-$(DEADNIX_VERSION)/bin
 FLEET_TOOLS = .tools/rclone-$(RCLONE_VERSION)-minio-$(MINIO_VERSION)/bin
+NEWEST_PYTHON = .tools/python-$(NEWEST_PYTHON_VERSION)/bin/python3
 DUCKDB = .tools/duckdb-$(DUCKDB_VERSION)
 UV = .tools/uv-$(UV_VERSION)/bin/uv
 WHEELS = .tools/wheels
 BATS := $(if $(shell command -v bats),,$(BATS_DIR)/node_modules/bats/bin/bats)
 
 SHELL_FILES = $(wildcard bin/* hooks/capture hooks/git-guard lib/*.sh pkg/launcher pkg/*.sh nix/*.sh .ci/run demo/run tests/rig/*.sh \
-	tests/*.bash tests/*/*.bats tests/*/*.bash)
-# Those left out need real clients, and have targets of their own.
-BATS_FILES = $(filter-out tests/e2e/% tests/fleet/% tests/install/%,$(wildcard tests/*/*.bats))
+	tests/run-bats tests/*.bash tests/*/*.bats tests/*/*.bash)
+FAULT_BATS = $(wildcard tests/*/*_kills.bats)
+# Those left out have targets of their own.
+QUICK_BATS = $(filter-out $(FAULT_BATS) tests/e2e/% tests/fleet/% tests/install/%,$(wildcard tests/*/*.bats))
+
+# How many tests run at once, in pytest and in bats. One more than the processors, as many tests spend time waiting.
+JOBS := $(shell expr "$$(getconf _NPROCESSORS_ONLN)" + 1)
+PYTEST = $(PY) -m pytest -q --numprocesses $(JOBS) --dist worksteal $(PYTEST_FLAGS)
+RUN_BATS = BATS_FLAGS='$(BATS_FLAGS)' JOBS=$(JOBS) tests/run-bats
 
 # Runs a command away from the user's settings, sessions and archive. .venv/bin comes first
 # because a version manager's python3 shim does not work without its HOME.
 ISOLATED = scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && trap 'exit 130' INT TERM && \
 	mkdir "$$scratch/home" "$$scratch/tmp" && \
-	env -i HOME="$$scratch/home" TMPDIR="$$scratch/tmp" LANG=C.UTF-8 TERM="$${TERM:-dumb}" \
+	env -i HOME="$$scratch/home" TMPDIR="$$scratch/tmp" LANG=C.UTF-8 TERM="$${TERM:-dumb}" CI="$${CI:-}" \
 	PATH="$$PWD/.venv/bin:$$PATH:$$PWD/$(BATS_DIR)/node_modules/bats/bin"
 
-.PHONY: all install uninstall wheel test lint e2e test-fleet test-install test-nix demo bench clean
+.PHONY: all install uninstall wheel test test-bats test-pytest test-faults test-newest lint e2e test-fleet test-install \
+	test-nix demo bench clean
 
 all: .venv/.runtime
 	@$(PY) -m compileall -q lib
@@ -64,8 +74,23 @@ wheel: .venv/.runtime
 	$(PY) -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir dist .
 
 test: all .venv/.dev $(BATS)
-	@$(ISOLATED) bats $(BATS_FILES)
-	@$(ISOLATED) $(PY) -m pytest -q
+	@$(MAKE) --no-print-directory --jobs 2 --keep-going test-bats test-pytest
+
+test-bats: all $(BATS)
+	@$(ISOLATED) $(RUN_BATS) $(QUICK_BATS)
+
+test-pytest: all .venv/.dev
+	@$(ISOLATED) $(PYTEST) -m 'not faults'
+
+test-faults: all .venv/.dev $(BATS)
+	@$(ISOLATED) $(RUN_BATS) $(FAULT_BATS)
+	@$(ISOLATED) $(PYTEST) -m faults
+
+# In a copy of the tree, since the programs run with the .venv beside them.
+test-newest: $(NEWEST_PYTHON) $(BATS)
+	@copy=$$(mktemp -d) && trap 'rm -rf "$$copy"' EXIT && trap 'exit 130' INT TERM && \
+		git ls-files -z --cached --others --exclude-standard | tar -c -f - --null -T - | tar -x -f - -C "$$copy" && \
+		ln -s "$$PWD/.tools" "$$copy/.tools" && $(MAKE) -C "$$copy" PYTHON="$$PWD/$(NEWEST_PYTHON)" test
 
 # mandoc looks for the pages that ours refer to in the directory that it runs in.
 lint: .venv/.dev
@@ -78,22 +103,22 @@ lint: .venv/.dev
 e2e: all $(BATS) $(CLAUDE_DIR)/node_modules/.bin/claude $(CODEX) $(GEMINI) $(CCUSAGE) $(LOG_READER)
 	@$(ISOLATED) RIG_CLAUDE="$$PWD/$(CLAUDE_DIR)/node_modules/.bin/claude" \
 		RIG_CODEX="$$PWD/$(CODEX)" RIG_GEMINI="$$PWD/$(GEMINI)" \
-		CCUSAGE="$$PWD/$(CCUSAGE)" LOG_READER="$$PWD/$(LOG_READER)" bats tests/e2e/*.bats
+		CCUSAGE="$$PWD/$(CCUSAGE)" LOG_READER="$$PWD/$(LOG_READER)" $(RUN_BATS) tests/e2e/*.bats
 
 # RCLONE=/usr/bin/rclone tries another release.
 FLEET = $(ISOLATED) RCLONE="$(or $(RCLONE),$$PWD/$(FLEET_TOOLS)/rclone)" MINIO="$$PWD/$(FLEET_TOOLS)/minio"
 
 test-fleet: all .venv/.dev $(BATS) $(CLAUDE_DIR)/node_modules/.bin/claude $(FLEET_TOOLS)/rclone $(DUCKDB)/duckdb
-	@$(FLEET) PYTHONPATH="$$PWD/$(DUCKDB)" $(PY) -m pytest -q $(PYTEST_FLAGS) tests/fleet tests/compatibility/test_old_remote.py
-	@$(FLEET) RIG_CLAUDE="$$PWD/$(CLAUDE_DIR)/node_modules/.bin/claude" bats tests/fleet/*.bats
+	@$(FLEET) PYTHONPATH="$$PWD/$(DUCKDB)" $(PYTEST) tests/fleet tests/compatibility/test_old_remote.py
+	@$(FLEET) RIG_CLAUDE="$$PWD/$(CLAUDE_DIR)/node_modules/.bin/claude" $(RUN_BATS) tests/fleet/*.bats
 
 INSTALLING = $(ISOLATED) RIG_CLAUDE="$$PWD/$(CLAUDE_DIR)/node_modules/.bin/claude" WHEELS="$$PWD/$(WHEELS)"
 
 test-install: all $(BATS) $(CLAUDE_DIR)/node_modules/.bin/claude $(WHEELS)/.done $(UV)
-	@$(INSTALLING) UV="$$PWD/$(UV)" bats $(BATS_FLAGS) tests/install/make.bats tests/install/wheel.bats tests/install/plugin.bats
+	@$(INSTALLING) UV="$$PWD/$(UV)" $(RUN_BATS) tests/install/make.bats tests/install/wheel.bats tests/install/plugin.bats
 
 test-nix: all $(BATS) $(CLAUDE_DIR)/node_modules/.bin/claude $(WHEELS)/.done $(NIX_LINTERS)/statix
-	@$(INSTALLING) NIX_LINTERS="$$PWD/$(NIX_LINTERS)" bats $(BATS_FLAGS) tests/install/nix.bats
+	@$(INSTALLING) NIX_LINTERS="$$PWD/$(NIX_LINTERS)" $(RUN_BATS) tests/install/nix.bats
 
 demo: all
 	@demo/run
@@ -154,6 +179,11 @@ $(FLEET_TOOLS)/rclone:
 	@command -v micromamba >/dev/null || { echo "rclone and MinIO come from conda-forge: install micromamba" >&2; exit 1; }
 	micromamba create --quiet --yes --prefix "$$PWD/$(patsubst %/bin,%,$(@D))" --override-channels --channel conda-forge \
 		rclone=$(RCLONE_VERSION) minio-server=$(MINIO_VERSION)
+
+$(NEWEST_PYTHON):
+	@command -v micromamba >/dev/null || { echo "the newest Python comes from conda-forge: install micromamba" >&2; exit 1; }
+	micromamba create --quiet --yes --prefix "$$PWD/$(patsubst %/bin,%,$(@D))" --override-channels --channel conda-forge \
+		python=$(NEWEST_PYTHON_VERSION)
 
 $(NIX_LINTERS)/statix:
 	@command -v micromamba >/dev/null || { echo "statix and deadnix come from conda-forge: install micromamba" >&2; exit 1; }

@@ -1,6 +1,8 @@
+import os
+
 import pytest
 
-pytest.register_assert_rewrite("sandbox")
+pytest.register_assert_rewrite("sandbox", "drivers")
 
 from sandbox import Sandbox  # noqa: E402
 
@@ -8,9 +10,25 @@ from sandbox import Sandbox  # noqa: E402
 collect_ignore = ["fleet", "compatibility/test_old_remote.py"]
 
 
+def _fail_if_skipped_in_ci(report):
+    if os.environ.get("CI") and report.skipped and not hasattr(report, "wasxfail"):
+        report.outcome, report.longrepr = "failed", f"a skip is a failure in CI: {report.longrepr[-1]}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return _fail_if_skipped_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_make_collect_report():
+    return _fail_if_skipped_in_ci((yield))
+
+
 @pytest.fixture(scope="session")
 def rule_cache(tmp_path_factory):
-    """One for the whole run: compiling the rules takes longer than most tests."""
+    """One for each process of the run: compiling the rules takes longer than most tests."""
     return tmp_path_factory.mktemp("cache")
 
 

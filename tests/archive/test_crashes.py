@@ -17,6 +17,8 @@ from afterlog.archive import layout
 from afterlog.archive.folder import Folder
 from sandbox import DEADLINE, RESPONSES, SESSION, TRANSCRIPT, append, records, replies, tree, write
 
+pytestmark = pytest.mark.faults
+
 STAGES = ("guarded-read", "redact", "store")
 # The calls by which a stage does its work. None of the others changes what the next stage or the disk sees.
 WORK = "/^(write|fsync|ftruncate|flock|fchmod|rmdir|(rename|link|unlink|mkdir)(at2?)?)$"

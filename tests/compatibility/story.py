@@ -144,12 +144,11 @@ def _sessions_that_are_kept_out(box):
 
 
 def damage(box):
-    """A session with the rarer fields of a manifest: a withheld line, NUL bytes, a cut end, and a second source."""
+    """A session with the rarer fields of a manifest: a withheld line, NUL bytes, a damaged end, and a second source."""
     claude = Claude(box, "damaged")
     older = write(claude.second_source(), claude.prompt("An older start"))
     age(older, 1)
-    claude.begin(claude.prompt(STUBBORN_TEXT), b"\0\0" + claude.prompt("After a crash"), b'{"cut')
-    age(claude.source, 0.5)
+    claude.begin(claude.prompt(STUBBORN_TEXT), b"\0\0" + claude.prompt("After a crash"), b"\0\0")
     return claude
 
 
