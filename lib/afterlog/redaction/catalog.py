@@ -6,12 +6,14 @@ import os
 import re
 from hashlib import sha256
 
-from . import assignments, formats, judge, layers, multiline, screens
+from . import formats, judge, keys, layers, names, screens
 from .formats import Rule as Rule
+from .named import cues
 from .patterns import regex, secret_group
 from .spans import CONTEXT, Span
 
 _HERE = os.path.dirname(__file__)
+_NAMED = os.path.join(_HERE, "named")
 _RULES = os.path.join(_HERE, "rules")
 
 
@@ -26,7 +28,7 @@ def _files(folder: str, suffix: str) -> list[bytes]:
 
 def version() -> str:
     """Changes with the rules and with the code that applies them."""
-    return sha256(b"\0".join(_files(_RULES, ".toml") + _files(_HERE, ".py"))).hexdigest()[:12]
+    return sha256(b"\0".join(_files(_RULES, ".toml") + _files(_HERE, ".py") + _files(_NAMED, ".py"))).hexdigest()[:12]
 
 
 def read_rules() -> list[Rule]:
@@ -50,8 +52,14 @@ class Catalog:
         self._labels: dict[bytes, str] = {}
         self._triggered = [rule for rule in rules if "anchor" in rule or "trigger" in rule]
         self.triggers = [rule.get("trigger") or formats.trigger(rule) for rule in self._triggered]
-        self._assignments = self._add(assignments.TRIGGERS)
-        self.multiline = self._add(multiline.TRIGGERS)
+        # For each trigger of named/, the cues that it stands for, by their reader.
+        self._cues = {len(self.triggers): cues.ABROAD}
+        self._add([cues.trigger(cues.ANY_WORD_ABROAD)])
+        for reader, shown in cues.IN_ENGLISH.items():
+            for cue in shown:
+                self._cues[len(self.triggers)] = {reader: [cue]}
+                self._add([cues.trigger(cue)])
+        self.keys = self._add([keys.TRIGGER])
         self.base64 = self._add([layers.BASE64_TRIGGER])
         self._add([*layers.TRIGGERS, screens.TRIGGER])
 
@@ -65,19 +73,24 @@ class Catalog:
             if number < len(self._triggered):
                 rule = self._triggered[number]
                 spans += formats.find(rule, text) if "anchor" in rule else _find_in_context(rule, text)
-            elif number in self._assignments:
-                spans += assignments.find(text, self.triggers[number], self.label)
         return spans
 
-    def label(self, name: bytes) -> str:
+    def cued(self, triggered: set[int]) -> cues.Cues:
+        """For each reader in named/ that a text needs, the cues that it shows."""
+        cued: cues.Cues = {}
+        for number in sorted(triggered & self._cues.keys()):
+            for reader, shown in self._cues[number].items():
+                cued.setdefault(reader, []).extend(f"(?m){cue}" for cue in shown)
+        return cued
+
+    def label(self, name: bytes, kind: str) -> str:
         """The rule to credit with a value that was found by this name."""
         if name not in self._labels:
             if len(self._labels) > 10_000:
                 self._labels.clear()
             flat = name.lower().translate(None, b"_-. ").decode("latin-1")
-            generic = "password" if judge.kind_of(name) == judge.PASSWORD else "secret-assignment"
-            self._labels[name] = next((rule["id"] for rule in self._named if re.search(rule["names"], flat)), generic)
-        return self._labels[name]
+            self._labels[name] = next((rule["id"] for rule in self._named if re.search(rule["names"], flat)), "")
+        return self._labels[name] or ("password" if kind == names.PASSWORD else "secret-assignment")
 
 
 def _find_in_context(rule: Rule, text: bytes) -> list[Span]:

@@ -31,13 +31,22 @@ def is_json(text: bytes) -> bool:
     return b'"' in text and bool(regex(_TOKENS).fullmatch(text))
 
 
+def fits_a_string(text: bytes, start: int, end: int) -> bool:
+    """Can this range of a JSON text be replaced, and leave every string and escape around it whole?"""
+    opening = text.rfind(b'"', max(0, start - 4096), start)
+    if opening < 0 or b"\\" in text[max(opening - 1, start - 6, 0) : start]:
+        return False
+    if opening == start - 1 and text.startswith(b'"', end):
+        return bool(re.fullmatch(rb'(?:[^"\\]|\\.)*+', text[start:end]))
+    return not re.search(rb'["\\]', text[start:end])
+
+
 class Place:
     """Where the walk stands. One object serves the whole walk."""
 
     def __init__(self) -> None:
         self.name = b""  # of the member that holds this value, directly or in an array; empty for a name itself
         self.previous = b""  # the string before this one in the same array
-        self.paired_name = b""  # X, at the value in {"name": X, "value": …}
         self.block_type = b""  # the last "type" member seen
         self.is_number = False
         self.in_tool_input = False
@@ -58,7 +67,7 @@ def walk(text: bytes, place: Place) -> Iterator[tuple[int, int]]:
     """The range of each string's content, and of each member that is a number. text has passed is_json."""
     plain = text.replace(b"\\\\", b"__").replace(b'\\"', b"__") if b"\\" in text else text
     holders: list[bytes] = []  # for each open array its member's name; for each object, empty
-    tool_input_depth, member, last, label, end = 0, b"", b"", b"", -1
+    tool_input_depth, member, last, end = 0, b"", b"", -1
     while True:
         opening = plain.find(b'"', end + 1)
         gap = plain[end + 1 : opening] if opening >= 0 else plain[end + 1 :]
@@ -78,25 +87,19 @@ def walk(text: bytes, place: Place) -> Iterator[tuple[int, int]]:
                         tool_input_depth = 0
                     holders.pop()
                 name = b""
-            if b"}" in gap or b"{" in gap:
-                label = b""
             place.in_tool_input = bool(tool_input_depth)
         if opening < 0:
             return
         start, end = opening + 1, plain.find(b'"', opening + 1)
         string = text[start : min(end, start + 256)]
         gap = gap.strip()
-        place.previous = place.paired_name = b""
+        place.previous = b""
         if plain[end + 1 : end + 9].lstrip().startswith(b":"):
             place.name, member = b"", string
         elif gap == b":":
             place.name = member
             if member == b"type":
                 place.block_type = string
-            elif member.lower() in (b"name", b"key", b"parameterkey"):
-                label = string
-            elif member.lower() in (b"value", b"parametervalue"):
-                place.paired_name = label
         else:
             place.name = holders[-1] if holders else b""
             place.previous = last if gap == b"," else b""

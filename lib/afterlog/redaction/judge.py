@@ -1,162 +1,217 @@
-"""Whether a value with no recognisable prefix is a secret, going by its name and by how it is written."""
+"""Whether a value with no recognisable prefix is a secret, going by what its name says and how it is written."""
 
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 
-from . import words
+from . import names, vocabulary, words
+from .names import MAYBE, PASSWORD, SECRET, TOKEN, WEAK
 
-# What a name says of its value.
-PASSWORD = "password"  # chosen by a person: anything at all
-SECRET = "secret"  # the same, but not very short
-TOKEN = "token"  # drawn by a machine; the word also has harmless meanings
-WEAK = "weak"  # usually harmless: only a long random value counts
-
-# How a value is written.
+# How a value is written. The less certain that it is a value at all, the more it must look like a secret.
 LITERAL = "literal"  # quoted, or in a place where no expression can stand
-SETTING = "setting"  # unquoted and alone on its row, as in YAML, INI, or an assignment in code
-LOOSE = "loose"  # unquoted, among code or prose
+SETTING = "setting"  # unquoted and alone on its row, as in YAML or INI
+LOOSE = "loose"  # among code or prose, or only loosely tied to its name
+STYLES = (LITERAL, SETTING, LOOSE)
 
-_KINDS = (
-    (None, r"(page|next|continuation|sync|cancel(lation)?|public ?key|[eb]os|pad|unk) ?token|"
-           r"(pub(lic)?|publishable|site|cache|primary|foreign|partition|sort|idempotency|object|s 3|host|row|"
-           r"gpg|project|dedupe?|routing|storage|translation|message) ?key|(first|second|last|render|by|one) pass"),
-    (PASSWORD, r"pass ?(word|wd|phrase|wort|code)|pwd|(^| |ssh|store|key|require|db|smtp)pass|(^| |root|bind)pw"),
-    (SECRET, r"secret( ?(access ?)?key)?|api ?key|(^| )psk|(pre ?shared|encryption|master|signing) ?key"),
-    (TOKEN, r"token|credentials?|(^| |master|basic)auth|(^| )pat|"
-            r"(access|private|auth|app|client|licen[cs]e|account|session|service|admin|subscription) ?key"),
-    (WEAK, r"key|salt"),
-)  # fmt: skip
-_SAME_THING = frozenset(
-    b"prod production dev development staging stage test live local old new current raw plain value val string str "
-    b"data base b hex confirmation".split()
+JUDGED = 256  # a longer value is judged by this much, so that rejecting one never costs more
+_SHORTEST = {PASSWORD: 4, SECRET: 8, MAYBE: 6, TOKEN: 8, WEAK: 20}
+
+# Patterns are compiled on first use, by re's own cache.
+_BLANK_FORM = (
+    rb"(?is)\$env:\w+|%\w+%|.*(\.\.\.|\xe2\x80\xa6|\0|\*\*\*|xxxxx).*|(\xe2\x80\xa2|\xe2\x97\x8f)+|[\W_]{1,7}"
+    rb"|(.)\3*|.{0,20}(\w)(?:[-_ ]?\4){9,}=*|[\w :]{0,8}%[sdrvq]\W*|<[\w .:/|-]*>.*|\[[a-z_ .:/|-]*\]|\([a-z ]*\)"
+    rb"|__\w+__|@\w+@|\$[0-9]"
 )
-_OTHER_THING = frozenset(
-    b"id ids name names type kind url uri endpoint file path dir hash digest fingerprint sha prefix suffix header "
-    b"field label format pattern regex re length len size count limit ttl expiry expires at arn ref version env var "
-    b"error message method mode policy class address chars alphabet code".split()
+_BLANK_WORDS = (
+    rb"(?i)(?:\A|[\W_])(?:your|placeholder|redacted|example|dummy|(?:change|replace)[_ -]?(?:me|this|it|with))"
+    rb"|[_ -]here\Z|\A(?:replace|insert|enter)"
 )
-
-# Compiled on first use, by re's own cache.
-_PLACEHOLDER = (
-    rb"(?is)\$\w+[\w./:-]*|\$env:\w+|%\w+%|.*(\$\{|\$\(\w|\{\{|#\{|<%|%\(\w+\)|\.\.\.|\xe2\x80\xa6|\0|\*\*\*).*"
-    rb"|<[\w .:/|-]*>.*|\[[\w .:/|-]*\]|[\w :-]*\{[\w.\[\]!:]*\}[\w.@:{}-]*|[\w :]{0,8}%[sdrv]\W*|(.)\2*|[\W_]{1,7}"
-    rb"|(\xe2\x80\xa2)+|.*xxxxx.*|(.*[\W_])?(your|placeholder|redacted|example|dummy)([\W_].*)?|.*[_-]here"
-    rb"|(your|replace|insert|enter)[a-z_-]*"
+_STAND_INS = (b"test", b"fake", b"mock", b"sample", b"some")
+_TEMPLATE = rb"\$\{|\$\(|\{\{|#\{|<%|%\(\w+\)|\\\("
+_VARIABLE = rb"\$[A-Za-z_]\w*(?:[./:-][\w./:$-]*|->.*|\[.*)?"
+_PATH_OR_URL = rb"(~|\.{0,2}|[A-Za-z]:)[/\\][\w./\\~@ -]*|[a-z][a-z0-9+]*://.*|arn:aws.*"
+_RELATIVE_PATH = rb"[\w.@-]+(?:/[\w.@+-]+){2,}|[\w./@+-]+\.(?:[a-z]{2,4}|p12|[ch])(?::[0-9:]*)?"
+_TECHNICAL = (
+    rb"(?i)[v^~<>=]*[0-9]+(\.[0-9x]+)+(-[a-z]+\.?[0-9]*)?|0x[0-9a-f]{1,8}|[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9:.+Z-]+)?"
+    rb"|[0-9][0-9,._]*[+-]?(ms|[smhdk%]|px|[kmg]i?b|(bit|byte|char|character|digit|day|hour|min|sec)s?)"
+    rb"|(sha|md|aes|rsa|[hre]s|utf|base|argon|pbkdf|oauth|pkcs|x|ed|u?int|float|n?varchar|ipv|tls|rfc|iso|latin)"
+    rb"-?[0-9]+(id|[id])?([-_][a-z0-9]{1,9}){0,2}|(scram|hmac)-sha-?[0-9]+"
 )
-_ORDINARY = frozenset(
-    b"none null nil true false undefined empty string text bytes boolean number object optional required unknown "
-    b"value default hidden masked unset prompt input include omit same-origin inherit enabled disabled incorrect "
-    b"invalid missing correct changed expired provided response result callback function self this varchar "
-    b"files compat systemd stdin env file auto todo".split()
-)
-_NAMES_A_SECRET = rb"(?i)pass|pwd|secret|token|key|credential|auth"
-_PATH_OR_URL = rb"(~|\.{0,2}|[A-Za-z]:)[/\\][\w./\\~ -]*|[a-z][a-z0-9+]*://.*|arn:aws.*"
-_EXPRESSION = rb"[-*&!@(\[{:+~]*([A-Za-z_$][\w$]*)?(\(|\[|<|\{|\??\.[A-Za-z_]|->|::)|[(\[{]"
-_IDENTIFIER = rb"[-*&!@:]*[A-Za-z_][A-Za-z_'/|-]*[?!:=]?"
-_MADE_UP_TOKEN = rb"(?=.{12})[A-Za-z][\w!-]*[0-9]{3}[\w!-]*"  # dev-token-2024
-_VERSION_OR_CONSTANT = rb"[v^~]?[0-9]+(\.[0-9]+)+(-[a-z]+\.?[0-9]*)?|0x[0-9A-Fa-f]{1,8}|\$\w+->.*"
-_UUID = rb"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-
-_ANY_KEYWORD = (b"pass", b"pw", b"secret", b"key", b"psk", b"token", b"credential", b"auth", b"pat", b"salt")
-
-
-@lru_cache(maxsize=4096)
-def kind_of(name: bytes) -> str | None:
-    lowered = name[-80:].lower()
-    return _kind_of(words.split(name[-80:])) if any(word in lowered for word in _ANY_KEYWORD) else None
-
-
-def _kind_of(parts: list[bytes]) -> str | None:
-    while len(parts) > 1 and (parts[-1] in _SAME_THING or parts[-1].isdigit()):
-        parts.pop()
-    phrase = b" ".join(parts).decode()
-    for kind, pattern in _KINDS:
-        if re.search(f"(?:{pattern})$", phrase):
-            return kind
-    # GITHUB_TOKEN_ACME may be a token; TOKEN_URL is not.
-    if len(parts) > 1 and parts[-1] not in _OTHER_THING and parts[-2] in (b"password", b"secret", b"token", b"key"):
-        return WEAK if _kind_of(parts[:-1]) in (PASSWORD, SECRET, TOKEN) else None
-    return None
+_EXPRESSION = rb"[-*&!@(\[{:+~]*(?P<head>[A-Za-z_$][\w$]*)?(?:[(\[<{]|[?!]?\.[A-Za-z_(]|->|::)"
+_IDENTIFIER = rb"[-*&!@:+]*[A-Za-z_][\w'./|:=-]*[?:=]?"
 
 
 def is_secret(value: bytes, kind: str, style: str) -> bool:
-    value = value[:256]
-    shortest = {PASSWORD: 4 if style == LITERAL else 6, SECRET: 8, TOKEN: 8, WEAK: 20}[kind]
-    if len(value) < shortest or value.lower().rstrip(b".") in _ORDINARY:
-        return False
-    if (
-        re.fullmatch(_VERSION_OR_CONSTANT, value)
-        or _is_placeholder(value)
-        or (style != LITERAL and _is_expression(value))
-    ):
-        return False
-    wordy = words.reads_as_words(value)
-    if re.fullmatch(_PATH_OR_URL, value) and (wordy or value.islower() or b":" in value or value[0] in b"~."):
+    value = value[:JUDGED]
+    if len(value) < _SHORTEST[kind] or _is_no_value(value) or (style != LITERAL and _is_expression(value)):
         return False
     if kind == WEAK:
-        return not wordy and bool(re.fullmatch(rb"(base64:)?[\w+/=-]+", value)) and len(set(value)) > 8
+        return _is_plainly_a_key(value)
     if kind == TOKEN:
-        return _looks_drawn(value, wordy) or (style == LITERAL and bool(re.fullmatch(_MADE_UP_TOKEN, value)))
+        return _is_drawn(value) or (style == LITERAL and _is_made_up_token(value))
+    if kind == MAYBE or style == LOOSE:
+        return _looks_like_a_password(value)
     if re.search(rb"\s", value):
-        return style == LITERAL and _is_passphrase(value)
-    if not re.fullmatch(_IDENTIFIER, value):
-        return True
-    if re.search(_NAMES_A_SECRET, value) and wordy:  # db_password, "current-password": a name, not a value
-        return style == LITERAL and value.isalpha() and value.islower() and not _is_a_bare_name(value)
-    if style == LITERAL:
-        return True
-    return not wordy and len(value) >= 10 or (style == SETTING and value.isalpha() and value.islower())
-
-
-def is_named_secret(name: bytes, value: bytes, style: str) -> bool:
-    kind = kind_of(name)
-    if kind == WEAK and name.lower() == b"key" and re.fullmatch(_UUID, value):
+        return _is_passphrase(value, style)
+    if _names_a_secret(value, style):
         return False
-    return kind is not None and is_secret(value, kind, style)
+    return style == LITERAL or _looks_like_a_password(value) or _is_plain_word(value)
 
 
-def _is_placeholder(value: bytes) -> bool:
-    # A drawn password may begin with a dollar sign; a variable's name reads as words, or is in one case.
-    if re.fullmatch(rb"\$[A-Za-z0-9]{8,}", value) and not (value.isupper() or value.islower()):
-        return words.reads_as_words(value)
-    return bool(re.fullmatch(_PLACEHOLDER, value))
+def is_an_id(name: bytes, value: bytes) -> bool:
+    """A UUID under the bare name "key" is a record's."""
+    return name.lower() == b"key" and bool(re.fullmatch(rb"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", value))
+
+
+def is_placeholder(value: bytes) -> bool:
+    """Does the value only show where a secret would go?"""
+    if re.fullmatch(_BLANK_FORM, value):
+        return True
+    if re.fullmatch(_VARIABLE, value):  # a drawn password may also begin with a dollar sign
+        return value.isupper() or value.islower() or len(value) < 9 or words.reads_as_words(value)
+    if re.fullmatch(rb"[\w :-]*\{[\w.\[\]!:]*\}[\w.@:{}-]*", value):  # a format string
+        return len(value) < 12 or value[0] == ord("{") and value[-1] == ord("}") or _letters_read_as_words(value)
+    if template := re.search(_TEMPLATE, value):
+        return template.start() < 3 or words.reads_as_words(value) or bool(re.search(rb"[{(][A-Z_]+[:})]", value))
+    return bool(re.search(_BLANK_WORDS, value)) and not _has_drawn_part(value)
+
+
+def _is_no_value(value: bytes) -> bool:
+    if value.lower().rstrip(b".") in vocabulary.ORDINARY or re.fullmatch(_TECHNICAL, value) or is_placeholder(value):
+        return True
+    if re.fullmatch(_PATH_OR_URL, value):  # base64 may begin with a slash too
+        is_plain = value.islower() or bool(re.search(rb"[:.~]|\A/[a-z]{3,}/", value))
+        return is_plain or words.reads_as_words(value)
+    return bool(re.fullmatch(_RELATIVE_PATH, value)) and words.reads_as_words(value) and not _has_drawn_part(value)
 
 
 def _is_expression(value: bytes) -> bool:
     match = re.match(_EXPRESSION, value)
     if not match:
         return False
-    head = match[1] or b""
-    if match[2] == b"(" and re.fullmatch(rb"[a-z_][a-z0-9_]*", head):
+    if re.fullmatch(rb"[A-Za-z.]+[0-9]{2,}[!@#$%*]*", value) and not _has_code_word(value):  # Blue.Horse42
+        return False
+    head = match["head"] or b""
+    if head.lower() in vocabulary.CODE or re.fullmatch(rb"[a-z_][\w.]*(?:[(\[]|\([\w.]{0,8}\)|\[\w{0,8}\])", value):
         return True
-    names = b" ".join(re.findall(rb"[A-Za-z_]+", value))
-    return words.reads_as_words(names) or (len(head) > 3 and head.isalpha() and words.reads_as_words(head))
+    if len(head) > 4 and head.isalpha() and words.reads_as_words(head):
+        return True
+    return not re.search(rb"[#%^~@]\w", value[1:]) and (_has_code_word(value) or _letters_read_as_words(value))
 
 
-def _looks_drawn(value: bytes, wordy: bool) -> bool:
-    if len(value.split()) > 1 or not value.isascii() or re.search(rb"[\\|()\[\]]", value):
+def _letters_read_as_words(value: bytes) -> bool:
+    return words.reads_as_words(re.sub(rb"[0-9]+(?![A-Za-z0-9])", b"", value))
+
+
+def _has_code_word(value: bytes) -> bool:
+    """Short ones turn up in random text by chance, so there they do not count."""
+    found = vocabulary.CODE.intersection(words.split(value))
+    return any(len(word) > 4 for word in found) or (bool(found) and _letters_read_as_words(value))
+
+
+def _has_drawn_part(value: bytes) -> bool:
+    return any(not words.reads_as_words(part) for part in re.findall(rb"[A-Za-z0-9]{12,}", value))
+
+
+def _is_drawn(value: bytes) -> bool:
+    if len(value.split()) > 1 or not value.isascii():
         return False
     if value.isdigit() or value.startswith(b"0x"):
         return len(value) >= 20
-    if wordy:  # my-token-8f3k2j9x7q1z: words may lead up to the drawn part
-        return any(len(part) >= 12 and not words.reads_as_words(part) for part in re.split(rb"[\W_]+", value))
+    if _has_drawn_part(value):  # words may lead up to it
+        return True
+    if re.search(rb"[\\|()\[\]]", value) or _letters_read_as_words(value) and not re.fullmatch(rb"[0-9a-f-]+", value):
+        return False
     return len(value) >= 16 or not re.fullmatch(rb"[a-z_.-]+|[A-Z_.-]+", value)
 
 
-def _is_passphrase(value: bytes) -> bool:
+def _is_made_up_token(value: bytes) -> bool:
+    """Such as dev-token-2024."""
+    return bool(re.fullmatch(rb"(?=.{12})[A-Za-z][\w!-]*[0-9]{3}[\w!-]*", value))
+
+
+def _is_plainly_a_key(value: bytes) -> bool:
+    if not re.fullmatch(rb"(base64:)?[\w+/=.,~-]+(:[\w+/=-]{16,})?", value) or len(set(value)) <= 8:
+        return False
+    # A cache's or a file's key is some words and a digest.
+    if (lead := re.match(rb"(?:[A-Za-z][a-z0-9]{0,11}[-/]){2,}", value)) and _letters_read_as_words(lead[0]):
+        if re.search(rb"[A-Za-z][a-z]{3}", lead[0]) and re.fullmatch(rb"[0-9a-f-]+(\.\w+)?", value[lead.end() :]):
+            return False
+    return _is_drawn(value) and not words.reads_as_words(value)
+
+
+def _looks_like_a_password(value: bytes) -> bool:
+    """Would it stand out from the code or the sentence around it?"""
+    if len(value) < 6 or re.search(rb"\s", value):
+        return False
+    if not re.search(rb"[A-Za-z]", value):
+        return bool(re.fullmatch(rb"[0-9]+|[0-9]{4,}(-[0-9]{4,})+|[\x80-\xff]{6,}[0-9]{2,}\W?", value))
+    if not re.fullmatch(_IDENTIFIER, value):
+        return bool(re.search(rb"[0-9]|[A-Za-z][!@#$%^&*+]+[A-Za-z]", value)) or _is_drawn(value)
+    if _has_drawn_part(value):
+        return True
+    parts = words.split(value)
+    if _has_code_word(value):
+        return bool(re.fullmatch(rb"[A-Za-z]+[0-9]{3,}", value))  # Secret2024
+    if not _letters_read_as_words(value):
+        return len(value) >= 10 or any(part.isdigit() for part in parts)
+    if re.search(rb"[0-9]", value):
+        return bool(re.search(rb"[0-9]{2}|\A[A-Za-z0-9]+\Z", value))
+    is_word_list = re.fullmatch(rb"[A-Za-z]{3,}(-[A-Za-z]{3,}){2,}|([A-Z][a-z]{3,}){3,}", value)
+    return bool(is_word_list) and vocabulary.PROSE.isdisjoint(parts)
+
+
+def _is_plain_word(value: bytes) -> bool:
+    """One that could be a weak password, and would be an odd name for a variable or a type."""
+    if len(value) < 6 or value.lower() in vocabulary.CODE:
+        return False
+    if re.fullmatch(rb"[a-z]+(-[a-z]+){2,}|[a-z]+", value):
+        return len(_own_words(value)) * 2 > len(words.split(value))
+    return bool(re.fullmatch(rb"[A-Za-z]+-[A-Za-z]+|[A-Za-z]+[!#$%]+", value)) and not _has_code_word(value)
+
+
+def _own_words(value: bytes) -> list[bytes]:
+    return [
+        word for word in words.split(value) if len(word) > 3 and word not in vocabulary.CODE and word not in _STAND_INS
+    ]
+
+
+def _names_a_secret(value: bytes, style: str) -> bool:
+    """Is the value itself a name or a label, such as db_password or Passwort?"""
+    if re.search(rb"[0-9!@#$]", value) or not _mentions_a_secret(value):
+        return False
+    if value.isascii() and not words.reads_as_words(value):
+        return False
+    if re.fullmatch(rb"[a-z]+", value):  # "supersecret" is a password; "newpassword" is a field
+        is_field = re.fullmatch(
+            rb"(new|old|user|db|api|access|auth|client)?(pass(word|wd|phrase)?|secret|token|key)", value
+        )
+        return style != LITERAL or bool(is_field) or value.decode() in vocabulary.PASSWORD_ABROAD
+    return not value.islower() or len(_own_words(value)) < (2 if style == LITERAL else 3) or b"." in value
+
+
+def _mentions_a_secret(value: bytes) -> bool:
+    if re.search(rb"(?i)pass|pwd|secret|token|key|credential|auth", value):
+        return True
+    text = value.decode(errors="replace").lower()
+    return any(word in text for word in vocabulary.PASSWORD_ABROAD) or names.kind_of(value) == TOKEN
+
+
+def _is_passphrase(value: bytes, style: str) -> bool:
     """Words with spaces are more often a label, a message or a scrap of code between two strings."""
-    if value != value.strip() or b"\n" in value or len(value) > 100 or re.search(_NAMES_A_SECRET, value):
+    if value != value.strip() or b"\n" in value or len(value) > 200 or re.match(rb"[,+.%)]|![A-Z]\w+ ", value):
         return False
-    if re.match(rb"[A-Za-z]+ \0|[,+.%)]", value) or value.endswith((b".", b":", b"?")):
+    parts = value.lower().split()
+    is_worded = not vocabulary.PROSE.isdisjoint(parts)
+    if re.search(rb"[A-Za-z][0-9!@#$]|[0-9!@#$][A-Za-z]", value.rstrip(b"!")):
+        return not (is_worded and _mentions_a_secret(value)) and not value.endswith((b".", b":", b"?"))
+    if re.fullmatch(rb"[a-z]{4}( [a-z]{4}){3}", value) and not words.reads_as_words(value):  # an app password
+        return True
+    if not re.fullmatch(rb"[A-Za-z]+( [A-Za-z]+| [0-9]+)+!?|[0-9]{3,}( [0-9]{3,})+", value):
         return False
-    return bool(
-        re.fullmatch(rb"[a-z]+( [a-z]+){2,}", value) or re.search(rb"[A-Za-z][0-9!@#$]|[0-9!@#$][A-Za-z]", value)
-    )
-
-
-def _is_a_bare_name(value: bytes) -> bool:
-    return bool(
-        re.fullmatch(rb"(new|old|user|db|api|access|auth|client)?(pass(word|wd|phrase)?|secret|token|key)", value)
-    )
+    if any(names.kind_of(part) for part in parts) or value.lower().decode() in vocabulary.PASSWORD_ABROAD:
+        return False
+    if is_worded or not vocabulary.CODE.isdisjoint(parts):
+        known = sum(part in vocabulary.PROSE or part in vocabulary.CODE for part in parts)
+        return style == LITERAL and value.islower() and known * 2 < len(parts)
+    return len(parts) > 2 and (value.islower() or value.istitle()) or style == LITERAL and not value[:1].isupper()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ..base.errors import Refused
-from . import judge, words
+from . import judge, names, words
 from .patterns import options
 from .spans import KNOWN, USER, Span
 
@@ -72,13 +72,13 @@ class Value:
 
 def secret_values(name: bytes, value: bytes) -> list[bytes]:
     """What a variable holds that is worth masking with no name beside it. Short and ordinary values are not."""
-    kind = judge.kind_of(name)
+    kind = names.kind_of(name)
     if in_url := re.match(rb"[a-z][\w+.:-]*://[^\s/:@]*:(\S+)@[^@]*$", value):
-        kind, value = judge.PASSWORD, in_url[1]
+        kind, value = names.PASSWORD, in_url[1]
     value = value.strip()
     if b"\n" in value:  # no span may hold a line's end
         rows = [row.strip() for row in value.split(b"\n")] if kind else []
-        return [row for row in rows if judge.is_secret(row, judge.WEAK, judge.LITERAL)]
+        return [row for row in rows if judge.is_secret(row, names.WEAK, judge.LITERAL)]
     if not kind or len(value) < 8 or name in (b"PWD", b"OLDPWD") or not judge.is_secret(value, kind, judge.LITERAL):
         return []
     few_words = re.fullmatch(rb"[A-Za-z_. -]{0,19}", value) and words.reads_as_words(value)

@@ -6,16 +6,18 @@ import re
 from bisect import bisect_right
 from functools import lru_cache
 
-from . import formats, jsonwalk, judge, layers, multiline, screens
+from . import formats, jsonwalk, judge, keys, layers, names, screens
+from .carry import Carry, join
 from .catalog import Catalog
 from .home import Home
 from .policy import Policy
 from .sieve import Sieve
-from .spans import ASSIGNMENT, HOME_RULE, MARKER_START, Span, merge, shift
+from .spans import ASSIGNMENT, HOME_RULE, MARKER_START, Span, merge, shift, splice
 from .triggers import Triggers
 
 MAX_DEPTH = 16  # layers of encoding; each costs one more pass over the text
 _MARKER = rb"\[REDACTED:([\w.-]{1,64})\]"
+_OUTPUT_NAMES = (b"content", b"text", b"stdout", b"output")
 _HEADERS = (b"authorization", b"cookie")
 
 
@@ -37,12 +39,7 @@ class Scanner:
 
     def _scan(self, text: bytes, depth: int, carry: str = "") -> tuple[list[Span], str]:
         if depth < MAX_DEPTH and jsonwalk.is_json(text):
-            spans, carry_out = self._scan_json(text, depth, carry if carry.startswith("key") else "")
-            if b"\n" not in text and not text.startswith(b'{"'):  # one row of a pretty-printed document
-                rows, state = self._scan_rows(self._blank(text)[0], "" if carry.startswith("key") else carry)
-                if not state.startswith("key") and all(span.rule != multiline.KEY_RULE for span in rows):
-                    spans, carry_out = spans + rows, carry_out or state
-            return merge(spans), carry_out
+            return self._scan_document(text, depth, carry)
         spans, carry = self._scan_text(text, carry)
         layer = next((layer for layer in layers.LAYERS if layer.occurs_in(text)), None)
         if layer and depth < MAX_DEPTH:
@@ -55,7 +52,28 @@ class Scanner:
             span.quote = b""  # how a quote is written under this layer is not known
         return spans
 
-    def _scan_json(self, text: bytes, depth: int, carry: str) -> tuple[list[Span], str]:
+    def _scan_document(self, text: bytes, depth: int, carry: str) -> tuple[list[Span], str]:
+        """JSON is read twice: string by string, and for what its members say of each other."""
+        carried = Carry(carry)
+        spans = self._scan_strings(text, depth, carried)
+        opaque = self._blank(text)[0]
+        cued = self._catalog.cued(self._triggers.which(opaque))
+        if text.startswith(b'{"') or (b"\n" in text and text.lstrip().startswith((b"{", b"["))):
+            members = self._read(opaque, {"documents": cued["documents"]}, "")[0] if "documents" in cued else []
+            carried.rows = ""
+        else:  # one row of a pretty-printed document, or a table with every cell in quotes
+            members, carried.rows = self._read(opaque, cued, carried.rows, across_rows_only=True)
+        members = merge([span for span in members if jsonwalk.fits_a_string(text, span.start, span.end)])
+        for span in members:
+            span.value = layers.BACKSLASH.peel(span.value)
+        if members and jsonwalk.is_json(splice(text, members)):
+            spans += self._kept(members)
+        return merge(spans), str(carried)
+
+    def _scan_strings(self, text: bytes, depth: int, carried: Carry) -> list[Span]:
+        """Updates carried."""
+        carry, expected = carried.key, carried.printed
+        carried.records_left = max(0, carried.records_left - 1)
         is_screen = depth < 2 and screens.SIGN in text
         spans = screens.find(text, lambda screen: self._scan_peeled(screen, depth + 1)) if is_screen else []
         place, first = jsonwalk.Place(), not text.startswith(b'{"')
@@ -66,21 +84,26 @@ class Scanner:
                 continue
             if depth == 0 and place.is_image(raw):  # a key's shape can turn up in one by chance
                 continue
-            # The rows of a key may be the strings of an array, as in a patch or a notebook.
+            # Rows may be the strings of an array, as in a patch or a notebook.
             carry, first = carry if first or place.previous else "", False
+            if expected and place.name in _OUTPUT_NAMES and not place.in_tool_input:
+                carry = join(rows=f"announcements={expected} {judge.LOOSE} 1")
             is_suspect = carry or self.sieve.is_suspect(raw)
-            is_named = place.previous or place.paired_name or (place.name and _is_telling(place.name))
+            is_named = place.previous or (place.name and _is_telling(place.name))
             if not (is_suspect or is_named):
                 continue
             value = layers.BACKSLASH.peel(raw)
             found: list[Span] = []
             if is_suspect:
                 found, carry = self._scan_string(value, depth, carry, place)
+                if carry and depth == 0 and place.name == b"command" and (kind := _printed_by(value)):
+                    carried.expect_output(kind)
             if is_named:
                 found = merge(found + self._scan_by_name(value, place))
             if found:
                 spans += shift(layers.BACKSLASH.lift(raw, found), start)
-        return spans, "" if b"}" in text[-3:] else carry
+        carried.key = "" if b"}" in text[-3:] else Carry(carry).key
+        return spans
 
     def _scan_string(self, value: bytes, depth: int, carry: str, place: jsonwalk.Place) -> tuple[list[Span], str]:
         refusing = len(self.refusing)
@@ -91,22 +114,23 @@ class Scanner:
         return found, carry
 
     def _scan_by_name(self, value: bytes, place: jsonwalk.Place) -> list[Span]:
-        name, style = place.paired_name or place.name, judge.LITERAL
+        name, style = place.name, judge.LITERAL
         if re.fullmatch(rb"--[\w-]+", place.previous) and not value.startswith(b"-"):
             name = place.previous
         elif place.previous.lower().endswith(_HEADERS):
             name = place.previous
-        elif place.previous and not judge.kind_of(name) and re.fullmatch(rb"[\w.-]+", place.previous):
+        elif place.previous and not names.kind_of(name) and re.fullmatch(rb"[\w.-]+", place.previous):
             name, style = place.previous, judge.LOOSE  # a pair, or just a list of words
         if name.lower().endswith(_HEADERS):
             return self._scan_beside(name, value)
         if formats.needs_name(name) and (found := self._scan_beside(name, value)):
             return found
-        if not judge.kind_of(name) or not judge.is_named_secret(name, self._blank(value)[0], style):
+        kind = names.kind_of(name)
+        if not kind or not judge.is_secret(self._blank(value)[0], kind, style) or judge.is_an_id(name, value):
             return []
         if jsonwalk.is_json(value) and value.lstrip().startswith((b"{", b"[")):
             return []
-        return self._kept([Span(0, len(value), self._catalog.label(name), ASSIGNMENT, value)])
+        return self._kept([Span(0, len(value), self._catalog.label(name, kind), ASSIGNMENT, value)])
 
     def _scan_beside(self, name: bytes, value: bytes) -> list[Span]:
         row = name + b": " + self._blank(value)[0]
@@ -121,8 +145,8 @@ class Scanner:
         found += [span for value in self._policy.values for span in value.find(number)]
         if formats.needs_name(place.name):
             found += self._scan_beside(place.name, number)
-        if len(number) >= 6 and number.isdigit() and judge.kind_of(place.name) == judge.PASSWORD:
-            found.append(Span(0, len(number), self._catalog.label(place.name), ASSIGNMENT, number))
+        if len(number) >= 6 and number.isdigit() and names.kind_of(place.name) == names.PASSWORD:
+            found.append(Span(0, len(number), self._catalog.label(place.name, names.PASSWORD), ASSIGNMENT, number))
         found = self._kept([span for span in found if span.value == number])[:1]
         for span in found:
             span.quote = b'"'
@@ -132,9 +156,13 @@ class Scanner:
         opaque, markers = self._blank(text)
         triggered = self._triggers.which(opaque)
         spans = self._catalog.find(opaque, triggered)
-        if carry or triggered & self._catalog.multiline:
-            rows, carry = self._scan_rows(opaque, carry)
-            spans += rows
+        carried = Carry(carry)
+        if carried.key or triggered & self._catalog.keys:
+            body, carried.key = keys.find(opaque, carried.key)
+            spans += body
+        named, carried.rows = self._read(opaque, self._catalog.cued(triggered), carried.rows)
+        spans += named
+        carry = join(carried.key, carried.rows)
         if triggered & self._catalog.base64 and not self._in_base64:
             spans += self._scan_base64(opaque)
         for value in self._policy.values:
@@ -147,9 +175,14 @@ class Scanner:
             spans += found
         return spans, carry
 
-    def _scan_rows(self, opaque: bytes, carry: str) -> tuple[list[Span], str]:
-        spans, carry = multiline.find(opaque, carry, self._catalog.label(b"secret"))
-        return self._kept(spans), carry
+    def _read(
+        self, opaque: bytes, cued: dict[str, list[str]], states: str, across_rows_only: bool = False
+    ) -> tuple[list[Span], str]:
+        if not (cued or states):
+            return [], ""
+        from .named.reading import read  # late, as most inputs show no cue
+
+        return read(opaque, cued, states, self._catalog.label, across_rows_only)
 
     def _scan_base64(self, text: bytes) -> list[Span]:
         spans = []
@@ -186,7 +219,13 @@ class Scanner:
 
 @lru_cache(maxsize=4096)
 def _is_telling(name: bytes) -> bool:
-    return bool(judge.kind_of(name)) or name.lower().endswith(_HEADERS) or formats.needs_name(name)
+    return bool(names.kind_of(name)) or name.lower().endswith(_HEADERS) or formats.needs_name(name)
+
+
+def _printed_by(command: bytes) -> str | None:
+    from .named.announcements import printed_by
+
+    return printed_by(command[-400:])
 
 
 def _is_by_chance(first: Span, value: bytes, place: jsonwalk.Place) -> bool:

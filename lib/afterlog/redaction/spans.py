@@ -17,6 +17,9 @@ class Span:
         self.value = value  # decoded, for the fingerprint; empty where a span continues an earlier finding
         self.quote = b""  # goes round a marker that replaces a JSON number
 
+    def extend_to(self, end: int, text: bytes) -> None:
+        self.end, self.value = end, text[self.start : end]
+
     def replacement(self) -> bytes:
         if self.rule == HOME_RULE:
             return b"~"

@@ -1,56 +1,40 @@
-"""Secrets that are known only by an earlier row: the body of a private key, a value below its name.
+"""The body of a private key, known by its header or footer in another row.
 
-The state between two rows is a few fixed words, never input, so that a cursor can keep it between passes.
+The state between two rows is "key" after the header, and "key body" within the body.
 """
 
 from __future__ import annotations
 
 import re
 
-from . import judge, words
+from . import words
 from .patterns import regex
-from .spans import ASSIGNMENT, Span
+from .spans import Span
 
 KEY_RULE = "private-key"
 _KEY_RANK = -100
 _LABEL = "[A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
 _HEADER = rf"-{{4,5}} ?BEGIN {_LABEL}|Private-Lines: [0-9]+"
 _FOOTER = rf"-{{4,5}} ?END {_LABEL}"
-_NAME = r"(?i:pass(?:word|wd|phrase)|secret|token|(?:api|secret|access|private)[_-]?key|_key|_pass)"
-_OPEN_NAME = rf"""{_NAME}(?:\\*["'])?(?:,|: ?[|>][+-]?|:| = \(| =|</key>|</name>)?\r?"""
-_LOGIN = r"login [\w.@+-]+"  # in .netrc
 
-TRIGGERS = [
-    r"PRIVATE KEY(?: BLOCK)? ?----|Private-Lines: ",
-    rf"""(?m)(?:{_NAME}(?:\\*["'])?(?:: ?[|>][+-]?|:| = \(| =|</key>|</name>)|{_LOGIN}|"""
-    rf"""[Nn]ame(?:\\*")?: [\\"']*[\w.-]*{_NAME}[\\"',]*)"""
-    r"(?:\r?$|\\+[nr])",
-]
-_OPENER = rf"(?m){_HEADER}|{_FOOTER}|{_OPEN_NAME}$|{_LOGIN}\r?$"
+TRIGGER = r"PRIVATE KEY(?: BLOCK)? ?----|Private-Lines: "
+_OPENER = rf"{_HEADER}|{_FOOTER}"
 
 _MARGIN = rb"""[ \t]*(?:[0-9]+(?:\t|\xe2\x86\x92|[:|-]))?[-+>#*/ \t]*"""  # line numbers, diff signs, comments
 _RUN = rb"[A-Za-z0-9+/]{20,}={0,2}|\0+"
 _LAST_ROW = _MARGIN + rb"""["']?(=?[A-Za-z0-9+/]{2,19}={0,2})(?:\\[rn])*["',;+\\\s]*"""
 _PREAMBLE = _MARGIN + rb"""["']?(?:(?:Proc-Type|DEK-Info|Version|Comment): .*|[0-9]*)(?:\\[rn])*["',\s]*"""
 _SAME_ROW = rb"[ ]?((?:[A-Za-z0-9+/=]{16,}[ ]?)+(?:[A-Za-z0-9+/=]{1,15}(?=[ ]?-----END))?)"
-_NAME_FIELD = rb"""(?:[Nn]ame"?: ["']?|<key>|<name>)([\w.-]+)(?:["']?,?|</key>|</name>)\r?\Z"""
-_NAME_ALONE = (
-    rb"""(?:\A|["'])""" + _MARGIN + rb"""(?:(?:const|let|var) )?([\w.-]+)["']?(: ?[|>][+-]?|:| = \(| =)\r?\Z"""
-)
-_VALUE_FIELD = _MARGIN + (
-    rb"""(?:(?:"?[Vv]alue"?:|password) +(?:"([^"]*)",?|'([^']*)',?|([^\s"']\S*))|<(?:string|value)>([^<"]*)</\w+>)\s*"""
-)
-_VALUE_ALONE = _MARGIN + rb"""(?:"([^"]*)"|'([^']*)'|([^\s"':]+))[,;]?\s*"""
 
 
-def find(text: bytes, state: str, generic_rule: str) -> tuple[list[Span], str]:
+def find(text: bytes, state: str) -> tuple[list[Span], str]:
     """The secrets in the rows of text, and the state after the last row. Markers in it have been blanked with NULs."""
     spans: list[Span] = []
     position = searched_to = 0
     while position < len(text):
         if state:
             row_end = _row_end(text, position)
-            state = _continue(text, position, row_end, state, spans, generic_rule)
+            state = _key_row(text, position, row_end, state, spans)
             if state:
                 position = searched_to = row_end + 1
                 continue
@@ -60,11 +44,8 @@ def find(text: bytes, state: str, generic_rule: str) -> tuple[list[Span], str]:
         position = opener.end()
         if b"END " in opener[0]:
             spans += _body_above(text, searched_to, opener.start())
-        elif opener[0].startswith((b"--", b"Private-L")):
-            state, position = _open_key(text, position, spans)
         else:
-            state = _open_name(text[max(0, position - 200) : position].rpartition(b"\n")[2])
-            position += 1
+            state, position = _open_key(text, position, spans)
         searched_to = position
     return spans, state
 
@@ -81,30 +62,6 @@ def _open_key(text: bytes, position: int, spans: list[Span]) -> tuple[str, int]:
         position = body.end()
     rest = re.compile(rb"""(?:[ \0]|\\[rn])*[^\w\n]{0,8}(?:\n|\Z)""").match(text, position)
     return ("key", rest.end()) if rest else ("", position)
-
-
-def _open_name(row: bytes) -> str:
-    if re.fullmatch(_MARGIN + rb"(?:machine \S+ +)?login \S+\s*", row):
-        return f"field {judge.PASSWORD}"
-    if (named := re.search(_NAME_FIELD, row)) and (kind := judge.kind_of(named[1])):
-        return f"field {kind}"
-    if (named := re.search(_NAME_ALONE, row)) and (kind := judge.kind_of(named[1])):
-        return f"{'block' if named[2].strip(b': +-') in (b'|', b'>') else 'below'} {kind}"
-    return ""
-
-
-def _continue(text: bytes, start: int, end: int, state: str, spans: list[Span], generic_rule: str) -> str:
-    if state.startswith("key"):
-        return _key_row(text, start, end, state, spans)
-    form, kind = state.split()
-    match = re.compile(_VALUE_FIELD if form == "field" else _VALUE_ALONE).fullmatch(text, start, min(end, start + 8192))
-    if not match:
-        return ""
-    group = match.lastindex or 0
-    style = judge.LOOSE if form == "below" and group == 3 else judge.LITERAL
-    if secret := judge.is_secret(match[group], kind, style):
-        spans.append(Span(*match.span(group), generic_rule, ASSIGNMENT, match[group]))
-    return state if form != "field" and (secret or b"\0" in match[group]) else ""
 
 
 def _key_row(text: bytes, start: int, end: int, state: str, spans: list[Span]) -> str:

@@ -1,0 +1,26 @@
+"""What one line leaves for the next. Cursors keep it, so it holds fixed words and numbers, never input."""
+
+from __future__ import annotations
+
+_RECORDS_TO_WAIT = 6  # between a tool's call and its result come other calls, and notes of progress
+
+
+class Carry:
+    __slots__ = ("key", "rows", "printed", "records_left")
+
+    def __init__(self, text: str = "") -> None:
+        key, output, self.rows = (*text.split("|", 2), "", "")[:3]  # rows: the states of the readers in named/
+        self.key = key if key.startswith("key") else ""  # the state within a private key
+        self.printed, _, left = output.partition(" ")  # the kind of secret that a tool's result is expected to be
+        self.records_left = int(left or 0)
+
+    def __str__(self) -> str:
+        output = f"{self.printed} {self.records_left}" if self.records_left else ""
+        return f"{self.key}|{output}|{self.rows}".rstrip("|")
+
+    def expect_output(self, kind: str) -> None:
+        self.printed, self.records_left = kind, _RECORDS_TO_WAIT
+
+
+def join(key: str = "", rows: str = "") -> str:
+    return f"{key}||{rows}" if rows else key

@@ -1,0 +1,1 @@
+"""Secrets with no format of their own, known by what stands around them."""

@@ -1,0 +1,104 @@
+"""A value on a row of its own, announced by the row above: by a name, a sentence, or a command that prints a secret.
+
+The state is the kind, the style, and how many empty rows may still come first.
+"""
+
+from __future__ import annotations
+
+import re
+
+from .. import names
+from ..judge import LITERAL, LOOSE
+from ..patterns import regex
+from . import cues, values
+from .page import Page
+
+_NETRC = "netrc"
+_ENDS_IN_NAME = rb"""(?x)
+    < (?P<tag>[\w:.-]+) > \Z
+  | (?<![\w.-]) (?P<name>[\w.-]+) ["'\]]{0,2} [ ]?
+    (?: (?P<block> :[ ]?[|>][+-]? | [:=][ ]?(?:"{3}|'{3}|<<[~-]?'?[A-Z]+'?) )
+      | (?P<list> [:=][ ]?\[ ) | =[ ]?[(\\]? | : ) \Z
+"""
+_SENTENCE = rb"""([\w\x80-\xff '@.,*#-]{1,160}?)\**(?::|\xef\xbc\x9a)\**\Z"""
+_FILLER = rb"(?:```\w*|[-=]*|\W{1,3})[ \t]*"
+_BULLET = rb"(?:[0-9]{1,2}[.)] +)?"
+_AFTER_VALUE = rb"[,;+\\ \t)]*(?:#.*)?"
+_SENT_ELSEWHERE = rb"\|(?! ?(?:base64|jq|tr|head|cut|fold)\b)|(?<!2)>|\$\("
+_LONGEST_ROW = 400
+
+
+def read_row(page: Page, start: int, end: int, state: str) -> str:
+    start = min(page.after_margin(start), end)
+    if state and (state := _read_value(page, start, end, state)):
+        return state
+    return announced_by(page.text[max(start, end - _LONGEST_ROW) : end].rstrip())
+
+
+def announced_by(row: bytes) -> str:
+    if kind := printed_by(row):
+        return f"{kind} {LOOSE} 1"
+    if re.search(rb"(?:\A|\s)login \S+\Z", row):
+        return f"{names.PASSWORD} {_NETRC} 0"
+    named = re.search(_ENDS_IN_NAME, row)
+    is_sentence = named and row.endswith(b":") and re.search(rb"[A-Za-z] \Z", row[: named.start()])
+    if named and not is_sentence and (kind := names.kind_of(named["tag"] or named["name"])):
+        if named["tag"] or named["block"]:
+            return f"{kind} {LITERAL} 0"
+        if named["list"] and kind == names.PASSWORD:
+            kind = names.MAYBE
+        return f"{kind} {LOOSE} {2 if row.endswith(b':') else 0}"
+    sentence = re.search(_SENTENCE, row) if row.endswith((b":", b"*", "：".encode())) else None
+    if sentence and (kind := _spoken_of(sentence[1])):
+        return f"{kind} {LOOSE} 3"
+    return ""
+
+
+def _spoken_of(sentence: bytes) -> str | None:
+    parts = sentence.split()[-10:]
+    if parts[:1] and parts[0] in (b"if", b"elif", b"for", b"while", b"with", b"case", b"class", b"except"):
+        return None
+    for index in range(len(parts)):
+        kind = names.kind_of(b" ".join(parts[max(0, index - 2) : index + 1]))
+        if kind and kind != names.WEAK and not names.is_other_thing(b"".join(parts[index + 1 : index + 2])):
+            return kind
+    return None
+
+
+def printed_by(command: bytes) -> str | None:
+    """The kind of secret that a command writes to the terminal, if any."""
+    if printer := regex(cues.PRINTS_A_SECRET).search(command):
+        kind: str | None = names.MAYBE
+    elif printer := regex(cues.PRINTS_A_NAME + r"([\w./~-]+)").search(command):
+        kind = names.kind_of(printer[1].rpartition(b"/")[2].removesuffix(b".txt"))
+    return kind if printer and not re.search(_SENT_ELSEWHERE, command[printer.end() :]) else None
+
+
+def _read_value(page: Page, start: int, end: int, state: str) -> str:
+    text = page.text
+    kind, style, patience = state.split()
+    indent = re.compile(rb"[-+]?[ \t]*(?:[-*] )?" + _BULLET).match(text, start, end)
+    start = indent.end() if indent else start
+    if style == _NETRC:
+        if field := re.compile(rb"password +(\S+) *").fullmatch(text, start, end):
+            page.offer(*values.shell_word(text, field.start(1)), kind, LITERAL)
+        return ""
+    if re.compile(_FILLER).fullmatch(text, start, end):
+        return f"{kind} {style} {int(patience) - 1}" if int(patience) else ""
+    if literal := values.quoted(text, start):
+        first, last, after = literal.start, literal.end, literal.after
+        written = LOOSE if literal.is_markup else LITERAL
+    else:
+        first, written = start, style
+        last = after = values.whole_end(text, start, values.bare_end(text, start, values.ROW), values.ROW)
+        last = after = values.phrase_end(text, start, last) if style == LITERAL else last
+    if text.startswith(b"\0", first):  # masked already
+        return f"{kind} {style} 0"
+    if not re.compile(_AFTER_VALUE).fullmatch(text, after, end) or _is_no_value(text[first:last]):
+        return ""
+    return f"{kind} {style} 0" if page.offer(first, last, kind, written) else ""
+
+
+def _is_no_value(row: bytes) -> bool:
+    """A setting of its own, a tag, or the end of a here-document."""
+    return bool(re.fullmatch(rb"(?:[A-Z][A-Z_]+|[a-z][a-z_]+)=[^=].*|[\w.-]+:|</?[\w:]+/?>.*|EO[A-Z]|END\w*", row))

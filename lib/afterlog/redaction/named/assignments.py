@@ -1,0 +1,212 @@
+"""A name, something that ties a value to it, and the value: settings, markup, flags, queries and source code."""
+
+from __future__ import annotations
+
+import re
+
+from .. import judge, names, words
+from ..judge import LITERAL, LOOSE, SETTING
+from . import values
+from .page import Page, is_indent
+
+_NAME_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
+_NAME_REST = rb"""(?x) (?: (?i:mot[ ]de[ ]|kata[ ]|m\S+t[ ](?=kh)) )? (?: [\w.-] | (?!\xef\xbc)[\x80-\xff] ){1,64}+
+    (?: [ ](?i:key|codes?|content)\b )? (?: [ ][0-9]{1,2}(?=:) )?"""
+_QUALIFIERS = rb"(?:[A-Za-z]+ ){1,2}\Z"  # as in "secret access key"
+
+# The ways to tie a value to the name just before. Only the first three and the last allow an unquoted value.
+_LINK = rb"""(?x)
+    (?P<tag> ["']?> (?:<!\[CDATA\[)? )
+  | (?P<closed> (?: ["'`\])] | \*{1,2} | </(?:b|strong|code|em|label|span)> ){0,3} ) (?:
+      (?P<typed>    (?: \[\w*\] | :[ ]?[&A-Za-z][\w'\[\]<>|?.&, ]{1,32}? | [ ](?:As[ ])?[\w\[\]]+(?:\([0-9]+\))? )
+                    [ ]:?=[ ]?(?=[\w:.]{0,40}\(?[a-zA-Z@]?\#?["']) )
+    | (?P<sign>     (?:[ ][\[(][\w *-]{1,24}[\])])? [ \t]*
+                    (?: => | <-(?=[ ]) | [:?+]{0,3}=(?!=[ ="']) | :(?!:) | \xef\xbc\x9a )
+                    (?: \*\*(?=[ ]) | </\w+> )? [ \t]* )
+    | (?P<fallback> [ ]? (?: \|\|=? | \?\?=? | \?: | or(?=[ ]) | \{ | ,[ ]?(?:default|fallback)\w*[ ]?[=:]
+                    | \|[ ]?default\( | \.(?:unwrap_or|or_?[eE]lse|getOrElse)\w*\((?:\|_?\|)? ) [ ]? )
+    | (?P<compared> [ ]? (?: [!=]==? | -?(?:eq|ne)(?=[ ]) | \.(?i:equals\w*|toBe|toEqual)\( ) [ ]? )
+    | (?P<typed_in> \.(?:fill|type|send_?[kK]eys|setValue)\( )
+    | (?P<argument> ,[ ]? )
+    | (?P<call>     \( )
+    | (?P<space>    [ \t]+ ) )
+"""
+# What may stand between a sign and its literal.
+_LEAD_IN = rb"""(?x)
+    (?P<fallback> [\w.$?]{1,60} (?:[(\[]["']?[\w.-]{1,60}["']?[)\]])? [ ](?:\|\||\?\?|\?:|or)[ ]
+                | [\w.:]{0,40}(?i:env\w*|get)\(["'][\w.-]{1,60}["'],[ ]? )
+  | (?P<list>     (?:\[\]string)? [\[{(](?!\]) [ ]? )
+  | (?P<call>     (?: (?:new[ ]|&)? (?:\[\])? [\w.:<>$]{1,48} !? \( (?:\w+[ ]?[=:][ ]?)? ){1,3} )
+"""
+_LOOKS_UP = rb"(?i)get|env|fetch|read|find|query|select|lookup|load|open|require|input|prompt|ask|field|column|flag|err"
+_NEXT_LITERAL = rb"[ ]?(?:\+|[-=]>|\.|(?P<comma>,))?[ ]?"
+
+
+def read_at(page: Page, position: int) -> int:
+    """Reads the name that has its telling word at position. Returns where reading may go on."""
+    text = page.text
+    rest = re.compile(_NAME_REST).match(text, position)
+    if not rest:
+        return position
+    lead = text[max(0, position - 80) : position]
+    start = position - (len(lead) - len(lead.rstrip(_NAME_BYTES)))
+    link = re.compile(_LINK).match(text, rest.end())
+    if not link and (last_dot := rest[0].rfind(b".")) > 0:  # password.equals(
+        link = re.compile(_LINK).match(text, position + last_dot)
+    if link and link.lastgroup == "call" and b"." in rest[0]:
+        link = re.compile(_LINK).match(text, position + rest[0].rfind(b".")) or link
+    if not link:
+        return rest.end()
+    assignment = _Assignment(page, start, link)
+    return max(rest.end(), assignment.read())
+
+
+class _Assignment:
+    def __init__(self, page: Page, name_start: int, link: re.Match[bytes]) -> None:
+        self.page, self.text, self.link = page, page.text, link
+        self.form = link.lastgroup
+        self.name = page.text[name_start : link.start()]
+        self.before = page.row_before(name_start)
+        qualifiers = re.search(_QUALIFIERS, self.before[-40:]) if self.name.isalpha() or b" " in self.name else None
+        self.phrase = qualifiers[0] + self.name if qualifiers else self.name
+        self.kind = names.kind_of(self.phrase) or ""
+
+    def read(self) -> int:
+        """Returns the end of what was masked, or 0."""
+        if not self.kind or self.before.endswith(b"::") or self.before.endswith(b"/etc/"):
+            return 0
+        position = self.link.end()
+        if self.form == "tag":
+            return self._read_tag(position)
+        if self.before.endswith(b"${") and self.form == "sign":
+            return self._read_default(position)
+        if literal := values.quoted(self.text, position):
+            return self._read_literals(literal, self._literal_style(literal), is_list=False)
+        if self.form in ("sign", "typed") and (end := self._read_behind_lead_in(position)):
+            return end
+        if self.form == "sign" or (self.form == "space" and not self.link["closed"]):
+            return self._read_bare(position)
+        return 0
+
+    def _offer(self, start: int, end: int, style: str) -> bool:
+        if self.kind == names.WEAK and self.name.lower() == b"key" and not self.before.endswith((b"?", b"&")):
+            if judge.is_an_id(self.name, self.text[start:end]) or b"cache" in self.before.lower():
+                return False
+        return self.page.offer(start, end, self.kind, style, self.name)
+
+    def _read_tag(self, start: int) -> int:
+        end = self.text.find(b"]]>" if self.link[0].endswith(b"[") else b"</", start, start + 4096)
+        if end <= start or b"<" not in self.before or self.before.endswith(b"</"):
+            return 0
+        is_plain = not re.search(rb'<\w+[ >/]|["\n]', self.text[start:end])
+        # In <label for="password"> the name is of another element, and the content is for people.
+        is_named = not self.link[0].startswith((b'"', b"'")) or re.search(rb"""(?:name|key)=["']\Z""", self.before)
+        return end if is_plain and self._offer(start, end, LITERAL if is_named else LOOSE) else 0
+
+    def _read_default(self, position: int) -> int:
+        """${NAME:-value} in a shell, ${name:value} in Spring."""
+        default = re.compile(rb"""-?["']?([^?+}\n"'][^}\n"']{0,4096})["']?\}""").match(self.text, position)
+        return default.end() if default and self._offer(*default.span(1), LITERAL) else 0
+
+    def _literal_style(self, literal: values.Quoted) -> str | None:
+        """None if the literal is not this name's value."""
+        quote = self.text[literal.end : literal.end + 1]
+        # In "Password: " + name + "!" the quote closes a string; it does not open one.
+        if quote not in self.link["closed"] and self.before.count(quote) % 2 == 1 and self.form != "typed_in":
+            if self.text[literal.start] in b" ,.+)%;]}":
+                return None
+        if self.form == "call":
+            if re.search(rb"(?:\A|\.)(?i:set|with)[^.]*\Z", self.name):
+                return LITERAL
+            is_only_argument = self.text.startswith(b")", literal.after)
+            return LOOSE if is_only_argument and not re.search(_LOOKS_UP, self.name) else None
+        if self.form == "argument":  # define("DB_PASSWORD", "…") rather than a list of names
+            return LITERAL if self.name.isupper() and self.before.endswith((b'("', b"('")) else LOOSE
+        if self.form == "space":
+            is_certain = self.name.startswith(b"-") or re.search(rb"(?:#define|setx|ENV|:)[ ]?\Z", self.before)
+            return LITERAL if is_certain and not self.link["closed"] else LOOSE
+        if self.form == "sign" and self.before.rstrip(b"\"'").endswith(b"? "):  # shown ? "password" : "text"
+            return LOOSE
+        return LOOSE if literal.is_markup else LITERAL
+
+    def _read_behind_lead_in(self, position: int) -> int:
+        lead_in = re.compile(_LEAD_IN).match(self.text, position)
+        if not lead_in or not (literal := values.quoted(self.text, lead_in.end())):
+            return 0
+        if lead_in["call"] and re.search(_LOOKS_UP, lead_in[0].replace(b"getBytes", b"")):
+            return 0
+        is_certain = lead_in["fallback"] or re.search(rb"(?i)(?:str|string|from|byte|secret)\(\Z", lead_in[0])
+        return self._read_literals(literal, LITERAL if is_certain else LOOSE, bool(lead_in["list"]))
+
+    def _read_literals(self, literal: values.Quoted | None, style: str | None, is_list: bool) -> int:
+        """The first, and those that go with it: the rest of a list, a second half, the new value after the old."""
+        end = 0
+        while literal and style and self._offer(literal.start, literal.end, style):
+            end, style = literal.after, LOOSE
+            gap = re.compile(_NEXT_LITERAL).match(self.text, end)
+            literal = values.quoted(self.text, gap.end()) if gap and (is_list or not gap["comma"]) else None
+        return end
+
+    def _read_bare(self, start: int) -> int:
+        text = self.text
+        if re.compile(rb"\[\]\w").match(text, start):  # a slice's type
+            return 0
+        if opening := re.compile(rb"""["']|\*\*(?=\w)|<code>""").match(text, start):  # markup, or output cut short
+            if self.before.count(opening[0]) % 2 == 1 and opening[0] in b"\"'":
+                return 0
+            start = opening.end()
+        within = values.TEXT if opening else self._surroundings()
+        end = values.bare_end(text, start, within)
+        value = text[start:end]
+        if self.link["closed"].startswith((b'"', b"'")) and value.isdigit():
+            return 0  # a JSON number: a marker in its place would need quotes
+        if self.name == b"PASS" and self.link[0] != b"=" and _names_a_test(value):
+            return 0
+        if self.form == "space" and not self._takes_a_word(value):
+            return 0
+        if within == values.ROW and (last := values.phrase_end(text, start, end)) > end:
+            if self._offer(start, last, SETTING):
+                return last
+        if not self._offer(start, end, self._bare_style(within, end)):
+            return 0
+        self.page.spans[-1].extend_to(values.whole_end(text, start, end, within), text)
+        return self.page.spans[-1].end
+
+    def _takes_a_word(self, value: bytes) -> bool:
+        """With only a space between them, is this a directive and its value rather than two words of a sentence?"""
+        if self.kind == names.WEAK and self.name.isalpha():
+            return False
+        if self.name.lower() == b"pass" or re.match(rb"-|[a-z_]{3,}=", value):
+            return False
+        return self.name.startswith(b"-") or bool(re.search(rb"[0-9]", value)) or not words.reads_as_words(value)
+
+    def _surroundings(self) -> str:
+        if self.before.endswith((b"?", b"&", b"&amp;")):
+            return values.QUERY
+        if self.before.endswith((b";", b",")):
+            return values.FIELDS
+        lead = re.sub(
+            rb"(?:export|set|ENV|[\w.-]+ +\|) \Z", b"", self.before.removesuffix(self.phrase[: -len(self.name)])
+        )
+        return values.ROW if self.form == "sign" and is_indent(lead) else values.TEXT
+
+    def _bare_style(self, within: str, end: int) -> str:
+        sign = self.link[0]
+        if sign == b"=":
+            is_field = (
+                within in (values.QUERY, values.FIELDS) or self.text.startswith(b";", end) and self.name.istitle()
+            )
+            is_variable = self.name.isupper() and not self.before.endswith((b"(", b", "))
+            if is_field or is_variable or self.name.startswith(b"-") or self.before.endswith(b"="):
+                return LITERAL
+        if within != values.ROW or not values.ends_row(self.text, end):
+            return SETTING if self.name.startswith(b"--") and self.text[end - 1 : end].isdigit() else LOOSE
+        is_code = b"=" in sign and (self.before.endswith((b"  ", b"\t")) or self.name.startswith((b"self.", b"this.")))
+        return LOOSE if is_code or self.phrase != self.name else SETTING
+
+
+def _names_a_test(value: bytes) -> bool:
+    """Test runners write PASS before a test's name or file."""
+    return bool(
+        re.match(rb"[Tt]est[A-Z_][A-Za-z0-9]{2}[\w/]*[a-z]{2}|[a-z][\w.+-]*/[\w/.+-]+\Z|[a-z]+(_[a-z0-9]+)+\Z", value)
+    )

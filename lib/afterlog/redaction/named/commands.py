@@ -1,0 +1,93 @@
+"""Commands that take a secret as an argument or on a pipe, with no telling name beside it.
+
+The state is the number of the command that a backslash continues on the next row.
+"""
+
+from __future__ import annotations
+
+import re
+
+from .. import names
+from ..judge import LITERAL, LOOSE
+from . import values
+from .page import Page
+
+_RULE = "command-password"
+_GAP = rb"""(?:["'], ?|[ =]+)"""  # also between the strings of an argument list
+_WORD = rb"""[ ]+(?:"[^"]*"|'[^']*'|[^\s-]\S*)"""
+_OPTIONS = rb"(?:[ ]+-\S+)*"
+
+
+def _flag(flags: bytes, gap: bytes = _GAP) -> bytes:
+    return rb"""[ \t"'](?:%b)%b""" % (flags, gap)
+
+
+# A program, what stands just before the secret among its arguments, and how sure that is.
+_TAKES_A_SECRET = (
+    (rb"mysqladmin", _flag(b"password"), LITERAL),
+    (rb"(?:mysql|mariadb)[\w-]*|7za?|(?:un)?rar", _flag(b"-p", b""), LITERAL),
+    (rb"sshpass", rb"""\A["', ]*""" + _flag(b"-p", _GAP + b"?"), LITERAL),
+    (rb"mongo\w*|cqlsh|(?:docker|podman|az|oc|cf|registry) login", _flag(b"-p", _GAP + b"?"), LITERAL),
+    (rb"(?:redis|valkey)-cli", _flag(b"-a"), LITERAL),
+    (rb"sqlcmd|bcp|(?:un)?zip|ipmitool|mosquitto_\w+", _flag(b"-P", _GAP + b"?"), LITERAL),
+    (rb"ldap\w+|add-(?:generic|internet)-password", _flag(b"-w"), LITERAL),
+    (rb"ssh-keygen", _flag(b"-[NP]"), LITERAL),
+    (rb"openssl", _flag(b"-[kK]") + b"|" + _flag(rb"-pass\w* pass:", b""), LITERAL),
+    (rb"smbclient", _flag(b"-U", rb" ?[\w\\/.@-]+%"), LITERAL),
+    (rb"wifi connect", _flag(b"password"), LITERAL),
+    (rb"create secret", _flag(b"--from-literal", rb"[= ](?![\w-]*(?i:user|name|host|port|url))[\w.-]+="), LOOSE),
+    (rb"secretsmanager", _flag(b"--secret-string"), LITERAL),
+    (rb"put-parameter(?=.*(?i:SecureString|pass|secret|token|key|\\\Z))", _flag(b"--value"), LOOSE),
+    (rb"secrets? (?:set|put|create)", _flag(b"--value|--body|-b"), LOOSE),
+    (rb"user-secrets set|htpasswd -\w*n\w*", rb"\A" + _WORD + b" +", LOOSE),
+    (rb"htpasswd(?= -\w*b)", rb"\A" + _OPTIONS + _WORD * 2 + b" +", LITERAL),
+    (rb"rabbitmqctl (?:add_user|change_password)|net user|wpa_passphrase", rb"\A" + _WORD + b" +", LOOSE),
+    (rb"vault (?:login|operator unseal)|add-authtoken", rb"\A +(?!\w+=)", LOOSE),
+    (rb"ConvertTo-SecureString", rb"\A(?: +-(?:AsPlainText|Force|String))* +", LITERAL),
+)
+_READS_A_SECRET = (
+    rb"sudo -\w*S|\b(?:ch|smb)?passwd\b|--(?:password|token|passphrase)-stdin|--with-token"
+    rb"|secrets? (?:set|put|create|versions add)|env add \S*(?i:secret|token|key|pass)"
+)
+_FEEDS = rb"""\b(?:echo(?: -[ne]+)?|printf(?: ["']?%s(?:\\n)?["']?)?) +"""
+_COMMAND = rb"""(?:[^|;&"'\n]|"[^"\n]{0,200}"|'[^'\n]{0,200}'|["']|[|;&](?![ |&])){0,1000}+"""
+_PROGRAM = rb"(?<![\w.-])(?:%b)(?![\w.-])" % b"|".join(b"(%b)" % entry[0] for entry in _TAKES_A_SECRET)
+
+
+def read_row(page: Page, start: int, end: int, state: str) -> str:
+    text = page.text
+    start = min(page.after_margin(start), end)
+    if state and int(state) < len(_TAKES_A_SECRET) and not _read_arguments(page, int(state), start, end, b" "):
+        state = ""
+    for program in re.compile(_PROGRAM).finditer(text, start, end):
+        number = (program.lastindex or 1) - 1
+        if _read_arguments(page, number, program.end(), end, b""):
+            state = str(number)
+    for feed in re.compile(_FEEDS + rb"|<<< ?").finditer(text, start, end):
+        _read_input(page, feed, start, end)
+    return state
+
+
+def _read_arguments(page: Page, number: int, start: int, row_end: int, lead: bytes) -> bool:
+    """Says whether the command goes on in the next row."""
+    _, before_secret, style = _TAKES_A_SECRET[number]
+    command = re.compile(_COMMAND).match(page.text, start, min(row_end, start + 2000))
+    arguments = lead + command[0] if command else b""
+    for flag in re.finditer(before_secret, arguments):
+        position = start - len(lead) + flag.end()
+        page.offer(*values.shell_word(page.text, position), names.PASSWORD, style, rule=_RULE)
+    return arguments.endswith(b"\\") and start + len(arguments) - len(lead) == row_end
+
+
+def _read_input(page: Page, feed: re.Match[bytes], row_start: int, row_end: int) -> None:
+    text = page.text
+    start, end = values.shell_word(text, feed.end())
+    if feed[0].startswith(b"<"):
+        reader = text[max(row_start, feed.start() - 200) : feed.start()]
+    else:
+        pipe = re.compile(rb"""["']? *\|([^|;&]{1,200})""").match(text, end, row_end)
+        reader = pipe[1] if pipe else b""
+    if re.search(_READS_A_SECRET, reader):
+        if b"chpasswd" in reader:
+            start = text.find(b":", start, end) + 1 or start
+        page.offer(start, end, names.PASSWORD, LITERAL, rule=_RULE)

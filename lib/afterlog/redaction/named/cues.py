@@ -1,0 +1,241 @@
+"""Each reader's cues: the least that a text must show for that reader to be worth calling, and where it starts.
+
+They also serve as triggers on raw JSON, where a quote, a tab or a row's end stands behind any number of backslashes.
+Words such as "key" and "token" are everywhere in code, so most cues ask for the start of a likely value too. No cue
+crosses a real newline, and every repeat is bounded, so that searching again after each hit stays linear.
+"""
+
+from __future__ import annotations
+
+import re
+
+from ..vocabulary import PASSWORD_ABROAD, TOKEN_ABROAD
+
+Cues = dict[str, list[str]]  # by the name of the module that reads on from them
+
+_QUOTE = r"""\\*["'`]"""
+_BLANK = r"(?:[ \t]|\\+t)"
+_EDGE = r"(?:\b|_|\\[nrt]|→)"
+_LAST_ROW = r"""(?:\r?$|\\*", ?\\*")"""  # of the text, or of one string in an array of rows
+_ROW_END = rf"(?:{_LAST_ROW}|\\+[nr])"
+_STRING_START = r'": ?\\*"'
+_NEXT_ROW = r"(?:\\+r)?\\+n(?:[ 0-9+>-]|\\+t|→){0,40}"
+
+# Telling words.
+_PASSWORD = "(?i:pass(?:word|wd|phrase|code)|pswd)"
+_SECRET = "(?i:secret|(?:api|shared|encryption|master|signing)[_ -]?key|(?:recovery|backup)[_ -]?code|credential|creds)"
+_PW = rf"(?:{_EDGE}|[a-z]{{3}})[Pp]w|(?:{_EDGE}|[A-Z]{{3}})PW"
+_SHORT = rf"(?:(?i:passw?|pwd|psw|psk)|{_PW}|PIN|Key Content)(?:_\w{{1,16}}|[0-9])?"
+_TOKEN = "(?i:token|bearer|pepper|(?:access|priv|private|app)[_ -]?key)"
+_SHORT_TOKEN = r"(?i:auth|_pat|jwt|cookie)(?:_\w{1,16}|[0-9])?"
+_WEAK = "(?i:key|salt|[_.-](?:api|login|sk))"
+_STRONG = (
+    "(?i:pass(?:word|wd|phrase)|pwd|_pass|secret|token|credential|(?:api|access|private)[ -]?key|_key|"
+    "(?:recovery|backup)[ _]code)"
+)
+_SUFFIX = r"[\w.-]{0,24}"
+
+# The starts of values.
+_ANYTHING = r"""(?:[^\s"'\\,:}]|\\+u)(?:[^\s"]| [^\s"]){3}"""
+_NO_TEST = r"""(?:[^\sT"'\\]|T[^e\s]|Te[^s\s]|Tes[^t\s]|Test[^A-Z_\s])"""  # test runners print PASS: TestName
+_MIXED = "[A-Z][a-z]{1,2}[A-Z]|[a-z][A-Z]{2,9}[a-z]"  # as random letters are, and few names
+_NO_WORD = f"[A-Za-z][0-9!@#$%]|[0-9][A-Za-z]|[0-9]{{4}}|[a-z]-[a-z]{{3,9}}-[a-z]|{_MIXED}|[a-z]{{14}}"
+_ODD = rf"""[^\s"'\\]{{0,40}}(?:{_NO_WORD})|(?:[A-Z][a-z]{{3,9}}){{3}}"""
+_DRAWN = (
+    r"[\w+/=:.|~!-]{0,64}(?:(?:[0-9][A-Za-z+/]|[A-Za-z][0-9])[\w+/=-]{3}|"
+    r"[\w-]{6}[0-9]{2}[A-Za-z]|[a-z-]{5}[0-9]{3}|[0-9]{16})"
+    rf"|[A-Za-z+/_-]{{0,64}}(?:(?:{_MIXED})[\w+/-]{{4}}|[a-z]{{16}}|[A-Z]{{16}})"
+)
+_LONG = r"[\w+/=:.-]{0,24}(?:[0-9][\w+/=.-]{12}|[\w+/=.-]{16}[0-9])|[A-Za-z+/]{20}"
+
+# What ties a value to a name.
+_CLOSE = rf"(?:{_QUOTE}|[\])*]|</[a-z]{{1,10}}>){{0,3}}"
+_NOTE = r"(?: ?[\[(][\w *-]{0,24}[\])])?"
+_SIGN = rf"{_NOTE}{_CLOSE}{_BLANK}{{0,40}}(?:[:?+]{{0,3}}=>?|:-?|：)(?:\*\*|</[a-z]{{1,10}}>)?{_BLANK}{{0,40}}"
+_OPERATOR = r"""(?:(?: [\w\[\]]{1,10}){1,2} =| {0,40}[=:!?|<{(\[.])[^\n"\\,]{0,48}"""
+_TO_QUOTE = rf"""{_CLOSE}(?:(?:{_OPERATOR}| or | -?eq )(?:{_QUOTE}){{1,3}}| \\*["'])"""
+_TO_ARGUMENT = rf"{_CLOSE}, ?(?:(?:default|fallback)\w{{0,6}} ?[=:] ?)?{_QUOTE}"
+_IN_TAG = rf"(?:{_QUOTE})?>(?:[^\s<]{{4}}|<!\[)"
+
+
+def _assigned(name: str, bare: str, quoted: str, argument: str) -> list[str]:
+    """The last three are how a value must start when it is written in that way."""
+    return [
+        rf"{name}(?:{_SIGN}(?:{bare})|{_IN_TAG})",
+        rf"{name}(?:{_TO_QUOTE}(?:{quoted})|{_TO_ARGUMENT}(?:{argument}))",
+    ]
+
+
+def _assignments(password: str, token: str) -> list[str]:
+    return [
+        *_assigned(password + _SUFFIX, _ANYTHING, _ANYTHING, _ODD),
+        *_assigned(token + _SUFFIX, _DRAWN, _DRAWN, _DRAWN),
+    ]
+
+
+_SHORT_NAMES = [
+    *_assigned(_SHORT, rf'{_NO_TEST}(?:[^\s"]{{0,64}}(?:[0-9!@#$%]|{_ROW_END})|[^\s"]{{11}})', r'[^\s"]{4}', _ODD),
+    *_assigned(_SHORT_TOKEN, _DRAWN, _DRAWN, _DRAWN),
+    *_assigned(rf"{_WEAK}s?(?:[_-]\w{{1,16}}| ?[0-9]{{1,2}}|Value|String|Data|Bytes|Hex|Base64)?", _LONG, _LONG, _LONG),
+    rf"(?:PASSWORD|SECRET|_PASS|_KEY){_TO_ARGUMENT}[a-z]{{4}}|(?:PASS|PW)=\w{{4}}",
+]
+_DIRECTIVE = (
+    rf"(?:{_PASSWORD}|[a-z_-](?i:pass|pw)|(?i:secret|token|auth|psk|(?:[_-]|api)key))(?:[_-]\w{{1,12}})?{_BLANK}{{1,40}}"
+    r"(?:[\w+/-]{0,24}[0-9][\w+/-]{4}|[A-Za-z@!#]{3,24}[0-9@!#]|[A-Za-z]{20})"
+)
+
+LINK_WORDS = "is|was|be|to|as|now|ist|lautet|est|es|é|è|e|er|är|on|je|jest|adalah|là|это|—|–|-|هي|هو|היא|είναι|คือ"
+_FILLER = r"""[^\s\\(){}=]{0,12}(?: [^\s\\(){}=]{1,32}| \\+"[\w@.-]{1,32}\\+"){0,8}"""
+_LEADS_ON = rf"(?:{_FILLER}(?: (?:{LINK_WORDS}):?|:) | |(?:[\x80-\xff]|\\+u[0-9a-f]{{4}}){{1,45}} ?)"
+_RANDOM = r"[\w+/-]{0,24}(?:[0-9][A-Za-z0-9+/]{10}|[0-9a-f]{4}-[0-9a-f]{12})|[A-Za-z]{24}"
+NAMED_AFTERWARDS = (
+    r"""[\w!@#$%*"'`] (?:as|is) (?:the|my|your|our|a|its) (?:[a-z]{1,12} ){0,2}"""
+    "(?:password|passphrase|(?:API|api) key)"
+)
+
+
+def _sentences(password: str, token: str) -> list[str]:
+    return [
+        rf"{password}(?:{_LEADS_ON}(?:{_QUOTE}|\*\*|{_ODD})|[A-Za-z0-9]{{0,24}}[0-9!][\x80-\xff])",
+        rf"{token}{_LEADS_ON}(?:{_QUOTE}|\*\*)?(?:{_RANDOM})",
+    ]
+
+
+_BAR = r"(?:\||│|║|┃|</t[dh]>|</dt>)"
+
+
+def _tables(word: str) -> list[str]:
+    name = rf"{word}\w{{0,16}}{_CLOSE}"
+    return [
+        rf"{name} {{0,80}}{_BAR}(?:[^|\n]|$)",
+        rf"{_BAR}[\w *`-]{{0,80}}{name} {{0,80}}{_ROW_END}",
+        rf"(?:^|[,;:\t]|\\[nt]|→|{_STRING_START})(?:\w[\w -]{{0,24}})?{word}\w{{0,16}}[,;](?:\w|{_QUOTE}\w)",
+        rf"{word}\w{{0,16}}(?:\t|\\+t|  {{1,80}}(?:{_ODD}|[A-Z]{{2}}))",
+        rf'"[,;]\\*"[\w -]{{0,24}}{word}\w{{0,16}}\\*"(?:[,;]\\*"[\w -]{{1,24}}\\*"){{0,20}}(?:\r?$|\\+[nr])',
+        rf"\w(?:[,;\t]|\\+t)(?:\w[\w -]{{0,24}})?{word}\w{{0,16}}{_ROW_END}",
+    ]
+
+
+_OTHER_TABLES = [
+    rf"(?:{_BAR}|{_EDGE}API) {{0,40}}(?:Key|KEY|key|pass|pw|Pass) {{0,80}}(?:{_BAR}|{_ROW_END})",
+    rf"\w  [A-Z_ ]{{0,80}}(?:PASSWORD|TOKEN|SECRET|KEY|Password){_ROW_END}",
+    r"(?:Password|Secret|Token)  {1,80}[A-Z][a-z]",
+    "FROM stdin;",
+]
+_INSERT = r"(?i)(?:insert|replace) (?:or \w{1,8} |ignore )?into [^\s(]{1,80} ?\("
+
+_IS = rf"(?:{_QUOTE})?(?: {{0,40}}(?::|=>?) ?(?:{_QUOTE})?|>)"
+_MEMBER_BELOW = rf"(?:{_QUOTE})?:(?:{_LAST_ROW}|{_NEXT_ROW}[\w.-]{{1,64}}: %s)"
+_TEXT_MEMBER = rf" ?(?:{_QUOTE})?[\w.-]{{1,64}}(?:{_QUOTE})? ?[:=] ?(?:{_QUOTE}|true)"
+_OPENS = rf"(?:{_QUOTE} ?|(?:{_QUOTE})? ?[:=] ?)\{{(?:{_ROW_END}|{_TEXT_MEMBER})"
+
+
+def _documents(word: str) -> list[str]:
+    label = r"(?:\b|\\[nt]|Parameter|Option|[a-z]_)(?i:name|key|label|element|selector|field|variable)|\bid"
+    return [
+        rf"(?:{label}){_IS}(?:[\w./#:\[=-]{{0,64}}|(?:\w{{1,12}} ){{1,2}}){word}[\w/'\]-]{{0,48}}(?: \w{{1,12}}){{0,2}}"
+        rf"(?:{_QUOTE}|[<,]|\r?$|\\+[nr])",
+        rf"{word}s?(?:{_OPENS}|{_MEMBER_BELOW % ''})",
+    ]
+
+
+_OTHER_DOCUMENTS = [
+    rf"(?i:type){_IS}(?:SecureString|CONCEALED|random_password|password|secret|encrypted|sensitive)",
+    rf"(?i:sensitive|secret|noecho|masked|secured){_IS}(?i:true)|(?:httpOnly|keyName|kty){_IS}|kind{_IS}Secret",
+    rf"(?i:name|key){_IS}(?i:(?:proxy-|set-)?(?:authorization|cookie|sessionid))",
+    rf"{_EDGE}(?:data|stringData){_MEMBER_BELOW % '[A-Za-z0-9+/]{8}'}",
+    rf'"data\\*": ?\{{(?:\r?$|(?:{_NEXT_ROW})?\\*"[\w.-]{{1,64}}\\*": ?\\*"[A-Za-z0-9+/]{{8,200}}={{0,2}}\\*")',
+    rf"id{_IS}https://[\w.-]{{1,80}}/secrets/|\[[\w.]{{0,24}}{_STRONG}s\]",
+    rf"file_path{_IS}[^\s\"]{{0,200}}\.env[\w.]{{0,16}}{_QUOTE}",
+]
+
+_OPENING = rf"[(\[\\]|\\\\|(?:{_QUOTE}){{3}}|<<[~-]?['A-Z]{{2,12}}"
+_ANNOUNCES = rf"(?:{_CLOSE}(?:(?::|：)(?:\*\*)?|: ?[|>][+-]?| ?[:=] ?(?:{_OPENING})| =)|>)"
+_TO_NEXT_VALUE = rf"(?:{_NEXT_ROW}(?:```\w{{0,10}})?){{1,10}}"
+_VALUE_BELOW = rf"""{_TO_NEXT_VALUE}(?:[.*] )?(?:{_QUOTE}[^\s"]{{4}}|{_ODD}|[a-z ]{{6,64}}\\+n)"""
+PRINTS_A_SECRET = (
+    r"openssl rand |pwgen|wg gen(?:key|psk)|secrets\.token_|randomBytes\(|/dev/urandom|"
+    r"(?:gh|fly|heroku) auth[ :]token|print-\w{1,8}-token|"
+    r'get-login-password|secrets versions access|pass show |op read |bw get password|-password [^\n"]{0,80}-w|'
+    r"get secret [^\n|]{0,200}\| ?base64|get-secret-value|--with-decryption|keyvault secret show|create token |"
+    "rails secret"
+)
+PRINTS_A_NAME = (
+    r"""(?:echo \\*"?\$\{?|printenv |cat |config:get |(?:terraform|tofu|stack) output (?:-raw )?|"""
+    r"""-field[= ]|jq -r '?\.|jsonpath=['{.\\"]{1,6})"""
+)
+
+
+def _announcements(word: str) -> list[str]:
+    announced = rf"{word}\w{{0,16}}(?:{_ANNOUNCES}|(?: [\w'@.-]{{1,24}}){{1,10}}:)"
+    return [announced + _LAST_ROW, announced + _VALUE_BELOW]
+
+
+_OTHER_ANNOUNCEMENTS = [
+    rf"login [\w.@+-]{{1,64}}(?:\r?$|{_NEXT_ROW}password)",
+    PRINTS_A_SECRET,
+    rf"{PRINTS_A_NAME}[\w./~-]{{0,80}}(?:{_STRONG}|\.key)",
+]
+_COMMANDS = [
+    r"(?:mysql|mariadb|mongo|redis-cli|valkey-cli|sqlcmd|ldap[a-z]{3}|ipmitool|mosquitto_|smbclient|ssh-keygen|openssl|"
+    r"generic-password|internet-password|7za? |\b(?:un)?rar |zip |(?:docker|podman|az|oc|cf|registry) login|cqlsh|bcp )"
+    r"""(?:[^\n"]|\\"|", ?"){0,200}(?:[ "']-[pPawkKNU]|pass:|\\\r?$|\\\\+n)""",
+    r"sshpass|htpasswd -|rabbitmqctl |net user |wpa_passphrase |vault (?:login|operator unseal) |ConvertTo-Secure|"
+    r"mysqladmin |wifi connect |add-authtoken |create secret |secretsmanager |"
+    r"put-parameter|secrets? (?:set|put|create) ",
+    r"\| ?(?:sudo )?(?:ch|smb)?passwd|sudo -\w{0,2}S|-stdin|--with-token|env add |secrets versions add",
+]
+_CALL = (
+    r"(?:[Aa]uth(?:enticate)?|Credentials?|AuthenticationToken|[Ll]og[Ii]n|sign[Ii]n\w{0,20}|getConnection|"
+    r"mysqli?(?:_connect)?|PDO|WiFi\.begin|jwt\.(?:sign|verify|encode|decode)|createHmac|hmac\.new)"
+    rf"(?: ?= ?)?\([^\n()]{{0,160}}{_QUOTE}(?:{_ODD})"
+)
+
+IN_ENGLISH: Cues = {
+    "assignments": [*_assignments(f"(?:{_PASSWORD}|{_SECRET})", _TOKEN), *_SHORT_NAMES, _DIRECTIVE],
+    "sentences": [*_sentences(_PASSWORD, "(?i:secret|token|key)"), NAMED_AFTERWARDS],
+    "calls": [_CALL],
+    "tables": [*_tables(_STRONG), *_OTHER_TABLES],
+    "inserts": [_INSERT],
+    "documents": [*_documents(_STRONG), *_OTHER_DOCUMENTS],
+    "announcements": [*_announcements(_STRONG), *_OTHER_ANNOUNCEMENTS],
+    "commands": _COMMANDS,
+}
+
+
+def trigger(cue: str) -> str:
+    """The cue for raw JSON. It loses its larger bounds, which would make hyperscan's database too large."""
+    unbounded = re.sub(r"\{([0-9]+),[0-9]{2,}\}", lambda repeat: "*" if repeat[1] == "0" else f"{{{repeat[1]},}}", cue)
+    return "(?m)" + re.sub(r"[^ -~]+", lambda run: f"(?:{run[0]}|{_escaped(run[0])})", unbounded)
+
+
+def _escaped(text: str) -> str:
+    """As a JSON writer that keeps to ASCII spells it."""
+    return "".join(rf"\\+u{ord(character):04x}" for character in text)
+
+
+def _any_of(known: list[str]) -> str:
+    """The two engines fold the case of ASCII only, so other words are spelled in each case."""
+    plain = [f"(?i:{word})" for word in known if word.isascii()]
+    cased = [case for word in known if not word.isascii() for case in (word, word.capitalize(), word.upper())]
+    return f"(?:{'|'.join(dict.fromkeys(plain + cased))})"
+
+
+def _any_word_abroad() -> str:
+    known = PASSWORD_ABROAD + TOKEN_ABROAD
+    plain = [word for word in known if word.isascii()]
+    capitalised = "|".join(word.capitalize() for word in plain if len(word) > 4)
+    return rf"{_EDGE}{_any_of(plain)}s?(?:\b|_)|{capitalised}|{_any_of([word for word in known if word not in plain])}"
+
+
+# Words of other languages are rare enough that one trigger serves for all their cues.
+ANY_WORD_ABROAD = _any_word_abroad()
+_PASSWORD_ABROAD, _TOKEN_ABROAD = _any_of(PASSWORD_ABROAD), _any_of(TOKEN_ABROAD)
+ABROAD: Cues = {
+    "assignments": _assignments(_PASSWORD_ABROAD, _TOKEN_ABROAD),
+    "sentences": _sentences(_PASSWORD_ABROAD, _TOKEN_ABROAD),
+    "tables": [_PASSWORD_ABROAD],
+    "documents": _documents(_PASSWORD_ABROAD),
+    "announcements": [_PASSWORD_ABROAD],
+}
+TELLING_WORD = f"{_PASSWORD}|(?i:secret|token|key)|{_PASSWORD_ABROAD}|{_TOKEN_ABROAD}"

@@ -1,0 +1,94 @@
+"""Splits the rows of JSON, YAML, HCL, INI and XML into members, for the outline to judge.
+
+A member's level is the column at which the members of its object start. That one measure serves for indentation and for
+brackets, on one row or on many.
+"""
+
+from __future__ import annotations
+
+import re
+
+from ..judge import LITERAL, LOOSE, SETTING
+from . import values
+from .outline import Member, Outline
+from .page import Page
+
+_TOKEN = rb"""(?x)
+    < (?P<tag>[\w:]{1,40}) > (?P<content>[^<]{0,4096}+) </[\w:]+>
+  | (?P<open> [{\[] | <[\w:]{1,40}(?=[ ]) ) [ ]*
+  | (?P<close> [}\]] | /> )
+  | (?P<tag_end> > )
+  | (?<![\w.-]) (?P<quote>["']?) (?P<name>[\w./@$-]{1,120}+) (?P=quote) (?: [ ]*(?:=>|=|:(?!//))[ ]* | [ ](?=\{) )
+  | (?P<item> ["'] )
+  | \\.
+"""
+_SECTION = rb"\[([\w.-]+)\][ ]*"
+
+
+def read_row(page: Page, start: int, end: int, state: str) -> str:
+    text = page.text
+    margin = min(page.after_margin(start), end)
+    position = min(page.after_indent(margin), end)
+    if text.endswith(b"<", margin, position):
+        position -= 1
+    outline = Outline(page, state)
+    if text[margin:end].strip() == b"---" or text.startswith(b'{"', start):
+        outline.close(0)
+    if position == end or b"#" in text[margin:position]:
+        return outline.state()
+    if section := re.compile(_SECTION).fullmatch(text, position, end):
+        outline.close(0)
+        outline.add(Member(-1, section[1]))
+        return outline.state()
+    level, is_item = position - margin, text.endswith(b"- ", margin, position)
+    if is_item:
+        outline.close_siblings(level)
+    if not _read_members(page, outline, position, end, [level], margin):
+        if is_item and values.ends_row(text, last := values.bare_end(text, position, values.ROW)):
+            outline.add(Member(level, b"", (position, last), LOOSE))
+        else:
+            outline.close(level)
+    return outline.state()
+
+
+def _read_members(page: Page, outline: Outline, position: int, end: int, levels: list[int], margin: int) -> bool:
+    """Says whether the row held anything but plain words."""
+    text, first = page.text, position
+    while token := re.compile(_TOKEN).search(text, position, end):
+        position = token.end()
+        if token["tag"]:
+            outline.add(Member(levels[-1], token["tag"], token.span("content"), LITERAL))
+        elif token["open"]:
+            levels.append(position - margin if position < end else levels[0] + 1)
+            outline.close_siblings(levels[-1])
+        elif token["close"]:
+            inner = levels.pop() if len(levels) > 1 else levels[0] + int(token.start() == first)
+            outline.close(inner)
+        elif token["tag_end"] and len(levels) > 1:
+            outline.pass_inwards(levels.pop(), levels[-1])
+        elif token["name"]:
+            member, position = _member(text, token, levels[-1], end, is_alone=token.start() == first)
+            outline.add(member)
+        elif token["item"] and (literal := values.quoted(text, token.start())):
+            position = literal.after
+            outline.add(Member(levels[-1], b"", (literal.start, literal.end), LOOSE))
+        elif token["item"]:
+            break  # never closed
+    return position > first
+
+
+def _member(text: bytes, token: re.Match[bytes], level: int, end: int, is_alone: bool) -> tuple[Member, int]:
+    """The member whose name is token, and where its value ends."""
+    name, start = token["name"], token.end()
+    if literal := values.quoted(text, start):
+        return Member(level, name, (literal.start, literal.end), LITERAL), literal.after
+    if start == end or re.compile(rb"""\{|\[(?![\w!]{8})|[|>][+-]?\Z""").match(text, start, end):
+        return Member(level, name), start
+    if is_alone and not token["quote"]:
+        last = values.whole_end(text, start, values.bare_end(text, start, values.ROW), values.ROW)
+        last = values.phrase_end(text, start, last)
+        return Member(level, name, (start, last), SETTING if values.ends_row(text, last) else LOOSE), last
+    word = re.compile(rb"""[^\s,{}\[\]"'\\<>]*""").match(text, start, end)
+    last = word.end() if word else start
+    # Under a quoted name it is a number or a constant of JSON's, which tells but cannot take a marker.
+    return Member(level, name, (start, last), "" if token["quote"] else LOOSE), last

@@ -1,0 +1,53 @@
+"""SQL's INSERT, whose list of columns names the values of each tuple. Either may run over several rows.
+
+The state is the part being read, the depth of brackets, the index within them, and each telling column with its kind.
+"""
+
+from __future__ import annotations
+
+import re
+
+from .. import names
+from ..judge import LITERAL
+from .page import Page
+
+_COLUMNS, _TUPLES = "columns", "tuples"
+_START = rb"(?i)(?:insert|replace) (?:or \w+ |ignore )?into [^\s(]{1,80} ?\("
+_TOKEN = rb"""'(?P<single>(?:[^'\\]|\\.|'')*+)'|"(?P<double>[^"\\]*+)"|(?P<word>\w+)|[(),;]|\\."""
+_MOST_COLUMNS = 500
+
+
+def read_row(page: Page, start: int, end: int, state: str) -> str:
+    position = min(page.after_margin(start), end)
+    while True:
+        if state:
+            state, position = _read_statement(page, position, end, state)
+        if state or not (opening := re.compile(_START).search(page.text, position, end)):
+            return state
+        state, position = f"{_COLUMNS} 1 0", opening.end()
+
+
+def _read_statement(page: Page, position: int, end: int, state: str) -> tuple[str, int]:
+    part, *fields = state.split()
+    depth, index = int(fields[0]), int(fields[1])
+    kinds = dict(column.split(":") for column in fields[2:])
+    for token in re.compile(_TOKEN).finditer(page.text, position, end):
+        sign, group = token[0], token.lastgroup
+        is_past = depth == 0 and group and sign.lower() not in (b"values", b"value")
+        if sign == b";" or is_past or index > _MOST_COLUMNS or not 0 <= depth < 8:
+            return "", token.start()
+        if sign == b"(":
+            depth, index = depth + 1, index if depth else 0
+        elif sign == b")":
+            depth, part = depth - 1, _TUPLES
+            if not kinds:
+                return "", token.end()
+        elif sign == b"," and depth == 1:
+            index += 1
+        elif group and part == _COLUMNS and (kind := names.kind_of(token[group])):
+            kinds[str(index)] = kind
+        elif group in ("single", "double") and part == _TUPLES and str(index) in kinds:
+            is_argument = depth > 1 and not page.text.endswith(b"(", 0, token.start())  # such as crypt's salt
+            if not is_argument and depth < 3:
+                page.offer(*token.span(group), kinds[str(index)], LITERAL)
+    return " ".join([part, str(depth), str(index), *(f"{column}:{kind}" for column, kind in kinds.items())]), end

@@ -1,0 +1,182 @@
+"""Members of a nested document that are secret because of a sibling or a parent.
+
+A telling member opens a scope, which lasts until its object ends. The state lists the open scopes.
+"""
+
+from __future__ import annotations
+
+import re
+from binascii import a2b_base64
+
+from .. import judge, names
+from ..judge import LITERAL, LOOSE, SETTING
+from ..names import MAYBE, PASSWORD, SECRET, TOKEN, WEAK
+from .page import Page
+
+# Which members a scope reaches.
+_LABELLED = "labelled"  # those that hold the object's value, until another label comes
+_VALUE = "value"  # the same, whatever the labels say
+_HEADER = "header"  # the random parts of that value
+_EVERY = "every"  # all but ids, addresses and the like
+_ENCODED = "encoded"  # those whose base64 holds a password
+_MANIFEST = "manifest"  # none, but it makes all of a Kubernetes Secret's data secret
+_BY_NAME = {
+    "jwk": (b"d", b"p", b"q", b"dp", b"dq", b"qi", b"k"),
+    "edit": (b"old_string", b"new_string", b"oldstring", b"newstring"),
+    "result": (b"result",),  # at any depth
+}
+_HOLDERS = rb"(?:default|parameter|string|secret|current|initial|plain|new|old)?_?value|default|val|string|plaintext"
+_LOOSE_HOLDERS = (b"text", b"content", b"data")
+_LABELS = rb"(?:parameter|option|variable|header|field|env)?_?(?:name|key)|label|element|selector|field|variable|id"
+_WIDGET = rb"(?i)[ _-]?(?:input|field|text ?box|box)\b|\W+\Z"
+
+# A member's name and value, and the scope that they open.
+_FACTS = (
+    (rb"type", rb"SecureString|CONCEALED|password|secret(?:_text)?|encrypted|sensitive", _VALUE, PASSWORD),
+    (rb"type", rb"random_password", "result", PASSWORD),
+    (rb"sensitive|(?:is_?)?secret|noecho|masked|secured", rb"(?i:true)", _VALUE, SECRET),
+    (rb"httponly", rb".*", _VALUE, TOKEN),
+    (rb"keyname", rb".*", _VALUE, WEAK),
+    (rb"id", rb"https://[^/]+/secrets/.*", _VALUE, SECRET),
+    (rb"name|key", rb"(?i:(?:proxy-)?authorization|(?:set-)?cookie|sessionid)", _HEADER, TOKEN),
+    (rb"kty", rb".*", "jwk", WEAK),
+    (rb"kind", rb"Secret", _MANIFEST, PASSWORD),
+    (rb"file_?path", rb".*\.env(?:\.(?!example|sample|template)\w+)?", "edit", MAYBE),
+)
+_TELLING_MEMBERS = b"|".join([_LABELS, *(fact[0] for fact in _FACTS)])
+_MOST_SCOPES = 8
+_MOST_REMEMBERED = 64
+
+
+class Member:
+    def __init__(self, level: int, name: bytes, value: tuple[int, int] | None = None, style: str = "") -> None:
+        """A parent has no value, a list's item no name, and a value that cannot be masked no style."""
+        self.level, self.name, self.value, self.style = level, name, value, style
+        self.is_data = False
+
+
+class _Scope:
+    def __init__(self, level: int, reach: str, kind: str, is_waiting: bool = False) -> None:
+        """A scope that is waiting is a parent's: it takes the level of the first member below it."""
+        self.level, self.reach, self.kind, self.is_waiting = level, reach, kind, is_waiting
+
+    def __str__(self) -> str:
+        return f"{self.level}:{self.reach}:{self.kind}:{'below' if self.is_waiting else 'here'}"
+
+
+class Outline:
+    def __init__(self, page: Page, state: str) -> None:
+        self._page = page
+        fields = (scope.split(":") for scope in state.split())
+        self._scopes = [_Scope(int(level), reach, kind, place == "below") for level, reach, kind, place in fields]
+        self._earlier = page.members
+
+    def state(self) -> str:
+        return " ".join(map(str, self._scopes))
+
+    def close(self, level: int) -> None:
+        """Ends the objects at this level and deeper."""
+        self._scopes = [scope for scope in self._scopes if scope.level < level and (level or not scope.is_waiting)]
+        self._earlier[:] = [member for member in self._earlier if member.level < level or (member.is_data and level)]
+
+    def close_siblings(self, level: int) -> None:
+        """Starts a list's next item. What the list's own name says still holds."""
+        kept = [scope for scope in self._scopes if scope.level == level and scope.reach == _EVERY]
+        self.close(level)
+        self._scopes += kept
+
+    def pass_inwards(self, inner: int, outer: int) -> None:
+        """Ends an XML start tag, whose attributes tell of its children."""
+        inherited = [_Scope(outer, scope.reach, scope.kind, True) for scope in self._scopes if scope.level == inner]
+        self.close(inner)
+        self._scopes += inherited
+
+    def add(self, member: Member) -> None:
+        self._enter(member.level)
+        if member.value is None:
+            self._add_parent(member)
+            return
+        for scope in self._scopes:
+            self._apply(scope, member)
+        name = member.name.lower()
+        if re.fullmatch(_TELLING_MEMBERS, name):
+            self._learn(member.level, name, self._page.text[member.value[0] : member.value[1]][:200])
+        self._earlier.append(member)
+        del self._earlier[:-_MOST_REMEMBERED]
+
+    def _enter(self, level: int) -> None:
+        self._scopes = [scope for scope in self._scopes if not (scope.is_waiting and scope.level >= level)]
+        for scope in self._scopes:
+            if scope.is_waiting:
+                scope.level, scope.is_waiting = level, False
+        self.close(level + 1)
+
+    def _open(self, scope: _Scope) -> None:
+        if str(scope) not in map(str, self._scopes):
+            self._scopes = [*self._scopes[-_MOST_SCOPES:], scope]
+
+    def _add_parent(self, member: Member) -> None:
+        name, level = member.name, member.level
+        if name in (b"data", b"stringData"):
+            if name == b"stringData" or any(scope.reach == _MANIFEST for scope in self._scopes):
+                self._open(_Scope(level, _EVERY, PASSWORD, True))
+            else:
+                self._open(_Scope(level, _ENCODED, PASSWORD, True))
+                self._open(_Scope(level, "unknown", PASSWORD))  # keeps the reader going until the kind is known
+        elif kind := names.kind_of(name):
+            self._open(_Scope(level, _VALUE, kind, True))
+            if name.lower().endswith(b"s") and kind != WEAK:
+                self._open(_Scope(level, _EVERY, kind, True))
+
+    def _learn(self, level: int, name: bytes, value: bytes) -> None:
+        facts = [fact[2:] for fact in _FACTS if re.fullmatch(fact[0], name) and re.fullmatch(fact[1], value)]
+        if not facts and re.fullmatch(_LABELS, name):
+            if value.count(b" ") < 4 and (kind := names.kind_of(re.sub(_WIDGET, b"", value))):
+                facts = [(_LABELLED, kind)]
+            elif name in (b"name", b"key"):
+                self._scopes = [scope for scope in self._scopes if (scope.level, scope.reach) != (level, _LABELLED)]
+        for reach, kind in facts:
+            self._open(scope := _Scope(level, reach, kind))
+            # In a plist, what came before belongs to the key before.
+            if reach != _LABELLED or not any(
+                member.name.lower() == name for member in self._earlier if member.level == level
+            ):
+                for member in self._earlier:
+                    self._apply(scope, member)
+
+    def _apply(self, scope: _Scope, member: Member) -> None:
+        if not (member.value and member.style):
+            return
+        page, reach, kind, name = self._page, scope.reach, scope.kind, member.name.lower()
+        start, end = member.value
+        if reach == _MANIFEST:
+            if member.is_data:
+                page.offer(start, end, kind, LITERAL)
+        elif member.level != scope.level and reach != "result":
+            return
+        elif reach in _BY_NAME:
+            if name in _BY_NAME[reach] and not (reach == "edit" and re.match(rb"\w+=.|#", page.text[start:end])):
+                page.offer(start, end, kind, member.style)
+        elif reach in (_EVERY, _ENCODED):
+            if names.is_other_thing(member.name):
+                return
+            member.is_data = reach == _ENCODED
+            if reach == _EVERY:
+                page.offer(start, end, kind, member.style)
+            elif _encodes_a_password(page.text[start:end]):
+                page.keep(start, end, SECRET)
+        elif reach in (_VALUE, _LABELLED, _HEADER) and (re.fullmatch(_HOLDERS, name) or name in _LOOSE_HOLDERS):
+            if reach == _HEADER:
+                for part in re.compile(rb"(?:\A|(?<=[ =\"']))[\w.~+/%:|-]{12,}=*(?![\w=])").finditer(
+                    page.text, start, end
+                ):
+                    page.offer(*part.span(), kind, LITERAL)
+            else:
+                page.offer(start, end, kind, LOOSE if name in _LOOSE_HOLDERS else member.style)
+
+
+def _encodes_a_password(value: bytes) -> bool:
+    if len(value) % 4 or not re.fullmatch(rb"[A-Za-z0-9+/]{8,}={0,2}", value):
+        return False
+    decoded = a2b_base64(value[: judge.JUDGED]).rstrip(b"\n")
+    return bool(re.fullmatch(rb"[!-~]+", decoded)) and judge.is_secret(decoded, PASSWORD, SETTING)

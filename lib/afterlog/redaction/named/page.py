@@ -1,0 +1,66 @@
+"""A text that is being read, and the secrets found in it so far."""
+
+from __future__ import annotations
+
+import re
+
+from .. import judge
+from ..spans import ASSIGNMENT, CONTEXT, Span
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from .outline import Member
+
+# What a tool puts before a row: a line number, grep's file name, git blame's commit, a container's name.
+_MARGIN = rb"""(?x)
+    [ ]{0,12} [0-9]{1,7} (?: \t | \xe2\x86\x92 | :(?![0-9]) | -(?=[ ]{2}) )
+  | [\w./~@-]{0,200} [./] [\w-]{1,40} (?: :[0-9]+: | -[0-9]+- | :(?=[ ]{2}|[A-Za-z_]+[=:]) )
+  | \^?[0-9a-f]{7,40} [ ] [^()\n]{0,120} \( [^()\n]{1,80} [0-9] \) [ ]
+"""
+_INDENT = rb"(?:[-+<>*#; \t]|//)*"  # with a diff's signs, bullets and comment signs
+_LONGEST_MARGIN = 240
+
+
+class Page:
+    def __init__(self, text: bytes, label: Callable[[bytes, str], str]) -> None:
+        """Markers in text have been blanked with NULs. label gives the rule to credit for a name and its kind."""
+        self.text, self._label = text, label
+        self.spans: list[Span] = []
+        self.members: list[Member] = []  # those read so far that a later sibling could still tell of
+
+    def offer(self, start: int, end: int, kind: str, style: str, name: bytes = b"", rule: str = "") -> bool:
+        """Keeps the range if it holds a secret, and says whether it does."""
+        if not judge.is_secret(self.text[start : min(end, start + judge.JUDGED)], kind, style):
+            return False
+        return self.keep(start, end, kind, name, rule)
+
+    def keep(self, start: int, end: int, kind: str, name: bytes = b"", rule: str = "") -> bool:
+        value = self.text[start:end]
+        if re.match(rb'\s*[{\[]+\s*\\*"', value):  # a document of its own, which must stay one
+            return False
+        self.spans.append(Span(start, end, rule or self._label(name, kind), CONTEXT if rule else ASSIGNMENT, value))
+        return True
+
+    def row_end(self, position: int) -> int:
+        end = self.text.find(b"\n", position)
+        return len(self.text) if end < 0 else end
+
+    def after_margin(self, row_start: int) -> int:
+        margin = re.compile(_MARGIN).match(self.text, row_start)
+        return margin.end() if margin else row_start
+
+    def after_indent(self, position: int) -> int:
+        indent = re.compile(_INDENT).match(self.text, position)
+        return indent.end() if indent else position
+
+    def row_before(self, position: int) -> bytes:
+        """The row up to position without its margin, or as much of that as matters."""
+        floor = max(0, position - _LONGEST_MARGIN)
+        start = self.text.rfind(b"\n", floor, position) + 1 or floor
+        return self.text[min(self.after_margin(start), position) : position]
+
+
+def is_indent(text: bytes) -> bool:
+    return bool(re.fullmatch(_INDENT, text))

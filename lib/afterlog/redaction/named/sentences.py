@@ -1,0 +1,92 @@
+"""A secret in a sentence: a telling word, a few others, a word such as "is", and something that is no word."""
+
+from __future__ import annotations
+
+import re
+
+from .. import names, vocabulary, words
+from ..judge import LITERAL, LOOSE
+from ..patterns import regex
+from . import cues, values
+from .page import Page
+
+_MOST_WORDS = 10
+_REACH = 240
+_LINKS = frozenset(cues.LINK_WORDS.encode().split(b"|"))
+_UNSPACED = rb"[\xe3-\xed\xef][\x80-\xbf]{2}|\xe0[\xb8\xb9][\x80-\xbf]"  # Chinese, Japanese, Korean and Thai
+# A run of such letters, or else a word up to a space or to one of them.
+_WORD = rb"[ ]*(?:(?P<unspaced>(?:(?!\xe3\x80\x8c)(?:%b))+)|(?P<spaced>(?:(?!%b)\S)+|\xe3\x80\x8c))" % (
+    _UNSPACED,
+    _UNSPACED,
+)
+_PLAIN = rb"""["'`*(]*[\w\x80-\xff][\w\x80-\xff@.'"%/-]*["'`*),:]*|[-:]"""
+
+
+def read_at(page: Page, position: int) -> int:
+    if afterwards := regex(cues.NAMED_AFTERWARDS).match(page.text, position):
+        _read_before(page, position + 1, names.PASSWORD if b"pass" in afterwards[0] else names.TOKEN)
+        return afterwards.end()
+    telling = regex(cues.TELLING_WORD).match(page.text, position)
+    if not telling:
+        return position
+    lead = re.search(rb"(?:[A-Za-z]+ )?[\w-]*\Z", page.text[max(0, position - 40) : position])
+    name = (lead[0] if lead else b"") + telling[0]
+    if kind := names.kind_of(name):
+        _read_after(page, telling.end(), names.TOKEN if kind == names.SECRET else kind, name)
+    return telling.end()
+
+
+def _read_after(page: Page, position: int, kind: str, name: bytes) -> None:
+    text, is_linked, previous = page.text, kind != names.WEAK, b""
+    limit = position + _REACH
+    if ending := re.compile(rb"[a-z\x80-\xdf]{1,12}(?=[ :])").match(text, position):  # a plural or a case
+        position = ending.end()
+    for count in range(_MOST_WORDS):
+        word = re.compile(_WORD).match(text, position, limit)
+        if not word:
+            return
+        position = word.end()
+        if word["unspaced"]:
+            is_linked = True
+            if "。".encode() in word[0]:
+                return
+            continue
+        spelled = word["spaced"]
+        if count == 0 and (names.is_other_thing(spelled) or (word.start("spaced") == word.start() and spelled != b":")):
+            if text[word.start() - 1] < 0x80 or names.is_other_thing(spelled):
+                return
+        if is_linked and _offer(page, word.start("spaced"), word.end(), kind, previous in (b"is", b"is:"), name):
+            return
+        if not re.fullmatch(_PLAIN, spelled) or spelled.endswith(b".") or _is_another_subject(spelled, previous):
+            return
+        is_linked, previous = spelled.endswith(b":") or spelled.lower() in _LINKS, spelled
+
+
+def _is_another_subject(word: bytes, previous: bytes) -> bool:
+    """As in "the password is set and the host is db01"."""
+    return previous != b"for" and word.rstrip(b":") in b"and but host user username id commit version file".split()
+
+
+def _offer(page: Page, start: int, end: int, kind: str, is_stated: bool, name: bytes) -> bool:
+    if literal := values.quoted(page.text, start):
+        is_word = page.text[literal.start : literal.end] in vocabulary.PROSE
+        style = LITERAL if is_stated and not literal.is_markup and not is_word else LOOSE
+        return page.offer(literal.start, literal.end, kind, style, name)
+    if page.text.startswith(b"**", start):
+        start += 2
+    whole = values.whole_end(page.text, start, values.bare_end(page.text, start, values.TEXT), values.TEXT)
+    if page.text[end : end + 1] >= b"\x80":
+        whole = min(whole, end)
+    value = page.text[start:whole]
+    if re.match(rb"[a-z_]{3,}=|[(\[]", value) or (value.isalpha() and words.reads_as_words(value) and not is_stated):
+        return False
+    return page.offer(start, whole, kind, LOOSE, name)
+
+
+def _read_before(page: Page, end: int, kind: str) -> None:
+    """As in "use X as the password"."""
+    word = page.row_before(end).rpartition(b" ")[2]
+    bare = word.strip(b"\"'`*")
+    start = end - len(word) + word.find(bare)
+    if b'"' not in bare and b"\\" not in bare:
+        page.offer(start, start + len(bare), kind, LOOSE)

@@ -1,0 +1,121 @@
+"""Tables of any kind, read by row (a name, then its value) and by column (a name in the header).
+
+The state is the delimiter's name, the style of the cells, the number of columns, and each telling column with its kind.
+"""
+
+from __future__ import annotations
+
+import re
+
+from .. import names, vocabulary
+from ..judge import LOOSE, SETTING
+from .page import Page
+
+Cell = tuple[int, int]
+
+# In the order in which they are tried. A bar with no space beside it may be part of a value.
+_DELIMITERS = {
+    "drawn": rb"\xe2\x94[\x82\x83]|\xe2\x95\x91|(?<![^ ])\||\|(?![^ ])",
+    "bar": rb"\|",
+    "html": rb"</(?:t[dh]|dt|dd)>(?:[ ]?<(?:t[dh]|dd)[^<>]{0,80}>)?|<(?:t[dh]|dt)\b[^<>]{0,80}>",
+    "tab": rb"\t",
+    "spaces": rb"[ ]{2,}",
+    "comma": rb'"(?:[^"]|"")*+"|(?P<delimiter>,)',
+    "semicolon": rb'"(?:[^"]|"")*+"|(?P<delimiter>;)',
+}
+_LABEL = rb"[A-Za-z_\x80-\xff#/](?:[\w\x80-\xff./()#-]|[ ](?![ ])){0,63}:?"
+_RULE = rb"(?:[-=+|: \t]|\xe2[\x94\x95][\x80-\xbf])+"
+_ACCOUNT = rb"(?i)user|login|mail|account"
+_COPY = rb"COPY [^\s(]+ \(([^()]*)\) FROM stdin;"
+_LONGEST_ROW = 16384
+
+
+def read_row(page: Page, start: int, end: int, state: str) -> str:
+    if end - start > _LONGEST_ROW:
+        return ""
+    if state and _read_columns(page, start, end, state):
+        return state
+    content = page.after_margin(start)
+    if copy := re.compile(_COPY).match(page.text, content, end):
+        labels = [b"#"] * page.text.count(b"\t", start, content) + copy[1].replace(b'"', b"").split(b", ")
+        return _header("tab", labels)
+    for delimiter in _DELIMITERS:
+        cells = _cells(page, start, end, delimiter)
+        labels = [page.text[first:last] for first, last in cells]
+        if len(cells) > 1 and any(map(_kind_of, labels)):
+            return "" if _read_across(page, cells, labels, delimiter) else _header(delimiter, labels)
+    return ""
+
+
+def _kind_of(label: bytes) -> str | None:
+    return names.kind_of(label) if re.fullmatch(_LABEL, label) and label.count(b" ") < 4 else None
+
+
+def _cells(page: Page, start: int, end: int, delimiter: str) -> list[Cell]:
+    text = page.text
+    content = min(page.after_margin(start), end)
+    if delimiter == "spaces":
+        content = min(page.after_indent(content), end)
+    # A line number and its tab cannot be told from a first column, so there they count as one.
+    if delimiter != "tab" or not text.endswith(b"\t", start, content):
+        start = content
+    pattern, edges = re.compile(_DELIMITERS[delimiter]), [0]
+    for match in pattern.finditer(text[start:end]):
+        if not pattern.groups or match["delimiter"]:
+            edges += match.span()
+    edges.append(end - start)
+    return [_content(text, start + first, start + last) for first, last in zip(edges[::2], edges[1::2], strict=True)]
+
+
+def _content(text: bytes, start: int, end: int) -> Cell:
+    """Without padding, quotes and markup."""
+    cell = text[start:end]
+    start, end = start + len(cell) - len(cell.lstrip()), start + len(cell.rstrip())
+    for _ in range(2):
+        if wrapped := re.compile(rb"""(\*\*|[`"'])(?P<a>.*)\1|<(?:code|b)>(?P<b>.*)</\w+>""").fullmatch(
+            text, start, end
+        ):
+            start, end = wrapped.span(wrapped.lastgroup or 0)
+    return start, max(start, end)
+
+
+def _read_across(page: Page, cells: list[Cell], labels: list[bytes], delimiter: str) -> bool:
+    """Offers what follows each name. In a drawn table a type or a remark may come between them."""
+    found = False
+    for index, label in enumerate(labels):
+        if kind := _kind_of(label):
+            following = cells[index + 1 : index + (4 if delimiter == "drawn" else 2)]
+            found |= any(_offer(page, cell, kind, LOOSE, label) for cell in following)
+    return found
+
+
+def _offer(page: Page, cell: Cell, kind: str, style: str, name: bytes = b"") -> bool:
+    """A cell with a quote or an escape in it is more likely a piece of something else."""
+    return not re.search(rb'"|\\[nrtu\\]|\\\Z', page.text[cell[0] : cell[1]]) and page.offer(*cell, kind, style, name)
+
+
+def _header(delimiter: str, labels: list[bytes]) -> str:
+    named = [label for label in labels if label.strip(b"+- ") and not label.isdigit()]
+    if len(named) < 2 or not all(re.fullmatch(_LABEL, label) for label in named):
+        return ""
+    columns = [f"{index}:{kind}" for index, label in enumerate(labels) if (kind := _kind_of(label))]
+    # Beside a column of accounts even a plain word is a password, unless this is a row of types.
+    has_accounts = any(re.search(_ACCOUNT, label) and not _kind_of(label) for label in named)
+    style = SETTING if has_accounts and delimiter != "spaces" and vocabulary.ORDINARY.isdisjoint(named) else LOOSE
+    return " ".join([delimiter, style, str(len(labels)), *columns[:16]]) if columns else ""
+
+
+def _read_columns(page: Page, start: int, end: int, state: str) -> bool:
+    """Says whether the row belongs to the table."""
+    delimiter, style, count, *columns = state.split()
+    if re.compile(_RULE).fullmatch(page.text, min(page.after_margin(start), end), end):
+        return True
+    cells = _cells(page, start, end, delimiter)
+    if len(cells) < 2 or (len(cells) != int(count) and delimiter != "spaces"):
+        return False
+    _read_across(page, cells, [page.text[first:last] for first, last in cells], delimiter)
+    for column in columns:
+        index, kind = column.split(":")
+        if int(index) < len(cells):
+            _offer(page, cells[int(index)], kind, style)
+    return True

@@ -1,0 +1,104 @@
+"""Where a value ends. It is taken whole, whatever punctuation, spaces or words it holds."""
+
+from __future__ import annotations
+
+import re
+
+from .. import judge, words
+
+# What surrounds an unquoted value, and so may end it.
+ROW = "row"  # nothing: its name starts the row
+TEXT = "text"  # code, a command or a sentence
+FIELDS = "fields"  # a connection string or a list of settings
+QUERY = "query"  # a URL
+
+_QUOTED = rb'''(?x) (?: [bruBRUNLE@$]{1,2} \#? | u8 )? (?:
+    """ ((?:[^"\n]|"(?!""))++) """  |  \'\'\' ((?:[^'\n]|'(?!''))++) \'\'\'
+  | " ((?:[^"\\\n]++|\\.)*+) "      |  ' ((?:[^'\\\n]++|\\.|''(?=\w))*+) '      |  ` ([^`\n]{0,4096}+) `
+  | \xe2\x80[\x9c\x98\x9e] ([^\n]{1,200}?) \xe2\x80[\x9d\x99\x9c]
+  | \xe3\x80\x8c ([^\n]{1,200}?) \xe3\x80\x8d  |  \xc2\xab [ ]? ([^\n]{1,200}?) [ ]? \xc2\xbb )'''
+# A backslash ends a word if it starts an escape, and so does a quote unless it is within the word.
+_WORD = rb"""(?:[^\s"'`\\\0\x1b]|\\(?![nrtu"'\\\s])|(?<=\w)'(?=\w)){1,%d}+"""
+_ROW_WORD = rb"""(?:[^\s"'`\\\0\x1b]|\\(?![nr"\s])|["'`](?=[\w!@#$%%^&*(])){1,%d}+"""
+_SETTING = rb"[A-Za-z][\w.-]{2,30}="
+_ENDS = {
+    ROW: rb";(?:%b.*;|(?:User|Initial|Data) )|&&\Z|</\w+>|\\\Z" % _SETTING,
+    TEXT: rb"[;,]%b|&[a-z_]{3,30}=|;(?:User|Initial|Data) |</|&&|\\\Z|\*\*\W*\Z|\xe3\x80|\xef\xbc" % _SETTING,
+    FIELDS: rb";(?:%b|[A-Z][a-z]+ | |\Z)|,%b|</|\\\Z" % (_SETTING, _SETTING),
+    QUERY: rb"[&#<>]",
+}
+_ROW_END = rb"[ \t]*(?:\r?\n|\r?\Z)|[ \t]+(?:#|//|;)"
+_MORE_WORDS = rb"""(?:[ ][^\s"'`\\\0\x1b#=|<>(){}\[\];&/-][^\s"'`\\\0\x1b=|<>(){}\[\];]{0,40}){1,24}"""
+_CLOSERS = {ord(")"): b"(", ord("]"): b"[", ord("}"): b"{", ord(">"): b"<"}
+
+
+class Quoted:
+    def __init__(self, match: re.Match[bytes]) -> None:
+        self.start, self.end = match.span(match.lastindex or 0)
+        self.after = match.end()  # the closing quote
+        self.is_markup = match[0].endswith(b"`")  # which also goes round names and code
+
+
+def quoted(text: bytes, position: int) -> Quoted | None:
+    match = re.compile(_QUOTED).match(text, position)
+    return Quoted(match) if match else None
+
+
+def bare_end(text: bytes, start: int, within: str, limit: int = judge.JUDGED) -> int:
+    """The end of the unquoted word at start, or of as much as is judged. `whole_end` gives the rest."""
+    match = re.compile((_ROW_WORD if within == ROW else _WORD) % limit).match(text, start)
+    if not match:
+        return start
+    value = match[0]
+    if cut := re.search(_ENDS[within], value + b" " if text.startswith(b" ", match.end()) else value):
+        value = value[: cut.start()]
+    if within == ROW and ends_row(text, start + len(value)):
+        return start + len(value.rstrip(b",;"))
+    return start + len(without_punctuation(value))
+
+
+def whole_end(text: bytes, start: int, end: int, within: str) -> int:
+    while end - start >= judge.JUDGED // 2 and (further := bare_end(text, end, within, 65536)) > end:
+        end = further
+    return end
+
+
+def without_punctuation(value: bytes) -> bytes:
+    """Less what closes the sentence or the brackets around it."""
+    value = value.rstrip(b",;:.")
+    for _ in range(8):
+        if not value or value[-1] not in _CLOSERS or value.count(_CLOSERS[value[-1]]) >= value.count(value[-1:]):
+            break
+        value = value[:-1].rstrip(b",;:.")
+    return value
+
+
+def ends_row(text: bytes, position: int) -> bool:
+    """Does nothing follow but a comment?"""
+    return bool(re.compile(_ROW_END).match(text, position))
+
+
+def phrase_end(text: bytes, start: int, end: int) -> int:
+    """The end of the row, if the word from start to end may be the first of several that make one value; else end."""
+    more = re.compile(_MORE_WORDS).match(text, end)
+    if not more or not ends_row(text, more.end()):
+        return end
+    first = text[start:end]
+    # After a word that is a password by itself comes a command or a remark, unless that is gibberish too.
+    if not first.isalpha() or len(first) > 12:
+        if len(first) >= 8 and not all(_is_gibberish(word) for word in more[0].split()):
+            return end
+    return more.end()
+
+
+def _is_gibberish(word: bytes) -> bool:
+    return bool(re.search(rb"[0-9!@$%]", word)) and not words.reads_as_words(word)
+
+
+def shell_word(text: bytes, position: int) -> tuple[int, int]:
+    """The range of a command's argument, without its quotes."""
+    if literal := quoted(text, position):
+        return literal.start, literal.end
+    word = re.compile(rb"""(?:[^\s"'`\\;\0\x1b-]|\\[^\snrt"\\])(?:[^\s"'`\\;\0\x1b]|\\[^\snrt"\\]|;(?=\S))*+""")
+    match = word.match(text, position)
+    return (position, position + len(without_punctuation(match[0]))) if match else (position, position)

@@ -1,0 +1,87 @@
+"""What a name says of its value, in any case, with any prefix, suffix or plural, and glued to other words."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from . import vocabulary, words
+
+PASSWORD = "password"  # chosen by a person: anything at all
+SECRET = "secret"  # the same, but not very short
+MAYBE = "maybe"  # as often something else: the value must look like a password
+TOKEN = "token"  # drawn by a machine; the word also has harmless meanings
+WEAK = "weak"  # usually harmless: only a long random value counts
+KINDS = (PASSWORD, SECRET, MAYBE, TOKEN, WEAK)
+
+# These two run on a name's lower-cased words, with spaces between them.
+_TELLING = r"""(?x)(?:
+    (?P<password> pass\ ?(?:word|wd|phrase|code) | passw\b | psw(?:or)?d | pwd | (?:pass|psw|pw)\b | key\ content )
+  | (?P<secret>   secret(?:\ ?(?:access\ ?)?key)?(?!\ id$) | api\ ?key | \bpsk\b | (?:recovery|backup)\ code
+                | (?:pre\ ?shared|encryption|master|signing)\ ?key )
+  | (?P<maybe>    \bpin(?:\ ?code)?$ | (?:credential|\bcred)s?\b )
+  | (?P<token>    token | secret\ id | (?:\b|master|basic)auth\b | \b(?:pat|jwt|bearer|pepper)\b | session\ ?cookie
+                | (?:access|private|priv|auth|app|client|consumer|licen[cs]e|account|session|service|admin|subscription
+                    |unseal|hmac|stream|shared)\ ?key )
+  | (?P<weak>     key(?=s?\b) | salt\b | (?<=\ )api$ | (?<=\ )login$ | \bsk$ )
+)(?P<plural>s\b)?"""
+_HARMLESS = (
+    r"(?:(?:page|next|continuation|sync|cancel(?:lation)?|public ?key|[eb]os|pad|unk|idempotency) ?token|"
+    r"(?:pub(?:lic)?|publishable|site|cache|foreign|partition|sort|idempotency|object|s 3|host|row|gpg|project|"
+    r"dedupe?|routing|storage|translation|message|socket|restore|lock|query|hot|mon|don|tur|hoc|whis|joc) ?key|"
+    r"(?:first|second|last|render|by|one|com|sur|over|tres|under|multi|sub|low|high|band|depth|all|tests?|proxy) ?pass|"
+    r"old ?pwd)s?$"
+)
+_STEMS = b"pass pw psw secret key psk code pin cred token auth pat jwt bearer pepper cookie salt api login sk".split()
+_UNCERTAIN = {PASSWORD: MAYBE, SECRET: MAYBE, MAYBE: WEAK, TOKEN: WEAK, WEAK: WEAK}
+_LONGEST = 80
+
+
+@lru_cache(maxsize=4096)
+def kind_of(name: bytes) -> str | None:
+    """The kind of secret that a name stands for, if any. The last telling word in it decides."""
+    name = name[-_LONGEST:]
+    lowered = name.lower()
+    kind = _kind_in_english(name) if any(stem in lowered for stem in _STEMS) else None
+    return kind or _kind_abroad(name)
+
+
+def is_other_thing(name: bytes) -> bool:
+    """Does the name say that its value is an id, an address or the like?"""
+    return not vocabulary.OTHER_THING.isdisjoint(words.split(name[-_LONGEST:])[-1:])
+
+
+def _kind_in_english(name: bytes) -> str | None:
+    phrase = b" ".join(words.split(name)).decode()
+    matches = list(re.finditer(_TELLING, phrase))
+    if not matches or re.search(_HARMLESS, phrase[: matches[-1].end()]):
+        return None
+    match = matches[-1]
+    kind = next(kind for kind in KINDS if match[kind])
+    before, after = phrase[: match.start()].encode().split(), phrase[match.end() :].encode().split()
+    if kind == WEAK and not before and _unknown(after):  # key_func
+        return None
+    if kind in (PASSWORD, SECRET) and (match["plural"] or not vocabulary.ABOUT_IT.isdisjoint(before[-2:])):
+        kind = MAYBE
+    return _with_suffix(kind, after)
+
+
+def _kind_abroad(name: bytes) -> str | None:
+    text = name.decode(errors="replace").lower()
+    for kind, known in ((PASSWORD, vocabulary.PASSWORD_ABROAD), (TOKEN, vocabulary.TOKEN_ABROAD)):
+        for word in known:
+            if word in text:
+                rest = text.rpartition(word)[2].encode()
+                # In Spanish a clave is also any key, as of a map.
+                return _with_suffix(MAYBE if word == "clave" else kind, words.split(rest))
+    return None
+
+
+def _with_suffix(kind: str, suffix: list[bytes]) -> str | None:
+    if not (unknown := _unknown(suffix)):
+        return kind
+    return _UNCERTAIN[kind] if vocabulary.OTHER_THING.isdisjoint(unknown) else None
+
+
+def _unknown(suffix: list[bytes]) -> list[bytes]:
+    return [word for word in suffix if not word.isdigit() and word not in vocabulary.SAME_THING]

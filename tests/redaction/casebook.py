@@ -1,0 +1,69 @@
+"""Reads the cases in cases/, and makes up their secrets.
+
+A case is one line, with ⏎ for a line break and ⇥ for a tab. «shape» stands for a secret of one of the shapes below, and
+{alphabet:count} for random text that is no secret. A line that starts with ## is a heading.
+"""
+
+import base64
+import random
+import re
+from pathlib import Path
+
+import fakes
+
+_WORDS = (
+    "maple river candle orbit velvet tiger harbor pencil meadow copper lantern walnut falcon ginger island marble "
+    "summer dragon purple rocket"
+).split()
+
+# In a shape, {word} and {Word} are ordinary words and {sign} is punctuation.
+_SHAPES = {
+    "pw": "{upper:1}{digits:1}{alnum:14}",
+    "human": "{Word}{Word}{digits:2}!",
+    "plain": "{word}{digits:3}",
+    "sym": "{alnum:3}{digits:1}{sign}{alnum:4}{sign}{upper:1}{lower:2}{sign}{alnum:4}",
+    "words": "{word}-{word}-{word}-{word}",
+    "holds": "{word}-{word}-secret-{word}",
+    "camel": "{Word}{Word}{Word}",
+    "spaced": "{word} {word} {word} {word}",
+    "groups": "{lower:4} {lower:4} {lower:4} {lower:4}",
+    "dotted": "{Word}.{Word}{digits:4}",
+    "bracketed": "[{upper:1}{digits:1}{alnum:14}",
+    "dollar": "{alnum:20}$({alnum:20}",
+    "pin": "{digits:1}70{digits:1}92",
+    "key": "{alnum:32}",
+    "hex": "{hex:40}",
+    "b64": "{base64:43}=",
+    "url64": "{urlsafe:43}",
+    "guid": "{hex:8}-{hex:4}-{hex:4}-{hex:4}-{hex:12}",
+    "code": "{digits:1}{hex:4}-{hex:5}",
+    "bar": "17|{alnum:40}",
+    "key,key": "{alnum:32},{alnum:32}",
+    "key.key": "{alnum:20}.{alnum:20}",
+    "user:pw": "ci:{upper:1}{digits:1}{alnum:14}",
+    "aws-id": "AKIA{base32:16}",
+    "aws": "{base64:40}",
+}
+
+
+def read(name):
+    lines = (Path(__file__).parent / "cases" / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if line and not line.startswith("## ")]
+
+
+def draw(case, seed):
+    """The case's text, and that text with • for each secret."""
+    rng = random.Random(f"{case}{seed}")
+    template = fakes.expand(case.replace("⏎", "\n").replace("⇥", "\t"), rng)
+    return re.sub("«(.*?)»", lambda shape: _secret(shape[1], rng), template), re.sub("«.*?»", "•", template)
+
+
+def _secret(shape, rng):
+    if shape == "enc":
+        return base64.b64encode(_secret("pw", rng).encode()).decode()
+    words = iter(rng.sample(_WORDS, 4))
+    makers = {"word": lambda: next(words), "Word": lambda: next(words).title(), "sign": lambda: rng.choice(_SIGNS)}
+    return re.sub(r"\{(word|Word|sign)\}", lambda field: makers[field[1]](), fakes.expand(_SHAPES[shape], rng))
+
+
+_SIGNS = "!#$%&()*+,-./:;<=>?@[]^_{|}~"

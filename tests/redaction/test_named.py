@@ -1,0 +1,89 @@
+"""Secrets that only their surroundings reveal, and harmless text that resembles them. The cases are in cases/."""
+
+import json
+import re
+
+import casebook
+import pytest
+
+from afterlog.redaction.engine import Progress
+from redacting import content, dotted, has_hyperscan, record, redactor
+
+KINDS = ["assignments", "tables", "documents", "commands", "sentences", "harmless"]
+CASES = [pytest.param(case, id=f"{kind}-{number}") for kind in KINDS for number, case in enumerate(casebook.read(kind))]
+REDACTOR = redactor()
+
+
+def redact(text):
+    return REDACTOR.redact(text.encode(), Progress()).decode()
+
+
+def as_read(text):
+    return "".join(f"{number:6}→{row}\r\n" for number, row in enumerate(text.split("\n"), 1))
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_whole_of_each_secret_is_masked_and_nothing_else(case):
+    for seed in range(3):
+        text, expected = casebook.draw(case, seed)
+        assert dotted(redact(text)) == expected
+        assert dotted(content(redact(record(text)))) == expected
+        assert dotted(json.loads(content(redact(record(json.dumps({"out": text})))))["out"]) == expected
+        if not text.startswith('{"'):
+            assert dotted(content(redact(record(as_read(text))))) == as_read(expected)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_line_at_a_time_gives_the_same_and_the_carry_holds_no_input(kind):
+    known = set(
+        "key body announcements tables inserts documents commands password secret maybe token weak literal setting "
+        "loose netrc drawn bar html tab spaces comma semicolon columns tuples labelled value header every encoded "
+        "manifest unknown jwk edit result below here".split()
+    )
+    for case in casebook.read(kind):
+        text, expected = casebook.draw(case, 0)
+        out, carry = b"", ""
+        for line in text.encode().splitlines(keepends=True):
+            out += REDACTOR.redact(line, progress := Progress(carry=carry))
+            carry = progress.carry
+            assert set(re.findall(r"[^0-9 :|=-]+", carry)) <= known
+        assert dotted(out.decode()) == expected
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_all_cases_in_a_row_are_masked_for_good_and_alike_by_both_engines(kind):
+    texts = [casebook.draw(case, 0)[0] for case in casebook.read(kind)]
+    whole = "\n".join(texts) + "\n" + "".join(map(record, texts))
+    once = redact(whole)
+    assert redact(once) == once
+    if has_hyperscan():
+        assert redactor("re2").redact(whole.encode(), Progress()).decode() == once
+
+
+def tool_call(command):
+    return record([{"type": "tool_use", "name": "Bash", "input": {"command": command}}])
+
+
+def tool_result(output):
+    return record([{"type": "tool_result", "content": output}])
+
+
+@pytest.mark.parametrize(
+    ("command", "is_secret"),
+    [("openssl rand -hex 20", True), ("echo $API_TOKEN", True), ("git rev-parse HEAD", False), ("pwgen > a", False)],
+)
+def test_what_a_command_printed_is_known_by_the_record_that_ran_it(command, is_secret):
+    output = casebook.draw("«hex»", 0)[0]
+    masked = redact(tool_call(command) + record("Running it.") + tool_result(output))
+    assert (output not in masked) == is_secret
+
+
+def test_a_command_is_forgotten_after_a_few_records():
+    later = record("On to other things.") * 10 + tool_result(casebook.draw("«hex»", 0)[0])
+    assert redact(tool_call("openssl rand -hex 20") + later).endswith(later)
+
+
+@pytest.mark.parametrize("carry", ["field password", "block secret", "below token"])
+def test_a_carry_from_an_earlier_release_is_harmless(carry):
+    assert REDACTOR.redact(b"some words\n", progress := Progress(carry=carry)) == b"some words\n"
+    assert progress.carry == ""
