@@ -44,10 +44,11 @@ FAULT_BATS = $(wildcard tests/*/*_kills.bats)
 # Those left out have targets of their own.
 QUICK_BATS = $(filter-out $(FAULT_BATS) tests/e2e/% tests/fleet/% tests/install/%,$(wildcard tests/*/*.bats))
 
-# How many tests run at once, in pytest and in bats. One more than the processors, as many tests spend time waiting.
+# How many tests run at once, in pytest and in bats: one more than the processors, as many tests spend time waiting.
+# Those with a real client take turns.
 JOBS := $(shell expr "$$(getconf _NPROCESSORS_ONLN)" + 1)
 PYTEST = $(PY) -m pytest -q --numprocesses $(JOBS) --dist worksteal $(PYTEST_FLAGS)
-RUN_BATS = BATS_FLAGS='$(BATS_FLAGS)' JOBS=$(JOBS) tests/run-bats
+RUN_BATS = BATS_FLAGS='$(BATS_FLAGS)' tests/run-bats
 
 # Runs a command away from the user's settings, sessions and archive. .venv/bin comes first
 # because a version manager's python3 shim does not work without its HOME.
@@ -77,13 +78,13 @@ test: all .venv/.dev $(BATS)
 	@$(MAKE) --no-print-directory --jobs 2 --keep-going test-bats test-pytest
 
 test-bats: all $(BATS)
-	@$(ISOLATED) $(RUN_BATS) $(QUICK_BATS)
+	@$(ISOLATED) JOBS=$(JOBS) $(RUN_BATS) $(QUICK_BATS)
 
 test-pytest: all .venv/.dev
 	@$(ISOLATED) $(PYTEST) -m 'not faults'
 
 test-faults: all .venv/.dev $(BATS)
-	@$(ISOLATED) $(RUN_BATS) $(FAULT_BATS)
+	@$(ISOLATED) JOBS=$(JOBS) $(RUN_BATS) $(FAULT_BATS)
 	@$(ISOLATED) $(PYTEST) -m faults
 
 # In a copy of the tree, since the programs run with the .venv beside them.

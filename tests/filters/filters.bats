@@ -92,7 +92,9 @@ FILTERS=(payload-parse guarded-read redact store)
 }
 
 @test "payload-parse refuses a payload over 64 MiB" {
-  run -1 --separate-stderr sh -c 'head -c 67108865 /dev/zero | tr "\0" " " | payload-parse'
+  # From a file: on a busy machine a pipe would not deliver it in the time that a payload is given.
+  head -c 67108865 /dev/zero >large
+  run -1 --separate-stderr payload-parse <large
   has "$stderr" "too large"
 }
 
