@@ -8,12 +8,11 @@ from ..base.errors import Refused
 from ..base.jsonio import Json
 from ..base.lines import count_lines
 from .catalog import Catalog
-from .layers import BACKSLASH
 from .lookahead import with_candidates
 from .policy import Policy
-from .scanner import MAX_DEPTH, Scanner
+from .scanner import Scanner
 from .spans import HOME_RULE, Span, splice
-from .triggers import Triggers
+from .triggers import Hits, Triggers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -82,16 +81,15 @@ class _Report(Progress):
 
 class Redactor:
     def __init__(self, catalog: Catalog, triggers: Triggers, policy: Policy) -> None:
-        self._triggers, self._policy = triggers, policy
+        self._triggers = triggers
         self._scanner = Scanner(catalog, triggers, policy)
         self._mask_home = self._scanner.home.mask
-        # With the home out of the way most lines are scanned once. But a user's rule or value may spell it out.
-        self._home_first = not policy.patterns and not any(self._scanner.home.find(v.value) for v in policy.values)
+        self._sieve = self._scanner.sieve
 
     def redact(self, block: bytes, progress: Progress, triggered: set[int] | None = None) -> bytes:
         """block is whole lines; only a file's last line may lack its newline. triggered comes from a lookahead."""
         pieces, done = [], 0
-        starts = self._candidates(block, self._triggers.lines(block) if triggered is None else triggered)
+        starts = self._sieve.lines(block, triggered if isinstance(triggered, Hits) else self._triggers.lines(block))
         if isinstance(progress, _Report):
             starts |= {block.rfind(b"\n", 0, span.start) + 1 for span in self._scanner.home.find(block)}
         for start in [*sorted(starts), len(block)]:
@@ -133,31 +131,6 @@ class Redactor:
             yield from progress.found
             progress.found.clear()
 
-    def _candidates(self, block: bytes, triggered: set[int]) -> set[int]:
-        starts = triggered | self._scanner.sieve.needles.lines(block)
-        if self._policy.patterns:
-            start = 0
-            while start < len(block):
-                end = block.find(b"\n", start) + 1 or len(block)
-                if start not in starts and self._user_rule_may_match(block[start:end]):
-                    starts.add(start)
-                start = end
-        return starts
-
-    def _user_rule_may_match(self, line: bytes) -> bool:
-        masked = self._mask_home(line)  # a rule may match only once the home reads ~, which stage two must see
-        return self._may_match(line) or (masked is not line and self._may_match(masked))
-
-    def _may_match(self, line: bytes) -> bool:
-        for _ in range(MAX_DEPTH):
-            if any(pattern.may_match(line) for pattern in self._policy.patterns):
-                return True
-            peeled = BACKSLASH.peel(line)
-            if len(peeled) == len(line):
-                break
-            line = peeled
-        return False
-
     def _line_or_placeholder(self, line: bytes, progress: Progress) -> bytes:
         try:
             return self._line(line, progress)
@@ -168,7 +141,7 @@ class Redactor:
             return progress.withhold(survivor.masked, f"rule {survivor.rule}")
 
     def _line(self, line: bytes, progress: Progress) -> bytes:
-        if self._home_first and not isinstance(progress, _Report):
+        if self._sieve.home_first and not isinstance(progress, _Report):
             line = self._mask_home(line)
         found: list[Span] = []
         for stage in range(MAX_ROUNDS):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .layers import BACKSLASH, BASE64_DIGITS, ends_in_escape
+from .layers import BACKSLASH, BASE64_DIGITS, ends_in_escape, unescaped_part
 from .spans import HOME, HOME_RULE, Span
 from .triggers import Literals
 
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 _WINDOW = 1 << 19
-_ESCAPABLE = rb"[^ !#-\[\]-~]"
 _PLAIN_BEFORE = frozenset(b"\"' \t\n=:(`")
 _PLAIN_AFTER = frozenset(b"\"' \t\n/:)`,")
 
@@ -23,13 +22,21 @@ def slug(path: bytes) -> bytes:
     return re.sub("[^A-Za-z0-9]", "-", path.decode(errors="replace")).encode()
 
 
+def _in_ascii_json(path: bytes) -> bytes:
+    """As Python's JSON writer spells it. Other escapes are found too, but more slowly."""
+    if path.isascii():
+        return path
+    return re.sub("[\x80-\ud7ff]", lambda c: f"\\u{ord(c[0]):04x}", path.decode(errors="replace")).encode()
+
+
 class Home:
     def __init__(self, paths: list[bytes], literals: type[Literals]) -> None:
         paths = [path.rstrip(b"/") for path in paths if path.startswith(b"/") and path.strip(b"/")]
-        self._spellings = literals(sorted({*paths, *(slug(path) for path in paths if slug(path).strip(b"-"))}))
-        self.shortest = min(map(len, self._spellings.needles), default=0)
-        # A JSON writer may escape these; the lines that hold them are then decoded and searched.
-        self.escaped = [max(re.split(_ESCAPABLE, path), key=len) for path in paths if re.search(_ESCAPABLE, path)]
+        slugs = [slug(path) for path in paths if slug(path).strip(b"-")]
+        self.spellings = sorted({*paths, *slugs, *map(_in_ascii_json, paths)})
+        self._spellings = literals(self.spellings)
+        # JSON must escape a quote in a path; the lines that hold the rest of it are then decoded and searched.
+        self.needles = [part for path in paths if (part := unescaped_part(path)) != path]
 
     def _ranges(self, text: bytes) -> list[tuple[int, int]]:
         size = len(text)
@@ -47,14 +54,14 @@ class Home:
         ]
 
     def may_be_in(self, text: bytes) -> bool:
-        return any(map(text.__contains__, self._spellings.needles))
+        return any(map(text.__contains__, self.spellings))
 
     def find(self, text: bytes) -> list[Span]:
         return [Span(start, end, HOME_RULE, HOME, b"") for start, end in self._ranges(text)]
 
     def mask(self, text: bytes) -> bytes:
         """What splicing find's result would give, quickly enough for text in which every line has a match."""
-        if len(text) > 2 * _WINDOW and not any(b" " in needle for needle in self._spellings.needles):
+        if len(text) > 2 * _WINDOW and not any(b" " in needle for needle in self.spellings):
             return b"".join(map(self._mask, _windows(text)))
         return self._mask(text)
 
@@ -84,6 +91,8 @@ def _windows(text: bytes) -> Iterator[bytes]:
 def _is_whole(text: bytes, start: int, end: int) -> bool:
     before, after = text[max(0, start - 32) : start], BACKSLASH.peel(text[end : end + 12]).decode(errors="ignore")
     if after[:1].isalnum():
+        return False
+    if before.endswith(b"\\") and text[start] == 0x2F:  # half of an escape: it is found once that is decoded
         return False
     if before[-1:].isalnum() and not ends_in_escape(text, start):
         return text[start] == 0x2F and bool(re.search(rb"(?:^|[\s\"'])-[A-Za-z]\Z", before))  # -I/home/ann

@@ -9,20 +9,29 @@ from .spans import Span
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
 
 # Four characters of base64 that can stand for three of ASCII text. Random base64 passes about one time in nine.
 _TEXT_QUAD = "[CDI-Za-f][AC-HQS-Xgi-nwy-z0-3][ABEFIJMNQRUVYZcdghklopstwx014589][A-Za-z0-9+/_-]"
-BASE64_TRIGGER = rf"(?m)(?:{_TEXT_QUAD}){{5}}(?:{_TEXT_QUAD}|[A-Za-z0-9+/]{{0,3}}(?:[^A-Za-z0-9+/_-]|$))"
-# Escapes that may stand for part of another trigger, or within it.
+# A trigger that runs on to the line's end is reported once for the line, however often it occurs there.
+ONCE = r"[^\n]*$"
+_REST = "[A-Za-z0-9+/]{0,3}"
+BASE64_TRIGGER = rf"(?m)(?:{_TEXT_QUAD}){{5}}(?:(?:{_TEXT_QUAD}|{_REST}[^A-Za-z0-9+/_\n-]){ONCE}|{_REST}$)"
+_TEXT_RUN = BASE64_TRIGGER.replace(ONCE, "")
+# Escapes that may stand for part of another trigger, or within it. They send a line through `unveiled`.
 TRIGGERS = [
-    r"\\u00(?:[2-7]|1[bB]|00)",
-    r"\\/[A-Za-z]",
-    r"\x1b[\[(]",
-    r"\x00[ -~]\x00",
-    r"%(?:[2-7][0-9A-F]|[2-7][a-f]|[C-Ec-e][0-9A-Fa-f]%[89ABab])",
+    f"(?m){sign}{ONCE}"
+    for sign in (
+        r"\\u[0-9A-Fa-f]{4}",
+        r"\\/",
+        r"\x1b[\[(]",
+        r"\x00[ -~]\x00",
+        r"%(?:0[9ADad]|[2-7][0-9A-Fa-f]|[C-Fc-f][0-9A-Fa-f]%[89ABab])",
+    )
 ]
+MAX_DEPTH = 16  # layers of encoding; each costs one more pass over the text
 
+_COLOUR = rb"(?:\[[0-9;?]{0,32}[A-Za-z]|\(B)"
 _ESCAPE_BEFORE = rb"(?:\\[nrtbf]|\\u[0-9a-fA-F]{4}|%[0-9A-Fa-f]{2}|\[[0-9;]*[mK])\Z"
 
 
@@ -31,8 +40,28 @@ def ends_in_escape(text: bytes, position: int) -> bool:
     return bool(re.search(_ESCAPE_BEFORE, text[max(0, position - 24) : position]))
 
 
+def unescaped_part(text: bytes) -> bytes:
+    """The longest part of text that shows in a raw line, or in one that is `unveiled`."""
+    parts: list[bytes] = re.split(rb'[\0-\x1f"\\]', text)
+    return max(parts, key=len)
+
+
 def starts_word(text: bytes, position: int) -> bool:
     return not text[position - 1 : position].isalnum() or ends_in_escape(text, position)
+
+
+def _replaced(escape: bytes, decode: Callable[[bytes], bytes], text: bytes) -> bytes:
+    """text with each escape decoded. Python code runs only once for each distinct escape."""
+    pattern, done = re.compile(b"(%b)" % escape), []
+    batch = 50_000 + len(text) // 100  # bounds the memory that the pieces of a giant line take
+    while len(pieces := pattern.split(text, batch)) > 1:
+        text, escapes = pieces.pop(), pieces[1::2]
+        meanings = {found: decode(found) for found in set(escapes)}
+        pieces[1::2] = map(meanings.__getitem__, escapes)
+        done.append(b"".join(pieces))
+        if len(escapes) < batch:
+            break
+    return b"".join([*done, text])
 
 
 class Layer:
@@ -46,13 +75,7 @@ class Layer:
         return any(sign in text for sign in self.signs) and bool(re.search(self.escape, text))
 
     def peel(self, text: bytes) -> bytes:
-        out, done = bytearray(), 0
-        for match in re.finditer(self.escape, text):
-            out += text[done : match.start()]
-            out += self.decode(match[0])
-            done = match.end()
-        out += text[done:]
-        return bytes(out)
+        return _replaced(self.escape, self.decode, text)
 
     def lift(self, text: bytes, spans: list[Span]) -> list[Span]:
         """Moves merged spans from peel(text) to text. A span never ends up holding part of an escape."""
@@ -82,6 +105,11 @@ class Layer:
         yield beyond - saved, beyond - saved, beyond, beyond
 
 
+def _from_utf16(escapes: bytes) -> bytes:
+    units = bytes.fromhex(escapes.translate(None, b"\\u").decode())
+    return units.decode("utf-16-be", "surrogatepass").encode("utf-8", "surrogatepass")
+
+
 class _Backslash(Layer):
     escape = rb'\\(?:["\\/bfnrt]|u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}|u[0-9a-fA-F]{4})'
     signs = (b"\\",)
@@ -90,8 +118,7 @@ class _Backslash(Layer):
     def decode(self, escape: bytes) -> bytes:
         if len(escape) == 2:
             return self._SHORT.get(escape, b"\\")
-        units = bytes.fromhex(escape.replace(b"\\u", b"").decode())
-        return units.decode("utf-16-be", "surrogatepass").encode("utf-8", "surrogatepass")
+        return _from_utf16(escape)
 
     def peel(self, text: bytes) -> bytes:
         if b"\\" not in text:
@@ -109,7 +136,7 @@ class _Backslash(Layer):
 class _Invisible(Layer):
     """Colour codes, which grep puts in the middle of a word, and the NULs of UTF-16 read as bytes."""
 
-    escape = rb"\x1b\[[0-9;?]{0,32}[A-Za-z]|\x1b\(B|\0+"
+    escape = rb"\x1b%b|\0+" % _COLOUR
     signs = (b"\x1b", b"\0")
 
     def decode(self, escape: bytes) -> bytes:
@@ -118,21 +145,58 @@ class _Invisible(Layer):
 
 class _Percent(Layer):
     # Only what can be text: the %DB of %DB_HOST% is no escape.
-    escape = rb"(?i)%(?:0[9ad]|[2-7][0-9a-f]|[c-f][0-9a-f](?:%[89ab][0-9a-f]){1,3})"
+    escape = rb"%(?:0[9ADad]|[2-7][0-9A-Fa-f]|[C-Fc-f][0-9A-Fa-f](?:%[89ABab][0-9A-Fa-f]){1,3})"
     signs = (b"%",)
 
     def decode(self, escape: bytes) -> bytes:
         return bytes.fromhex(escape.replace(b"%", b"").decode())
 
 
-BACKSLASH = _Backslash()
-LAYERS = (BACKSLASH, _Invisible(), _Percent())
+BACKSLASH, _PERCENT = _Backslash(), _Percent()
+LAYERS = (BACKSLASH, _Invisible(), _PERCENT)
 
-# Rows of exactly the widths that base64(1), MIME and PEM wrap at belong to one blob.
-_BLOB = r"(?:(?:[A-Za-z0-9+/]{76}|[A-Za-z0-9+/]{64}|[A-Za-z0-9+/]{60})\r?\n)*[\w+/-]+={0,2}"
+# Behind any number of backslashes, so that one pass serves every depth of JSON.
+_HIDDEN_COLOUR = rb"\\(?<!\\\\)\\*+u00(?:1[bB]%b|00)" % _COLOUR
+_HIDDEN_TEXT = rb"\\(?<!\\\\)\\*+(?:/|u[0-9a-fA-F]{4}(?:\\++u[0-9a-fA-F]{4}){0,63}+)"
+
+
+def unveiled(block: bytes) -> Iterator[bytes]:
+    """The block as each layer that can hide a trigger comes off. It keeps its lines, and the escapes of quotes."""
+    for _ in range(MAX_DEPTH):
+        size = len(block)
+        for peel in (_without_colour, _without_unicode_escapes, _without_percent_escapes):
+            if len(peeled := peel(block)) < len(block):
+                yield (block := peeled)
+        if len(block) == size:
+            return
+
+
+def _without_colour(block: bytes) -> bytes:
+    if b"\\u00" in block:
+        block = _replaced(_HIDDEN_COLOUR, lambda _: b"", block)
+    if b"\x1b" in block:
+        block = _replaced(rb"\x1b" + _COLOUR, lambda _: b"", block)
+    return block.replace(b"\0", b"")
+
+
+def _without_unicode_escapes(block: bytes) -> bytes:
+    def decode(run: bytes) -> bytes:
+        return b"/" if run.endswith(b"/") else _from_utf16(run).replace(b"\n", b"\\n")
+
+    return _replaced(_HIDDEN_TEXT, decode, block)
+
+
+def _without_percent_escapes(block: bytes) -> bytes:
+    return _replaced(_PERCENT.escape, lambda escape: _PERCENT.decode(escape).replace(b"\n", b"\\n"), block)
+
+
 BASE64_DIGITS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 _MAX_LEAD = 4096
 _STANDARD = bytes.maketrans(b"-_", b"+/")
+_RUN = rb"[A-Za-z0-9+/_-]+={0,2}"
+# A row may stand behind an indent, a line number, or the sign of a diff, a quotation or a comment.
+_NEXT_ROW = rb"\r?\n[ \t]*(?:[0-9]+(?:\t|\xe2\x86\x92|:)[ \t]*)?(?:[-+>#][ \t]+)?(%b)" % _RUN
+_WRAPPED_AT = frozenset((*range(40, 129, 4), 70))
 
 
 def base64_texts(text: bytes) -> Iterator[tuple[int, int, bytes]]:
@@ -140,13 +204,32 @@ def base64_texts(text: bytes) -> Iterator[tuple[int, int, bytes]]:
     from binascii import a2b_base64
 
     position = 0
-    while hit := regex(BASE64_TRIGGER).search(text, position):
+    while hit := regex(_TEXT_RUN).search(text, position):
         # What comes just before may be the blob's own start, such as a BOM or an accent, or may be a path.
         before = text[max(position, hit.start() - _MAX_LEAD) : hit.start()]
         lead = (len(before) - len(before.rstrip(BASE64_DIGITS))) // 4 * 4
         for start in {hit.start() - lead, hit.start()}:
-            blob = regex(_BLOB).match(text, start)
-            assert blob
-            digits = blob[0].translate(_STANDARD, b"\r\n=")
-            yield start, blob.end(), a2b_base64(digits[: len(digits) - (len(digits) % 4 == 1)] + b"==")
-            position = max(position, blob.end())
+            rows, end = _blob(text, start)
+            digits = rows.translate(_STANDARD, b"=")
+            yield start, end, a2b_base64(digits[: len(digits) - (len(digits) % 4 == 1)] + b"==")
+            position = max(position, end)
+
+
+def _blob(text: bytes, start: int) -> tuple[bytes, int]:
+    """The digits from start on, through every row that a full row leads to, and where they end."""
+    match = re.compile(_RUN).match(text, start)
+    assert match
+    rows, width, next_row = [match[0]], len(match[0]), re.compile(_NEXT_ROW)
+    end = match.end()
+    has_signs = text[start - 1 : start] in (b"+", b"-")  # a diff's, which could pass for digits
+    while width in _WRAPPED_AT and len(rows[-1]) == width and rows[-1][-1] != ord("="):
+        if not (match := next_row.match(text, end)):
+            break
+        row = match[1]
+        if has_signs and match[0].lstrip(b"\r\n") == row and row[0] == text[start - 1]:
+            row = row[1:]
+        if len(row) > width or text[match.end() : match.end() + 1] == b":":  # the next member of a YAML map
+            break
+        rows.append(row)
+        end = match.end()
+    return b"".join(rows), end

@@ -6,6 +6,7 @@ import re
 
 from ..base.errors import Refused
 from . import judge, names, words
+from .layers import unescaped_part
 from .patterns import options
 from .spans import KNOWN, USER, Span
 
@@ -22,10 +23,6 @@ OPTIONAL_PATTERNS = {
     ),
 }
 
-# In a pattern: a quoted run, a class, an escape, or an anchor.
-_PATTERN_PART = r"(?s)\\Q.*?(?:\\E|\Z)|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^]\\])*\]|\\[pP]\{[^}]*\}|\\.|[$^]"
-_ANCHORS = ("^", "$", r"\b", r"\B", r"\A", r"\z")
-
 
 class Pattern:
     """A rule of the user's own. It is matched as UTF-8, and sees markers."""
@@ -35,19 +32,13 @@ class Pattern:
 
         self.id = re.sub(r"[^A-Za-z0-9_.-]+", "-", name)[:64] or "custom"
         self.can_refuse = severity == "hard_fail"
-        regex = f"(?i){regex}" if ignore_case else regex
-        # Within a raw line a string does not begin or end where it does once decoded.
-        loose = re.sub(_PATTERN_PART, lambda part: "(?:)" if part[0] in _ANCHORS else part[0], regex)
+        self.regex = f"(?i){regex}" if ignore_case else regex
         try:
-            self._exact = re2.compile(regex.encode(), options(latin1=False))
-            self._loose = re2.compile(loose.encode(), options(latin1=False))
+            self._exact = re2.compile(self.regex.encode(), options(latin1=False))
         except (re2.error, UnicodeError) as error:
             detail = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else "not Unicode"
             # RE2 goes on to quote the pattern, which may spell out the very thing to be hidden.
             raise Refused(f"{detail.partition(':')[0]} (RE2 syntax: no look-around or back-references)") from None
-
-    def may_match(self, text: bytes) -> bool:
-        return bool(self._loose.search(text))
 
     def find(self, text: bytes) -> list[Span]:
         return [Span(m.start(), m.end(), self.id, USER, m[0]) for m in self._exact.finditer(text) if m[0]]
@@ -57,15 +48,14 @@ class Value:
     """Something that is masked wherever it stands."""
 
     def __init__(self, value: bytes, rule: str = "known-value", whole_word: bool = False) -> None:
-        self.value, self.id, self._whole_word = value, rule, whole_word
-        # The part that no ordinary JSON writer escapes, and that therefore shows in the raw bytes.
-        self.needle = max(re.split(rb"[^ !#-\[\]-~]", value), key=len)
+        self.value, self.id, self.whole_word = value, rule, whole_word
+        self.needle = unescaped_part(value)
 
     def find(self, text: bytes) -> list[Span]:
         spans, end = [], 0
         while (start := text.find(self.value, end)) >= 0:
             end = start + len(self.value)
-            if not (self._whole_word and (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum())):
+            if not (self.whole_word and (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum())):
                 spans.append(Span(start, end, self.id, KNOWN, self.value))
         return spans
 

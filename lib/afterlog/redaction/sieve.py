@@ -1,10 +1,19 @@
-"""Says cheaply which lines and strings need a close look. It may pick too many, never too few."""
+"""Says cheaply which lines and strings need a close look. Whole blocks go through the fast engine, also once peeled."""
 
 from __future__ import annotations
 
+from itertools import accumulate
+
+from . import layers
 from .home import Home
 from .policy import Pattern, Policy
-from .triggers import Triggers
+from .triggers import ESCAPED, Hits, Triggers
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from .unions import Unions
 
 _SHORTEST_FINDING = 8  # as in pwd=1234
 
@@ -12,17 +21,88 @@ _SHORTEST_FINDING = 8  # as in pwd=1234
 class Sieve:
     def __init__(self, triggers: Triggers, policy: Policy, home: Home) -> None:
         self._triggers, self._policy, self._home = triggers, policy, home
-        self.needles = triggers.literals(sorted({value.needle for value in policy.values} | set(home.escaped)))
+        self._needles = triggers.literals(sorted({value.needle for value in policy.values} | set(home.needles)))
+        # A name such as Max is in many a word, where it does not count.
+        words = {value.needle for value in policy.values if value.whole_word and value.needle == value.value}
+        self._words = words - {value.needle for value in policy.values if not value.whole_word}
+        self._patterns: Unions | None = None
+        if policy.patterns:
+            from .unions import Unions
+
+            self._patterns = Unions([pattern.regex for pattern in policy.patterns], home.spellings)
+        self._values_hold_home = any(home.find(value.value) for value in policy.values)
+        # With the home out of the way most lines are scanned once. But a user's rule or value may spell it out.
+        self.home_first = not policy.patterns and not self._values_hold_home
+
+    def lines(self, block: bytes, hits: Hits) -> set[int]:
+        """The offset of each line that may hold more to mask than the home in plain sight."""
+        picked = hits | self._patterns.lines(block) if self._patterns else set(hits)
+        if starts := sorted(self._needles.lines(block) - picked):
+            text = _joined(block, starts)
+            text = text if self._values_hold_home else self._home.mask(text)  # the user's name may be the home's
+            picked |= _traced(self._with_values(text), text, starts)
+        if starts := sorted(hits.escaped - picked):
+            text = _joined(block, starts)
+            for view in layers.unveiled(self._home.mask(text)):
+                picked |= _traced(self._with_anything(view) | self._with_home(view), view, starts)
+            if not self.home_first and self._home.may_be_in(text):
+                for view in layers.unveiled(text):
+                    picked |= _traced(self._with_policy(view), view, starts)
+        return picked
 
     def is_suspect(self, raw: bytes) -> bool:
         """Could a trigger, a known value, a user's pattern or the home be in this string, under whatever escapes?"""
-        return bool(
-            self._policy.patterns
-            or (len(raw) >= _SHORTEST_FINDING and self._triggers.which(raw))
-            or (self.needles.needles and self.needles.lines(raw))
-            or (len(raw) >= self._home.shortest and self._home.may_be_in(raw))
-        )
+        if len(raw) >= _SHORTEST_FINDING:
+            triggered = self._triggers.which(raw)
+        else:
+            triggered = {ESCAPED} if b"\\" in raw or b"%" in raw else set()
+        if triggered - {ESCAPED} or self._home.may_be_in(raw) or self._with_policy(raw):
+            return True
+        views = layers.unveiled(raw) if triggered else ()
+        return any(self._with_anything(view) or self._home.may_be_in(view) for view in views)
 
     def patterns_for(self, text: bytes) -> list[Pattern]:
         """The user's patterns that may match in this decoded text."""
-        return self._policy.patterns
+        return self._policy.patterns if self._patterns and self._patterns.match(text) else []
+
+    def _with_anything(self, text: bytes) -> set[int]:
+        return self._triggers.lines(text) | self._with_policy(text)
+
+    def _with_policy(self, text: bytes) -> set[int]:
+        found = self._with_values(text) if self._needles.needles else set()
+        return found | self._patterns.lines(text) if self._patterns else found
+
+    def _with_values(self, text: bytes) -> set[int]:
+        found = self._needles.lines(text)
+        if not found or not self._words:
+            return found
+        return {start for start in found if self._holds_value(_joined(text, [start]))}
+
+    def _holds_value(self, line: bytes) -> bool:
+        for needle in self._needles.needles:
+            start = line.find(needle)
+            while start >= 0:
+                end = start + len(needle)
+                if needle not in self._words or (not line[end : end + 1].isalnum() and layers.starts_word(line, start)):
+                    return True
+                start = line.find(needle, end)
+        return False
+
+    def _with_home(self, text: bytes) -> set[int]:
+        found, line_end = set(), 0
+        for start in sorted(span.start for span in self._home.find(text)):
+            if start >= line_end:
+                found.add(text.rfind(b"\n", 0, start) + 1)
+                line_end = text.find(b"\n", start) + 1 or len(text)
+        return found
+
+
+def _joined(block: bytes, starts: list[int]) -> bytes:
+    return b"".join([block[start : block.find(b"\n", start) + 1 or len(block)] for start in starts])
+
+
+def _traced(found: Iterable[int], view: bytes, starts: list[int]) -> set[int]:
+    """From offsets of lines in a view to the starts of the lines that it was made of."""
+    offsets = sorted(found)
+    gaps = (view.count(b"\n", before, offset) for before, offset in zip([0, *offsets], offsets, strict=False))
+    return {starts[number] for number in accumulate(gaps)}

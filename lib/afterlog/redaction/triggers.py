@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from . import layers
 from .patterns import options
 
 TYPE_CHECKING = False
@@ -10,6 +11,18 @@ if TYPE_CHECKING:
 
 
 _WORTH_COMPILING = 1 << 16
+ESCAPED = 1 << 20  # the number that all the layers' triggers answer to
+
+
+class Hits(set[int]):
+    """The offset of each line in which a rule's trigger occurs."""
+
+    def __init__(self) -> None:
+        self.escaped: set[int] = set()  # and of each in which an escape may hide one
+
+
+def _numbered(patterns: list[str]) -> list[int]:
+    return [ESCAPED if pattern in layers.TRIGGERS else number for number, pattern in enumerate(patterns)]
 
 
 class Literals:
@@ -72,8 +85,7 @@ class Triggers:
         """The numbers of the triggers that occur in text."""
         raise NotImplementedError
 
-    def lines(self, block: bytes) -> set[int]:
-        """The offset of each line in which a trigger occurs."""
+    def lines(self, block: bytes) -> Hits:
         raise NotImplementedError
 
     def twin(self) -> Triggers | None:
@@ -90,7 +102,7 @@ class Hyperscan(Triggers):
         import hyperscan
 
         database = hyperscan.Database()
-        database.compile([pattern.encode() for pattern in patterns], ids=list(range(len(patterns))))
+        database.compile([pattern.encode() for pattern in patterns], ids=_numbered(patterns))
         return bytes(hyperscan.dumpb(database))
 
     def __init__(self, compiled: bytes) -> None:
@@ -106,7 +118,7 @@ class Hyperscan(Triggers):
         self._database.scan(text, lambda number, _start, _end, _flags, _context: found.add(number))
         return found
 
-    def lines(self, block: bytes) -> set[int]:
+    def lines(self, block: bytes) -> Hits:
         return _lines_hit(self._database, block)
 
     def occurs_in(self, text: bytes) -> bool:
@@ -123,16 +135,16 @@ class Hyperscan(Triggers):
         return Hyperscan(self._compiled)
 
 
-def _lines_hit(database: Any, block: bytes) -> set[int]:
-    found: set[int] = set()
+def _lines_hit(database: Any, block: bytes) -> Hits:
+    found = Hits()
     line_start = line_end = 0
 
-    def note(_number: int, _start: int, end: int, _flags: int, _context: object) -> None:
+    def note(number: int, _start: int, end: int, _flags: int, _context: object) -> None:
         nonlocal line_start, line_end
         if not line_start < end <= line_end:
             line_start = block.rfind(b"\n", 0, end - 1) + 1
             line_end = block.find(b"\n", end - 1) + 1 or len(block)
-            found.add(line_start)
+        (found.escaped if number == ESCAPED else found).add(line_start)
 
     database.scan(block, note)
     return found
@@ -143,10 +155,13 @@ class Re2Set(Triggers):
 
     def __init__(self, patterns: list[str]) -> None:
         # The states of patterns that count multiply, and building them takes longer than three passes would.
-        groups: dict[tuple[bool, bool], list[int]] = {}
-        for number, pattern in enumerate(patterns):
-            groups.setdefault(("{" in pattern, "]){" in pattern), []).append(number)
-        self._sets = [(_compiled_set([patterns[n] for n in numbers]), numbers) for numbers in groups.values()]
+        groups: dict[tuple[bool, bool], list[tuple[int, str]]] = {}
+        for number, pattern in zip(_numbered(patterns), patterns, strict=True):
+            groups.setdefault(("{" in pattern, "]){" in pattern), []).append((number, pattern.replace(layers.ONCE, "")))
+        self._sets = [
+            (_compiled_set([pattern for _, pattern in group]), [number for number, _ in group])
+            for group in groups.values()
+        ]
 
     def which(self, text: bytes) -> set[int]:
         found: set[int] = set()
@@ -155,12 +170,12 @@ class Re2Set(Triggers):
             found.update(numbers[hit] for hit in hits if hit < len(numbers))
         return found
 
-    def lines(self, block: bytes) -> set[int]:
-        found, start = set(), 0
+    def lines(self, block: bytes) -> Hits:
+        found, start = Hits(), 0
         while start < len(block):
             line = block[start : block.find(b"\n", start) + 1 or len(block)]
             if any(len(compiled.Match(line) or ()) != 1 for compiled, _ in self._sets):
-                found.add(start)
+                (found.escaped if self.which(line) == {ESCAPED} else found).add(start)
             start += len(line)
         return found
 
