@@ -125,7 +125,7 @@ demo: all
 	@demo/run
 
 bench: all .venv/.bench $(CCUSAGE)
-	@$(ISOLATED) CCUSAGE="$$PWD/$(CCUSAGE)" PYTHONPATH=lib:tests $(PY) -m bench $(ONLY)
+	@$(ISOLATED) CCUSAGE="$$PWD/$(CCUSAGE)" TRANSCRIPTS="$$TRANSCRIPTS" PYTHONPATH=lib:tests $(PY) -m bench $(ONLY)
 
 clean:
 	rm -rf .venv .tools build dist lib/*.egg-info .hypothesis .mypy_cache .pytest_cache .ruff_cache

@@ -3,17 +3,18 @@
 import importlib
 import sys
 
-from .harness import Bench
+from .harness import ACCENTED, Bench
 
-GROUPS = ("redaction", "shapes", "archive", "events", "reading")
+GROUPS = ("redaction", "transcripts", "cliffs", "shapes", "archive", "events", "reading")
 
 if unknown := set(sys.argv[1:]) - set(GROUPS):
     sys.exit(f"bench: no group {', '.join(unknown)}; there are {', '.join(GROUPS)}")
 missed = 0
 for group in sys.argv[1:] or GROUPS:
-    print(f"\n{group}", flush=True)
-    with Bench() as bench:
-        importlib.import_module(f".{group}", __package__).run(bench)
-        missed += bench.missed
+    for user in ("alice", ACCENTED) if group == "redaction" else ("alice",):
+        print(f"\n{group}, in /home/{user}", flush=True)
+        with Bench(user) as bench:
+            importlib.import_module(f".{group}", __package__).run(bench)
+            missed += bench.missed
 print(f"\n{missed} targets missed" if missed else "\nevery target holds")
 sys.exit(bool(missed))

@@ -15,6 +15,7 @@ from typing import NamedTuple
 CHECKOUT = Path(__file__).resolve().parents[2]
 AFTERLOG, REDACT, CAPTURE = CHECKOUT / "bin/afterlog", CHECKOUT / "bin/redact", CHECKOUT / "hooks/capture"
 SESSION = "0b0e7d52-6f0c-4a51-9d0b-5a1f6f3c2e11"
+ACCENTED = "zoë"
 _ADOPT_ORPHANS = 36  # PR_SET_CHILD_SUBREAPER: detached workers can then be waited for, and their time counted
 
 
@@ -26,6 +27,9 @@ class Cost(NamedTuple):
 
 
 class Bench:
+    def __init__(self, user="alice"):
+        self.user = user
+
     def __enter__(self):
         ctypes.CDLL(None).prctl(_ADOPT_ORPHANS, 1, 0, 0, 0)
         self.top, self.missed = Path(tempfile.mkdtemp()), 0
@@ -34,8 +38,8 @@ class Bench:
         self.project.mkdir(parents=True)
         self.sources = self.home / ".claude/projects/-project"
         self.sources.mkdir(parents=True)
-        # The corpus's paths are under /home/alice, so every line has a home to mask.
-        self.env = {"HOME": self.home, "USER": "alice", "PATH": os.environ["PATH"], "AFTERLOG_ROOT": self.root}
+        # The corpus's paths are under /home/USER, so every line has a home to mask.
+        self.env = {"HOME": self.home, "USER": self.user, "PATH": os.environ["PATH"], "AFTERLOG_ROOT": self.root}
         identity = ("-c", "user.name=bench", "-c", "user.email=bench@example.com")
         self.run("git", "init", "-q")
         self.run("git", *identity, "commit", "-q", "--allow-empty", "-m", "Start")
@@ -65,7 +69,9 @@ class Bench:
 
     def corpus(self, megabytes, path=None):
         path = path or self.top / f"corpus-{megabytes}.jsonl"
-        self.run(sys.executable, CHECKOUT / "tests/corpus.py", str(megabytes), stdout=path)
+        self.run(
+            sys.executable, CHECKOUT / "tests/corpus.py", str(megabytes), f"/home/{self.user}/src/app", stdout=path
+        )
         return path
 
     def payload(self, event, session=SESSION, **fields):

@@ -24,7 +24,7 @@ def run(bench):
     bench.run(REDACT, env={"AFTERLOG_ENGINE": "re2"})
     theirs, ours, whole, plain, floor = in_turn(
         9,
-        lambda: _kingfisher(bench, small),
+        lambda: kingfisher(bench, small),
         lambda: bench.run(REDACT, small),
         capture,
         lambda: bench.run(REDACT, small, env={"AFTERLOG_ENGINE": "re2"}),
@@ -34,15 +34,16 @@ def run(bench):
     bench.ratio("hooks/capture --wait, 33 MB / Kingfisher", whole.wall, theirs.wall, 0.65)
     bench.ratio("redact without hyperscan, 33 MB / Kingfisher", plain.wall, theirs.wall, 2.5)
     bench.ratio("redact, 33 MB / the floor (one hyperscan pass and SHA-256)", ours.wall, floor.wall)
+    home = f"/home/{bench.user}".encode()
     with copy.open("rb") as stored, small.open("rb") as source:
-        marks = [(b"[REDACTED:" in line, b"/home/alice" in line) for line, _ in zip(stored, source, strict=True)]
-    assert not any(home for _, home in marks)
+        marks = [(b"[REDACTED:" in line, home in line) for line, _ in zip(stored, source, strict=True)]
+    assert not any(has_home for _, has_home in marks)
     bench.report(f"lines with a marker, of the corpus's {len(marks):,}", sum(marked for marked, _ in marks), 10)
 
     large = bench.corpus(330)
     theirs, ours, tenth, floor = in_turn(
         5,
-        lambda: _kingfisher(bench, large),
+        lambda: kingfisher(bench, large),
         lambda: bench.run(REDACT, large),
         lambda: bench.run(REDACT, small),
         _floor(large),
@@ -57,7 +58,7 @@ def run(bench):
     bench.ratio("redact, 10 kB / a bare start", ours.wall, start.wall, 5)
 
 
-def _kingfisher(bench, path):
+def kingfisher(bench, path):
     report = bench.top / "kingfisher.json"
     cost = bench.run("kingfisher", "scan", path, *_FLAGS, stdout=report, codes=(0, 200))
     summary = json.loads(report.read_bytes().splitlines()[-1])

@@ -1,0 +1,29 @@
+"""redact on real sessions, beside Kingfisher: every *.jsonl under the folder that TRANSCRIPTS names."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from .harness import REDACT, in_turn
+from .redaction import kingfisher
+
+
+def run(bench):
+    if not (folder := os.environ.get("TRANSCRIPTS")):
+        print("  not measured: TRANSCRIPTS names no folder")
+        return
+    if not (files := sorted(path for path in Path(folder).rglob("*.jsonl") if path.is_file())):
+        sys.exit(f"bench: TRANSCRIPTS: there is no .jsonl file under {folder}")
+    # As one file, so that both read the same bytes. It goes with the throwaway home.
+    history = bench.top / "history.jsonl"
+    with history.open("wb") as joined:
+        for path in files:
+            with path.open("rb") as file:
+                shutil.copyfileobj(file, joined)
+            joined.write(b"\n")
+    theirs, ours = in_turn(5, lambda: kingfisher(bench, history), lambda: bench.run(REDACT, history))
+    what = f"redact, {len(files):,} sessions of {history.stat().st_size / 1e6:,.0f} MB"
+    bench.ratio(f"{what} / Kingfisher", ours.wall, theirs.wall, 0.6)
+    bench.ratio(f"{what} / Kingfisher, in processor time", ours.cpu, theirs.cpu)
+    bench.report(f"{what}: peak MB", ours.megabytes)
