@@ -1,21 +1,48 @@
-"""Credentials that are known by their own shape: the rules that have an `anchor`."""
+"""Credentials that are known by their own shape: the rules that have an `anchor`.
+
+A shape is `lead`, `anchor` and `rest` in a row. Its group named `secret` is masked, or else all of it. Other fields:
+
+    trigger    picks the lines to look at, where the anchor would pick too many
+    one_of     words, in any case, of which one comes first
+    anywhere   it may begin within a word
+    random     it must not read as words
+    near       it counts only as a whole word close to this: a public id, or a telling name
+    unless     it does not count if this is found in the word that the secret ends
+    check      a test that no pattern can make, from checks.py
+    generic    any other rule that finds the value names it better
+"""
 
 from __future__ import annotations
 
 import re
+from functools import cache
 
 from . import layers, words
+from .checks import CHECKS
 from .patterns import regex, secret_group
-from .spans import Span
+from .spans import ASSIGNMENT, Span
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
 
 Rule = dict[str, str]
 
-_WORD_REST = rb"[A-Za-z0-9_]*"
-_NEEDED_NAMES = rb"(?i)card|cc.?n|(?:\b|_)pan\b|mnemonic|seed|(?:recovery|backup|wallet).?(?:phrase|words)"
+_NEEDED_NAMES = rb"(?i)card|cc.?n|(?:\b|_)pan\b|mnemonic|seed|(?:recovery|backup|secret|wallet).?(?:phrase|words)"
+_BEFORE, _AFTER = 100, 300  # how far a shape may stand from what it must be near
+_LONGEST_NEAR = 600
+_TOKEN_BYTES = layers.BASE64_DIGITS + b"_-"
+_WORD_BYTES = _TOKEN_BYTES.translate(None, b"+/")
+_WORD_REST = rb"\w*"
+_NEXT_PART = rb"[-.+~]{1,2}(\w+)"
+_FILLED_IN = rb"(?s).{0,24}?(?:[\W_]{0,2}(.)\1{3,}+)++.{0,4}"
+_INSTRUCTION = rb"(?i)[_.-](?:your|replace|placeholder|insert|paste)[_.-]|[_.-]here\Z"
 
 
 def trigger(rule: Rule) -> str:
-    return rule["anchor"]
+    if "one_of" in rule:  # as one group, the words would be too many for the fast engine to search as literals
+        return "|".join(f"(?i:{word}){rule['anchor']}" for word in rule["one_of"].split())
+    return rule.get("near") or rule["anchor"]
 
 
 def needs_name(name: bytes) -> bool:
@@ -23,30 +50,91 @@ def needs_name(name: bytes) -> bool:
     return bool(re.search(_NEEDED_NAMES, name))
 
 
+def is_placeholder(value: bytes) -> bool:
+    """A vendor's prefix, and then one repeated character or words that say what goes there."""
+    value = value[:256]
+    if re.search(rb"(.)\1{7}|([xX0*]{4}[_-]){2}", value) and re.fullmatch(_FILLED_IN, value):
+        return True
+    return bool(re.search(_INSTRUCTION, value)) and _is_wordy(value)
+
+
 def find(rule: Rule, text: bytes) -> list[Span]:
-    pattern = regex("".join(f"(?:{rule[part]})" for part in ("lead", "anchor", "rest") if part in rule))
-    group, word_rest = secret_group(pattern), re.compile(_WORD_REST)
-    # Of two formats that match, the one that spells out more is the more specific.
-    rank = -1 - len(re.sub(r"\[[^]]*\]|\{[^}]*\}|\([^)]*\)|\\", "", rule["anchor"]))
-    spans, position, retries = [], 0, 0
+    shape = "".join(f"(?:{rule[part]})" for part in ("lead", "anchor", "rest") if part in rule)
+    pattern = regex(f"(?i:{'|'.join(rule['one_of'].split())}){shape}" if "one_of" in rule else shape)
+    rank = ASSIGNMENT + 1 if "generic" in rule else _rank(rule["anchor"])
+    ranges = _near(rule, pattern, text) if "near" in rule else _anywhere(rule, pattern, text)
+    return [Span(start, end, rule["id"], rank, text[start:end]) for start, end in ranges]
+
+
+@cache
+def _rank(anchor: str) -> int:
+    """Of two formats that match, the one that spells out more is the more specific."""
+    return -1 - len(re.sub(r"\[[^]]*\]|\{[^}]*\}|\([^)]*\)|\\", "", anchor))
+
+
+def _anywhere(rule: Rule, pattern: re.Pattern[bytes], text: bytes) -> Iterator[tuple[int, int]]:
+    position, retries, group = 0, 0, secret_group(pattern)
     while match := pattern.search(text, position):
-        start, end = match.span(group)
-        if ("anywhere" in rule or layers.starts_word(text, match.start())) and not _is_wordy(rule, text, start, end):
-            tail = word_rest.match(text, end)
-            position = end = tail.end() if tail else end
-            spans.append(Span(start, end, rule["id"], rank, text[start:end]))
-            retries = 0
+        if ("anywhere" in rule or layers.starts_word(text, match.start())) and (found := _secret(rule, match, group)):
+            position, retries = _token_end(text, found[1]), 0
+            yield found[0], position
         elif retries < 4:  # a real token may begin within a false one, as in task-sk-…
             position, retries = match.start() + 1, retries + 1
         else:
             position, retries = match.end(), 0
-    return spans
 
 
-def _is_wordy(rule: Rule, text: bytes, start: int, end: int) -> bool:
-    if "random" not in rule:
-        return False
-    parts = re.split(rb"[_.-]", text[start : min(end, start + 256)])
+def _near(rule: Rule, pattern: re.Pattern[bytes], text: bytes) -> Iterator[tuple[int, int]]:
+    searched_to, group = 0, secret_group(pattern)
+    for sign in regex(rule["near"]).finditer(text):
+        for first, last in ((sign.start() - _BEFORE, sign.start()), (sign.end(), sign.end() + _AFTER)):
+            position = max(first, searched_to)
+            while position < last and (match := pattern.search(text, position, last + _LONGEST_NEAR)):
+                if match.start() >= last:
+                    break
+                position = match.end()
+                is_apart = match.end() <= sign.start() or match.start() >= sign.end()
+                if is_apart and _is_whole(text, *match.span()) and (found := _secret(rule, match, group)):
+                    yield found
+            searched_to = max(searched_to, last)
+
+
+def _is_whole(text: bytes, start: int, end: int) -> bool:
+    if start and text[start - 1] in _TOKEN_BYTES and not layers.ends_in_escape(text, start):
+        if text[start - 1] not in b"+-" or text[start - 2 : start - 1] not in (b"", b"\n"):  # but for a diff's sign
+            return False
+    return end == len(text) or text[end] not in _TOKEN_BYTES
+
+
+def _secret(rule: Rule, match: re.Match[bytes], group: int) -> tuple[int, int] | None:
+    """The range to mask, if the match passes the rule's tests."""
+    start, end = match.span(group)
+    value = match.string[start : min(end, start + 1024)]
+    if ("random" in rule and _is_wordy(value)) or is_placeholder(value):
+        return None
+    before = match.string[max(0, start - 40) : start]
+    if "unless" in rule and regex(rule["unless"]).search(before[len(before.rstrip(_WORD_BYTES)) :] + value):
+        return None
+    if "check" not in rule:
+        return start, end
+    part = CHECKS[rule["check"]](value, before)
+    return part and (start + part[0], end - len(value) + part[1])
+
+
+def _is_wordy(value: bytes) -> bool:
+    parts = re.split(rb"[_.-]", value[:256])
     if any(len(part) >= 20 and not words.reads_as_words(part) for part in parts):
         return False
     return words.reads_as_words(b" ".join(parts[1:] or parts))
+
+
+def _token_end(text: bytes, end: int) -> int:
+    """Vendors lengthen their tokens and add parts to them. Whatever is drawn and joined on goes too."""
+    rest = re.compile(_WORD_REST).match(text, end)
+    assert rest
+    position = end = rest.end()
+    while position - end < 12 and (part := re.compile(_NEXT_PART).match(text, position)):
+        position = part.end()
+        if len(part[1]) >= 8 and not part[1].isdigit() and not words.reads_as_words(part[1]):
+            end = position
+    return end

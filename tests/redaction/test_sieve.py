@@ -1,0 +1,61 @@
+"""The sieve picks every line that holds something, however it is escaped, and leaves ordinary lines to the fast path."""
+
+import json
+
+import pytest
+
+from afterlog.redaction.home import Home
+from afterlog.redaction.policy import Pattern, Policy, Value
+from afterlog.redaction.sieve import Sieve
+from redacting import content, dotted, fake, has_hyperscan, record, redact, triggers
+
+ENGINES = ["hyperscan", "re2"] if has_hyperscan() else ["re2"]
+HIDINGS = {
+    "colour": lambda text: record(f"{text[:3]}\x1b[1;31m{text[3:]}"),
+    "unicode": lambda text: record("@").replace("@", "".join(f"\\u{ord(c):04x}" for c in text)),
+    "percent": lambda text: record("".join(f"%{byte:02X}" for byte in text.encode())),
+    "slashes": lambda text: record(text).replace("/", "\\/"),
+    "percent twice": lambda text: record("".join(f"%25{byte:02x}" for byte in text.encode())),
+}
+POLICY = {
+    "homes": ["/home/zoë".encode(), b"/root"],
+    "values": [Value("пароль/1Секрет".encode()), Value(b"Max", "git-name", whole_word=True)],
+    "patterns": [Pattern("acme", r"^ACME/[0-9]{6}\b"), Pattern("other", r"(?P<n>OTHER)\s.\Q+\E")],
+}
+
+
+def picked(engine, text):
+    policy, block = Policy(), text.encode()
+    vars(policy).update(POLICY)
+    fast = triggers(engine)
+    return Sieve(fast, policy, Home(policy.homes, fast.literals)).lines(block, fast.lines(block))
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("hide", HIDINGS.values(), ids=HIDINGS)
+@pytest.mark.parametrize("text", [fake("ghp_{alnum:36}"), "пароль/1Секрет", "ACME/123456", "/home/zoë", "/root"])
+def test_what_an_escape_hides_is_found_on_its_own_line(engine, hide, text):
+    before = record("a%0Ab\x1b[0m") + '"\\u000a"\n'
+    out = redact(before + hide(text) + before, engine=engine, **POLICY)
+    assert out.startswith(before) and out.endswith(before)
+    assert dotted(content(out[len(before) : -len(before)])) == ("~" if text.startswith("/") else "•")
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("hide", HIDINGS.values(), ids=HIDINGS)
+def test_escapes_and_settings_alone_pick_no_line(engine, hide):
+    text = hide("Maximum of src/größe, ACME/12") + record("in /home/zoë/src") + record("\x1b[1mx /root/a")
+    assert picked(engine, text) == set()
+
+
+@pytest.mark.parametrize("depth", [1, 2, 3])
+@pytest.mark.parametrize("text", ['OTHER\n"+', "OTHER\t\\+"])
+def test_a_wildcard_matches_an_escaped_character_at_any_depth(depth, text):
+    for _ in range(depth):
+        text = json.dumps({"a": text})
+    assert "OTHER" not in redact(text, **POLICY)
+
+
+def test_patterns_may_share_a_groups_name():
+    patterns = [Pattern(name, rf"(?P<id>{name}-[0-9]+)") for name in ("one", "two")]
+    assert dotted(redact("one-1 two-2", patterns=patterns)) == "• •"
