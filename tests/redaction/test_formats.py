@@ -55,7 +55,11 @@ def test_a_token_in_a_url_is_masked_also_behind_escaped_slashes(template):
 
 @pytest.mark.parametrize(
     "template",
-    ["«eyJhbGci{alnum:20}.eyJzdWIi{alnum:20}.{alnum:43}.{hex:64}»", "«ghp_{alnum:36}-v2-{hex:16}».", "«ghp_{alnum:36}».json"],
+    [
+        "«eyJhbGci{alnum:20}.eyJzdWIi{alnum:20}.{alnum:43}.{hex:64}»",
+        "«ghp_{alnum:36}-v2-{hex:16}».",
+        "«ghp_{alnum:36}».json",
+    ],
 )
 def test_drawn_parts_that_are_joined_to_a_token_go_with_it(template):
     assert_masked(template)

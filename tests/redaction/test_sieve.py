@@ -1,4 +1,4 @@
-"""The sieve picks every line that holds something, however it is escaped, and leaves ordinary lines to the fast path."""
+"""The sieve picks every line that holds something, however it is escaped, and no ordinary line."""
 
 import json
 
@@ -44,7 +44,7 @@ def test_what_an_escape_hides_is_found_on_its_own_line(engine, hide, text):
 @pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize("hide", HIDINGS.values(), ids=HIDINGS)
 def test_escapes_and_settings_alone_pick_no_line(engine, hide):
-    text = hide("Maximum of src/größe, ACME/12") + record("in /home/zoë/src") + record("\x1b[1mx /root/a")
+    text = hide("the Maximum of src/größe, ACME/12") + record("in /home/zoë/src") + record("\x1b[1mx /root/a")
     assert picked(engine, text) == set()
 
 
