@@ -55,3 +55,8 @@ def test_a_token_that_wraps_on_a_screen_leaves_no_character(width):
     redacted = json.loads(redact(json.dumps({"resultDisplay": rows})))
     shown = dotted("".join(row[0]["text"] for row in redacted["resultDisplay"]))
     assert re.fullmatch("see •+ ok", shown)
+
+
+def test_a_token_that_shows_only_once_its_neighbour_is_masked_is_masked_too():
+    value = fake("{lower:16}")
+    assert_masked(f"see {value}{fake('gsk_{alnum:52}')} ok", "see •• ok", values=[Value(value.encode())])
