@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from . import config, state, stream
+from . import state, stream
 from .agents.placeholder import placeholder
-from .base import ids, jsonio, program
+from .base import dirs, ids, jsonio, program
 from .base.errors import Refused, reason_of
 from .base.jsonio import Json
 from .policy import projects
@@ -66,7 +66,7 @@ class _Sealer:
         project = raw.get("project") or {}
         try:
             self._redactor, missing = self._redactors.get(
-                [config.expand(directory) for directory in project.get("directories", [])], project.get("live", True)
+                [dirs.expand(directory) for directory in project.get("directories", [])], project.get("live", True)
             )
             begin = self._redacted(raw)
             if raw.get("places"):

@@ -17,10 +17,10 @@ def get(name: str | None) -> Agent:
 
 def every() -> list[Agent]:
     """Each in the folder that the settings name, and again in any other that `afterlog install` has wired."""
-    from .. import state
+    from .. import notes
 
     found = {(name, get(name).home()): get(name) for name in NAMES}
-    for receipt in state.Notes("installs").all():
+    for receipt in notes.INSTALLS.all():
         if receipt.get("agent") in NAMES:
             found.setdefault((receipt["agent"], receipt["home"]), get(receipt["agent"]).at(receipt["home"]))
     return list(found.values())

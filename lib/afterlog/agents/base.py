@@ -6,7 +6,7 @@ import os
 
 from .. import config
 from ..archive import layout
-from ..base import jsonio
+from ..base import dirs, jsonio
 from ..base.errors import Refused
 from ..base.files import File, read_text
 from ..base.jsonio import Json
@@ -28,7 +28,6 @@ ARCHIVE_EVENTS = ("Stop", "StopFailure", "SubagentStop", "PreCompact", "SessionE
 class Agent:
     name: str
     title: str
-    home_setting: str  # the variable that moves its folder
     resume: tuple[str, ...]  # what stands between the program and a session's id
     headless: tuple[str, ...]  # arguments with which it takes no terminal
     shared_server: str | None = None  # an argument of the process that runs the hooks of many terminals
@@ -50,10 +49,10 @@ class Agent:
         return type(self)(home or "")
 
     def home(self) -> str:
-        return self._home or self.home_for(config.get(self.home_setting))
+        return self._home or self.home_for(config.AGENT_HOMES[self.name].text())
 
     def home_for(self, setting: str) -> str:
-        return config.path(setting or f"~/.{self.name}")
+        return dirs.absolute(setting or f"~/.{self.name}")
 
     def all_transcripts(self) -> dict[str, list[str]]:
         raise NotImplementedError
@@ -96,7 +95,7 @@ class Agent:
             lines = [line for line in transcript.read(offset, size).split(b"\n") if b"cwd" in line][::step][:8]
             directories = (self.cwd_of(jsonio.record(line) or {}) for line in lines)
             found += [next((cwd for cwd in directories if isinstance(cwd, str) and "\0" not in cwd), "")]
-        return [directory for directory in dict.fromkeys(map(config.expand, found)) if directory.startswith("/")]
+        return [directory for directory in dict.fromkeys(map(dirs.expand, found)) if directory.startswith("/")]
 
     def cwd_of(self, record: Json) -> object:
         return record.get("cwd")

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 
-from .. import config
 from ..archive import layout
-from ..base import ids
+from ..base import dirs, ids
 from ..base.jsonio import Json, members
 from . import claude_records
 from .base import Agent, entries, files_below
@@ -24,7 +23,6 @@ _MAX_SLUG = 200
 
 class Claude(Agent):
     name, title = "claude", "Claude Code"
-    home_setting = "CLAUDE_CONFIG_DIR"
     resume, headless = ("--resume",), ("-p", "--print")
     hook_events = (
         *("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "PermissionRequest"),
@@ -97,7 +95,7 @@ class Claude(Agent):
         from . import claude_plugins
 
         found = [
-            f"the plugin is on in {config.contract(project)} too, so every event there is written twice; keep one"
+            f"the plugin is on in {dirs.contract(project)} too, so every event there is written twice; keep one"
             for project in (claude_plugins.projects_with_ours(self.home(), settings) if ours else ())
         ]
         if settings.get("disableAllHooks") is True:

@@ -58,7 +58,6 @@ class Reader(records.Reader):
 
 class Codex(Agent):
     name, title = "codex", "Codex"
-    home_setting = "CODEX_HOME"
     resume, headless = ("resume",), ("exec", "e")
     shared_server = "--managed-daemon"
     reader = Reader

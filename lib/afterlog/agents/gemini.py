@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from .. import config
-from ..base import clock, ids, jsonio
+from ..base import clock, dirs, ids, jsonio
 from ..base.errors import Refused
 from ..base.files import File, Missing, Readable, read_text
 from ..base.jsonio import Json, members, objects
@@ -71,7 +71,6 @@ class Reader(records.Reader):
 
 class Gemini(Agent):
     name, title = "gemini", "Gemini CLI"
-    home_setting = "GEMINI_CLI_HOME"
     resume, headless = ("--resume",), ("-p", "--prompt")
     reader = Reader
     messages = staticmethod(_messages)
@@ -88,7 +87,7 @@ class Gemini(Agent):
     }
 
     def home_for(self, setting: str) -> str:
-        return config.path((setting or "~").rstrip("/") + "/.gemini")
+        return dirs.absolute((setting or "~").rstrip("/") + "/.gemini")
 
     def session_of(self, path: str) -> str | None:
         """The name has only the beginning of the id. A chat whose header is lost goes by its name."""
@@ -229,7 +228,7 @@ def _likely_roots(transcript: Readable, known: list[str]) -> Iterator[str]:
     for path in set(re.findall(rb'(?<=[" ])/[^"\\]{1,1024}', transcript.read(0, 1 << 20))):
         parts = os.fsdecode(path).split("/")[:16]
         yield from ("/".join(parts[:depth]) for depth in range(2, len(parts) + 1))
-    level = [config.path(entry) for entry in config.get("AFTERLOG_EXCLUDE").split(":") if entry]
+    level = config.EXCLUDE.get()
     for _ in range(_EXCLUDED_LEVELS):
         yield from level
         level = [entry.path for folder in level[:_MAX_FOLDERS] for entry in entries(folder) if entry.is_dir()]

@@ -8,9 +8,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from hashlib import sha256
 
-from .. import state
 from ..agents.placeholder import links
-from ..base import ids, jsonio
+from ..base import dirs, ids, jsonio
 from ..base.errors import Refused
 from ..base.files import Missing
 from ..base.jsonio import Json
@@ -149,7 +148,7 @@ def _survey(folder: Folder, manifest: Json, copy_to: str) -> Holding:
 
 
 def _copying(content: Iterable[bytes], path: str) -> Iterator[bytes]:
-    state.make_dirs(os.path.dirname(path))
+    dirs.make(os.path.dirname(path))
     with open(path, "wb") as file:
         for chunk in content:
             file.write(chunk)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .. import config
-from ..base import clock
+from ..base import clock, dirs
 from ..base.jsonio import Json
 from . import layout
 from .segments import Segments
@@ -23,7 +23,7 @@ def new(folder: Folder, agent: str) -> Json:
         "session_id": folder.name,
         "agent": agent,
         "host": config.host(),
-        "user": config.user(),
+        "user": dirs.user(),
         **dict.fromkeys(("cwd", "root_commit", "title", "started_at", "updated_at", "captured_at", "rules")),
         "shallow": False,
         "redactions": 0,

@@ -5,28 +5,23 @@ from __future__ import annotations
 import os
 import stat
 
-from .. import config, state
-from ..base.errors import Refused
+from .. import config
+from ..base import dirs
 
 
-def umask_setting() -> str:
-    setting = config.get("AFTERLOG_UMASK")
-    if not (len(setting) <= 4 and set(setting) <= set("01234567")):
-        raise Refused("AFTERLOG_UMASK must be octal, such as 007")
-    return setting
+class Permissions:
+    """The modes and the group that new files below one root get."""
 
-
-class Access:
     def __init__(self, root: str) -> None:
         """Creates the root."""
-        setting = umask_setting()
-        self._directory_mode = 0o700 | 0o777 & ~int(setting or "077", 8)
+        umask = config.UMASK.get()
+        self._directory_mode = 0o700 | 0o777 & ~(0o077 if umask is None else umask)
         self._group = -1
         if not os.path.isdir(root):
-            state.make_dirs(os.path.dirname(root))
+            dirs.make(os.path.dirname(root))
             self.make_directory(root)
         status = os.stat(root)
-        if not setting and status.st_mode & stat.S_IWGRP:
+        if umask is None and status.st_mode & stat.S_IWGRP:
             self._directory_mode = 0o700 | status.st_mode & 0o775
         if self._directory_mode & 0o070:
             self._group = status.st_gid
@@ -44,7 +39,7 @@ class Access:
         self._grant(descriptor, self._directory_mode & 0o666)
 
     def make_directory(self, path: str) -> bool:
-        """Whether it is new."""
+        """Makes a folder, and says whether it is new."""
         try:
             os.mkdir(path, self._directory_mode)
         except FileExistsError:
@@ -57,11 +52,11 @@ class Access:
         return True
 
     def umask(self) -> int:
-        """With this in force a shared file is born shared, and no other user meets it before it is."""
+        """Gives the umask with which a shared file is born shared, so that no other user meets it before it is."""
         return 0o777 & ~self._directory_mode
 
     def open(self, path: str, flags: int) -> int:
-        """Creates the file if need be. Never through a symlink."""
+        """Opens a file, never through a symlink, and creates it if need be."""
         flags |= os.O_NOFOLLOW | os.O_NONBLOCK
         try:
             descriptor = os.open(path, flags | os.O_CREAT | os.O_EXCL, self._directory_mode & 0o666)

@@ -8,7 +8,7 @@ from bisect import bisect_right
 from .. import config
 from ..base.files import Readable
 from ..base.lines import write_all
-from .permissions import Access
+from .permissions import Permissions
 
 _IN_MEMORY = 2 << 20
 _WRITE_BACK = 4 << 20
@@ -69,7 +69,7 @@ class Spool(Readable):
 
 
 def _unnamed_file(root: str) -> int:
-    access = Access(root)
+    permissions = Permissions(root)
     try:
         descriptor = os.open(root, os.O_TMPFILE | os.O_RDWR, 0o600)
     except (AttributeError, OSError):
@@ -77,5 +77,5 @@ def _unnamed_file(root: str) -> int:
 
         with tempfile.TemporaryFile(dir=root, prefix=".spool-") as file:
             return os.dup(file.fileno())
-    access.grant_file(descriptor)
+    permissions.grant_file(descriptor)
     return descriptor

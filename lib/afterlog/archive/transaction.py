@@ -7,13 +7,13 @@ far, and finishes one that did.
 
 from __future__ import annotations
 
-import fcntl
 import os
 import stat
 
-from ..base import jsonio
+from ..base import atomic, jsonio
 from ..base.errors import Refused
 from ..base.files import File
+from ..base.locks import Lock
 from . import layout
 from .folder import INTENT, Folder
 from .spool import Spool
@@ -23,21 +23,21 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from ..base.files import Readable
-    from .permissions import Access
+    from .permissions import Permissions
 
 _ABSENT = -1
 
 
 class Transaction:
-    def __init__(self, folder: Folder, access: Access) -> None:
-        self.folder, self._access = folder, access
+    def __init__(self, folder: Folder, permissions: Permissions) -> None:
+        self.folder, self._permissions = folder, permissions
         self._moves: dict[str, str] = {}  # name: staged name
         self._appends: dict[str, list[Readable]] = {}
         self._removals: list[str] = []
         self._staged = 0
 
     def __enter__(self) -> Transaction:
-        self._umask = os.umask(self._access.umask())
+        self._umask = os.umask(self._permissions.umask())
         try:
             self._lock = self._take_lock()
         except BaseException:
@@ -62,23 +62,23 @@ class Transaction:
             self._release()
 
     def _release(self) -> None:
-        os.close(self._lock)
+        self._lock.close()
         os.umask(self._umask)
 
-    def _take_lock(self) -> int:
+    def _take_lock(self) -> Lock:
         path = self.folder.join(layout.LOCK)
         while True:
-            if self._access.make_directory(self.folder.path):
+            if self._permissions.make_directory(self.folder.path):
                 _sync(self.folder.root)
             self.folder.require_own()
             try:
-                lock = self._access.open(path, os.O_RDWR)
+                lock = Lock(self._permissions.open(path, os.O_RDWR))
             except FileNotFoundError:
                 continue
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            if os.fstat(lock).st_nlink:  # else its holder removed the folder, which was empty
+            lock.take()
+            if os.fstat(lock.descriptor).st_nlink:  # else its holder removed the folder, which was empty
                 return lock
-            os.close(lock)
+            lock.close()
 
     def _recover(self) -> None:
         folder = self.folder
@@ -134,7 +134,7 @@ class Transaction:
             path = f"{path}/{part}"
             if os.path.islink(path):
                 os.unlink(path)  # another hook's link to the source: it holds nothing
-            if not self._access.make_directory(path) and not os.path.isdir(path):
+            if not self._permissions.make_directory(path) and not os.path.isdir(path):
                 raise Refused("a file in the archive has the name of its folder")
         try:
             if stat.S_ISDIR(os.lstat(self.folder.join(name)).st_mode):
@@ -143,18 +143,12 @@ class Transaction:
             pass
 
     def _new_staged(self) -> str:
-        self._access.make_directory(self.folder.join(layout.STAGING))
+        self._permissions.make_directory(self.folder.join(layout.STAGING))
         self._staged += 1
         return f"{layout.STAGING}/{self._staged}"
 
     def _write(self, name: str, content: Iterable[bytes], flags: int = 0) -> None:
-        descriptor = self._access.open(self.folder.join(name), os.O_WRONLY | flags)
-        try:
-            with open(descriptor, "wb", 1 << 16, closefd=False) as file:  # the content may come line by line
-                file.writelines(content)
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+        atomic.fill(self._permissions.open(self.folder.join(name), os.O_WRONLY | flags), content)
 
     def put(self, name: str, content: Iterable[bytes] | Spool) -> None:
         self._make_way(name)

@@ -16,7 +16,7 @@ class Misuse(Refused):
 
 
 def reason_of(error: BaseException) -> str:
-    """What may be said of an exception. Any other's text could quote the data that caused it."""
+    """Words an exception for the user. Only our own and the system's are quoted: others could hold the data."""
     if isinstance(error, Refused):
         return str(error)
     if isinstance(error, OSError) and error.strerror:
@@ -26,5 +26,9 @@ def reason_of(error: BaseException) -> str:
     where = error.__traceback__
     while where and where.tb_next:
         where = where.tb_next
-    place = f" in {where.tb_frame.f_code.co_name}, line {where.tb_lineno}" if where else ""
+    place = ""
+    if where:
+        code = where.tb_frame.f_code
+        file = "/".join(code.co_filename.split("/")[-2:])  # the rest of the path may be the user's home
+        place = f" in {file}, line {where.tb_lineno} ({code.co_name})"
     return f"internal error: {type(error).__name__}{place}"

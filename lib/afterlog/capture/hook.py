@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import time
 
-from .. import agents, config, log, state
+from .. import agents, config, log, notes, state
 from ..agents.base import ARCHIVE_EVENTS
 from ..base import jsonio
 from ..base.files import signature
 from ..base.jsonio import Json
+from ..base.locks import Lock
 from ..base.program import printable
 from .order import Place
 from .runner import Runner, without_event
@@ -55,22 +55,18 @@ def _echo(message: str) -> None:
         pass
 
 
-def _take_slot() -> int | None:
-    """A burst of events runs a few pipelines at a time. The rest wait here, each with its payload in memory."""
+def _take_slot() -> Lock | None:
+    """Waits for one of a few slots, so that a burst of events runs a few pipelines at a time."""
     try:
-        slots = [state.open_lock(os.path.join(config.state_dir(), "slots", str(number))) for number in range(SLOTS)]
-        for slot in slots:
-            try:
-                fcntl.flock(slot, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                continue
-        else:
-            fcntl.flock(slot := slots[os.urandom(1)[0] % SLOTS], fcntl.LOCK_EX)
+        slots = [Lock.at(state.path(f"slots/{number}")) for number in range(SLOTS)]
+        slot = next((slot for slot in slots if slot.try_take()), None)
+        if not slot:
+            slot = slots[os.urandom(1)[0] % SLOTS]
+            slot.take()
     except OSError:
         return None
     for other in set(slots) - {slot}:
-        os.close(other)
+        other.close()
     return slot
 
 
@@ -87,8 +83,8 @@ def _run(job: Json, waits: bool = False, place: Place | None = None) -> None:
         Runner(lambda _job, _report: None, _echo).run([job])
     finally:
         _signal.alarm(0)
-        if slot is not None:
-            os.close(slot)
+        if slot:
+            slot.close()
         if place:
             place.leave()
 
@@ -122,7 +118,7 @@ def _run_and_watch(job: Json, place: Place | None) -> None:
 
     Only a session's latest worker watches. It looked at the sources before its own pass, so it misses nothing.
     """
-    watchers, me = state.Notes("watchers"), {"pid": os.getpid(), "at": job["at"]}
+    watchers, me = notes.WATCHERS, {"pid": os.getpid(), "at": job["at"]}
     watchers.put(job["session"], me)
     is_noted = bool(watchers.get(job["session"]))
     seen, deadline = _sources(job), time.monotonic() + _WATCH_SECONDS

@@ -11,7 +11,7 @@ import fcntl
 import os
 import time
 
-from .. import config
+from ..base import dirs
 
 _QUEUES, _QUEUE_BITS = 1021, 50  # 2**50 microseconds are 35 years of uptime
 _PATIENCE_SECONDS = 5  # order is worth less than getting past a worker that is stuck
@@ -21,10 +21,10 @@ class Place:
     def __init__(self, owner: int) -> None:
         self._head, self._time = owner % _QUEUES << _QUEUE_BITS, time.monotonic_ns() // 1000
         self._file: int | None = None
-        path = os.path.join(config.state_dir(), "order.lock")
+        path = os.path.join(dirs.state(), "order.lock")
         try:
-            if not os.path.isdir(config.state_dir()):
-                os.makedirs(config.state_dir(), exist_ok=True)
+            if not os.path.isdir(dirs.state()):
+                os.makedirs(dirs.state(), exist_ok=True)
             self._file = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW | os.O_NONBLOCK, 0o600)
             fcntl.lockf(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, self._head + self._time)
         except OSError:

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 from hashlib import blake2b
 
-from .. import agents, config, log, state
+from .. import agents, config, log, notes, state
 from ..archive import layout, tombstones
 from ..base import clock, ids
 from ..base.files import signature
 from ..base.jsonio import Json
+from ..base.locks import Lock
 from ..policy import projects
 from .runner import Runner
 
@@ -63,9 +63,9 @@ class Sweep:
     def __init__(self, live: str = "") -> None:
         """live: the session whose environment this process has."""
         self.root, self._live = config.root(), live
-        self._notes = state.Notes("sweeps")
+        self._notes = notes.SWEEPS
         # What a sweep left out depends on these.
-        self._name = "\0".join((self.root, config.get("AFTERLOG_EXCLUDE"), config.get("AFTERLOG_REQUIRE_REPO")))
+        self._name = "\0".join((self.root, config.EXCLUDE.text(), config.REQUIRE_REPO.text()))
         self._marks = self._notes.get(self._name)
         self.sources = agents.sources()
         for session in (forgotten := tombstones.sessions(self.root)):
@@ -156,14 +156,13 @@ def state_name(session: str) -> str:
     return session if ids.shown(session) == session else blake2b(session.encode(), digest_size=12).hexdigest()
 
 
-def take_turn(wait: bool) -> bool:
-    """One sweep at a time for a user. The lock is held until this process ends."""
+def take_turn(wait: bool, on_wait: Callable[[], None] | None = None) -> bool:
+    """Lets one sweep run at a time for a user. The lock is held until this process ends."""
     try:
-        lock = state.open_lock(os.path.join(config.state_dir(), "sweep.lock"))
-        fcntl.flock(lock, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-    except BlockingIOError:
-        os.close(lock)
-        return False
+        lock = Lock.at(state.path("sweep.lock"))
+        if not wait:
+            return lock.try_take()
+        lock.take(on_wait)
     except OSError:
         pass  # sweeps side by side are wasteful, but safe
     return True

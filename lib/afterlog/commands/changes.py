@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 
 import click
 
-from .. import agents, config
-from ..base import program
+from .. import agents
+from ..base import dirs, program
 from ..install.change import Change
 from ..policy.redactors import Redactors
 from . import output
@@ -52,6 +52,6 @@ def make(changes: Sequence[Change], yes: bool, dry_run: bool, first: Callable[[]
         first()
     for change in possible:
         change.apply()
-        backup = f"; the old file is {config.contract(change.backup)}" if change.backup else ""
+        backup = f"; the old file is {dirs.contract(change.backup)}" if change.backup else ""
         say(f"{'Removed' if change.after is None else 'Wrote'} {change.name}{backup}")
     return left

@@ -7,15 +7,13 @@ import sys
 
 import click
 
-from .. import agents, config, log
+from .. import agents, caches, config, notes
 from ..archive import sessions, tombstones
 from ..archive.folder import Folder
+from ..base import dirs
 from ..base.errors import Refused
 from ..base.program import printable
-from ..fleet import workspace
-from ..history import usage
 from ..maintenance.forget import forget
-from ..policy import projects
 from . import output
 from .selection import complete
 
@@ -42,16 +40,14 @@ def command(prefixes: tuple[str, ...], yes: bool, as_json: bool, jq: str | None)
         output.confirm(f"Remove {output.plural(len(names), 'session')} from the archive for good?")
     for name in names:
         forget(root, name)
-        projects.forget(name)
-        log.set_refusals(name, [])
-    usage.drop_cache()
-    workspace.clear()
+        notes.forget(name)
+    caches.drop_archive_copies()
     reports = [{"session_id": name, "sources": sources.get(name, [])} for name in names]
     if as_json or jq is not None:
         output.print_json(reports, jq)
         return 0
     for name in names:
-        kept = "".join(f" The agent still has {config.contract(path)}." for path in sources.get(name, []))
+        kept = "".join(f" The agent still has {dirs.contract(path)}." for path in sources.get(name, []))
         sys.stdout.write(printable(f"Forgot {name}.{kept}") + "\n")
     return 0
 

@@ -7,15 +7,15 @@ from collections.abc import Callable
 
 import click
 
-from .. import agents, config
+from .. import agents, config, notes
 from ..agents.base import Agent
-from ..base import program
+from ..base import dirs, program
 from ..base.errors import Refused
 from ..base.spawn import locate
 from ..capture import backlog, sweep
 from ..install import location, saved, timer
 from ..install.change import Change
-from ..install.hooks import Hooks, receipts
+from ..install.hooks import Hooks
 from . import changes
 from .changes import say
 from .output import plural
@@ -62,15 +62,15 @@ def command(
     wired = [Hooks(agent) for agent in _chosen(names)]
     for hooks in wired:
         saved.adopt(hooks.agent.hook_environment(hooks.settings))
-    for fault in saved.faults():
+    for fault in config.faults():
         raise Refused(fault)
     switched = [hooks for hooks in wired if not keep_older and _offer_switch(hooks, ask)]
     for hooks in wired:
         _wire(hooks)
-    if git_guard is None and switched and not config.flag(saved.GUARD):
+    if git_guard is None and switched and not config.GIT_GUARD.get():
         git_guard = ask("Those hooks also stopped `git add -A` and `git commit -a`. Turn on afterlog's git guard?")
-    adds_guard = bool(git_guard) and not config.flag(saved.GUARD)
-    settings = saved.change(saved.in_force() | ({saved.GUARD: "1"} if git_guard else {}))
+    adds_guard = bool(git_guard) and not config.GIT_GUARD.get()
+    settings = saved.change(saved.in_force() | ({config.GIT_GUARD.name: "1"} if git_guard else {}))
     daily = timer.for_this_system()
     units = _timer_files(daily) if wants_timer or (not location.is_plugin() and daily.is_stale()) else []
 
@@ -93,7 +93,7 @@ def command(
 def _chosen(names: tuple[str, ...]) -> list[Agent]:
     """config.env may name another profile's folder, but an agent started from this shell would not use that."""
     named = [agents.get(name) for name in dict.fromkeys(names or agents.NAMES)]
-    usual = [agent.at(agent.home_for(os.environ.get(agent.home_setting, ""))) for agent in named]
+    usual = [agent.at(agent.home_for(os.environ.get(config.AGENT_HOMES[agent.name].name, ""))) for agent in named]
     chosen = [agent for agent in named if names or os.path.isdir(agent.home()) or locate(agent.name)]
     chosen += [agent for agent in usual if os.path.isdir(agent.home())]
     return list({agent.home(): agent for agent in chosen}.values()) or [agents.get(None)]
@@ -127,7 +127,7 @@ def _timer_files(daily: timer.Timer) -> list[Change]:
     if location.is_plugin():
         raise Refused(f"--timer needs a fixed path, and {_NEEDS_INSTALL}")
     if daily.is_someone_elses():
-        say(f"{config.contract(daily.paths[0])} was not written by afterlog install, so the timer is left as it is.")
+        say(f"{dirs.contract(daily.paths[0])} was not written by afterlog install, so the timer is left as it is.")
         return []
     return daily.adding()
 
@@ -142,7 +142,7 @@ def _start(daily: timer.Timer) -> None:
 
 def _keep_receipts(wired: list[Hooks], switched: list[Hooks], adds_guard: bool) -> None:
     for hooks in wired:
-        old = receipts.get(hooks.file.path)
+        old = notes.INSTALLS.get(hooks.file.path)
         new = {
             "agent": hooks.agent.name,
             "home": hooks.agent.home(),
@@ -151,7 +151,7 @@ def _keep_receipts(wired: list[Hooks], switched: list[Hooks], adds_guard: bool) 
             "older_hooks_in": hooks in switched and hooks.file.backup,
             "git_guard": adds_guard,
         }
-        receipts.put(hooks.file.path, old | {name: value for name, value in new.items() if value})
+        notes.INSTALLS.put(hooks.file.path, old | {name: value for name, value in new.items() if value})
 
 
 def _take_in(ask: Callable[[str], bool], dry_run: bool) -> int:

@@ -10,10 +10,10 @@ from collections.abc import Iterator
 
 import click
 
-from .. import config
+from .. import caches, config
 from ..archive import sessions
 from ..archive.folder import Folder
-from ..base import ids, program
+from ..base import dirs, ids, program
 from ..base.encoding import as_utf8
 from ..base.errors import Refused, reason_of
 from ..base.files import capped
@@ -21,8 +21,6 @@ from ..base.jsonio import Json
 from ..base.lines import chunks
 from ..base.program import printable
 from ..capture import sweep
-from ..fleet import workspace
-from ..history import usage
 from ..maintenance.rescrub import Scrub
 from ..policy import projects
 from ..policy.redactors import Redactors
@@ -68,8 +66,7 @@ def command(
     is_whole = not ({*prefixes} - {"-"} or selection.narrows)
     reports += _reports(scrub, folders, redactors, selection, is_whole)
     if not dry_run:
-        usage.drop_cache()
-        workspace.clear()
+        caches.drop_archive_copies()
         for folder in folders:
             projects.forget_places(folder.name, redactors.extra_values)
     if as_json or jq is not None:
@@ -145,7 +142,7 @@ def _reports(
     for folder in folders:
         try:
             folder.refresh()
-            cwd = config.expand(folder.manifest().get("cwd") or "")
+            cwd = dirs.expand(folder.manifest().get("cwd") or "")
             directories = list(dict.fromkeys(filter(None, [cwd, *projects.remembered_directories(folder.name)])))
             made[folder.name] = redactors.get(directories, live=False)[0]
             yield from scrub.session(folder, made[folder.name])

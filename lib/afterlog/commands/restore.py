@@ -9,7 +9,7 @@ import click
 
 from .. import agents, config
 from ..archive import layout, sessions
-from ..base import jsonio, program
+from ..base import dirs, jsonio, program
 from ..base.errors import Refused, reason_of
 from ..base.jsonio import Json
 from ..base.program import printable
@@ -66,7 +66,7 @@ def command(
 
 
 def _one(session: Session, given: str | None, number: int | None, home: str | None) -> Json:
-    cwd = os.path.realpath(given or config.expand(session.summary["cwd"] or "."))
+    cwd = os.path.realpath(given or dirs.expand(session.summary["cwd"] or "."))
     agent, transcript = session.agent, transcript_name(session, number)
     if not home and (session.summary["agent"] or "claude") not in agents.NAMES:
         raise Refused(
@@ -83,10 +83,10 @@ def _one(session: Session, given: str | None, number: int | None, home: str | No
         raise Refused(
             f"{session.name}: {error}" + (f"; move it away first, or resume it: {resume}" if resume else "")
         ) from None
-    program.warn(f"restored {plural(restored.files, 'file')}; the transcript is {config.contract(restored.path)}")
+    program.warn(f"restored {plural(restored.files, 'file')}; the transcript is {dirs.contract(restored.path)}")
     program.warn("the history now holds [REDACTED:…] markers where secrets were, and ~ for the home directory")
     if not home and not os.path.isdir(cwd):
-        program.warn(f"{config.contract(cwd)} does not exist here; resume from wherever the project is now")
+        program.warn(f"{dirs.contract(cwd)} does not exist here; resume from wherever the project is now")
     return {"session_id": session.name, "path": restored.path, "files": restored.files, "resume": resume}
 
 
@@ -111,7 +111,7 @@ def _all(home: str, selection: Selection) -> list[Json]:
         summary = session.summary
         if summary["bytes"] is not None and selection.covers(summary["started_at"], summary["updated_at"]):
             try:
-                restored = restore(session, layout.TRANSCRIPT, config.expand(summary["cwd"] or "/"), home)
+                restored = restore(session, layout.TRANSCRIPT, dirs.expand(summary["cwd"] or "/"), home)
                 done.append(
                     {"session_id": session.name, "path": restored.path, "files": restored.files, "resume": None}
                 )

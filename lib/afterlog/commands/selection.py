@@ -12,7 +12,7 @@ import click
 
 from .. import config
 from ..archive import sessions, tombstones
-from ..base import clock, git, program
+from ..base import clock, dirs, git, program
 from ..base.errors import Refused, reason_of
 from ..base.jsonio import Json
 from ..history.session import Session
@@ -76,7 +76,7 @@ class Selection:
 
     def say_none(self, what: str) -> None:
         if not sessions.everywhere(config.root()):
-            program.warn(f"no sessions in {config.contract(config.root())} yet; to begin, run: afterlog sweep --all")
+            program.warn(f"no sessions in {dirs.contract(config.root())} yet; to begin, run: afterlog sweep --all")
         elif not self.has_failed and what:
             program.warn(f"no {what}" + " for these options" * self.narrows)
 

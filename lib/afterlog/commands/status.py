@@ -10,13 +10,13 @@ import click
 from .. import agents, config, log
 from ..archive import bindings, layout, sessions
 from ..archive.folder import Folder
-from ..base import clock
+from ..base import clock, dirs
 from ..base.errors import Refused, reason_of
 from ..base.jsonio import Json
 from ..base.program import printable
 from ..capture import backlog, sweep
 from ..history import panes
-from ..install import hooks, saved
+from ..install import hooks
 from . import output
 from .output import local_time, plural
 
@@ -59,7 +59,7 @@ def _gather() -> Json:
     present = [agent for agent in agents.every() if os.path.isdir(agent.home())]
     inspected = [(agent.name, *hooks.inspect(agent)) for agent in present]
     wiring = {name: ways for name, ways, _ in reversed(inspected)}  # the folder that the settings name comes first
-    problems = [problem for *_, found in inspected for problem in found] + saved.faults()
+    problems = [problem for *_, found in inspected for problem in found] + config.faults()
     last_hook = log.last_run("hook")
     if not any(wiring.values()) and not last_hook:  # a plugin loaded with --plugin-dir shows only by running
         problems.append("capture is not wired into any agent; run: afterlog install")
@@ -86,13 +86,13 @@ def _gather() -> Json:
         "agents": wiring,
         "last_hook_at": last_hook,
         "last_sweep_at": log.last_run("sweep"),
-        "root": config.contract(work.root),
+        "root": dirs.contract(work.root),
         "sessions": copies,
         "live_sessions": len(work.sources),
         "engine": engine,
         "rules": rules,
-        "log": config.contract(log.path()),
-        "problems": problems,
+        "log": dirs.contract(log.path()),
+        "problems": list(dict.fromkeys(problems)),
         "incomplete": incomplete,
         "refusals": refusals,
     }
@@ -122,12 +122,12 @@ def _check_redaction(problems: list[str]) -> tuple[str | None, str | None]:
 
 
 def _check_folders(root: str, problems: list[str]) -> None:
-    for folder in (root, config.state_dir()):
+    for folder in (root, dirs.state()):
         nearest = folder
         while not os.path.lexists(nearest):
             nearest = os.path.dirname(nearest)
         if not (os.path.isdir(nearest) and os.access(nearest, os.W_OK | os.X_OK)):
-            problems.append(f"{config.contract(folder)} cannot be written")
+            problems.append(f"{dirs.contract(folder)} cannot be written")
 
 
 def _count_copies(root: str, problems: list[str]) -> int:
@@ -178,7 +178,7 @@ def _print(status: Json) -> None:
 def _next_step(refusal: Json) -> str:
     if not refusal["session_id"]:
         return "The next capture that works clears this"
-    if refusal.get("source") and not refusal["deleted_at"] and not os.path.lexists(config.expand(refusal["source"])):
+    if refusal.get("source") and not refusal["deleted_at"] and not os.path.lexists(dirs.expand(refusal["source"])):
         return "The source is gone; to forget this, run: afterlog status --clear"
     return "Mend that, then run: afterlog sweep"
 

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 
 import click
 
-from .. import config, log
-from ..base import clock, program
+from .. import log
+from ..base import clock, dirs, program
 from ..base.jsonio import Json
 from ..capture import sweep
 from . import output
@@ -32,9 +32,8 @@ def command(
       afterlog sweep --all              take in every session on this machine
       afterlog sweep --withhold 6b49    keep a session that one line holds up
     """
-    if not dry_run and not sweep.take_turn(wait=False):
-        program.warn("waiting for another sweep to end")
-        sweep.take_turn(wait=True)
+    if not dry_run:
+        sweep.take_turn(wait=True, on_wait=lambda: program.warn("waiting for another sweep to end"))
     work = sweep.Sweep()
     due = work.due(everything, _named(sessions, work))
     as_json = as_json or jq is not None
@@ -107,11 +106,11 @@ def _print_summary(reports: list[Json], work: sweep.Sweep, is_chosen: bool) -> N
     print(f"{plural(work.looked_at, 'session')}: {', '.join(f'{count:,} {name}' for name, count in counts.items())}.")
     if stored := sum(report["bytes"] for report in reports):
         masked = plural(sum(report["redactions"] for report in reports), "redaction")
-        print(f"Stored {output.size(stored)} in {program.printable(config.contract(work.root))}, with {masked}.")
+        print(f"Stored {output.size(stored)} in {program.printable(dirs.contract(work.root))}, with {masked}.")
     if refused:
         print("For what was refused and how to mend it, run: afterlog status")
     if not is_chosen and (others := len(work.sources.keys() - work.archived())):
         print(f"Not in the archive: {plural(others, 'session')}. To take them in, run: afterlog sweep --all")
     homes = sorted({agent.home() for agent, _ in work.sources.values()})
-    where = f", in {' and '.join(map(config.contract, homes))}," if homes else ""
+    where = f", in {' and '.join(map(dirs.contract, homes))}," if homes else ""
     print(program.printable(f"The agent's own files{where} still hold the secrets."))

@@ -6,11 +6,11 @@ import os
 
 import click
 
-from .. import agents, config
-from ..base import program
+from .. import agents, config, notes
+from ..base import dirs, program
 from ..install import saved, timer
 from ..install.change import Change
-from ..install.hooks import Hooks, receipts
+from ..install.hooks import Hooks
 from . import changes
 from .changes import say
 
@@ -28,8 +28,8 @@ def command(names: tuple[str, ...], yes: bool, dry_run: bool) -> int:
     planned = [_unwire(hooks) for hooks in wired]
     # While the plugin captures, the older hooks stay off and the guard on; a later run undoes those.
     undone = [hooks for hooks in wired if not hooks.our_plugins()]
-    if not names and any(receipts.get(hooks.file.path).get("git_guard") for hooks in undone) and undone == wired:
-        planned.append(saved.change({saved.GUARD: ""}))
+    if not names and any(notes.INSTALLS.get(hooks.file.path).get("git_guard") for hooks in undone) and undone == wired:
+        planned.append(saved.change({config.GIT_GUARD.name: ""}))
     daily = timer.for_this_system()
     units = [] if names else daily.removing()
     left = changes.make(planned + units, yes, dry_run, first=daily.stop if units else None)
@@ -37,23 +37,23 @@ def command(names: tuple[str, ...], yes: bool, dry_run: bool) -> int:
         say("Nothing of `afterlog install` is left to undo.")
     for hooks in wired:
         if hooks in undone and hooks.file not in left and not dry_run:
-            receipts.drop(hooks.file.path)
+            notes.INSTALLS.drop(hooks.file.path)
         if hooks.our_scripts():
             program.warn(f"{hooks.file.name} runs afterlog within a command of your own, which is left for you to edit")
         for name in hooks.our_plugins():
             say(f"The plugin still captures. To remove it, run: claude plugin uninstall {name}")
-    say("Nothing was changed." if dry_run else f"The archive stays in {config.contract(config.root())}.")
+    say("Nothing was changed." if dry_run else f"The archive stays in {dirs.contract(config.root())}.")
     return int(bool(left))
 
 
 def _unwire(hooks: Hooks) -> Change:
-    receipt = receipts.get(hooks.file.path)
+    receipt = notes.INSTALLS.get(hooks.file.path)
     hooks.remove_ours()
     if (backup := receipt.get("older_hooks_in")) and not hooks.our_plugins():
         if os.path.exists(backup):
             hooks.turn_on_older(Hooks(hooks.agent, backup))
         else:
-            program.warn(f"the older hooks cannot be put back: {config.contract(backup)} is gone")
+            program.warn(f"the older hooks cannot be put back: {dirs.contract(backup)} is gone")
     change = hooks.change()
     if change and receipt.get("created") and not hooks.settings and not os.path.islink(change.path):
         change.after = None

@@ -11,7 +11,7 @@ from ..archive import layout, sessions
 from ..archive.folder import Folder
 from ..archive.inventory import INVENTORY
 from ..archive.segments import Segments
-from ..base import ids
+from ..base import dirs, ids
 from ..base.errors import Refused, reason_of
 from ..base.jsonio import Json, members
 from ..base.program import printable
@@ -81,7 +81,7 @@ def _faults(folder: Folder, manifest: Json, redactors: Redactors) -> Iterator[Js
     listed = members(manifest.get(INVENTORY)) | manifest.get("files", {})
     cwd = None if folder.owner else manifest.get("cwd")  # another host's path means nothing here
     try:
-        redactor = redactors.get([config.expand(cwd)] if cwd else [], live=False)[0]
+        redactor = redactors.get([dirs.expand(cwd)] if cwd else [], live=False)[0]
     except Refused as error:
         yield _fault(None, f"scanned with the built-in rules only: {error}")
         redactor = redactors.fallback()

@@ -21,8 +21,6 @@ With an operand it is a cat that refuses symlinks, FIFOs, devices and anything t
   --session ID    write the operand as a stream: it is this session's transcript
   --agent NAME    the agent that wrote it (default: claude)
 """
-HOOK_LIMIT = 64 << 20
-SWEEP_LIMIT = 32 << 30
 
 
 def main(arguments: list[str]) -> int:
@@ -37,9 +35,9 @@ def main(arguments: list[str]) -> int:
     if "max-bytes" in options and chosen is None:
         raise Misuse("--max-bytes takes a number of bytes, such as 1000000 or 64M")
     program.logs_failure = not operands
-    limit = config.size("AFTERLOG_MAX_BYTES", HOOK_LIMIT) if chosen is None else chosen
+    limit = config.MAX_BYTES.get() if chosen is None else chosen
     if not operands:
-        return _read_jobs(limit, config.size("AFTERLOG_SWEEP_MAX_BYTES", SWEEP_LIMIT) if chosen is None else chosen)
+        return _read_jobs(limit, config.SWEEP_MAX_BYTES.get() if chosen is None else chosen)
     if "session" in options:
         return _read_transcript(operands[0], options["session"], options.get("agent", "claude"), limit)
     lines.write_all(1, _whole(operands[0], limit))  # held back to the end, so that nothing comes out cut

@@ -8,7 +8,8 @@ from itertools import chain
 from .. import stream
 from ..base import encoding, lines, program
 from ..base.errors import Misuse, Refused
-from ..policy.redactors import MASKS, Redactors
+from ..config import MASKS
+from ..policy.redactors import Redactors
 from ..redaction.engine import Progress, Redactor, Survivor
 
 TYPE_CHECKING = False

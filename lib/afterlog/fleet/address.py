@@ -6,7 +6,7 @@ import json
 import os
 import re
 
-from .. import config
+from ..base import dirs
 from ..base.errors import Misuse
 
 _PARAMETER = r""",\w+(?:=("(?:[^"]|"")*"|'(?:[^']|'')*'|[^,:"'][^,:]*|))?"""
@@ -27,8 +27,8 @@ class Address:
         elif re.match(r":|[^/]*(:|,\w+=)", text):
             raise Misuse("REMOTE is not NAME:PATH or a connection string; begin a folder of such a name with ./")
         else:
-            self.text = os.path.abspath(config.expand(text))
-            self.shown = config.contract(self.text)
+            self.text = os.path.abspath(dirs.expand(text))
+            self.shown = dirs.contract(self.text)
 
     def join(self, path: str) -> str:
         return self.text + "/" * (bool(path) and not self.text.endswith((":", "/"))) + path

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from .. import config, state
+from .. import config
 from ..archive import inventory, layout, manifest, succession
 from ..archive.folder import Folder
 from ..archive.inventory import Holding
-from ..base import ids, jsonio
+from ..base import dirs, ids, jsonio
 from ..base.errors import Refused
 from ..base.files import File
 from ..base.jsonio import Json
@@ -51,7 +51,7 @@ class Outgoing:
         if not whole.manifest:
             raise Refused(f"its manifest is missing or damaged; run: afterlog sweep {folder.name}")
         cwd = whole.manifest["cwd"]
-        redactor = redactors.get([config.expand(cwd)] if cwd else [], live=False)[0]
+        redactor = redactors.get([dirs.expand(cwd)] if cwd else [], live=False)[0]
         ours = _portable(whole, there)
         if faults := list(_unsound(folder.name, whole)) or list(_findings(folder.name, ours, copy, redactor)):
             report.outcome, report.faults = REFUSED, _masked(faults, redactor)
@@ -95,7 +95,7 @@ class Outgoing:
 
 
 def _write(path: str, content: list[bytes]) -> None:
-    state.make_dirs(os.path.dirname(path))
+    dirs.make(os.path.dirname(path))
     with open(path, "wb") as file:
         file.writelines(content)
 
@@ -107,7 +107,7 @@ def _is_own_line(root: str, line: bytes) -> bool:
     try:
         return is_own(f"{root}/{session}")
     except FileNotFoundError:  # another hook's line may have no folder
-        return record.get("user") == config.user() if "user" in record else not os.stat(root).st_mode & 0o022
+        return record.get("user") == dirs.user() if "user" in record else not os.stat(root).st_mode & 0o022
 
 
 def _portable(whole: Holding, there: Holding) -> Holding:

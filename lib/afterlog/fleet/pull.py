@@ -6,17 +6,16 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from .. import config
+from .. import caches, config
 from ..archive import inventory, layout, sessions, succession, tombstones
 from ..archive.books import Books
 from ..archive.folder import Folder
 from ..archive.inventory import Holding
-from ..archive.permissions import Access
+from ..archive.permissions import Permissions
 from ..archive.transaction import Transaction
-from ..base import ids
+from ..base import dirs, ids
 from ..base.errors import Refused, reason_of
 from ..base.files import File, Missing
-from ..history import usage
 from ..maintenance import forget
 from . import incoming, names, synced
 from .listing import Prefix, Unit
@@ -111,7 +110,7 @@ class Pull:
 
     def _begin(self, owner: tuple[str, str], prefix: Prefix) -> list[_Job]:
         """Applies the tombstones, and gives the folders that may have changed."""
-        is_own = owner == (config.host(), config.user())
+        is_own = owner == (config.host(), dirs.user())
         root = self._root if is_own else "/".join((self._root, layout.FLEET, *owner))
         try:
             if not self._is_dry:
@@ -137,11 +136,11 @@ class Pull:
         return {name for name in sessions.names(self._root) if os.lstat(f"{self._root}/{name}").st_uid == os.geteuid()}
 
     def _make_root(self, root: str) -> None:
-        access, path = Access(self._root), self._root
+        permissions, path = Permissions(self._root), self._root
         for part in filter(None, root.removeprefix(self._root).split("/")):
-            access.make_directory(path := f"{path}/{part}")
+            permissions.make_directory(path := f"{path}/{part}")
             if os.path.islink(path) or not os.path.isdir(path):
-                raise Refused(f"{config.contract(path)} is a symlink or a file; move that away")
+                raise Refused(f"{dirs.contract(path)} is a symlink or a file; move that away")
 
     def _forget(self, owner: tuple[str, str], root: str, theirs: set[str]) -> None:
         """A tombstone bears only on its owner's copy. Those of this archive bear on every copy in it."""
@@ -158,8 +157,8 @@ class Pull:
         for name in sorted(removed):
             self._report(owner, name).outcome = FORGOTTEN
         if (new or removed) and not self._is_dry:
-            forget.drop(root, Access(self._root), removed, dict.fromkeys(new, owner))
-            usage.drop_cache()
+            forget.drop(root, Permissions(self._root), removed, dict.fromkeys(new, owner))
+            caches.drop_archive_copies()
 
     def _fetch(self, scratch: str, paths: Iterable[str]) -> str:
         """One file that cannot be had must not hold up the others' sessions."""
@@ -189,7 +188,7 @@ class Pull:
         else:
             folder.require_own()
             if os.path.lexists(folder.join(layout.STAGING)) and not self._is_dry:
-                with Transaction(folder, Access(self._root)):
+                with Transaction(folder, Permissions(self._root)):
                     pass  # finishes a commit that was cut off
             job.ours = ours = self._survey(folder)
             if ours == theirs and not ours.faults:
@@ -227,7 +226,7 @@ class Pull:
 
     def _commit(self, job: _Job, fetched: str) -> None:
         folder, paths = job.folder, {name: job.unit.path(name) for name in job.wanted}
-        with Transaction(folder, Access(self._root)) as transaction:
+        with Transaction(folder, Permissions(self._root)) as transaction:
             if tombstones.has(folder) or tombstones.has(Folder(self._root, folder.name)):
                 raise Refused("it was forgotten meanwhile")
             if self._survey(folder) != job.ours:
@@ -240,7 +239,7 @@ class Pull:
         if self._is_dry:
             self._join(job, theirs)
             return
-        with Transaction(job.folder, Access(self._root)) as transaction:
+        with Transaction(job.folder, Permissions(self._root)) as transaction:
             books, (joined, changed) = Books(transaction), self._join(job, theirs)
             for name in changed:
                 is_foreign = job.folder.root == self._root and job.folder.is_foreign(name)

@@ -10,7 +10,7 @@ from ..archive import layout, sessions, tombstones
 from ..archive.folder import Folder
 from ..archive.inventory import Damaged, Holding
 from ..archive.succession import MARKER
-from ..base import ids
+from ..base import dirs, ids
 from ..base.errors import Refused
 from ..policy.redactors import Redactors
 from . import names, synced
@@ -27,7 +27,7 @@ _BATCH_BYTES = 512 << 20  # bounds the scratch folder, and what an interruption 
 class Push:
     def __init__(self, rclone: Rclone, workspace: Workspace, is_dry: bool) -> None:
         self._rclone, self._workspace, self._is_dry, self._root = rclone, workspace, is_dry, config.root()
-        self._owner = config.host(), config.user()
+        self._owner = config.host(), dirs.user()
         for name, setting in zip(self._owner, ("AFTERLOG_HOST", "USER"), strict=True):
             if not names.is_owner(name):
                 raise Refused(f"'{name}' cannot name a folder on the remote: set {setting}, which {names.OWNER_RULE}")

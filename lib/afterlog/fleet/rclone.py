@@ -9,8 +9,8 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from .. import config
-from ..archive.permissions import Access
-from ..base import jsonio
+from ..archive.permissions import Permissions
+from ..base import dirs, jsonio
 from ..base.errors import Refused
 from ..base.spawn import locate
 from .address import Address
@@ -56,10 +56,10 @@ class Rclone:
 
     def _check_folder(self, folder: str) -> None:
         for inner, outer, verb in ((folder, config.root(), "lies inside"), (config.root(), folder, "holds")):
-            if config.below(inner, outer) is not None:
+            if dirs.below(inner, outer) is not None:
                 raise Refused(f"{self.address.shown} {verb} the archive itself; choose a folder apart from it")
         if os.path.isdir(folder):
-            self._umask = Access(folder).umask()  # a folder that a group shares stays shared
+            self._umask = Permissions(folder).umask()  # a folder that a group shares stays shared
 
     def reach(self, path: str) -> None:
         """Fails within seconds, where the real work would try again for minutes."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from .. import state
+from .. import notes, state
 from ..base.files import signature
 
 
@@ -29,7 +29,7 @@ def mark(path: str, also: str = "") -> str:
 class Memo:
     def __init__(self, verb: str, remote: str) -> None:
         self._name = state.digest(f"{verb} {remote}")  # keyed: a remote may hold a password
-        self._before = state.Notes("remotes").get(self._name)
+        self._before = notes.REMOTES.get(self._name)
         self._now: dict[str, list[str]] = {}
 
     def is_settled(self, key: str, here: str, there: str) -> bool:
@@ -45,4 +45,4 @@ class Memo:
 
     def save(self) -> None:
         if self._now != self._before:
-            state.Notes("remotes").put(self._name, self._now)
+            notes.REMOTES.put(self._name, self._now)

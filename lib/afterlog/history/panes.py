@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from .. import agents, config
-from ..base import clock, ids
+from ..base import clock, dirs, ids
 from ..base.jsonio import Json
 from ..terminal import episode, process
 
@@ -58,7 +58,7 @@ class Stay:
         if not (alive := process.lineage(line["pid"])):
             return CUT_OFF
         if line.get("pid_started") is None:  # another hook's line: only the command can tell a reused pid
-            return RUNNING if process.arguments(line["pid"])[:1] == list(map(config.expand, self.argv[:1])) else CUT_OFF
+            return RUNNING if process.arguments(line["pid"])[:1] == list(map(dirs.expand, self.argv[:1])) else CUT_OFF
         return RUNNING if str(line["pid_started"]) == alive[1] else CUT_OFF
 
 
@@ -118,10 +118,10 @@ def resume_command(stay: Stay) -> str | None:
     agent = stay.text("agent") or "claude"
     if agent not in agents.NAMES:
         return None
-    is_ours = stay.is_local and stay.text("user") in ("", config.user())
+    is_ours = stay.is_local and stay.text("user") in ("", dirs.user())
 
     def quoted(path: str) -> str:
-        path = config.expand(path) if is_ours else path
+        path = dirs.expand(path) if is_ours else path
         return "~/" + shlex.quote(path[2:]) if (path + "/").startswith("~/") else shlex.quote(path)
 
     cwd = stay.text("cwd")
@@ -129,6 +129,6 @@ def resume_command(stay: Stay) -> str | None:
     for number, value in enumerate(episode.added_directories(stay.argv)):
         path = value if value.startswith("~") else os.path.normpath(os.path.join(cwd or "/", value))
         # A prompt that followed --add-dir looks like one more directory.
-        if not number or len(value.split()) == 1 or os.path.isdir(config.expand(path)):
+        if not number or len(value.split()) == 1 or os.path.isdir(dirs.expand(path)):
             words += ["--add-dir", quoted(path)]
     return f"cd {quoted(cwd)} && " * cwd.startswith(("/", "~")) + " ".join(words)

@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-import marshal
 import os
-import sys
 from collections.abc import Callable, Iterator
-from hashlib import sha256
 from typing import Any
 
-from .. import __version__, config, state
+from .. import __version__, caches
 from ..agents import records
 from ..archive import bindings, layout
 from ..base import parallel
 from ..base.errors import Refused, reason_of
-from ..base.files import read_whole, signature
+from ..base.files import signature
 from ..base.jsonio import Json
 from .session import Session, holds_records
 
 FIELDS = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
-_MADE_BY = f"{__version__} {sys.version}".encode()
 
 
 def charges(sessions: list[Session], on_fault: Callable[[str, str], None]) -> Iterator[tuple[Session, list[Any]]]:
@@ -37,7 +33,8 @@ def charges(sessions: list[Session], on_fault: Callable[[str, str], None]) -> It
 
 
 def _tallies(sessions: list[Session], on_fault: Callable[[str, str], None]) -> dict[str, Json]:
-    cached, kept, due = _load(), {}, []
+    cache = caches.Cache(caches.USAGE, __version__)
+    cached, kept, due = cache.load() or {}, {}, []
     for session in sessions:
         try:
             mark = _mark(session)
@@ -54,7 +51,7 @@ def _tallies(sessions: list[Session], on_fault: Callable[[str, str], None]) -> d
         else:
             kept[session.name] = [mark, tally]
     if due or len(kept) != len(cached):
-        _save(kept)
+        cache.save(kept)
     return {name: tally for name, (_, tally) in kept.items()}
 
 
@@ -82,28 +79,3 @@ def _tally(session: Session) -> Json | str:
     except (Refused, OSError) as error:
         return reason_of(error)
     return tally
-
-
-def _cache_path() -> str:
-    return os.path.join(config.cache_dir(), "usage")
-
-
-def _load() -> Json:
-    try:
-        content = read_whole(_cache_path(), 4 << 30)
-    except Refused:
-        return {}
-    return dict(marshal.loads(content[32:])) if content[:32] == sha256(_MADE_BY + content[32:]).digest() else {}
-
-
-def _save(tallies: Json) -> None:
-    content = marshal.dumps(tallies)
-    try:
-        state.replace(_cache_path(), sha256(_MADE_BY + content).digest() + content)
-    except OSError:
-        pass  # the next run is only slower
-
-
-def drop_cache() -> None:
-    if os.path.lexists(_cache_path()):
-        os.unlink(_cache_path())

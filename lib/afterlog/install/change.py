@@ -7,12 +7,10 @@ import difflib
 import itertools
 import os
 import re
-import stat
-import tempfile
 import time
 from collections.abc import Iterator
 
-from .. import config, state
+from ..base import atomic, dirs
 from ..base.errors import Refused
 from ..base.files import Missing, read_whole
 
@@ -24,7 +22,7 @@ class Change:
     """before and after are None for a file that is not there."""
 
     def __init__(self, path: str, keeps_backup: bool = True) -> None:
-        self.path, self.name, self._keeps_backup = path, config.contract(path), keeps_backup
+        self.path, self.name, self._keeps_backup = path, dirs.contract(path), keeps_backup
         self._content = self._read()
         content = self._content or b""
         self._mark = next((mark for mark in _MARKS if content.startswith(mark)), b"")
@@ -75,7 +73,6 @@ class Change:
         if self.after is None:
             os.unlink(self.path)
         else:
-            state.make_dirs(os.path.dirname(target))
             _replace(target, self._mark + self.after.encode(*self._codec))
 
     def _back_up(self, content: bytes) -> str:
@@ -87,22 +84,8 @@ class Change:
 
 
 def _replace(path: str, content: bytes) -> None:
-    old = os.stat(path) if os.path.exists(path) else None
-    if old and old.st_nlink > 1:  # a rename would part it from its other names
+    if os.path.exists(path) and os.stat(path).st_nlink > 1:  # a rename would part it from its other names
         with open(path, "wb") as file:
             file.write(content)
-        return
-    descriptor, temporary = tempfile.mkstemp(dir=os.path.dirname(path), prefix=".afterlog-")
-    try:
-        with open(descriptor, "wb") as file:
-            file.write(content)
-            file.flush()
-            if old:
-                os.fchmod(descriptor, stat.S_IMODE(old.st_mode))
-                if os.geteuid() == 0:
-                    os.fchown(descriptor, old.st_uid, old.st_gid)
-            os.fsync(descriptor)
-        os.rename(temporary, path)
-    except BaseException:
-        os.unlink(temporary)
-        raise
+    else:
+        atomic.write(path, [content])

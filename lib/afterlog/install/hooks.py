@@ -10,7 +10,7 @@ import shlex
 from collections.abc import Callable, Iterator
 from itertools import takewhile
 
-from .. import state
+from .. import notes
 from ..agents.base import Agent
 from ..base import jsonedit
 from ..base.errors import Refused
@@ -21,8 +21,6 @@ from .change import Change
 _SCRIPTS = ("/hooks/capture", "/hooks/git-guard")
 _OLDER = re.compile(r"(?<![\w.-])claude_hooks[\"']?/")
 _QUIETING = r"[0-9&]?>>? ?(?:&[0-9]|\S+)|(?:\|\||;) *(?:true|:|exit 0) *$"
-# For each settings file, what install did that the file alone does not tell.
-receipts = state.Notes("installs")
 Entry = tuple[str, Json, Json]  # an event, one of its groups, and a hook in that
 
 
@@ -48,7 +46,7 @@ def our_script(hook: Json) -> str | None:
         return None
     if os.path.exists(path):
         return path if os.path.isdir(f"{os.path.dirname(os.path.realpath(path))}/../lib/afterlog") else None
-    was_ours = any(path in receipt.get("scripts", ()) for receipt in receipts.all())
+    was_ours = any(path in receipt.get("scripts", ()) for receipt in notes.INSTALLS.all())
     return path if was_ours or "/afterlog" in path else None
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from .. import config
+from ..base import dirs
 from ..base.errors import Refused
 
 TOP = os.path.realpath(f"{os.path.dirname(os.path.realpath(__file__))}/../../..")
@@ -39,9 +39,9 @@ def _lasting_top() -> str:
 
 def _nix_profiles() -> list[str]:
     return [
-        f"{config.home()}/.nix-profile",
-        f"{os.path.dirname(config.state_dir())}/nix/profile",
-        f"/etc/profiles/per-user/{config.user()}",
+        f"{dirs.home()}/.nix-profile",
+        f"{os.path.dirname(dirs.state())}/nix/profile",
+        f"/etc/profiles/per-user/{dirs.user()}",
         "/run/current-system/sw",
         "/nix/var/nix/profiles/default",
         *os.environ.get("NIX_PROFILES", "").split(),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import re
 import shutil
@@ -15,6 +14,7 @@ from pathlib import Path
 from .. import log, state
 from ..base import program
 from ..base.errors import Refused, reason_of
+from ..base.locks import Lock
 from . import location
 
 _PINS = "requirements.txt"
@@ -26,10 +26,8 @@ def main(arguments: list[str]) -> int:
     data = Path(arguments[0])
     if not _detach():
         return 0
-    lock = state.open_lock(str(data / "setup.lock"))
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
+    lock = Lock.at(str(data / "setup.lock"))
+    if not lock.try_take():
         return 0  # the one that runs will catch up on this session too
 
     pins = Path(location.TOP, _PINS).read_text()
@@ -37,7 +35,7 @@ def main(arguments: list[str]) -> int:
     failure.unlink(missing_ok=True)
     try:
         if not ((folder / _PINS).exists() and (folder / "bin/python").exists()):
-            _build(folder, pins, lock)
+            _build(folder, pins, lock.descriptor)
     except (Refused, OSError) as error:
         message = f"the plugin's setup failed: {reason_of(error)}"
         log.failure(message)
@@ -52,7 +50,7 @@ def main(arguments: list[str]) -> int:
 
 
 def _detach() -> bool:
-    """True in the process that goes on."""
+    """Forks twice, and gives True in the process that goes on."""
     if child := os.fork():
         os.waitpid(child, 0)
         return False
@@ -83,7 +81,7 @@ def _build(folder: Path, pins: str, lock: int) -> None:
 
 
 def _run(name: str, command: list[str], lock: int) -> None:
-    """The program holds the lock too, so that if we are killed no second setup starts beside it."""
+    """Runs a program that holds the lock too, so that if we are killed no second setup starts beside it."""
     try:
         done = subprocess.run(command, cwd="/", capture_output=True, pass_fds=[lock], timeout=_MAX_SECONDS)
     except subprocess.TimeoutExpired:

@@ -5,68 +5,38 @@ from __future__ import annotations
 import io
 import os
 import re
-from collections.abc import Callable
-from functools import partial
 
 from dotenv import dotenv_values
 from dotenv.parser import parse_stream
 
 from .. import config
-from ..archive import permissions
-from ..base.errors import Refused
+from ..base import dirs
 from ..base.jsonio import Json
 from .change import Change
 
-GUARD = "AFTERLOG_GIT_GUARD"
-_EXCLUDE = "AFTERLOG_EXCLUDE"
-# Named one by one: other tools keep tokens under these prefixes. A team, an episode and a launch alias are left
-# out, because they describe one terminal.
-_NAMES = "ENGINE EXCLUDE FILTER GIT_GUARD HOST LEDGERS MASK MASK_HOME MAX_BYTES REQUIRE_REPO SWEEP_MAX_BYTES UMASK"
-_PLAIN = [f"AFTERLOG_{name}" for name in _NAMES.split()]
-_SHARED_PATHS = ("TEAMS_FILE", "ORCHESTRATION_KIT_ROOT", "CHRONICLE_ROOT")
-_PATHS = (
-    *config.ROOT_SETTINGS,
-    *config.AGENT_HOMES,
-    *(prefix + name for name in _SHARED_PATHS for prefix in ("AFTERLOG_", "MIADI_")),
-)
+# Only the table's names are saved: other tools keep tokens under the same prefixes.
+_SAVED = {name: setting for setting in config.SETTINGS if not setting.per_terminal for name in setting.names}
 
 
 def adopt(variables: Json) -> None:
-    """An agent's settings give these to the hooks, so sweeps must go by them too."""
-    for name in {*_PATHS, *_PLAIN} - {*config.AGENT_HOMES}:
-        if value := str(variables.get(name, "")).replace("\0", ""):
-            os.environ[name] = f"{config.get(name)}:{value}" if name == _EXCLUDE else value
-
-
-def faults() -> list[str]:
-    """Of the settings in force, those for which a capture would be refused."""
-    checks: list[Callable[[], object]] = [permissions.umask_setting, config.host]
-    checks += [partial(config.size, f"AFTERLOG_{name}", 0) for name in ("MAX_BYTES", "SWEEP_MAX_BYTES")]
-    checks += [
-        partial(config.flag, f"AFTERLOG_{name}") for name in ("GIT_GUARD", "LEDGERS", "MASK_HOME", "REQUIRE_REPO")
-    ]
-    found = []
-    for check in checks:
-        try:
-            check()
-        except Refused as error:
-            found.append(str(error))
-    return found
+    """Takes on the settings that an agent gives to its hooks, since sweeps must go by them too."""
+    for name, setting in _SAVED.items():
+        value = str(variables.get(name, "")).replace("\0", "")
+        if value and setting not in config.AGENT_HOMES.values():
+            os.environ[name] = f"{setting.text()}:{value}" if setting is config.EXCLUDE else value
 
 
 def in_force() -> dict[str, str]:
-    settings = {name: config.path(os.environ[name]) for name in _PATHS if os.environ.get(name)}
-    settings |= {name: os.environ[name] for name in _PLAIN if os.environ.get(name)}
-    if _EXCLUDE in settings:
-        settings[_EXCLUDE] = ":".join(dict.fromkeys(map(config.path, filter(None, settings[_EXCLUDE].split(":")))))
-    if not any(map(config.get, config.ROOT_SETTINGS)) and config.root() != config.path("~/.local/share/afterlog"):
-        settings["AFTERLOG_ROOT"] = config.root()
+    """Gives the settings that the environment holds, as config.env should have them."""
+    settings = {name: setting.lasting(os.environ[name]) for name, setting in _SAVED.items() if os.environ.get(name)}
+    if not config.ROOT.text() and config.root() != dirs.absolute("~/.local/share/afterlog"):
+        settings[config.ROOT.name] = config.root()
     return settings
 
 
 def change(settings: dict[str, str]) -> Change:
-    """An empty value takes a setting out."""
-    file = Change(os.path.join(config.config_dir(), "config.env"))
+    """Plans the change to config.env. An empty value takes a setting out."""
+    file = Change(config.file_path())
     text = file.before or ""
     saved = dotenv_values(stream=io.StringIO(text, newline=None))
     differing = {name: value for name, value in settings.items() if (saved.get(name) or "") != value}

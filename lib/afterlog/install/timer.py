@@ -11,6 +11,7 @@ import sys
 from contextlib import suppress
 
 from .. import config
+from ..base import dirs
 from ..base.spawn import locate
 from . import location
 from .change import Change
@@ -25,7 +26,7 @@ def _command() -> list[str]:
 
 def _environment() -> dict[str, str]:
     """What config.env cannot hold: where it and the key are, and where git and the user's filter are."""
-    folders = os.environ.get("PATH", "") if config.get("AFTERLOG_FILTER") else os.path.dirname(locate("git") or "")
+    folders = os.environ.get("PATH", "") if config.FILTER.text() else os.path.dirname(locate("git") or "")
     path = dict.fromkeys(folder for folder in f"{folders}:/usr/bin:/bin".split(":") if folder.startswith("/"))
     return {"PATH": ":".join(path), **{name: os.environ[name] for name in _FOLDERS if os.environ.get(name)}}
 
@@ -88,7 +89,7 @@ class Systemd(Timer):
     _TIMER = "afterlog-sweep.timer"
 
     def __init__(self) -> None:
-        units = os.path.join(os.path.dirname(config.config_dir()), "systemd/user")
+        units = os.path.join(os.path.dirname(dirs.config()), "systemd/user")
         self.paths = (f"{units}/afterlog-sweep.service", f"{units}/{self._TIMER}")
         self._wanted = f"{units}/timers.target.wants/{self._TIMER}"
 
@@ -129,7 +130,7 @@ class Launchd(Timer):
     _LABEL = "afterlog.sweep"
 
     def __init__(self) -> None:
-        self.paths = (config.path(f"~/Library/LaunchAgents/{self._LABEL}.plist"),)
+        self.paths = (dirs.absolute(f"~/Library/LaunchAgents/{self._LABEL}.plist"),)
         self._domain = f"gui/{os.getuid()}"
 
     def contents(self) -> list[str]:

@@ -9,33 +9,33 @@ from .. import config
 from ..archive import layout, sessions, tombstones
 from ..archive.books import Books
 from ..archive.folder import Folder
-from ..archive.permissions import Access
+from ..archive.permissions import Permissions
 from ..archive.transaction import Transaction
-from ..base import clock, ids, jsonio
+from ..base import clock, dirs, ids, jsonio
 
 
 def forget(root: str, session: str) -> None:
     """The copies that were pulled from other hosts go too."""
-    access, folder = Access(root), Folder(root, session)
-    with Transaction(folder, access):
-        _bury(root, access, {session}, {session: (config.host(), config.user())})
+    permissions, folder = Permissions(root), Folder(root, session)
+    with Transaction(folder, permissions):
+        _bury(root, permissions, {session}, {session: (config.host(), dirs.user())})
         _empty(folder)
     for pulled in sessions.roots(root)[1:]:
-        drop(pulled, access, {session}, {})
+        drop(pulled, permissions, {session}, {})
 
 
-def drop(root: str, access: Access, names: set[str], marked: dict[str, tuple[str, str]]) -> None:
+def drop(root: str, permissions: Permissions, names: set[str], marked: dict[str, tuple[str, str]]) -> None:
     """Removes sessions from one root. marked: those that get a tombstone, and who forgot each."""
-    _bury(root, access, names | marked.keys(), marked)
+    _bury(root, permissions, names | marked.keys(), marked)
     for folder in (Folder(root, name) for name in names):
         if folder.exists():
-            with Transaction(folder, access):
+            with Transaction(folder, permissions):
                 _empty(folder)
 
 
-def _bury(root: str, access: Access, names: set[str], marked: dict[str, tuple[str, str]]) -> None:
+def _bury(root: str, permissions: Permissions, names: set[str], marked: dict[str, tuple[str, str]]) -> None:
     shared = Folder(root, ids.SHARED_FOLDER)
-    with Transaction(shared, access) as transaction:
+    with Transaction(shared, permissions) as transaction:
         for session, (host, user) in marked.items():
             record = {"session_id": session, "at": clock.stamp(), "host": host, "user": user}
             transaction.put(tombstones.name(session), [jsonio.dumps(record) + b"\n"])

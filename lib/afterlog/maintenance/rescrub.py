@@ -11,7 +11,7 @@ from ..archive import layout, manifest
 from ..archive.books import Books
 from ..archive.cursor import Cursor
 from ..archive.folder import Folder
-from ..archive.permissions import Access
+from ..archive.permissions import Permissions
 from ..archive.segments import Segments
 from ..archive.transaction import Transaction
 from ..base import clock, encoding, ids, jsonio
@@ -67,7 +67,7 @@ class Scrub:
         return any(changes) and not is_image
 
     def _locked(self, folder: Folder, change: Callable[[SessionWriter], None]) -> None:
-        with Transaction(folder, Access(folder.root)) as transaction:
+        with Transaction(folder, Permissions(folder.root)) as transaction:
             if folder.manifest():  # else it has just been forgotten
                 change(writer := SessionWriter(transaction, "", ""))
                 writer.commit()
@@ -130,7 +130,7 @@ class Scrub:
                     "fault": None,
                 }
                 if not self._is_dry:
-                    with Transaction(folder, Access(folder.root)) as transaction:
+                    with Transaction(folder, Permissions(folder.root)) as transaction:
                         (books := Books(transaction)).rewrite(name, scrubbed)
                         books.record["cleaned"] = {"at": clock.after(books.record.get("cleaned", {}).get("at"))}
                         books.commit()
@@ -150,7 +150,7 @@ def _shared_placeholder(line: bytes, reason: str) -> bytes:
 
 def dismiss_reminder(folder: Folder) -> None:
     """For a user who no longer has the values that `status` asks for."""
-    with Transaction(folder, Access(folder.root)) as transaction:
+    with Transaction(folder, Permissions(folder.root)) as transaction:
         (writer := SessionWriter(transaction, "", "")).manifest.pop("rescrub_due", None)
         writer.commit()
 

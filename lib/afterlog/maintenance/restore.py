@@ -11,10 +11,10 @@ from ..agents.base import Agent
 from ..archive import layout
 from ..archive.cursor import Cursor
 from ..archive.folder import Folder
-from ..archive.permissions import Access
+from ..archive.permissions import Permissions
 from ..archive.segments import Segments
 from ..archive.transaction import Transaction
-from ..base import encoding
+from ..base import atomic, dirs, encoding
 from ..base.errors import Refused
 from ..base.files import signature
 from ..base.lines import MAX_LINE, blocks, count_lines, each_line
@@ -34,12 +34,12 @@ def restore(session: Session, transcript: str, cwd: str, home: str | None = None
     agent, folder = session.agent.at(home), session.folder
     path = agent.restore_path(agent.home(), session.name, cwd, session.summary["started_at"] or "")
     if live := ([path] if os.path.lexists(path) else []) or ([] if home else agent.transcripts_of(session.name)):
-        raise Refused(f"{config.contract(live[0])} is there already, and is left as it is")
+        raise Refused(f"{dirs.contract(live[0])} is there already, and is left as it is")
     is_ours = folder.root == config.root() and os.stat(folder.path).st_uid == os.geteuid()
     if home or not is_ours or not folder.manifest():
         return _write_all(agent, session, transcript, path, cwd, None, with_versions=bool(home))
     # Under the lock, so that no capture finds the new files before their cursors have moved.
-    with Transaction(folder, Access(folder.root)) as transaction:
+    with Transaction(folder, Permissions(folder.root)) as transaction:
         restored = _write_all(agent, session, transcript, path, cwd, transaction)
         transaction.commit()
     return restored
@@ -103,14 +103,4 @@ def _ended(lines: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _create(path: str, content: Iterable[bytes]) -> None:
-    state.make_dirs(os.path.dirname(path))
-    temporary = os.path.join(os.path.dirname(path), f".afterlog-{os.getpid()}.tmp")
-    try:
-        with open(temporary, "xb") as file:
-            file.writelines(content)
-            file.flush()
-            os.fsync(file.fileno())
-        os.link(temporary, path)  # unlike a rename, it fails if the agent has made the file meanwhile
-    finally:
-        if os.path.lexists(temporary):
-            os.unlink(temporary)
+    atomic.write(path, content, replace=False)  # the agent may have made the file meanwhile

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from .. import config
+from ..base import dirs
 from ..base.errors import Refused
 from ..base.files import Missing, read_text
 from ..base.jsonio import Json
@@ -82,4 +82,4 @@ def _strings(document: Json, key: str, path: str) -> list[str]:
 
 
 def _fault(path: str, fault: str) -> Refused:
-    return Refused(f"{config.contract(path)}: {fault}")
+    return Refused(f"{dirs.contract(path)}: {fault}")

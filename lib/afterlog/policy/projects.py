@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import os
 
-from .. import config, state
-from ..base import git
+from .. import config, notes
+from ..base import dirs, git
 from ..base.jsonio import Json
 
 TYPE_CHECKING = False
@@ -22,43 +22,37 @@ _EXCLUDED = "not captured: its directory is listed in AFTERLOG_EXCLUDE"
 
 
 def remembered_transcript(session: str) -> str:
-    return config.expand(state.Notes("places").get(session).get("transcript", ""))
+    return dirs.expand(notes.PLACES.get(session).get("transcript", ""))
 
 
 def remembered_directories(session: str) -> list[str]:
-    return [config.expand(directory) for directory in state.Notes("places").get(session).get("directories", [])]
+    return [dirs.expand(directory) for directory in notes.PLACES.get(session).get("directories", [])]
 
 
 def remember(session: str, places: Json, is_clean: Callable[[str], bool]) -> None:
     """Called by redact, which alone can tell whether a path may be written down. A transcript names the others."""
     transcript = places["transcript"] if is_clean(places["transcript"]) else ""
     note = {"directories": list(filter(is_clean, places["directories"])), "transcript": transcript}
-    if note != state.Notes("places").get(session):
-        state.Notes("places").put(session, note)
+    if note != notes.PLACES.get(session):
+        notes.PLACES.put(session, note)
 
 
 def forget_places(session: str, values: list[bytes]) -> None:
     """Those that hold any of the values."""
-    if values and (note := state.Notes("places").get(session)):
+    if values and (note := notes.PLACES.get(session)):
         remember(session, note, lambda place: not any(value in os.fsencode(place) for value in values))
-
-
-def forget(session: str) -> None:
-    for kind in ("places", "sessions"):
-        state.Notes(kind).drop(session)
 
 
 def _exclusion(directories: list[str]) -> str:
     """The entry of the setting that excludes any of them."""
-    excluded = (config.path(entry) for entry in config.get("AFTERLOG_EXCLUDE").split(":") if entry)
-    return next((e for e in excluded if any(config.below(directory, e) is not None for directory in directories)), "")
+    excluded = config.EXCLUDE.get()
+    return next((e for e in excluded if any(dirs.below(directory, e) is not None for directory in directories)), "")
 
 
 class Project:
     def __init__(self, job: Json, from_transcript: Callable[[], list[str]]) -> None:
         self.is_live = "payload" in job or bool(job.get("live"))
-        notes = state.Notes("sessions")
-        note, known = notes.get(job["session"]), remembered_directories(job["session"])
+        note, known = notes.VERDICTS.get(job["session"]), remembered_directories(job["session"])
         given = [job[field] for field in ("cwd", "project_dir") if job.get(field)]
         recorded = [] if "payload" in job else from_transcript()
         # A file captured by hand belongs where it says it does, if that place exists here.
@@ -68,11 +62,9 @@ class Project:
         self.top = git.work_tree(found[0]) if found else None
 
         self.skipped = ""
-        if exclusion := _exclusion([*self.directories, *filter(None, [config.expand(note.get("exclusion", ""))])]):
+        if exclusion := _exclusion([*self.directories, *filter(None, [dirs.expand(note.get("exclusion", ""))])]):
             self.skipped = _EXCLUDED
-        elif config.flag("AFTERLOG_REQUIRE_REPO") and not (
-            self.top or (not self.is_live and note.get("in_repository"))
-        ):
+        elif config.REQUIRE_REPO.get() and not (self.top or (not self.is_live and note.get("in_repository"))):
             self.skipped = _NO_REPOSITORY
         elif not self.is_live and not given:
             self.skipped = note.get("skipped", "")
@@ -81,10 +73,10 @@ class Project:
         if "payload" in job:
             # The first directory stays as it is, for the manifest; of later ones the top is enough.
             tops = [git.work_tree(directory) or directory for directory in given]
-            places = [config.contract(place) for place in dict.fromkeys([*(known or given[:1]), *tops])]
-            transcript = config.contract(job.get("transcript", ""))
+            places = [dirs.contract(place) for place in dict.fromkeys([*(known or given[:1]), *tops])]
+            transcript = dirs.contract(job.get("transcript", ""))
             self.places = {"directories": places[:_MAX_REMEMBERED], "transcript": transcript}
             in_repository = bool(self.top or note.get("in_repository"))
-            current = {"in_repository": in_repository, "skipped": self.skipped, "exclusion": config.contract(exclusion)}
+            current = {"in_repository": in_repository, "skipped": self.skipped, "exclusion": dirs.contract(exclusion)}
             if current != note:
-                notes.put(job["session"], current, durable=bool(self.skipped))
+                notes.VERDICTS.put(job["session"], current, durable=bool(self.skipped))

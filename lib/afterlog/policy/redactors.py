@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from .. import config, state
-from ..base import git
+from .. import config, notes
+from ..base import dirs, git
 from ..base.errors import Refused
 from ..base.files import Missing, read_text
 from ..redaction.engine import Redactor
@@ -17,7 +17,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence
 
-MASKS = ("name", "email", "ip")
 _MAX_ENV_BYTES = 1 << 20
 _NOT_REAL = ("example", "sample", "template", "dist", "tpl")
 
@@ -29,9 +28,7 @@ class Redactors:
         self, secrets_only: bool = False, no_context: bool = False, masks: str = "", rules_file: str = ""
     ) -> None:
         self._secrets_only, self._no_context, self._rules_file = secrets_only, no_context, rules_file
-        self._masks = {mask.strip() for mask in (masks or config.get("AFTERLOG_MASK")).split(",")} - {""}
-        if not self._masks <= set(MASKS):
-            raise Refused(f"AFTERLOG_MASK may list only {', '.join(MASKS)}")
+        self._masks = set(masks.split(",")) if masks else config.MASK.get()
         self.rules = Rules()
         self.extra_values: list[bytes] = []
         self._made: dict[tuple[object, ...], tuple[Redactor, list[str]]] = {}
@@ -59,7 +56,7 @@ class Redactors:
 
     def policy(self, directories: Sequence[str], live: bool, missing: list[str]) -> Policy:
         policy = Policy()
-        own = os.path.join(config.config_dir(), "pii.json")
+        own = os.path.join(dirs.config(), "pii.json")
         pii.apply(pii.read(own, trusted=True) or {}, own, True, policy)
         if self._rules_file:
             if (document := pii.read(self._rules_file, trusted=True)) is None:
@@ -83,7 +80,7 @@ class Redactors:
         return policy
 
     def _add_identity(self, tops: list[str], policy: Policy) -> None:
-        if config.flag("AFTERLOG_MASK_HOME", True):
+        if config.MASK_HOME.get():
             policy.homes = _homes()
         policy.patterns += [Pattern(*OPTIONAL_PATTERNS[mask]) for mask in sorted(self._masks - {"name"})]
         if self._no_context:
@@ -99,15 +96,15 @@ class Redactors:
 
 
 def _homes() -> list[bytes]:
-    home = os.path.normpath(config.home())
-    names = {config.user()} | ({os.path.basename(home)} if os.path.dirname(home) in ("/home", "/Users") else set())
+    home = os.path.normpath(dirs.home())
+    names = {dirs.user()} | ({os.path.basename(home)} if os.path.dirname(home) in ("/home", "/Users") else set())
     paths = {home, os.path.realpath(home), *(f"{parent}/{name}" for parent in ("/home", "/Users") for name in names)}
     return sorted(map(os.fsencode, paths))
 
 
 def _apply_project_rules(top: str, live: bool, policy: Policy) -> None:
     """The last good rules stand in when the work tree is gone, or has moved on since the session."""
-    remembered, documents = state.Notes("projects"), {}
+    remembered, documents = notes.PROJECT_RULES, {}
     for name in pii.IN_PROJECT:
         path = os.path.join(top, name)
         if (document := pii.read(path, trusted=False)) is not None:

@@ -11,7 +11,7 @@ from ..agents.base import ARCHIVE_EVENTS
 from ..archive import layout, tombstones
 from ..archive.cursor import token
 from ..archive.folder import Folder
-from ..base import clock, encoding, git, ids, jsonio, program
+from ..base import clock, dirs, encoding, git, ids, jsonio, program
 from ..base.errors import Refused, reason_of
 from ..base.files import File, Missing, Readable, TooLarge, capped
 from ..base.jsonio import Json
@@ -140,7 +140,7 @@ class JobReader:
         if project.skipped and self._session != ids.SHARED_FOLDER:
             self._refuse("skipped", project.skipped)
             return False
-        directories = [config.contract(directory) for directory in project.directories]
+        directories = [dirs.contract(directory) for directory in project.directories]
         self._common["project"] = {"directories": directories, "live": project.is_live}
         self._places = project.places
         if not project.is_live:
@@ -155,7 +155,7 @@ class JobReader:
     def _send_event(self) -> None:
         if "payload" not in self._job or self._event not in events.HOOKED:
             return
-        if config.flag("AFTERLOG_LEDGERS", True):
+        if config.LEDGERS.get():
             self._item("event", [jsonio.dumps(self._job["payload"]) + b"\n"], opens=not self._is_pass)
         if self._event in _BINDING_EVENTS or not self._folder.size(layout.BINDINGS):
             from ..archive import bindings

@@ -6,7 +6,7 @@ from .. import config, log
 from ..archive import layout, manifest, tombstones
 from ..archive.books import Books, Stale
 from ..archive.folder import Folder
-from ..archive.permissions import Access
+from ..archive.permissions import Permissions
 from ..archive.transaction import Transaction
 from ..base import ids, jsonio, program
 from ..base.errors import Refused, reason_of
@@ -82,14 +82,14 @@ class Batch:
             return
         before = dict(self.report)
         try:
-            access = Access(folder.root)
-            with Transaction(folder, access) as transaction:
+            permissions = Permissions(folder.root)
+            with Transaction(folder, permissions) as transaction:
                 if tombstones.has(folder):  # it was forgotten while these items were on their way
                     self.report["skipped"] = tombstones.REASON
                 elif self.session == ids.SHARED_FOLDER:
                     self._adopt_shared(Books(transaction), items)
                 else:
-                    self._write(SessionWriter(transaction, self._agent, self._rules), items, done, access)
+                    self._write(SessionWriter(transaction, self._agent, self._rules), items, done, permissions)
         except (Refused, OSError) as error:
             self.report = before
             reason = reason_of(error)
@@ -104,7 +104,7 @@ class Batch:
                 self.report["stale"] = True
         books.commit()
 
-    def _write(self, writer: SessionWriter, items: list[Item], done: Item | None, access: Access) -> None:
+    def _write(self, writer: SessionWriter, items: list[Item], done: Item | None, permissions: Permissions) -> None:
         shared: list[tuple[str, bytes]] = []
         changed: list[str] = []
         for item in [*items, *([done] if done else [])]:
@@ -123,7 +123,7 @@ class Batch:
             self._untraced = []
         writer.commit()
         if shared:
-            with Transaction(Folder(config.root(), ids.SHARED_FOLDER), access) as transaction:
+            with Transaction(Folder(config.root(), ids.SHARED_FOLDER), permissions) as transaction:
                 books = Books(transaction)
                 for name, line in shared:
                     books.append(name, Readable(line))
@@ -138,7 +138,7 @@ class Batch:
         except (Refused, OSError) as error:
             self.refuse(item.name, f"cannot write to the archive: {reason_of(error)}", item.meta.get("source"))
             return False
-        if item.outline and item.outline.remarks and config.flag("AFTERLOG_LEDGERS", True):
+        if item.outline and item.outline.remarks and config.LEDGERS.get():
             from . import feedback
 
             feedback.write(writer.books, item.outline, self._agent)

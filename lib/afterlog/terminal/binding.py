@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from .. import agents, config
+from ..base import dirs
 from ..base.jsonio import Json
 from . import episode, process, team, tmux
 
@@ -39,12 +40,12 @@ def _line(job: Json, last: Json) -> Json:
         "cwd": job["cwd"],
         "transcript_path": job["transcript"],
         "host": config.host(),
-        "user": config.user(),
+        "user": dirs.user(),
         "boot_id": process.boot_id(),
         "pid": job.get("pid"),
         "pid_started": job.get("pid_started"),
         "argv": argv,
-        "launch_alias": config.get_either("LAUNCH_ALIAS"),
+        "launch_alias": config.LAUNCH_ALIAS.text(),
         "name": name,
         "tmux": place,
         "team": team.resolve(job["cwd"], names, declared),
@@ -58,6 +59,6 @@ def _place(last: Json) -> tuple[Json | None, str]:
     except tmux.PaneGone:
         socket, _, pane_id = tmux.inherited()
         known, known_team = last.get("tmux") or {}, last.get("team") or {}
-        if (config.expand(known.get("socket", "")), known.get("pane_id")) != (socket, pane_id):
+        if (dirs.expand(known.get("socket", "")), known.get("pane_id")) != (socket, pane_id):
             return None, ""
         return known, known_team["id"] if known_team.get("source") == "declared" else ""

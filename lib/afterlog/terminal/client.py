@@ -9,6 +9,7 @@ import os
 import time
 from contextlib import contextmanager, suppress
 
+from .. import config
 from ..base.jsonio import Json
 from . import process
 
@@ -18,15 +19,7 @@ if TYPE_CHECKING:
 
     from ..agents.base import Agent
 
-_OF_A_TERMINAL = (
-    "TMUX",
-    "TMUX_PANE",
-    *(
-        prefix + name
-        for name in ("TEAM", "LAUNCH_ALIAS", "CHRONICLE_PROD_EPISODE")
-        for prefix in ("AFTERLOG_", "MIADI_")
-    ),
-)
+_OF_A_TERMINAL = ("TMUX", "TMUX_PANE", *(name for each in config.SETTINGS if each.per_terminal for name in each.names))
 _START_UP_SECONDS = 15
 
 

@@ -5,28 +5,30 @@ from __future__ import annotations
 import os
 
 from .. import config
+from ..base import dirs
 from ..base.jsonio import Json
 
 
 def resolve(cwd: str, argv: list[str]) -> Json | None:
-    if root := config.get_either("CHRONICLE_ROOT"):
-        added = [("add-dir", os.path.join(cwd, config.expand(path))) for path in added_directories(argv)]
+    if root := config.CHRONICLE_ROOT.get():
+        added = [("add-dir", os.path.join(cwd, dirs.expand(path))) for path in added_directories(argv)]
         for source, path in [*added, ("cwd", cwd)]:
-            if _is_episode(name := (config.below(path, config.path(root)) or "").partition("/")[0]):
+            if _is_episode(name := (dirs.below(path, root) or "").partition("/")[0]):
                 return {"id": name, "source": source}
-    declared = os.path.basename(config.get_either("CHRONICLE_PROD_EPISODE").rstrip("/"))
+    declared = os.path.basename(config.EPISODE.text().rstrip("/"))
     return {"id": declared, "source": "declared"} if _is_episode(declared) else None
 
 
 def added_directories(argv: list[str]) -> list[str]:
-    """--add-dir takes every argument up to the next flag."""
+    """Finds the values of --add-dir, which takes every argument up to the next flag."""
     found, is_taking = [], False
     for argument in argv:
         if argument == "--":
             break
         if argument.startswith("-"):
             is_taking = argument == "--add-dir"
-            found += [argument.removeprefix("--add-dir=")] if argument.startswith("--add-dir=") else []
+            if argument.startswith("--add-dir="):
+                found.append(argument.removeprefix("--add-dir="))
         elif is_taking:
             found.append(argument)
     return [path for path in found if path]

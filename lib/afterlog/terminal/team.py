@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from .. import config
-from ..base import jsonio
+from ..base import dirs, jsonio
 from ..base.errors import Refused
 from ..base.files import Missing, read_text
 from ..base.jsonio import Json
@@ -17,7 +17,7 @@ _LISTS = ("sessions", "folders", "name_patterns")
 
 def resolve(cwd: str, names: list[str], from_tmux: str) -> Json:
     """names: the tmux session's and the agent session's."""
-    if declared := config.get_either("TEAM") or from_tmux:
+    if declared := config.TEAM.text() or from_tmux:
         return {"id": declared, "source": "declared"}
     try:
         teams = _read()
@@ -32,11 +32,11 @@ def resolve(cwd: str, names: list[str], from_tmux: str) -> Json:
 
 
 def _read() -> list[Json]:
-    kit = config.get_either("ORCHESTRATION_KIT_ROOT")
-    path = config.get_either("TEAMS_FILE") or (kit and f"{kit}/teams/teams.json")
+    kit = config.ORCHESTRATION_KIT_ROOT.get()
+    path = config.TEAMS_FILE.get() or (kit and f"{kit}/teams/teams.json")
     if not path:
         raise Missing
-    teams = (jsonio.record(read_text(config.path(path), _MAX_BYTES, follow=True)) or {}).get("teams")
+    teams = (jsonio.record(read_text(path, _MAX_BYTES, follow=True)) or {}).get("teams")
     if not isinstance(teams, list):
         raise ValueError
     named = (team for team in teams if isinstance(team, dict) and isinstance(team.get("id"), str))
@@ -53,8 +53,8 @@ def _by_session(teams: list[Json], _cwd: str, names: list[str]) -> Json | None:
 
 def _by_folder(teams: list[Json], cwd: str, _names: list[str]) -> Json | None:
     def depth(team: Json) -> int:
-        folders = (config.expand(folder) for folder in team["folders"])
-        return max((len(os.path.normpath(f)) for f in folders if config.below(cwd, f) is not None), default=0)
+        folders = (dirs.expand(folder) for folder in team["folders"])
+        return max((len(os.path.normpath(f)) for f in folders if dirs.below(cwd, f) is not None), default=0)
 
     best = max(teams, key=depth, default=None)
     return best if best and depth(best) else None

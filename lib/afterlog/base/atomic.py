@@ -1,0 +1,54 @@
+"""Writes a whole file so that a reader sees all of it or none. The archive's own files go by its transactions."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from . import dirs
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+
+def fill(descriptor: int, content: Iterable[bytes], durable: bool = True) -> None:
+    """Writes content to an open file, and closes it."""
+    with open(descriptor, "wb", 1 << 16) as file:  # the content may come line by line
+        file.writelines(content)
+        file.flush()
+        if durable:
+            os.fsync(descriptor)
+
+
+def write(
+    path: str, content: Iterable[bytes], *, replace: bool = True, durable: bool = True, temporary: str = ""
+) -> None:
+    """Writes a temporary file beside path, and moves it there. A file that it replaces hands on its mode and owner.
+
+    Without replace, a file that is there raises FileExistsError.
+    temporary is a name that the caller has to itself. Used again and again, it lets kills leave no pile.
+    """
+    folder = os.path.dirname(path)
+    dirs.make(folder)
+    temporary = os.path.join(folder, temporary or f".afterlog-{os.getpid()}.tmp")
+    try:
+        fill(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NOFOLLOW, 0o600), content, durable)
+        if replace:
+            _inherit(path, temporary)
+            os.rename(temporary, path)
+        else:
+            os.link(temporary, path)
+    finally:
+        if os.path.lexists(temporary):
+            os.unlink(temporary)
+
+
+def _inherit(old_path: str, new_path: str) -> None:
+    try:
+        old = os.stat(old_path)
+    except FileNotFoundError:
+        return
+    os.chmod(new_path, stat.S_IMODE(old.st_mode))
+    if os.geteuid() == 0:
+        os.chown(new_path, old.st_uid, old.st_gid)

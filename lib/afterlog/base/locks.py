@@ -1,0 +1,50 @@
+"""The kernel's file locks, which are freed however their holder ends."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+
+from . import dirs
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Self
+
+
+class Lock:
+    """An exclusive lock on a file that is never renamed. Closing it lets go."""
+
+    def __init__(self, descriptor: int) -> None:
+        self.descriptor = descriptor
+
+    @classmethod
+    def at(cls, path: str) -> Self:
+        """Opens a private lock file, and makes it if need be. The lock is not taken yet."""
+        dirs.make(os.path.dirname(path))
+        return cls(os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW | os.O_NONBLOCK, 0o600))
+
+    def try_take(self) -> bool:
+        try:
+            fcntl.flock(self.descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        return True
+
+    def take(self, on_wait: Callable[[], None] | None = None) -> None:
+        """Waits for the lock. on_wait is called first if another process holds it."""
+        if on_wait:
+            if self.try_take():
+                return
+            on_wait()
+        fcntl.flock(self.descriptor, fcntl.LOCK_EX)
+
+    def close(self) -> None:
+        os.close(self.descriptor)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

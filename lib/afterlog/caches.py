@@ -1,0 +1,73 @@
+"""Disposable files: those in the cache folder, and the scratch folder of push and pull."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import sys
+from hashlib import sha256
+
+from . import state
+from .base import dirs
+from .base.errors import Refused
+from .base.files import read_whole
+from .base.locks import Lock
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+USAGE = "usage"
+_OF_THE_ARCHIVE = (USAGE,)
+_CHECKSUM_BYTES = 32
+
+
+class Cache:
+    """Plain values in one file, under a checksum that also covers what they were made by."""
+
+    def __init__(self, name: str, made_by: str) -> None:
+        self._path, self._made_by = _path(name), f"{made_by} {sys.version}".encode()
+
+    def _checksum(self, content: bytes) -> bytes:
+        return sha256(self._made_by + content).digest()
+
+    def load(self) -> Any:
+        """Gives what was saved, or None if that is missing, damaged or out of date."""
+        try:
+            saved = read_whole(self._path, 4 << 30)
+        except Refused:
+            return None
+        checksum, content = saved[:_CHECKSUM_BYTES], saved[_CHECKSUM_BYTES:]
+        return marshal.loads(content) if checksum == self._checksum(content) else None
+
+    def save(self, value: Any) -> None:
+        content = marshal.dumps(value)
+        try:
+            state.replace(self._path, self._checksum(content) + content)
+        except OSError:
+            pass  # the next run is only slower
+
+
+def _path(name: str) -> str:
+    return os.path.join(dirs.cache(), name)
+
+
+def scratch() -> str:
+    """Gives the folder in which a transfer lays files out. It is always the same, so that kills leave no pile."""
+    return state.path("transfer")
+
+
+def scratch_lock() -> Lock:
+    return Lock.at(scratch() + ".lock")
+
+
+def drop_archive_copies() -> None:
+    """Removes all that was derived from the archive, which may hold what has just been taken out of it."""
+    import shutil
+
+    for path in filter(os.path.lexists, map(_path, _OF_THE_ARCHIVE)):
+        os.unlink(path)
+    if os.path.isdir(scratch()):
+        with scratch_lock() as lock:
+            if lock.try_take():  # a live transfer clears up after itself
+                shutil.rmtree(scratch())

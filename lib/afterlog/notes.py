@@ -1,0 +1,68 @@
+"""The registry of the notes that afterlog keeps in the state folder."""
+
+from __future__ import annotations
+
+import os
+from hashlib import blake2b
+
+from . import state
+from .base import dirs, jsonio
+from .base.jsonio import Json
+
+_OF_SESSIONS: list[Notes] = []
+
+
+class Notes:
+    """One kind of note: a folder of JSON objects. Their names are hashed, so any text can be one."""
+
+    def __init__(self, folder: str, by_session: bool = False) -> None:
+        """by_session: each is named by a session's id, and goes when that session is forgotten."""
+        self._folder = folder
+        if by_session:
+            _OF_SESSIONS.append(self)
+
+    def _path(self, name: str) -> str:
+        hashed = blake2b(name.encode(errors="surrogatepass"), digest_size=12).hexdigest()
+        return state.path(f"{self._folder}/{hashed}.json")
+
+    def _paths(self) -> list[str]:
+        return sorted(entry.path for entry in dirs.entries(state.path(self._folder)) if entry.name.endswith(".json"))
+
+    def get(self, name: str) -> Json:
+        content = state.read(self._path(name))
+        return (jsonio.record(content) or {}) if content else {}
+
+    def all(self) -> list[Json]:
+        return [note for path in self._paths() if (note := jsonio.record(state.read(path)))]
+
+    def put(self, name: str, note: Json, durable: bool = False) -> None:
+        try:
+            state.replace(self._path(name), jsonio.dumps(note) + b"\n", durable)
+        except OSError:
+            pass
+
+    def drop(self, name: str) -> None:
+        try:
+            os.unlink(self._path(name))
+        except OSError:
+            pass
+
+    def clear(self) -> None:
+        for path in self._paths():
+            os.unlink(path)
+
+
+PLACES = Notes("places", by_session=True)  # its directories and its transcript, for sweeps
+VERDICTS = Notes("sessions", by_session=True)  # whether its hooks found it excluded, or in a repository
+REFUSALS = Notes("refusals", by_session=True)  # what its last pass could not store
+WATCHERS = Notes("watchers", by_session=True)  # the worker that watches it for late lines
+PROJECT_RULES = Notes("projects")  # by work tree: its last good pii.json
+RUNS = Notes("runs")  # when a hook and a sweep last worked
+SWEEPS = Notes("sweeps")  # by root and settings: the sessions that were whole at the last sweep
+INSTALLS = Notes("installs")  # by settings file: what install did that the file alone does not tell
+REMOTES = Notes("remotes")  # by verb and remote: the folders that were in step
+
+
+def forget(session: str) -> None:
+    for kind in _OF_SESSIONS:
+        kind.drop(session)
