@@ -3,84 +3,148 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
 
+from afterlog import agents, commands, launch
+
 LIB = Path(__file__).resolve().parent.parent / "lib"
 SOURCES = {".".join(path.relative_to(LIB).with_suffix("").parts): path for path in LIB.glob("afterlog/**/*.py")}
 MODULES = {name.removesuffix(".__init__"): name for name in SOURCES}
+TREES = {module: ast.parse(SOURCES[source].read_bytes()) for module, source in MODULES.items()}
+
+# A module imports only from its own room or from a lower floor. The ground floor's loose modules are one room.
+FLOORS = [
+    ["base"],
+    ["redaction", "common"],
+    ["agents"],
+    ["archive", "policy", "terminal"],
+    ["source", "seal", "store", "history"],
+    ["capture", "maintenance"],
+    ["fleet", "install"],
+    ["filters", "commands", "git_guard"],
+    ["launch"],
+]
+COMMON = ("caches", "config", "jobs", "log", "notes", "schema", "state", "stream")
+# What each module that imports by name can load.
+LOADED_BY_NAME = {
+    "afterlog.agents": {f"afterlog.agents.{name}" for name in agents.NAMES},
+    "afterlog.commands": {f"afterlog.commands.{verb}" for verb in commands.VERBS},
+    "afterlog.launch": {f"afterlog.{module}" for module in launch.MODULES.values()},
+}
+NETWORK = {"socket", "ssl", "http", "urllib", "ftplib", "smtplib", "asyncio"}
 
 
-def imports_of(module: str) -> set[str]:
-    """Those inside functions too. Ours by their full name, others by their top level."""
-    source = MODULES[module]
+def imports_of(module, nodes):
+    """Gives ours by their full name, and others by their top level."""
     names = set()
-    for node in ast.walk(ast.parse(SOURCES[source].read_bytes())):
+    for node in nodes:
         if isinstance(node, ast.Import):
             names |= {alias.name for alias in node.names}
         elif isinstance(node, ast.ImportFrom):
-            base = resolve_name("." * node.level + (node.module or ""), source.rpartition(".")[0])
-            names |= {base, *(f"{base}.{alias.name}" for alias in node.names)}
+            base = resolve_name("." * node.level + (node.module or ""), MODULES[module].rpartition(".")[0])
+            names |= {f"{base}.{alias.name}" if f"{base}.{alias.name}" in MODULES else base for alias in node.names}
     return {name if name in MODULES else name.partition(".")[0] for name in names}
 
 
-IMPORTS = {module: imports_of(module) for module in MODULES}
+# Those inside functions and those for the type checker too.
+IMPORTS = {m: imports_of(m, ast.walk(tree)) | LOADED_BY_NAME.get(m, set()) for m, tree in TREES.items()}
 
 
-def within(part: str) -> set[str]:
-    found = {module for module in MODULES if f"{module}.".startswith(f"afterlog.{part}.")}
-    assert found, f"no module is named {part}"
+def room_of(module):
+    room = module.split(".")[1]
+    return "common" if room in COMMON else room
+
+
+def floor_of(module):
+    [floor] = [number for number, rooms in enumerate(FLOORS) if room_of(module) in rooms]
+    return floor
+
+
+def within(*parts):
+    found = {module for module in MODULES for part in parts if f"{module}.".startswith(f"afterlog.{part}.")}
+    assert found, f"no module is named {parts}"
     return found
 
 
-def reached_from(modules: set[str]) -> set[str]:
+def reached_from(modules):
+    """Loading a module also loads the packages above it."""
     reached = set(modules)
-    while more := {name for module in reached for name in IMPORTS.get(module, ())} - reached:
+    while True:
+        more = {name for module in reached for name in IMPORTS.get(module, ())}
+        more |= {module.rpartition(".")[0] for module in reached if "." in module}
+        if more <= reached:
+            return reached
         reached |= more
-    return reached
 
 
-@pytest.mark.parametrize("part", ["commands", "filters"])
-def test_nothing_uses_the_programs(part):
-    inside = within(part)
-    assert [module for module in MODULES.keys() - inside if IMPORTS[module] & inside] == []
+def test_imports_point_down():
+    upward = [
+        (module, other)
+        for module in MODULES.keys() - {"afterlog"}
+        for other in IMPORTS[module] & MODULES.keys() - {"afterlog"}
+        if room_of(other) != room_of(module) and floor_of(other) >= floor_of(module)
+    ]
+    assert upward == []
+
+
+def test_no_room_has_a_cycle_at_load_time():
+    TopologicalSorter({module: imports_of(module, tree.body) for module, tree in TREES.items()}).prepare()
+
+
+def test_every_import_by_name_is_accounted_for():
+    def imports_by_name(tree):
+        names = {getattr(node, "id", None) or getattr(node, "attr", None) for node in ast.walk(tree)}
+        return bool(names & {"__import__", "import_module"})
+
+    assert {module for module, tree in TREES.items() if imports_by_name(tree)} == LOADED_BY_NAME.keys()
 
 
 def test_redaction_knows_no_paths():
-    knows_paths = set().union(*map(within, ["config", "state", "log", "base.files", "archive", "agents", "terminal"]))
-    assert reached_from(within("redaction")) & knows_paths == set()
+    ours = reached_from(within("redaction")) & MODULES.keys()
+    allowed = within("redaction", "base.errors", "base.jsonio", "base.lines") | {"afterlog", "afterlog.base"}
+    assert ours - allowed == set()
 
 
-def test_the_archive_knows_no_rules():
-    assert reached_from(within("archive")) & {*within("redaction"), "re2", "hyperscan"} == set()
+def test_the_archive_and_store_know_no_rules():
+    assert reached_from(within("archive", "store")) & {*within("redaction", "policy"), "re2", "hyperscan"} == set()
 
 
 def test_only_the_commands_use_click_and_rich():
-    assert reached_from(MODULES.keys() - within("commands")) & {"click", "rich"} == set()
+    assert reached_from(MODULES.keys() - within("commands", "launch")) & {"click", "rich"} == set()
 
 
 def test_no_network_on_the_capture_path():
-    network = {"socket", "ssl", "http", "urllib", "ftplib", "smtplib", "asyncio"}
-    assert reached_from(within("filters") | within("capture.worker")) & network == set()
+    reached = reached_from(within("filters", "capture", "git_guard"))
+    assert within("agents") - reached == set()
+    assert reached & NETWORK == set()
 
 
-@pytest.mark.parametrize("name", ["payload-parse", "guarded-read", "redact", "store"])
-def test_a_running_filter_loads_neither_click_nor_rich(name, tmp_path):
-    """A dependency could bring them in, which the source does not show."""
-    settings = tmp_path / ".config/afterlog/config.env"
-    settings.parent.mkdir(parents=True)
-    settings.write_text("AFTERLOG_ENGINE=re2\n")
+def loaded_by(name, stdin, home):
     done = subprocess.run(
         [sys.executable, "-I", "-S", "-X", "importtime", LIB / "launch.py", name],
-        input="{}\n",
-        env={"HOME": str(tmp_path), "AFTERLOG_ROOT": str(tmp_path / "archive")},
-        cwd=tmp_path,
+        input=stdin,
+        env={"HOME": str(home), "AFTERLOG_ROOT": str(home / "archive"), "AFTERLOG_ENGINE": "re2"},
+        cwd=home,
         capture_output=True,
-        text=True,
+        check=True,
         timeout=60,
     )
-    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
     assert f"afterlog.filters.{name.replace('-', '_')}" in loaded
-    assert loaded & {"click", "rich"} == set()
+    return done.stdout, loaded
+
+
+@pytest.mark.parametrize("event", ["PostToolUse", "Stop"])
+def test_a_running_pipeline_loads_nothing_slow(event, tmp_path):
+    """A dependency could bring these in, which the source does not show. The typed records must cost nothing."""
+    (transcript := tmp_path / "s.jsonl").write_text('{"type":"user"}\n')
+    data = f'{{"session_id":"s","hook_event_name":"{event}","transcript_path":"{transcript}"}}'.encode()
+    for name in ("payload-parse", "guarded-read", "redact", "store"):
+        data, loaded = loaded_by(name, data, tmp_path)
+        slow = {"click", "rich", "dataclasses", "subprocess", "afterlog.schema", "afterlog.archive.schema"}
+        assert loaded & (slow if name == "redact" else slow | {"typing", "json"}) == set(), name
+    assert (tmp_path / "archive/s/session.json").exists()

@@ -10,6 +10,10 @@ from .base.jsonio import Json
 from .base.locks import Lock
 from .base.program import printable
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .schema import Refusal
+
 _MAX_BYTES = 512 << 10  # and as much again in afterlog.log.1
 _NO_SESSION = ""
 
@@ -45,7 +49,7 @@ def failure(message: str) -> None:
     set_refusals(_NO_SESSION, [{"reason": message}])
 
 
-def set_refusals(session: str, refusals: list[Json], shown: str = "") -> None:
+def set_refusals(session: str, refusals: list[Refusal], shown: str = "") -> None:
     """Replaces a session's refusals: every pass tries all that it lacks."""
     if refusals:
         kept = [{**refusal, "reason": _tidy(refusal["reason"])} for refusal in refusals[:20]]

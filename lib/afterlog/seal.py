@@ -14,10 +14,12 @@ from .redaction.lookahead import with_candidates
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from typing import Any
 
     from .policy.redactors import Redactors
+    from .schema import Begin, Damaged, End
 
-_NAMING = ("job", "session", "agent", "project", "name", "origin")
+_NAMING = ("job", "session", "agent", "project", "name", "origin")  # what a refusal keeps of its item
 _NOTES = ("refusal", "done")  # these hold no data, and must get through when a project's rules are broken
 
 
@@ -37,14 +39,14 @@ class _Sealer:
     def __init__(self, redactors: Redactors) -> None:
         self._redactors = redactors
         self._out = stream.Writer(1, redacted=True, rules=redactors.rules.version)
-        self._raw: Json | None = None  # the begin line of the item in hand
+        self._raw: Begin | None = None  # the begin line of the item in hand
         self._seal: stream.Seal | None = None  # set once its begin line has gone out
         self._redactor: Redactor
         self._progress: Progress
         self._last_reason = ""
         self.failed = False
 
-    def take(self, part: Json | bytes, triggered: set[int] | None = None) -> None:
+    def take(self, part: Begin | End | Damaged | bytes, triggered: set[int] | None = None) -> None:
         try:
             if isinstance(part, bytes):
                 if self._raw:
@@ -61,9 +63,9 @@ class _Sealer:
         except Exception as error:  # one item's fault must not cost the others
             self.refuse(error)
 
-    def _begin(self, raw: Json) -> None:
+    def _begin(self, raw: Begin) -> None:
         self._raw = raw
-        project = raw.get("project") or {}
+        project = raw.get("project") or {"directories": [], "live": True}
         try:
             self._redactor, missing = self._redactors.get(
                 [dirs.expand(directory) for directory in project.get("directories", [])], project.get("live", True)
@@ -76,7 +78,7 @@ class _Sealer:
                 raise
             # Without the project's rules, only what holds nothing of the project may pass.
             self._redactor, missing = self._redactors.fallback(), []
-            meta = {key: value for key, value in raw.get("meta", {}).items() if key in ("reason", "event", "at")}
+            meta: Any = {key: value for key, value in raw.get("meta", {}).items() if key in ("reason", "event", "at")}
             begin = self._redacted({**raw, "meta": meta, "name": ""})
         begin["missing"] = sorted({*raw.get("missing", []), *missing})
         self._progress = Progress(state.key(), raw.get("line", 0), raw.get("carry", ""))
@@ -85,10 +87,12 @@ class _Sealer:
         self._seal = stream.Seal(begin)
         self._out.control(begin)
 
-    def _redacted(self, raw: Json) -> Json:
-        """A begin line with all in it that will be stored redacted, and nothing that only redact needs."""
-        begin = {key: value for key, value in raw.items() if key not in ("project", "places")}
-        fields = {"session_id": raw.get("session"), "agent": raw.get("agent"), "meta": raw.get("meta", {})}
+    def _redacted(self, raw: Begin) -> Begin:
+        """Redacts all of a begin line that will be stored, and takes out what only redact needs."""
+        begin = raw.copy()
+        begin.pop("project", None)
+        begin.pop("places", None)
+        fields: Json = {"session_id": raw.get("session"), "agent": raw.get("agent"), "meta": raw.get("meta", {})}
         try:
             fields = jsonio.loads(self._redactor.redact(jsonio.dumps(fields), Progress()))
             # Our own files' names are fixed. Others may need masking, and must stay distinct when they do.
@@ -105,7 +109,7 @@ class _Sealer:
             begin["agent"] = "unnamed"
         return {**begin, "meta": fields["meta"]}
 
-    def _data(self, raw: Json, block: bytes, triggered: set[int] | None) -> None:
+    def _data(self, raw: Begin, block: bytes, triggered: set[int] | None) -> None:
         assert self._seal
         if raw["begin"] == "image":
             from binascii import a2b_base64
@@ -119,14 +123,15 @@ class _Sealer:
         self._seal.update(block)
         self._out.data(block)
 
-    def _end(self, raw: Json, end: Json) -> None:
+    def _end(self, raw: Begin, end: End) -> None:
         assert self._seal
         progress = self._progress
         if not end.get("void"):
             if progress.lines - raw.get("line", 0) != end.get("lines"):
                 raise Refused("the line count changed on the way: a filter before redact must keep it")
             end["carry"] = progress.carry
-            end["findings"] = [*end.get("findings", []), *progress.findings()]
+            found: list[Any] = progress.findings()
+            end["findings"] = [*end.get("findings", []), *found]
             earlier = end.get("redactions", {})
             end["redactions"] = {**earlier, **{rule: earlier.get(rule, 0) + n for rule, n in progress.counts.items()}}
             end["withheld"] = sorted([*end.get("withheld", []), *progress.withheld])
@@ -152,8 +157,8 @@ class _Sealer:
                 program.warn(message)
             self._last_reason = message
         if raw["begin"] not in _NOTES:
-            kept = {key: value for key, value in raw.items() if key in _NAMING}
-            meta = {**raw.get("meta", {}), "reason": reason}
-            level = "left-out" if isinstance(error, _Unfit) else "refused"
-            self.take({"begin": "refusal", **kept, "meta": meta, "level": level})
+            refusal: Any = {key: value for key, value in raw.items() if key in _NAMING}
+            refusal["meta"] = {**raw.get("meta", {}), "reason": reason}
+            refusal["level"] = "left-out" if isinstance(error, _Unfit) else "refused"
+            self.take({"begin": "refusal"} | refusal)
             self.take({"end": "refusal", "lines": 0})

@@ -11,7 +11,10 @@ from .base.lines import count_lines, widen_pipe, write_all
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterable, Iterator, Mapping
+    from typing import Any
+
+    from .schema import Begin, Damaged, End, Outcome
 
 
 VERSION = 1
@@ -20,7 +23,7 @@ _HEADER = "afterlog-stream"
 
 
 def header_of(block: bytes) -> Json | None:
-    """The header, if this is the first block of a stream."""
+    """Gives the header, if this is the first block of a stream."""
     if not block.startswith(CONTROL):
         return None
     header = jsonio.record(block[1 : block.find(b"\n")])
@@ -31,8 +34,8 @@ def header_of(block: bytes) -> Json | None:
     return header
 
 
-def parse(source: Iterable[bytes]) -> Iterator[Json | bytes]:
-    """Control lines as objects, and data as blocks of whole lines. A last line that was cut off is dropped."""
+def parse(source: Iterable[bytes]) -> Iterator[Begin | End | Damaged | bytes]:
+    """Gives control lines as objects, and data as blocks of whole lines. Refuses a last line that was cut off."""
     for block in source:
         if not block.endswith(b"\n"):
             raise Refused("the stream ends in the middle of a line")
@@ -47,7 +50,8 @@ def parse(source: Iterable[bytes]) -> Iterator[Json | bytes]:
                 done, position = position + 1, position + 2
             else:
                 done = block.index(b"\n", position) + 1
-                yield jsonio.record(block[position + 1 : done]) or {"damaged": True}
+                control: Any = jsonio.record(block[position + 1 : done]) or {"damaged": True}
+                yield control
                 position = done
         if done < len(block):
             yield block[done:]
@@ -56,11 +60,11 @@ def parse(source: Iterable[bytes]) -> Iterator[Json | bytes]:
 class Seal:
     """A digest over an item's begin line, data and end line."""
 
-    def __init__(self, begin: Json) -> None:
+    def __init__(self, begin: Begin) -> None:
         self._hash = sha256(jsonio.dumps(begin) + b"\n")
         self.update = self._hash.update
 
-    def finish(self, end: Json) -> str:
+    def finish(self, end: End) -> str:
         self.update(CONTROL + jsonio.dumps({key: value for key, value in end.items() if key != "seal"}))
         return self._hash.hexdigest()
 
@@ -71,7 +75,7 @@ class Writer:
         widen_pipe(descriptor)
         self.control({_HEADER: VERSION, **header})
 
-    def control(self, fields: Json) -> None:
+    def control(self, fields: Mapping[str, object]) -> None:
         write_all(self._descriptor, CONTROL + jsonio.dumps(fields) + b"\n")
 
     def data(self, block: bytes) -> None:
@@ -79,10 +83,10 @@ class Writer:
             block = (b"\n" + block).replace(b"\n" + CONTROL, b"\n" + CONTROL * 2)[1:]
         write_all(self._descriptor, block)
 
-    def item(self, begin: Json, content: Iterable[bytes] = (), end: Json | None = None) -> None:
-        """content may fill in end as it goes. If it fails, the item is closed as void."""
+    def item(self, begin: Begin, content: Iterable[bytes] = (), outcome: Outcome | None = None) -> None:
+        """Writes one item. content may fill in outcome as it goes. If it fails, the item is closed as void."""
         self.control(begin)
-        closing: Json = {"end": begin["begin"], "lines": 0}
+        closing: End = {"end": begin["begin"], "lines": 0}
         try:
             for block in content:
                 if block and not block.endswith(b"\n"):
@@ -93,4 +97,4 @@ class Writer:
         except (Refused, OSError):
             self.control({"end": begin["begin"], "void": True})
             raise
-        self.control({**closing, **(end or {})})
+        self.control({**closing, **(outcome or {})})

@@ -97,7 +97,8 @@ def test_every_setting_is_in_the_manual():
     sources = [*CHECKOUT.glob("lib/**/*.py"), *CHECKOUT.glob("lib/*.sh"), *CHECKOUT.glob("hooks/*")]
     code = "\n".join(path.read_text() for path in sources)
     setting = r"\b(?:AFTERLOG|MIADI)_[A-Z0-9_]+"
-    used = {*re.findall(setting, code), *config.ROOT_SETTINGS}
-    used |= {f"AFTERLOG_{name}" for name in re.findall(r'get_either\("(\w+)"', code)}
-    used |= set(re.findall(r'config\.(?:get|flag|size)\("(\w+)"', code))
+    used = {*re.findall(setting, code), *(each.name for each in config.SETTINGS), *config.ROOT.names}
+    used -= {
+        name for each in config.SETTINGS if each is not config.ROOT for name in each.names[1:]
+    }  # one rule covers them
     assert used - set(re.findall(r"\w+", page("afterlog-config.5"))) == set()

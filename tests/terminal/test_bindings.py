@@ -192,7 +192,7 @@ def test_on_macos_the_facts_come_from_sysctl(monkeypatch):
     monkeypatch.setattr(sys, "platform", "darwin")
     monkeypatch.setattr(process, "_sysctl", lambda *name: answers.get(name, b""))
     monkeypatch.setattr(os, "getppid", lambda: 5)
-    assert process.of_agent("claude") == {
+    assert process.of_agent("claude", "CLAUDE_PID") == {
         "pid": 5,
         "argv": ["claude", "--add-dir", "a b"],
         "pid_started": "1700000000.000042",

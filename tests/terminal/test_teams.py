@@ -6,6 +6,7 @@ import os
 import pytest
 
 from afterlog import config
+from afterlog.base import dirs
 from afterlog.terminal import episode, team
 
 TEAMS = [
@@ -50,7 +51,7 @@ def team_of(cwd="/nowhere", names=(), from_tmux=""):
 )
 def test_session_comes_before_folder_and_folder_before_name(tmp_path, cwd, names, expected):
     os.environ["MIADI_TEAMS_FILE"] = save(tmp_path / "teams.json")
-    assert team_of(config.expand(cwd), names) == expected
+    assert team_of(dirs.expand(cwd), names) == expected
 
 
 def test_a_declared_team_comes_first_and_our_prefix_wins(tmp_path):

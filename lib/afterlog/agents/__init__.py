@@ -1,22 +1,28 @@
-"""All that is known of each agent. To add one, write a subclass of base.Agent and name its module here."""
+"""All that is known of each agent. Each is a package here, and nothing outside knows the shape of its records."""
 
 from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .base import Agent
+    from collections.abc import Iterable
+
+    from .agent import Agent
+    from .sources import Source
+
 
 NAMES = ("claude", "codex", "gemini")
+DEFAULT = "claude"
+_TELLING_LINES = 16
 
 
 def get(name: str | None) -> Agent:
-    """An agent with no module of its own is taken to send and write what Claude Code does."""
-    agent: Agent = __import__(f"{__name__}.{name if name in NAMES else 'claude'}", fromlist=["AGENT"]).AGENT
+    """Gives an agent by name. One with no package of its own is taken to send and write what the default does."""
+    agent: Agent = __import__(f"{__name__}.{name if name in NAMES else DEFAULT}", fromlist=["AGENT"]).AGENT
     return agent
 
 
 def every() -> list[Agent]:
-    """Each in the folder that the settings name, and again in any other that `afterlog install` has wired."""
+    """Gives each agent in the folder that the settings name, and again in any other that `install` has wired."""
     from .. import notes
 
     found = {(name, get(name).home()): get(name) for name in NAMES}
@@ -26,10 +32,23 @@ def every() -> list[Agent]:
     return list(found.values())
 
 
-def sources() -> dict[str, tuple[Agent, list[str]]]:
-    """Every session on this machine, and its transcripts."""
-    found: dict[str, tuple[Agent, list[str]]] = {}
+def all_sessions() -> dict[str, tuple[Agent, list[Source]]]:
+    """Finds every session on this machine, and its sources."""
+    found: dict[str, tuple[Agent, list[Source]]] = {}
     for agent in every():
-        for session, paths in agent.all_transcripts().items():
-            found.setdefault(session, (agent, []))[1].extend(paths)
+        for session, own in agent.sources().every().items():
+            found.setdefault(session, (agent, []))[1].extend(own)
     return found
+
+
+def writer_of(lines: Iterable[bytes]) -> str | None:
+    """Names the agent that wrote a transcript, if its first records show that."""
+    from itertools import islice
+
+    from ..base import jsonio
+
+    for record in filter(None, map(jsonio.record, islice(lines, _TELLING_LINES))):
+        for name in NAMES:
+            if get(name).records().is_own(record):
+                return name
+    return None

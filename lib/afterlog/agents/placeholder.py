@@ -1,4 +1,4 @@
-"""What stands in for a line that cannot be stored."""
+"""A record's place in its conversation, and the placeholder that keeps it when the line cannot be stored."""
 
 from __future__ import annotations
 
@@ -9,12 +9,17 @@ _EDGE = 8192
 
 
 def placeholder(line: bytes, reason: str) -> bytes:
-    """A record with the line's place in the conversation and nothing else. line may be just its two ends."""
+    """Makes a record with the line's place in the conversation and nothing else. line may be just its two ends."""
     withheld = {"type": "system", "subtype": "afterlog_withheld", "content": f"A line was withheld: {reason}"}
-    return jsonio.dumps({"parentUuid": None, **links(line), **withheld})
+    return jsonio.dumps({"parentUuid": None, **_links(line), **withheld})
 
 
-def links(line: bytes) -> jsonio.Json:
+def landmarks(line: bytes) -> list[str]:
+    """Gives a record's id and time, of whichever agent. Pushed manifests hold a digest of them, so they are fixed."""
+    return [str(value) for name, value in _links(line).items() if name in ("uuid", "timestamp")]
+
+
+def _links(line: bytes) -> jsonio.Json:
     import re
 
     record = jsonio.record(line)

@@ -1,4 +1,4 @@
-"""What any agent's records come down to: facts for the manifest, messages for people, and tokens."""
+"""What any agent's records come down to: facts for the manifest, and messages for people."""
 
 from __future__ import annotations
 
@@ -7,9 +7,14 @@ from ..base.jsonio import Json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
+
+    from ..schema import Facts
+    from .tally import Counting
+
 
 USER, ASSISTANT, THINKING, CALL, RESULT, NOTICE = "user", "assistant", "thinking", "call", "result", "notice"
+CORRECTION, REDIRECTION = "CorrectiveFeedback", "AcceptedRedirection"
 PROMPT_RANK = 1  # of a title: the first prompt is the least preferred kind
 
 
@@ -19,19 +24,75 @@ class Message:
         self.kind, self.text, self.at, self.key, self.tool = kind, text, at, str(key), tool
 
 
+class Remark:
+    """What the user typed on rejecting a tool call, or on accepting it."""
+
+    def __init__(self, kind: str, words: str, at: str | None) -> None:
+        self.kind, self.words, self.at = kind, words, at
+
+
+class ToolCall:
+    def __init__(self, name: object = None, given: object = None) -> None:
+        self.name, self.input = name, given
+
+
+class Records:
+    """The role that knows the shape of an agent's records."""
+
+    revises = False  # whether it writes a message again as it changes, so that the last version counts
+
+    def is_own(self, record: Json) -> bool:
+        """Says whether only this agent writes such a record."""
+        raise NotImplementedError
+
+    def record_id(self, record: Json) -> object:
+        """Gives what tells a record from the others, and stays the same when it is rewritten or masked.
+
+        A few records may share one. None is for a record that has nothing of the kind.
+        """
+        raise NotImplementedError
+
+    def cwd_of(self, record: Json) -> object:
+        return record.get("cwd")
+
+    def messages(self, record: Json) -> Iterator[Message]:
+        raise NotImplementedError
+
+    def reader(self) -> Reader:
+        raise NotImplementedError
+
+    def counting(self) -> Counting:
+        raise NotImplementedError
+
+    def find_calls(self, replies: Iterable[bytes], wanted: set[str]) -> dict[str, ToolCall]:
+        """Finds the tool calls that the reader's remarks are about."""
+        return {}
+
+    def launching_call(self, meta: Json) -> str | None:
+        """Gives the id of the call that launched a subagent, from the file that describes it."""
+        return None
+
+    def facts_in(self, blocks: Iterable[bytes]) -> Facts:
+        reader = self.reader()
+        for block in blocks:
+            reader.read(block)
+        return reader.facts
+
+
 class Reader:
     """Goes through a transcript's lines once, for its replies and for the facts that the manifest gives."""
 
     def __init__(self) -> None:
-        self.facts: Json = {}
-        self.remarks: dict[str, tuple[str, str, str | None]] = {}  # a tool call's id: kind, the user's words, time
+        self.facts: Facts = {}
+        self.remarks: dict[str, Remark] = {}  # by the tool call's id
 
-    def responses(self, block: bytes) -> bytes:
+    def read(self, block: bytes) -> bytes:
+        """Learns from a block of whole lines, and gives those that are replies."""
         lines = (line.removeprefix(b"\xef\xbb\xbf") for line in block.split(b"\n"))
         return b"".join(line + b"\n" for line in lines if line and self.note(jsonio.record(line) or {}))
 
     def note(self, record: Json) -> bool:
-        """Whether it is a reply."""
+        """Learns from one record, and says whether it is a reply."""
         raise NotImplementedError
 
     def learn(self, at: str | None = None, cwd: object = None, title: object = None, rank: int = PROMPT_RANK) -> None:
@@ -40,62 +101,31 @@ class Reader:
             self.facts["updated_at"] = at
         if isinstance(cwd, str):
             self.facts.setdefault("cwd", cwd)
-        if isinstance(title, str) and title.strip():
-            self.facts.update(_better_title(self.facts, {"title": _shortened(title), "title_rank": rank}))
+        if isinstance(title, str) and title.strip() and _is_better(rank, self.facts):
+            self.facts["title"], self.facts["title_rank"] = _shortened(title), rank
 
 
-def merge_facts(earlier: Json, later: Json) -> Json:
-    firsts: Json = {name: earlier[name] for name in ("started_at", "cwd") if name in earlier}
-    return {**earlier, **later, **firsts, **_better_title(earlier, later)}
+def merge_facts(earlier: Facts, later: Facts) -> Facts:
+    merged = earlier | later
+    if "started_at" in earlier:
+        merged["started_at"] = earlier["started_at"]
+    if "cwd" in earlier:
+        merged["cwd"] = earlier["cwd"]
+    if "title" in earlier and not _is_better(later.get("title_rank", 0), earlier):
+        merged["title"], merged["title_rank"] = earlier["title"], earlier.get("title_rank", 0)
+    return merged
 
 
-def _better_title(earlier: Json, later: Json) -> Json:
-    """The last title of the best kind, or else the first prompt."""
-    old, new = earlier.get("title_rank", 0), later.get("title_rank", 0)
-    best = later if new > old or new == old > PROMPT_RANK else earlier
-    return {name: best[name] for name in ("title", "title_rank") if name in best}
+def _is_better(rank: int, facts: Facts) -> bool:
+    """Prefers the last title of the best kind, or else the first prompt."""
+    old = facts.get("title_rank", 0)
+    return rank > old or rank == old > PROMPT_RANK
 
 
 def _shortened(title: str) -> str:
-    """Cut between words, so that no marker is cut."""
+    """Cuts between words, so that no marker is cut."""
     words = " ".join(title[:1000].split())
     return words if len(words) <= 120 else (words[:120].rpartition(" ")[0] or words[:120]) + "…"
-
-
-def new_tally() -> Json:
-    """One session's use of the model, in plain values, so that it can be cached."""
-    return {
-        "calls": {},  # id: time, model, the four counts in usage.FIELDS, and dollars or None
-        "running": [],  # totals that the client kept as it went, in a form of the agent's own
-        "parent": None,  # the session that this one was forked from, or True if that is not said
-    }
-
-
-def count_call(
-    tally: Json, key: object, at: str | None, model: object, counts: list[object], cost: object = None
-) -> None:
-    call: list[object] = [
-        at,
-        str(model or "unknown"),
-        *map(count, counts),
-        dollars(cost),
-    ]
-    tally["calls"][str(key)] = final(tally["calls"].get(str(key)), call)
-
-
-def dollars(value: object) -> float | None:
-    return value if isinstance(value, int | float) and 0 <= value < 1e12 else None  # so not NaN or infinity
-
-
-def final(one: list[object] | None, other: list[object]) -> list[object]:
-    """Of two sightings of a call. Counts only grow while a reply streams."""
-    if not one:
-        return other
-    return [one[0] or other[0], one[1], *(max(pair, key=count_of) for pair in zip(one[2:], other[2:], strict=True))]
-
-
-def count_of(value: object) -> float:
-    return value if isinstance(value, int | float) else -1
 
 
 def count(value: object) -> int:
@@ -103,7 +133,7 @@ def count(value: object) -> int:
 
 
 def timestamp(record: Json, field: str = "timestamp") -> str | None:
-    """In UTC, so that times compare as text."""
+    """Gives a record's time in UTC, so that times compare as text."""
     stamp = record.get(field)
     if not (isinstance(stamp, str) and stamp[:4].isdigit() and stamp[10:11] == "T"):
         return None
@@ -112,14 +142,14 @@ def timestamp(record: Json, field: str = "timestamp") -> str | None:
 
 
 def text_of(content: object) -> str:
-    """A string, or the text in a list of parts."""
+    """Gives a string itself, or the text in a list of parts."""
     if isinstance(content, str):
         return content
     return "\n".join(part["text"] for part in jsonio.objects(content) if isinstance(part.get("text"), str))
 
 
 def strings_in(value: object) -> Iterator[str]:
-    """The values, in order, and none of the keys."""
+    """Gives the strings among the values, in order, and none of the keys."""
     pending = [value]
     while pending:
         value = pending.pop()

@@ -13,16 +13,17 @@ if TYPE_CHECKING:
 
     from .books import Books
     from .folder import Folder
+    from .schema import Labels
 
 
 def read(folder: Folder) -> list[Json]:
-    """Oldest first."""
+    """Reads a session's lines, oldest first."""
     records = map(jsonio.record, folder.lines(layout.BINDINGS))
     return sorted(filter(None, records), key=lambda record: str(record.get("at")))
 
 
 def write(books: Books, record: Json) -> bytes:
-    """The line that was added, if any. Names are compared here, where both sides are redacted."""
+    """Adds a line if it is news, and gives what was added. Names are compared here, where both are redacted."""
     if record["event"] == "session.observed" and (known := read(books.folder)):
         last = known[-1]
         if str(last.get("at")) > record["at"]:
@@ -31,7 +32,8 @@ def write(books: Books, record: Json) -> bytes:
             if _name(record) in (None, _name(last)):
                 return b""
             record["event"] = "session.rename"
-    for last in read(books.folder)[-1:] if record["event"] == "session.end" else ():
+    if record["event"] == "session.end" and (known := read(books.folder)):
+        last = known[-1]
         if last.get("event") == "session.end" and last.get("pid") and record["pid"] in (None, last["pid"]):
             return b""  # Gemini CLI says it three times, the last as it goes
     line = jsonio.dumps(record) + b"\n"
@@ -43,11 +45,10 @@ def _name(record: Json) -> object:
     return record["name"].get("name") if isinstance(record.get("name"), dict) else None
 
 
-def labels(records: Iterable[Json]) -> Json:
-    """The session's team and episode: the last of each that it had."""
-    return {
-        field: record[field]["id"]
-        for record in records
-        for field in ("team", "episode")
-        if isinstance(record.get(field), dict) and isinstance(record[field].get("id"), str)
-    }
+def label(labelled: Labels, records: Iterable[Json]) -> None:
+    """Notes the session's team and episode: the last of each that it had."""
+    for record in records:
+        if isinstance(team := jsonio.members(record.get("team")).get("id"), str):
+            labelled["team"] = team
+        if isinstance(episode := jsonio.members(record.get("episode")).get("id"), str):
+            labelled["episode"] = episode

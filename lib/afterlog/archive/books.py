@@ -1,38 +1,31 @@
-"""Writes that need only the books: ledgers, snapshots, and files taken over. All of the shared folder is such."""
+"""Writes that need only the books, and no manifest: ledgers and snapshots. All of the shared folder is such."""
 
 from __future__ import annotations
 
-import os
-
 from ..base import jsonio
-from ..base.errors import Refused
-from ..base.files import File, Readable, signature
+from ..base.files import File, Readable
 from . import layout
 from .segments import Segments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
+    from typing import Any
 
-    from ..store.item import Item
+    from .schema import BooksRecord
     from .spool import Spool
     from .transaction import Transaction
 
 
-class Stale(Refused):
-    """The folder is no longer as it was when the item was read."""
-
-    def __init__(self) -> None:
-        super().__init__("another capture of this session got there first; run it again")
-
-
 class Books:
+    """A folder's books as one transaction changes them."""
+
     def __init__(self, transaction: Transaction) -> None:
         self.transaction, self.folder = transaction, transaction.folder
         self._load()
 
     def _load(self) -> None:
-        self.record = {name: dict(section) for name, section in self.folder.books().items()}
+        self.record = copy_of(self.folder.books())
         self._appended: dict[str, int] = {}
 
     def commit(self) -> None:
@@ -59,24 +52,29 @@ class Books:
             self.record["sizes"][name] = size + content.size
 
     def rewrite(self, name: str, edit: Callable[[bytes], bytes]) -> None:
-        """Line by line. A ledger that was not ours stays so, to be taken over."""
+        """Edits a ledger line by line. One that was not ours stays so, to be taken over."""
         if self.folder.size(name):
             segments = Segments()
             self.transaction.put(name, segments.passing(map(edit, self.folder.lines(name))))
             self.record["sizes"][name] = -1 if self.folder.is_foreign(name) else segments.size
 
     def snapshot(self, name: str, line: bytes, at: str) -> None:
-        """Workers finish in any order, so the event's own time decides."""
+        """Replaces a file with a later event's. Workers finish in any order, so the event's own time decides."""
         if at >= self.record["snapshots"].get(name, ""):
             self.put(name, [line], len(line))
             self.record["snapshots"][name] = at
 
-    def adopt(self, item: Item) -> bool:
-        """Replaces a file that was not ours with the same, redacted. False if it has become ours meanwhile."""
-        if not self.folder.is_foreign(item.name):
-            return False
-        if signature(os.lstat(self.folder.join(item.name))) != item.begin["adopts"]:
-            raise Stale
-        self.put(item.name, item.data, item.data.size)
-        self.transaction.remove(layout.cursor_name(item.name))
-        return True
+    def rename(self, name: str, new_name: str) -> None:
+        sections: Iterable[Any] = self.record.values()
+        for section in sections:
+            if name in section:
+                section[new_name] = section.pop(name)
+        sources = self.record["sources"]
+        sources |= {origin: {**known, "name": new_name} for origin, known in sources.items() if known["name"] == name}
+
+
+def copy_of(books: BooksRecord) -> BooksRecord:
+    sections: Any = books
+    copied: Any = {name: dict(section) for name, section in sections.items()}
+    result: BooksRecord = copied
+    return result

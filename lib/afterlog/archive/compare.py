@@ -1,4 +1,4 @@
-"""Compares two redacted texts, which may have been redacted under different rules."""
+"""Compares the bytes of two redacted texts, which may have been redacted under different rules."""
 
 from __future__ import annotations
 
@@ -9,11 +9,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from ..agents.records import Records
     from ..base.files import Readable
 
-_MARKER = b"[REDACTED:"
+MARKER = b"[REDACTED:"
 _LONGEST_SECRET = 16384
-_RECORD_ID = b'"uuid":"'
 _MAX_TWINS = 8
 
 
@@ -44,33 +44,35 @@ class Overlap:
 class MaskedRecords:
     """A text's records that hold a marker, found by their id wherever a rewrite has moved them."""
 
-    def __init__(self, text: Readable) -> None:
-        self._text, offset = text, 0
+    def __init__(self, text: Readable, records: Records) -> None:
+        self._text, self._records, offset = text, records, 0
         self._places: dict[bytes, list[tuple[int, int]]] = {}
         for line in each_line(text.chunks(0, text.size)):
-            if _MARKER in line and (record_id := _record_id(line)):
+            if MARKER in line and (record_id := self._id(line)):
                 self._places.setdefault(record_id, []).append((offset, offset + len(line.rstrip(b"\r\n"))))
             offset += len(line)
 
+    def _id(self, line: bytes) -> bytes:
+        record = jsonio.record(line.strip(b"\0"))
+        record_id = self._records.record_id(record) if record else None
+        return jsonio.dumps(record_id) if record_id else b""
+
     def apply(self, line: bytes) -> bytes:
-        """The line as the text has it, if more of it is masked there."""
-        for start, end in self._places.get(_record_id(line), [])[:_MAX_TWINS]:
+        """Gives the line as the text has it, if more of it is masked there."""
+        if not self._places:
+            return line
+        for start, end in self._places.get(self._id(line), [])[:_MAX_TWINS]:
             bare, masked = line.rstrip(b"\r\n"), b"".join(self._text.chunks(start, end))
             if _masks(masked, bare):
                 return masked + line[len(bare) :]
         return line
 
 
-def successor(old: Readable, new: Readable, overlap: Overlap) -> Iterator[bytes]:
-    """new, with each line that old has too taken from old, so that what was masked there does not come back."""
+def successor(old: Readable, new: Readable, overlap: Overlap, records: Records) -> Iterator[bytes]:
+    """Gives new, with each line that old has too taken from old, so that what was masked there does not come back."""
     yield from old.chunks(0, overlap.old_size)
     rest = new.chunks(overlap.new_size)
-    yield from rest if overlap.has_all_old else map(MaskedRecords(old).apply, each_line(rest))
-
-
-def _record_id(line: bytes) -> bytes:
-    start = line.rfind(_RECORD_ID)
-    return line[start : line.find(b'"', start + len(_RECORD_ID))] if start >= 0 else b""
+    yield from rest if overlap.has_all_old else map(MaskedRecords(old, records).apply, each_line(rest))
 
 
 def _is_same(one: bytes, other: bytes) -> bool:
@@ -78,8 +80,8 @@ def _is_same(one: bytes, other: bytes) -> bool:
 
 
 def _masks(masked: bytes, other: bytes) -> bool:
-    """Is masked what other would be, had more of it been taken for secrets?"""
-    first, *rest = masked.split(_MARKER)
+    """Says whether masked is what other would be, had more of it been taken for secrets."""
+    first, *rest = masked.split(MARKER)
     pieces = [piece.partition(b"]")[2] for piece in rest]
     if not pieces or not other.startswith(first) or not other.endswith(pieces[-1]):
         return False
@@ -94,20 +96,10 @@ def _masks(masked: bytes, other: bytes) -> bool:
 
 
 def _is_start_of(torn: bytes, whole: bytes) -> bool:
-    """Another hook may have copied a line while it was being written, perhaps up to the middle of a secret."""
+    """Knows a line that another hook copied while it was being written, perhaps up to the middle of a secret."""
     if whole.startswith(torn):
         return True
-    marker = whole.rfind(_MARKER, 0, len(torn) + len(_MARKER))
+    marker = whole.rfind(MARKER, 0, len(torn) + len(MARKER))
     while marker > 0 and not torn.startswith(whole[:marker]):
-        marker = whole.rfind(_MARKER, 0, marker) if len(torn) - marker < _LONGEST_SECRET else -1
+        marker = whole.rfind(MARKER, 0, marker) if len(torn) - marker < _LONGEST_SECRET else -1
     return marker > 0 and b'"' not in torn[marker:]
-
-
-def is_refined_by(old: Readable, new: Readable) -> bool:
-    """For small JSON objects that the agent replaces as it goes: does new only add members, or flip switches?"""
-    if max(old.size, new.size) > 1 << 20:
-        return False
-    before, after = (jsonio.record(b"".join(file.chunks())) for file in (old, new))
-    if before is None or after is None:
-        return False
-    return all(name in after and (after[name] == value or value is False) for name, value in before.items())

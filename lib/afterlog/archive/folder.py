@@ -16,17 +16,14 @@ from .cursor import Cursor
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+    from typing import Any
+
+    from .schema import BooksRecord, Intent, Manifest
 
 
 INTENT = f"{layout.STAGING}/intent"
 _MAX_RECORD = 256 << 20
-_SECTIONS = (
-    "sizes",  # at which we left each file that has no cursor
-    "snapshots",  # the time of each one's event
-    "sources",  # each side file's copy, and its signature when it was last read
-    "prefixes",  # the signature of a source that held less than its copy
-    "unmerged",  # the responses file, if another hook has added to it
-)
+_SECTIONS = ("sizes", "snapshots", "sources", "prefixes", "unmerged")
 _KINDS: Json = {"agent": str, "files": dict, "left_out": dict, "missing_context": list}
 _KINDS |= dict.fromkeys(("cwd", "root_commit", "title", "started_at"), str | None)
 
@@ -37,17 +34,21 @@ class Folder:
         self.refresh()
 
     def refresh(self) -> None:
-        self._books: Json | None = None
+        """Catches up with what writers have committed."""
+        self._books: BooksRecord | None = None
         self._staged: dict[str, str] = {}
         self._sizes: dict[str, int] = {}
-        intent = self._record(INTENT) if os.access(self.join(INTENT), os.F_OK) else {}
+        intent: Any = self._record(INTENT) if os.access(self.join(INTENT), os.F_OK) else {}
         # One of another shape is a newer format's, which the manifest then refuses.
-        self.intent = intent if intent.keys() >= {"appends", "moves", "removals"} else {}
+        self.intent: Intent | None = intent if intent.keys() >= {"appends", "moves", "removals"} else None
+        self.is_committed = False
+        if not self.intent:
+            return
         # A transaction is committed by the first of its renames.
-        self.is_committed = bool(self.intent) and not os.path.lexists(self.join(self.intent["moves"][0][0]))
+        self.is_committed = not os.path.lexists(self.join(self.intent["moves"][0][0]))
         if self.is_committed:
             self._staged = {name: staged for staged, name in self.intent["moves"]}
-        elif self.intent:
+        else:
             self._sizes = {name: before for name, (before, _) in self.intent["appends"].items()}
 
     def join(self, name: str) -> str:
@@ -58,13 +59,13 @@ class Folder:
 
     @property
     def owner(self) -> str:
-        """HOST/USER for a copy that a pull brought, else empty."""
+        """Gives HOST/USER for a copy that a pull brought, else nothing."""
         *_, fleet, host, user = ["", "", *self.root.split("/")]
         return f"{host}/{user}" if fleet == layout.FLEET else ""
 
     @property
     def remedy(self) -> str:
-        """The command that mends it."""
+        """Gives the command that mends it."""
         if self.owner:
             return "afterlog pull"
         return "afterlog sweep" + ("" if self.name == ids.SHARED_FOLDER else f" {self.name}")
@@ -85,7 +86,7 @@ class Folder:
         return self.join(staged if staged and os.path.lexists(self.join(staged)) else name)
 
     def size(self, name: str) -> int | None:
-        """None unless it is a regular file, reached through no link. Another hook's symlink to the source is not."""
+        """Gives a file's committed size, or None unless it is a regular file that is reached through no link."""
         parents = name.split("/")[:-1]
         if parents and any(os.path.islink(self.join("/".join(parents[: depth + 1]))) for depth in range(len(parents))):
             return None
@@ -108,40 +109,43 @@ class Folder:
         content = self._read(name)
         return (jsonio.record(content) or {}) if content else {}
 
-    def manifest(self) -> Json:
-        """Empty if there is none, or none that can be read."""
-        manifest = self._record(layout.MANIFEST)
-        require_known_format(manifest)
-        return manifest if manifest.get("format") == layout.FORMAT and is_whole(manifest) else {}
+    def manifest(self) -> Manifest | None:
+        """Reads the manifest. Gives None if there is none, or none that can be read."""
+        return as_manifest(self._record(layout.MANIFEST))
 
     def has_foreign_manifest(self) -> bool:
         record = self._record(layout.MANIFEST)
         return bool(record) and "format" not in record
 
-    def books(self) -> Json:
+    def books(self) -> BooksRecord:
         if self._books is None:
-            record = self._record(layout.BOOKS)
-            self._books = {name: {} for name in _SECTIONS}
-            self._books |= {name: section for name, section in record.items() if isinstance(section, dict)}
+            self._books = _as_books(self._record(layout.BOOKS))
         return self._books
 
+    def has(self, name: str) -> bool:
+        return self.size(name) is not None
+
+    def versions(self, name: str = layout.TRANSCRIPT) -> list[str]:
+        return layout.versions(name, self.has)
+
     def cursor(self, name: str) -> Cursor | None:
-        """Only one that fits its copy."""
+        """Reads a copy's cursor, if it has one that fits it."""
         cursor = Cursor.parse(self._read(layout.cursor_name(name)))
         return cursor if cursor and cursor.size == self.size(name) else None
 
     def is_known_prefix(self, name: str, signature: str) -> bool:
-        """Has this very source been found to be a mere prefix of the copy? It gets no cursor, to say so."""
+        """Says whether this very source has been found to be a mere prefix of the copy, which gets no cursor."""
         return bool(signature) and self.books()["prefixes"].get(name) == [signature, self.size(name)]
 
     def is_foreign(self, name: str) -> bool:
-        """Is there a file here that is not as we left it, and so may not have passed through redact?"""
+        """Says whether a file is not as we left it, and so may not have passed through redact."""
         size = self.size(name)
         return size is not None and self.books()["sizes"].get(name) != size and not self.cursor(name)
 
-    def damage(self, manifest: Json, size: int | None) -> str | None:
-        """What is wrong with the transcript's copy, as far as its size shows."""
-        listed = manifest.get("files", {}).get(layout.TRANSCRIPT, {}).get("size")
+    def damage(self, manifest: Manifest | None, size: int | None) -> str | None:
+        """Says what is wrong with the transcript's copy, as far as its size shows."""
+        entry = manifest["files"].get(layout.TRANSCRIPT) if manifest else None
+        listed = entry["size"] if entry else None
         if not isinstance(listed, int) or (size is not None and size >= listed):
             return None
         if size is None:
@@ -149,7 +153,7 @@ class Folder:
         return f"its transcript was cut from {listed} bytes to {size}" if self.is_foreign(layout.TRANSCRIPT) else None
 
     def names(self) -> list[str]:
-        """Every regular file but our bookkeeping."""
+        """Lists every regular file but our bookkeeping."""
         found, pending = set(self._staged), [""]
         while pending:
             prefix = pending.pop()
@@ -165,7 +169,7 @@ class Folder:
         return sorted(name for name in found if not layout.is_bookkeeping(name) and self._sizes.get(name, 0) >= 0)
 
     def open(self, name: str) -> File:
-        """The file, with its size set to what is committed."""
+        """Opens a file, with its size set to what is committed."""
         for _ in range(100):
             self.refresh()
             if self.size(name) is None:
@@ -188,7 +192,7 @@ class Folder:
             yield from file.chunks(0, file.size)
 
     def lines(self, name: str) -> Iterator[bytes]:
-        """A missing file has no lines."""
+        """Reads a file by lines. A missing one has none."""
         return each_line(self.content(name) if self.size(name) else ())
 
 
@@ -198,10 +202,20 @@ def require_known_format(manifest: Json) -> None:
         raise Refused(f"is in archive format {version}, newer than this afterlog's {layout.FORMAT}; upgrade afterlog")
 
 
-def is_whole(manifest: Json) -> bool:
-    for field, kind in _KINDS.items():
-        if not isinstance(manifest.get(field, 0), kind):
-            return False
-    return all(
-        isinstance(entry, dict) and "size" in entry and "sha256" in entry for entry in manifest["files"].values()
+def as_manifest(record: Any) -> Manifest | None:
+    """Checks the members on which readers rely. Refuses a newer format."""
+    require_known_format(record)
+    if record.get("format") != layout.FORMAT:
+        return None
+    if not all(isinstance(record.get(field, 0), kind) for field, kind in _KINDS.items()):
+        return None
+    is_whole = all(
+        isinstance(entry, dict) and "size" in entry and "sha256" in entry for entry in record["files"].values()
     )
+    return record if is_whole else None
+
+
+def _as_books(record: Json) -> BooksRecord:
+    empty: Any = {name: {} for name in _SECTIONS}
+    books: BooksRecord = empty | {name: section for name, section in record.items() if isinstance(section, dict)}
+    return books

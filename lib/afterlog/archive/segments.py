@@ -14,7 +14,7 @@ SEGMENT = 4 << 20
 
 
 class Segments:
-    """With a key, for unredacted bytes: a plain digest would let a reader test guesses at a password."""
+    """A file's digests so far. Unredacted bytes need a key, or a reader could test guesses at a password."""
 
     def __init__(self, key: bytes = b"") -> None:
         self.size, self._key = 0, key
@@ -32,7 +32,15 @@ class Segments:
                 self._closed.append(self._digest())
                 self._open = sha256(self._key)
 
+    @classmethod
+    def of(cls, content: Iterable[bytes]) -> Segments:
+        segments = cls()
+        for chunk in content:
+            segments.update(chunk)
+        return segments
+
     def passing(self, source: Iterable[bytes]) -> Iterator[bytes]:
+        """Hands on each chunk, and digests it."""
         for chunk in source:
             self.update(chunk)
             yield chunk
@@ -47,7 +55,7 @@ class Segments:
     def resume(
         cls, file: Readable, size: int, digests: list[str], key: bytes = b"", last: int | None = None
     ) -> Segments | None:
-        """Ready to go on from size, if the file still has these digests: all of them, or the last few."""
+        """Makes one that goes on from size, if the file still has these digests: all of them, or the last few."""
         segments = cls(key)
         if last is not None:
             segments._closed = digests[: max(0, len(digests) - last)]

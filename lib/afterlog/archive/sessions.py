@@ -4,14 +4,31 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from typing import cast
 
+from .. import agents
 from ..base import clock, ids
 from ..base.errors import Refused
 from ..base.jsonio import Json
-from . import layout, manifest, tombstones
+from ..base.lines import stored_blocks
+from . import bindings, layout, manifest, tombstones
 from .folder import Folder
+from .schema import Labels, Manifest, Summary
 
-_TEXTS = ("agent", "host", "user", "title", "cwd", "root_commit", "started_at", "updated_at", "captured_at")
+_TEXTS = (
+    "agent",
+    "host",
+    "user",
+    "title",
+    "cwd",
+    "root_commit",
+    "started_at",
+    "updated_at",
+    "captured_at",
+    "team",
+    "episode",
+)
+_SHOWN_BY_COPY = ("agent", "title", "cwd", "started_at", "updated_at", "redactions")
 _MAX_CANDIDATES = 10
 
 
@@ -23,7 +40,7 @@ def _subfolders(path: str) -> list[str]:
 
 
 def names(root: str) -> list[str]:
-    """On a shared root, other users' folders may be closed to us."""
+    """Lists the sessions' ids, but for other users' folders that are closed to us."""
     found = (name for name in _subfolders(root) if ids.is_valid(name))
     return [name for name in found if os.access(f"{root}/{name}", os.R_OK | os.X_OK)]
 
@@ -33,13 +50,13 @@ def folders(root: str) -> list[Folder]:
 
 
 def roots(root: str) -> list[str]:
-    """The root, and one like it for each host and user that a pull has brought."""
+    """Lists the root, and one like it for each host and user that a pull has brought."""
     hosts = (f"{root}/{layout.FLEET}/{host}" for host in _subfolders(f"{root}/{layout.FLEET}"))
     return [root, *(f"{host}/{user}" for host in hosts for user in _subfolders(host))]
 
 
 def everywhere(root: str) -> dict[str, list[str]]:
-    """Each session's id, and the roots that hold it."""
+    """Finds each session that is not forgotten, and the roots that hold it."""
     found: dict[str, list[str]] = {}
     own = tombstones.sessions(root)
     for holder in roots(root):
@@ -50,12 +67,16 @@ def everywhere(root: str) -> dict[str, list[str]]:
     return found
 
 
+def is_own(path: str) -> bool:
+    return os.lstat(path).st_uid == os.geteuid()
+
+
 def is_session(folder: Folder) -> bool:
     return any(name == layout.MANIFEST or layout.marks_a_session(name) for name in os.listdir(folder.path))
 
 
 def resolve(prefix: str, known: Iterable[str]) -> str:
-    """Any unique prefix names a session."""
+    """Gives the session that a unique prefix names."""
     matches = sorted({name for name in known if prefix and name.startswith(prefix)})
     if not matches:
         raise Refused(f"no session's id begins with '{prefix}'; see afterlog list")
@@ -65,33 +86,28 @@ def resolve(prefix: str, known: Iterable[str]) -> str:
     return matches[0]
 
 
-def summary(folder: Folder, only_sound: bool = False) -> Json:
-    """Its `bytes` is None if the session has no copy yet."""
-    record, size = folder.manifest(), folder.size(layout.TRANSCRIPT)
-    if only_sound and (damage := folder.damage(record, size)):
+def summary(folder: Folder, only_sound: bool = False) -> Summary:
+    """Describes a session, whether or not it has a manifest. only_sound: refuse a copy that was cut or removed."""
+    found, size = folder.manifest(), folder.size(layout.TRANSCRIPT)
+    if only_sound and (damage := folder.damage(found, size)):
         raise Refused(f"{damage}; to mend it or keep what is left, run: {folder.remedy}")
+    record: Json = dict(found or {})
     if size is not None and not record.get("updated_at"):
-        record = _without_manifest(folder, record)
+        record |= _from_copy(folder, found)
     if "team" not in record and os.access(folder.join(layout.BINDINGS), os.F_OK):  # the lines may be another hook's
-        from . import bindings
-
-        record |= bindings.labels(bindings.read(folder))
-    texts = {
-        name: value if isinstance(value := record.get(name), str) else None for name in (*_TEXTS, "team", "episode")
-    }
-    counts = {"bytes": size, "redactions": record.get("redactions")}
-    return {"session_id": folder.name, **texts, "shallow": record.get("shallow"), **counts}
+        bindings.label(cast("Labels", record), bindings.read(folder))
+    texts = {name: value if isinstance(value := record.get(name), str) else None for name in _TEXTS}
+    counts = {"shallow": record.get("shallow"), "bytes": size, "redactions": record.get("redactions")}
+    return cast("Summary", {"session_id": folder.name, **texts, **counts})
 
 
-def _without_manifest(folder: Folder, record: Json) -> Json:
-    """Another hook made this copy, or our manifest is lost."""
-    from ..store.item import Outline
-
-    record = {"agent": "claude", "cwd": None, "title": None, "started_at": None, "redactions": 0, **record}
+def _from_copy(folder: Folder, found: Manifest | None) -> Json:
+    """Works out what it can of a copy that another hook made, or whose manifest is lost."""
+    record = found or manifest.blank(folder.name, manifest.agent_by_copy(folder, agents.DEFAULT))
     if cursor := folder.cursor(layout.TRANSCRIPT):
         facts, record["redactions"] = cursor.facts, sum(cursor.entry.get("redactions", {}).values())
     else:
-        facts = Outline.of(record["agent"], folder.content(layout.TRANSCRIPT), with_responses=False).facts
+        facts = agents.get(record["agent"]).records().facts_in(stored_blocks(folder.content(layout.TRANSCRIPT)))
     modified = clock.stamp(os.lstat(folder.locate(layout.TRANSCRIPT)).st_mtime)
     manifest.apply_facts(record, {"modified_at": modified, **facts})
-    return record
+    return {name: value for name, value in record.items() if name in _SHOWN_BY_COPY}

@@ -15,7 +15,7 @@ _WRITE_BACK = 4 << 20
 
 
 class Spool(Readable):
-    """Large ones move to a file with no name, which the kernel removes however the process ends."""
+    """Bytes in memory or, once they are many, in a nameless file that the kernel removes however we end."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -15,7 +15,7 @@ REASON = "not captured: it was forgotten"
 
 
 def name(session: str) -> str:
-    """Within the shared folder."""
+    """Gives a tombstone's name within the shared folder."""
     return layout.TOMBSTONES + session
 
 

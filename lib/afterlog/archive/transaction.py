@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
     from ..base.files import Readable
     from .permissions import Permissions
+    from .schema import Intent
 
 _ABSENT = -1
 
@@ -91,28 +92,34 @@ class Transaction:
         else:
             folder.manifest()  # a newer format's intent may mean something else
             if folder.intent:
-                self._finish() if folder.is_committed else self._undo()
+                if folder.is_committed:
+                    self._finish(folder.intent)
+                else:
+                    self._undo(folder.intent)
                 os.unlink(folder.join(INTENT))
             for name in os.listdir(staging):
                 os.unlink(f"{staging}/{name}")
             os.rmdir(staging)
         folder.refresh()
 
-    def _undo(self) -> None:
-        for name, (before, after) in self.folder.intent["appends"].items():
+    def _undo(self, intent: Intent) -> None:
+        for name, (before, after) in intent["appends"].items():
             try:
                 descriptor = os.open(self._checked(name), os.O_WRONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
             except FileNotFoundError:
                 continue
             try:
                 if before <= os.fstat(descriptor).st_size <= after:  # more than that is someone else's
-                    os.unlink(self.folder.join(name)) if before == _ABSENT else os.ftruncate(descriptor, before)
+                    if before == _ABSENT:
+                        os.unlink(self.folder.join(name))
+                    else:
+                        os.ftruncate(descriptor, before)
                     os.fsync(descriptor)
             finally:
                 os.close(descriptor)
 
-    def _finish(self) -> None:
-        intent, join = self.folder.intent, self.folder.join
+    def _finish(self, intent: Intent) -> None:
+        join = self.folder.join
         for staged, name in intent["moves"]:
             if os.path.lexists(self._checked(staged)):
                 os.rename(join(staged), self._checked(name))
@@ -180,7 +187,7 @@ class Transaction:
         self._removals.append(name)
 
     def remove_empty_folders(self) -> None:
-        """At once. Their names may be those that a rescrub has masked."""
+        """Removes empty folders at once. Their names may be those that a rescrub has masked."""
         for parent, _, _ in os.walk(self.folder.path, topdown=False):
             if not os.listdir(parent):
                 os.rmdir(parent)
@@ -192,7 +199,7 @@ class Transaction:
         self._moves, self._appends, self._removals = savepoint
 
     def commit(self) -> None:
-        """Needs at least one put: a cursor or the books, to be the commit of the appends."""
+        """Makes the changes. Appends need at least one put to commit them, such as a cursor or the books."""
         if not self._moves:
             return
         order = sorted(self._moves, key=lambda name: (name == layout.MANIFEST, layout.is_bookkeeping(name)))
@@ -201,7 +208,8 @@ class Transaction:
             before = self.folder.size(name)
             appends[name] = [_ABSENT if before is None else before, (before or 0) + sum(part.size for part in parts)]
         moves = [[self._moves[name], name] for name in order]
-        self._write(INTENT, [jsonio.dumps({"appends": appends, "moves": moves, "removals": self._removals})])
+        intent: Intent = {"appends": appends, "moves": moves, "removals": self._removals}
+        self._write(INTENT, [jsonio.dumps(intent)])
         _sync(self.folder.join(layout.STAGING))
         for name, parts in self._appends.items():
             self._write(name, (chunk for part in parts for chunk in part.chunks()), os.O_APPEND)

@@ -11,7 +11,7 @@ def stamp(seconds: float | None = None) -> str:
 
 
 def seconds(text: object) -> float | None:
-    """None if text is no time."""
+    """Reads a time. Gives None if text is none."""
     from datetime import datetime
 
     try:
@@ -21,7 +21,7 @@ def seconds(text: object) -> float | None:
 
 
 def after(earlier: object) -> str:
-    """Now, or just after earlier if the clock has been put back."""
+    """Stamps the present, or just after earlier if the clock has been put back."""
     return stamp(max(time.time(), (seconds(earlier) or 0) + 0.001))
 
 

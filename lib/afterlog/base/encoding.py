@@ -16,7 +16,7 @@ _CONTROLS = bytes(range(7)) + bytes(range(14, 27))
 
 
 def wide_encoding(head: bytes) -> str | None:
-    """UTF-16 or UTF-32, if that is what a file that begins so is in."""
+    """Names UTF-16 or UTF-32, if that is what a file that begins so is in."""
     for mark, encoding in _MARKS:
         if head.startswith(mark):
             return encoding
@@ -28,7 +28,7 @@ def wide_encoding(head: bytes) -> str | None:
 
 
 def as_utf8(source: Iterable[bytes]) -> Iterator[bytes]:
-    """UTF-16 and UTF-32 decoded; anything else as it is."""
+    """Converts UTF-16 and UTF-32, and passes anything else as it is."""
     remaining, head = iter(source), b""
     for chunk in remaining:
         head += chunk
@@ -59,7 +59,7 @@ def is_packed(head: bytes) -> bool:
 
 
 def is_binary(head: bytes) -> bool:
-    """Could a secret be in here in a form that no scan would see?"""
+    """Says whether a secret could be in here in a form that no scan would see."""
     if is_packed(head):
         return True
     if wide_encoding(head):

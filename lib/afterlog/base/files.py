@@ -27,7 +27,7 @@ class TooLarge(Refused):
 
 
 def signature(status: os.stat_result) -> str:
-    """Changes whenever a file does: even a rewrite that keeps its size and mtime moves its ctime."""
+    """Gives what changes whenever a file does: even a rewrite that keeps its size and mtime moves its ctime."""
     return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
@@ -41,7 +41,7 @@ class Readable:
         return self._data[offset : offset + count]
 
     def chunks(self, start: int = 0, end: int | None = None) -> Iterator[bytes]:
-        """Up to end, or to wherever the end is by the time it is reached."""
+        """Reads up to end, or to wherever the end is by the time it is reached."""
         while chunk := self.read(start, BLOCK if end is None else max(0, min(BLOCK, end - start))):
             start += len(chunk)
             yield chunk
@@ -95,7 +95,9 @@ class Joined(Readable):
     def __init__(self, parts: list[Readable]) -> None:
         self._parts: list[Readable] = []
         for part in parts[:-1]:
-            self._parts += [part, Readable(b"\n" * (part.size > 0 and part.read(part.size - 1, 1) != b"\n"))]
+            self._parts.append(part)
+            if part.size and part.read(part.size - 1, 1) != b"\n":
+                self._parts.append(Readable(b"\n"))
         self._parts.append(parts[-1])
         self.size, self.modified = sum(part.size for part in self._parts), max(part.modified for part in parts)
         self.signature = "+".join(part.signature for part in parts)
@@ -136,7 +138,7 @@ def read_whole(path: str, limit: int, follow: bool = False) -> bytes:
 
 
 def read_text(path: str, limit: int, follow: bool = False) -> bytes:
-    """A settings file as UTF-8 with no BOM, however its editor saved it."""
+    """Reads a settings file as UTF-8 with no BOM, however its editor saved it."""
     from .encoding import as_utf8
 
     return b"".join(as_utf8([read_whole(path, limit, follow)])).removeprefix(b"\xef\xbb\xbf")

@@ -11,7 +11,7 @@ _SECONDS = 10
 
 
 def work_tree(directory: str) -> str | None:
-    """The top of the work tree. Found without git, so that a project's rules hold where git is missing or fails."""
+    """Finds the top of the work tree without git, so that a project's rules hold where git is missing or fails."""
     directory = os.path.realpath(directory)
     while True:
         marker = os.path.join(directory, ".git")
@@ -30,7 +30,7 @@ def _git(directory: str, *arguments: str, seconds: float = _SECONDS) -> list[str
 
 
 def root_commit(top: str) -> tuple[str | None, bool]:
-    """The commit that the first parents lead back to, and whether a shallow clone may have cut the way short."""
+    """Finds the commit that the first parents lead back to, and says whether the clone is shallow."""
     roots = _git(top, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
     if not roots:
         return None, False
@@ -38,7 +38,7 @@ def root_commit(top: str) -> tuple[str | None, bool]:
 
 
 def identity(top: str | None) -> list[tuple[str, str]]:
-    """Each user.email and user.name that is set, at any level."""
+    """Gives each user.email and user.name that is set, at any level."""
     query = ("config", "--get-regexp", r"^user\.(email|name)$")
     rows = (_git(top, *query, seconds=2) if top else []) or _git("/", *query, seconds=2)
     return [(name.removeprefix("user."), value) for name, _, value in (row.partition(" ") for row in rows)]

@@ -15,6 +15,6 @@ def is_valid(name: object) -> bool:
 
 
 def shown(session: str) -> str:
-    """A session's id for a message that redact has not seen. Only a UUID or a short name cannot be a token."""
+    """Shortens an id for a message that redact has not seen. Only a UUID or a short name cannot be a token."""
     is_uuid = [len(part) for part in session.split("-")] == [8, 4, 4, 4, 12]
     return session if is_uuid or len(session) < 16 else session[:8] + "…"

@@ -21,12 +21,12 @@ class _Child(NamedTuple):
 
 
 def without_comments(text: str) -> str:
-    """Of the same length and with the same lines."""
+    """Blanks out comments, keeping the length and the lines."""
     return _STRING_OR_COMMENT.sub(lambda m: m[0] if m[0][0] == '"' else re.sub(r"[^\r\n]", " ", m[0]), text)
 
 
 def rewritten(text: str, value: Any) -> str:
-    """text, which is valid but for comments, edited so that it holds value."""
+    """Edits text, which is valid but for comments, so that it holds value."""
     editor = _Editor(text)
     start = editor.skip(0)
     old, end = _DECODER.raw_decode(editor.plain, start)
@@ -54,7 +54,7 @@ class _Editor:
             value, end = _DECODER.raw_decode(self.plain, start)
             is_last = self.plain[self.skip(end)] != ","
             found.append(_Child(key, value, lead, start, end, end if is_last else self.skip(end)))
-            lead = found[-1].stop + (not is_last)
+            lead = found[-1].stop if is_last else found[-1].stop + 1
         return found
 
     def fresh(self, value: Any, depth: int) -> str:

@@ -25,7 +25,7 @@ _unicode = _core.make_encoder(None, None, _core.encode_basestring, None, ":", ",
 
 
 def loads(data: bytes) -> Any:
-    """Raises ValueError, whose message gives a position and never the text. Invalid UTF-8 is let through."""
+    """Parses JSON, even in invalid UTF-8. A ValueError's message gives a position, and never the text."""
     text = data.decode(errors="replace").removeprefix("\ufeff").strip(" \t\r\n")
     try:
         value, end = _scan(text, 0)
@@ -41,7 +41,7 @@ def loads(data: bytes) -> Any:
 
 
 def record(data: bytes) -> Json | None:
-    """The object in data, or None if data is anything else."""
+    """Parses an object. Gives None if data is anything else."""
     try:
         value = loads(data)
     except ValueError:
@@ -50,7 +50,7 @@ def record(data: bytes) -> Json | None:
 
 
 def members(value: object) -> Json:
-    """For a value that ought to be an object, in a file that is not ours."""
+    """Gives a value that ought to be an object, or else an empty one."""
     return value if isinstance(value, dict) else {}
 
 
@@ -59,7 +59,7 @@ def objects(value: object) -> list[Json]:
 
 
 def dumps(value: object) -> bytes:
-    """One compact line, without its newline."""
+    """Writes one compact line, without its newline."""
     try:
         return "".join(_unicode(value, 0)).encode()
     except UnicodeEncodeError:  # a lone surrogate can only be written as an escape

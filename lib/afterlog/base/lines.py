@@ -25,7 +25,7 @@ def count_lines(block: bytes) -> int:
 
 
 def chunks(descriptor: int) -> Iterator[bytes]:
-    """Whatever has arrived, as soon as it has."""
+    """Gives whatever has arrived, as soon as it has."""
     while True:
         try:
             chunk = os.read(descriptor, BLOCK)
@@ -40,7 +40,7 @@ def chunks(descriptor: int) -> Iterator[bytes]:
 
 
 def blocks(source: Iterable[bytes], longest: int = MAX_LINE) -> Iterator[bytes]:
-    """The same bytes, cut after newlines. Only the last block can lack one."""
+    """Gives the same bytes, cut after newlines. Only the last block can lack one."""
     pending: list[bytes | memoryview] = []
     size = 0
     for chunk in source:
@@ -61,9 +61,14 @@ def blocks(source: Iterable[bytes], longest: int = MAX_LINE) -> Iterator[bytes]:
         yield block
 
 
+def stored_blocks(source: Iterable[bytes]) -> Iterator[bytes]:
+    """Does the same for text that has passed redact, whose markers may have made a line longer."""
+    return blocks(source, 16 * MAX_LINE)
+
+
 def each_line(source: Iterable[bytes]) -> Iterator[bytes]:
-    """Each line, with its newline. For text that has passed redact, whose markers may have made a line longer."""
-    for block in blocks(source, 16 * MAX_LINE):
+    """Gives each line of such text, with its newline."""
+    for block in stored_blocks(source):
         start = 0
         while start < len(block):
             end = block.find(b"\n", start) + 1 or len(block)

@@ -16,7 +16,7 @@ _task: tuple[Callable[[Any], Any], Sequence[Any]]  # forked workers inherit it, 
 
 
 def results(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    """In the order of the items."""
+    """Maps work over the items, in their order."""
     width = min(os.cpu_count() or 1, _MAX_PROCESSES)
     if len(items) < _WORTH_PROCESSES or width == 1:
         yield from map(work, items)

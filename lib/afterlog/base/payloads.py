@@ -16,7 +16,7 @@ _TOTAL_SECONDS = 10.0
 
 
 def read() -> Json:
-    """Goes on as soon as a whole object has come: the agent may never close our stdin."""
+    """Reads the payload, only until a whole object has come: the agent may never close our stdin."""
     data, deadline = bytearray(), time.monotonic() + _TOTAL_SECONDS
     try:
         while select.select([0], [], [], max(0, min(_IDLE_SECONDS, deadline - time.monotonic())))[0]:

@@ -12,7 +12,7 @@ logs_failure = False  # set by a program once it knows that it works for the arc
 
 
 def leave_caller() -> None:
-    """For a child just forked: a session of its own, and none of the descriptors that the caller waits on."""
+    """Gives a child just forked a session of its own, and closes the descriptors that the caller waits on."""
     os.setsid()
     null = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):
@@ -25,7 +25,7 @@ def leave_caller() -> None:
 
 
 def printable(text: str) -> str:
-    """text with nothing in it that a terminal would obey, on one line."""
+    """Puts text on one line, and escapes all that a terminal would obey."""
     return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
@@ -37,7 +37,7 @@ def warn(message: str) -> None:
 
 
 def parse_options(arguments: list[str], usage: str) -> tuple[dict[str, str], list[str]]:
-    """The options and operands. The help text is the specification: `  --flag` or `  --option VALUE` on a line.
+    """Splits options from operands, going by the help text: `  --flag` or `  --option VALUE` on a line.
 
     argparse would double a filter's start-up time.
     """

@@ -11,7 +11,7 @@ _MAX_OUTPUT = 1 << 20
 
 
 def locate(program: str) -> str | None:
-    """Relative entries in PATH are passed over: they would let the working directory supply the program."""
+    """Finds a program on PATH, but not by a relative entry, which would let the working directory supply it."""
     for folder in (os.environ.get("PATH") or os.defpath).split(":"):
         path = os.path.join(folder, program)
         if folder.startswith("/") and os.access(path, os.X_OK) and os.path.isfile(path):
@@ -20,7 +20,7 @@ def locate(program: str) -> str | None:
 
 
 def output_of(command: list[str], environment: dict[str, str], seconds: float) -> bytes:
-    """Empty if the program is missing, fails or takes too long."""
+    """Runs a program for its output, which is empty if it is missing, fails or takes too long."""
     program = locate(command[0])
     if not program:
         return b""

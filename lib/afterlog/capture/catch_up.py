@@ -6,9 +6,8 @@ import os
 import sys
 
 from .. import config, log
-from ..base import clock, jsonio, program
-from ..base.errors import Refused
-from ..base.files import read_whole
+from ..agents.claude import plugins
+from ..base import clock, program
 from . import sweep
 
 
@@ -23,7 +22,7 @@ def main(arguments: list[str]) -> int:
 
 
 def resume(starting: str) -> None:
-    """At a session's start, in case the setup was killed before it had caught up."""
+    """Catches up at a session's start, in case the setup was killed before it had caught up."""
     if mark := _due():
         _run(mark, starting)
 
@@ -36,8 +35,8 @@ def _due() -> str | None:
 
 def _run(mark: str, live: str) -> None:
     since, work = _installed_at(os.path.dirname(os.path.dirname(mark))), sweep.Sweep(live)
-    recent = [due for due in work.due(everything=True) if any(_modified(path) >= since for path in due.transcripts)]
-    work.run(recent, lambda _due, _report: None, lambda _message: None, width=1)
+    recent = [candidate for candidate in work.candidates(everything=True) if candidate.last_modified >= since]
+    work.run(recent, lambda _candidate, _report: None, lambda _message: None, width=1)
     log.write(f"the plugin has caught up on the sessions since {clock.stamp(since)}: {len(recent)}")
     if os.path.exists(mark):
         os.unlink(mark)
@@ -51,12 +50,6 @@ def _modified(path: str) -> float:
 
 
 def _installed_at(data: str) -> float:
-    """The client has no record of a plugin given with --plugin-dir."""
-    name = os.path.basename(data).replace("-", "@", 1)
-    try:
-        record = jsonio.record(read_whole(f"{data}/../../installed_plugins.json", 16 << 20)) or {}
-    except Refused:
-        record = {}
-    installs = jsonio.objects(jsonio.members(record.get("plugins")).get(name))
-    times = [clock.seconds(install.get("installedAt")) for install in installs]
+    """Says when the plugin came. The client has no record of one that was given with --plugin-dir."""
+    times = plugins.install_times(data)
     return min(filter(None, (*times, _modified(f"{data}/first-start"), _modified(data))))

@@ -6,14 +6,16 @@ import os
 import time
 
 from .. import agents, config, log, notes, state
-from ..agents.base import ARCHIVE_EVENTS
 from ..base import jsonio
-from ..base.files import signature
-from ..base.jsonio import Json
 from ..base.locks import Lock
 from ..base.program import printable
+from ..jobs import ARCHIVE_EVENTS, without_event
 from .order import Place
-from .runner import Runner, without_event
+from .runner import Runner
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..schema import Job
 
 SLOTS = 3
 _WATCH_SECONDS = 4.0
@@ -22,8 +24,9 @@ _MAX_SECONDS = 600  # for one pass: a filter that hangs must not keep its slot f
 
 
 def work(line: bytes, place: Place | None) -> None:
-    """With no place in line, the hook was told to wait."""
-    job, waits = jsonio.loads(line), not place
+    """Has a job done. With no place in line, the hook was told to wait."""
+    job: Job = jsonio.loads(line)
+    waits = not place
     del line
     os.environ.update(config.exported())  # while a relative root still means what it did
     os.chdir("/")
@@ -41,11 +44,13 @@ def work(line: bytes, place: Place | None) -> None:
         catch_up.resume(job["session"])
 
 
-def _as_own_session(job: Json) -> Json | None:
-    """Where a subagent is a session in its own right, and yet fires hooks only in its parent's name."""
-    path = job["payload"].get("agent_transcript_path")
-    session = agents.get(job["agent"]).session_of(path) if isinstance(path, str) else None
-    return {**without_event(job), "session": session, "transcript": path} if session else None
+def _as_own_session(job: Job) -> Job | None:
+    """Makes a job for a subagent that is a session in its own right, and yet fires hooks in its parent's name."""
+    from ..agents.payloads import Payload
+
+    path = Payload(job["payload"]).subagent_transcript()
+    session = agents.get(job["agent"]).sources().session_of(path) if path else None
+    return {**without_event(job), "session": session, "transcript": path} if path and session else None
 
 
 def _echo(message: str) -> None:
@@ -70,7 +75,7 @@ def _take_slot() -> Lock | None:
     return slot
 
 
-def _run(job: Json, waits: bool = False, place: Place | None = None) -> None:
+def _run(job: Job, waits: bool = False, place: Place | None = None) -> None:
     import _signal  # type: ignore[import-not-found]  # `signal` would import enum, for every event
 
     if place:
@@ -94,38 +99,30 @@ def _time_out(*_: object) -> None:
     os.killpg(0, 9)
 
 
-def _sources(job: Json) -> list[str]:
-    agent = agents.get(job["agent"])
-    transcripts = dict.fromkeys([job["transcript"], *agent.transcripts_of(job["session"], job["transcript"])])
-    found = []
-    for transcript in transcripts:
-        for path in (transcript, *(path for _, path, _ in agent.side_files(transcript))):
-            try:
-                found.append(signature(os.lstat(path)))
-            except OSError:
-                continue
-    return found
+def _signatures(job: Job) -> list[str]:
+    sources = agents.get(job["agent"]).sources()
+    return sources.signatures(sources.of_event(job["session"], job["transcript"]))
 
 
-def _run_once(job: Json, place: Place | None = None) -> Json:
-    """Gives the job for a further pass. The event is still due if there was no record yet to write it to."""
+def _run_once(job: Job, place: Place | None = None) -> Job:
+    """Runs a job, and gives the next pass's. The event is still due if there was no record yet to write it to."""
     _run(job, place=place)
     return without_event(job) if os.path.isdir(os.path.join(config.root(), job["session"])) else job
 
 
-def _run_and_watch(job: Json, place: Place | None) -> None:
-    """Stop can fire before the reply is on disk, and a line can follow SessionEnd.
+def _run_and_watch(job: Job, place: Place | None) -> None:
+    """Runs a job, and again for each late line. Stop can fire before the reply is on disk, and so can SessionEnd.
 
     Only a session's latest worker watches. It looked at the sources before its own pass, so it misses nothing.
     """
     watchers, me = notes.WATCHERS, {"pid": os.getpid(), "at": job["at"]}
     watchers.put(job["session"], me)
     is_noted = bool(watchers.get(job["session"]))
-    seen, deadline = _sources(job), time.monotonic() + _WATCH_SECONDS
+    seen, deadline = _signatures(job), time.monotonic() + _WATCH_SECONDS
     job = _run_once(job, place)
     while not is_noted or watchers.get(job["session"]) == me:
         is_last = time.monotonic() > deadline
-        if (current := _sources(job)) != seen:
+        if (current := _signatures(job)) != seen:
             seen = current
             job = _run_once(job)
         if is_last:

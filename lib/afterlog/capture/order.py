@@ -18,6 +18,8 @@ _PATIENCE_SECONDS = 5  # order is worth less than getting past a worker that is 
 
 
 class Place:
+    """A worker's place in its agent's line."""
+
     def __init__(self, owner: int) -> None:
         self._head, self._time = owner % _QUEUES << _QUEUE_BITS, time.monotonic_ns() // 1000
         self._file: int | None = None

@@ -7,11 +7,14 @@ import select
 
 from .. import config, log
 from ..base import ids, jsonio
-from ..base.jsonio import Json
+from ..jobs import without_event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Any
+
+    from ..schema import Job, Report
 
 
 CAPTURE = os.path.abspath(os.path.join(os.path.dirname(__file__), "..", "..", "..", "hooks", "capture"))
@@ -53,14 +56,15 @@ class Pipeline:
         if not self._feed:
             os.close(self.writing.pop())
 
-    def read(self, descriptor: int, on_message: Callable[[str], None]) -> list[Json]:
+    def read(self, descriptor: int, on_message: Callable[[str], None]) -> list[Report]:
         chunk = os.read(descriptor, 65536)
         *whole, self.reading[descriptor] = (self.reading[descriptor] + (chunk or b"\n")).split(b"\n")
         if not chunk:
             os.close(descriptor)
             del self.reading[descriptor]
         if descriptor == self._reports:
-            return [report for line in whole if line and (report := jsonio.record(line))]
+            reports: list[Any] = [report for line in whole if line and (report := jsonio.record(line))]
+            return reports
         for line in filter(None, whole):
             on_message(line.decode(errors="replace"))
         return []
@@ -71,8 +75,10 @@ class Pipeline:
         os.waitpid(self._pid, 0)
 
 
-def drive(pipelines: list[Pipeline], on_report: Callable[[int, Json], None], on_message: Callable[[str], None]) -> None:
-    """Until all have ended. on_report gets the index of the pipeline that reported."""
+def drive(
+    pipelines: list[Pipeline], on_report: Callable[[int, Report], None], on_message: Callable[[str], None]
+) -> None:
+    """Serves the pipelines until all have ended. on_report gets the index of the pipeline that reported."""
     while readers := {descriptor: index for index, each in enumerate(pipelines) for descriptor in each.reading}:
         writers = {descriptor: each for each in pipelines for descriptor in each.writing}
         readable, writable, _ = select.select(list(readers), list(writers), [])
@@ -89,22 +95,22 @@ class Runner:
     """Retries what was stale. If a pipeline dies, halves what it left, so that one bad session stops no other."""
 
     def __init__(
-        self, on_report: Callable[[Json, Json], None], on_message: Callable[[str], None], width: int = 1
+        self, on_report: Callable[[Job, Report], None], on_message: Callable[[str], None], width: int = 1
     ) -> None:
         self._on_report, self._on_message, self._width = on_report, on_message, width
         self._deaths = 0
 
-    def run(self, jobs: list[Json]) -> None:
+    def run(self, jobs: list[Job]) -> None:
         queue = [jobs[start :: self._width] for start in range(min(self._width, len(jobs)))]
         while queue:
             groups, queue = queue[: self._width], queue[self._width :]
             queue = self._run_groups(groups) + queue
 
-    def _run_groups(self, groups: list[list[Json]]) -> list[list[Json]]:
+    def _run_groups(self, groups: list[list[Job]]) -> list[list[Job]]:
         waiting = [dict(enumerate(group)) for group in groups]
-        stale: list[Json] = []
+        stale: list[Job] = []
 
-        def on_report(index: int, report: Json) -> None:
+        def on_report(index: int, report: Report) -> None:
             job = waiting[index].pop(report["job"])
             self._deaths = 0
             attempt = job.get("attempt", 1)
@@ -120,7 +126,8 @@ class Runner:
             drive([Pipeline(feed) for feed in feeds], on_report, self._on_message)
         again = [stale] if stale else []
         for group, left in zip(groups, (list(jobs.values()) for jobs in waiting), strict=True):
-            self._deaths += bool(left)
+            if left:
+                self._deaths += 1
             if len(group) > 1 and self._deaths < _MAX_DEATHS:
                 again += filter(None, (left[: len(left) // 2], left[len(left) // 2 :]))
             else:
@@ -128,15 +135,9 @@ class Runner:
                     self._give_up(job, DIED)
         return again
 
-    def _give_up(self, job: Json, reason: str) -> None:
+    def _give_up(self, job: Job, reason: str) -> None:
         session = ids.shown(job["session"])
         self._on_message(f"capture: {session}: {reason}")
         log.write(f"{session}: refused: {reason}")
         log.set_refusals(job["session"], [{"reason": reason}], shown=session)
         self._on_report(job, {"session_id": session, "files": 0, "bytes": 0, "redactions": 0, "refused": [reason]})
-
-
-def without_event(job: Json) -> Json:
-    """The same pass over the same sources, for when the event itself has been written."""
-    rest = {field: value for field, value in job.items() if field != "payload"}
-    return {**rest, "live": True} if "payload" in job else rest

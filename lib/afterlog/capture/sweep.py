@@ -5,11 +5,10 @@ from __future__ import annotations
 import os
 from hashlib import blake2b
 
-from .. import agents, config, log, notes, state
+from .. import agents, config, jobs, log, notes, state
 from ..archive import layout, tombstones
 from ..base import clock, ids
 from ..base.files import signature
-from ..base.jsonio import Json
 from ..base.locks import Lock
 from ..policy import projects
 from .runner import Runner
@@ -18,39 +17,40 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from ..agents.base import Agent
+    from ..agents.agent import Agent
+    from ..agents.sources import Source
+    from ..schema import Job, Report
 
 
 _MAX_PIPELINES = 4
 
 
-class Due:
+class Candidate:
     """A session that may have changed since a sweep last found its copy whole."""
 
-    def __init__(self, session: str, agent: Agent, transcripts: list[str]) -> None:
-        self.session, self.agent, self.transcripts = session, agent, transcripts
-        self.modified, self.size = float("inf"), 0  # with no source there is no hurry
-        self._times: dict[str, float] = {}
-        marks = []
-        for transcript in transcripts:
-            for path in (transcript, *(path for _, path, _ in agent.side_files(transcript))):
-                try:
-                    status = os.lstat(path)
-                except OSError:
-                    continue
-                marks.append(signature(status))
-                self.size += status.st_size
-                if path is transcript:
-                    self._times[path] = status.st_mtime
-                    self.modified = min(self.modified, status.st_mtime)
-        self._sources = " ".join(marks)
+    def __init__(self, session: str, agent: Agent, sources: list[Source]) -> None:
+        self.session, self.agent, self.sources = session, agent, sources
+        found = list(agent.sources().statuses(sources))
+        self.size = sum(status.size for _, status in found)
+        times = [status.modified for source, status in found if source in sources]
+        self.modified = min(times, default=float("inf"))  # with no source there is no hurry
+        self.last_modified = max(times, default=0)
+        self._signatures = " ".join(status.signature for _, status in found)
 
-    def newest_first(self) -> list[str]:
-        return sorted(self._times, key=self._times.__getitem__, reverse=True)
+    def job(self, at: str, live: bool = False, withhold: bool = False) -> Job:
+        return {
+            "session": self.session,
+            "agent": self.agent.name,
+            "transcripts": [source.id for source in self.sources],
+            "live": live,
+            "event": jobs.SWEEP,
+            "at": at,
+            "withhold": withhold,
+        }
 
     def mark(self, root: str) -> str:
-        """The sources as they were when first looked at, and the archive as it is now: another hook may write there."""
-        marks = self._sources
+        """Digests the sources as first seen, and the archive as it is now: another hook may write there."""
+        marks = self._signatures
         for name in ("", layout.TRANSCRIPT):
             try:
                 marks += " " + signature(os.lstat(f"{root}/{self.session}/{name}"))
@@ -67,7 +67,7 @@ class Sweep:
         # What a sweep left out depends on these.
         self._name = "\0".join((self.root, config.EXCLUDE.text(), config.REQUIRE_REPO.text()))
         self._marks = self._notes.get(self._name)
-        self.sources = agents.sources()
+        self.sources = agents.all_sessions()
         for session in (forgotten := tombstones.sessions(self.root)):
             self.sources.pop(session, None)
         self._forgotten = forgotten
@@ -88,53 +88,43 @@ class Sweep:
         except OSError:
             return True  # no folder yet, or one whose fault the pipeline will name
 
-    def due(self, everything: bool = False, only: list[str] | None = None) -> list[Due]:
-        """Oldest first: the agent's clean-up runs seconds after it starts."""
+    def candidates(self, everything: bool = False, only: list[str] | None = None) -> list[Candidate]:
+        """Lists the sessions to read, oldest first: the agent's clean-up runs seconds after it starts."""
         refused = {refusal["session_id"] for refusal in log.refusals()}
         sessions = only or {*self.archived(), *filter(ids.is_valid, refused), *(self.sources if everything else ())}
         sessions = set(sessions) - self._forgotten
         self.looked_at, found = len(sessions), []
         for session in sessions:
-            agent, transcripts = self.sources.get(session) or _remembered(session)
-            due = Due(session, agent, transcripts)
-            if only or session in refused or self._marks.get(state_name(session)) != due.mark(self.root):
-                if self._is_own_session(session) and (transcripts or os.path.isdir(f"{self.root}/{session}")):
-                    found.append(due)
-        return sorted(found, key=lambda due: (due.modified, due.session))
+            agent, sources = self.sources.get(session) or _remembered(session)
+            candidate = Candidate(session, agent, sources)
+            if only or session in refused or self._marks.get(state_name(session)) != candidate.mark(self.root):
+                if self._is_own_session(session) and (sources or os.path.isdir(f"{self.root}/{session}")):
+                    found.append(candidate)
+        return sorted(found, key=lambda candidate: (candidate.modified, candidate.session))
 
     def run(
         self,
-        sessions: list[Due],
-        on_report: Callable[[Due, Json], None],
+        sessions: list[Candidate],
+        on_report: Callable[[Candidate, Report], None],
         on_message: Callable[[str], None],
         withhold: bool = False,
         width: int = 0,
     ) -> None:
-        by_id = {due.session: due for due in sessions}
-        common = {"event": "sweep", "at": clock.stamp(), "withhold": withhold}
-        jobs: list[Json] = [
-            {
-                "session": due.session,
-                "agent": due.agent.name,
-                "transcripts": due.transcripts,
-                "live": due.session == self._live,
-                **common,
-            }
-            for due in sessions
-        ]
+        by_id, at = {candidate.session: candidate for candidate in sessions}, clock.stamp()
+        due = [candidate.job(at, candidate.session == self._live, withhold) for candidate in sessions]
         if self._has_foreign_ledgers():
-            jobs.append({"session": ids.SHARED_FOLDER, "agent": agents.NAMES[0], **common})
+            due.append(Candidate(ids.SHARED_FOLDER, agents.get(None), []).job(at, withhold=withhold))
 
-        def note(job: Json, report: Json) -> None:
-            if due := by_id.get(job["session"]):
+        def note(job: Job, report: Report) -> None:
+            if candidate := by_id.get(job["session"]):
                 if not report["refused"]:
-                    self._marks[state_name(due.session)] = due.mark(self.root)
-                on_report(due, report)
+                    self._marks[state_name(candidate.session)] = candidate.mark(self.root)
+                on_report(candidate, report)
 
         try:
-            Runner(note, on_message, width or min(os.cpu_count() or 1, _MAX_PIPELINES)).run(jobs)
+            Runner(note, on_message, width or min(os.cpu_count() or 1, _MAX_PIPELINES)).run(due)
         finally:
-            if jobs:
+            if due:
                 self._notes.put(self._name, self._marks)
         log.note_success(by_hook=False)
 
@@ -144,15 +134,14 @@ class Sweep:
         return any(map(Folder(self.root, ids.SHARED_FOLDER).is_foreign, layout.SHARED_LEDGERS))
 
 
-def _remembered(session: str) -> tuple[Agent, list[str]]:
-    """For a session that is in no agent's own folder. guarded-read takes its agent from the manifest."""
-    path = projects.remembered_transcript(session)
-    path += ".zst" * (not os.path.lexists(path) and os.path.lexists(path + ".zst"))
-    return agents.get(None), [path] if path.startswith("/") else []
+def _remembered(session: str) -> tuple[Agent, list[Source]]:
+    """Finds a session that is in no agent's own folder. guarded-read takes its agent from the manifest."""
+    agent = agents.get(None)
+    return agent, agent.sources().remembered(projects.remembered_transcript(session))
 
 
 def state_name(session: str) -> str:
-    """An id that could be a secret is not written down."""
+    """Names a session in a note. An id that could be a secret is not written down."""
     return session if ids.shown(session) == session else blake2b(session.encode(), digest_size=12).hexdigest()
 
 
@@ -171,4 +160,4 @@ def take_turn(wait: bool, on_wait: Callable[[], None] | None = None) -> bool:
 def in_background(starting: str, on_message: Callable[[str], None]) -> None:
     if take_turn(wait=False):
         sweep = Sweep(starting)
-        sweep.run(sweep.due(), lambda _due, _report: None, on_message, width=1)
+        sweep.run(sweep.candidates(), lambda _candidate, _report: None, on_message, width=1)

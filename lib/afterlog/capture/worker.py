@@ -32,7 +32,7 @@ def main(arguments: list[str]) -> int:
 
 
 def _detach(job: bytes) -> Place | None:
-    """Gives a place only in the detached process, which no signal to the hook's group reaches."""
+    """Forks twice. Gives a place only in the detached process, which no signal to the hook's group reaches."""
     head = jsonio.record(job[: job.find(b',"payload":')] + b"}") or {}
     if child := os.fork():
         os.waitpid(child, 0)

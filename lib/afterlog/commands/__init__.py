@@ -5,12 +5,14 @@ from __future__ import annotations
 import gc
 import importlib
 import io
+import os
 import sys
 
 import click
 
 from .. import __version__
 
+_COMPLETION = "_AFTERLOG_COMPLETE"  # set by the shell's completion script
 VERBS = (
     "capture",
     "sweep",
@@ -60,9 +62,12 @@ def main(arguments: list[str]) -> int:
     gc.set_threshold(200_000)  # the verbs build large tables with no cycles, which the collector would walk in vain
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    if instruction := os.environ.get(_COMPLETION):
+        from click.shell_completion import shell_complete
+
+        return shell_complete(afterlog, {}, "afterlog", _COMPLETION, instruction)
     try:
         # Not afterlog.main(): it would turn a closed pipe into exit 1.
-        afterlog._main_shell_completion({}, "afterlog")
         with afterlog.make_context("afterlog", arguments) as context:
             return int(afterlog.invoke(context) or 0)
     except click.exceptions.Exit as done:

@@ -10,9 +10,9 @@ from .. import agents, config
 from ..archive.folder import Folder
 from ..base import ids
 from ..base.errors import Refused
-from ..base.jsonio import Json
 from ..base.program import printable
 from ..capture.runner import DIED, Pipeline, drive
+from ..schema import Report
 from .output import plural, size
 
 _ATTEMPTS = 5
@@ -35,14 +35,14 @@ def command(file: str, session: str | None, agent: str | None, max_bytes: str | 
         raise click.UsageError("stdin has no name, so it needs --session ID")
     if agent is not None and not ids.is_valid(agent):
         raise click.UsageError(f"an agent's name {ids.RULE}")
-    claims = ((each.name, each.session_of(file)) for each in agents.every() if agent in (None, each.name))
-    by_name = (agent or "claude", os.path.basename(file).removesuffix(".zst").removesuffix(".jsonl"))
+    claims = ((each.name, each.sources().session_of(file)) for each in agents.every() if agent in (None, each.name))
+    by_name = (agent or agents.DEFAULT, os.path.basename(file).removesuffix(".zst").removesuffix(".jsonl"))
     wanted, (agent, named) = agent, next((claim for claim in claims if claim[1]), by_name)
     chosen = str(named) if session is None else session
     if not ids.is_valid(chosen):
         raise click.UsageError(f"a session id {ids.RULE}" + ("; give one with --session" if session is None else ""))
-    if wanted and (known := Folder(config.root(), chosen).manifest().get("agent", wanted)) != wanted:
-        raise Refused(f"{chosen} is in the archive as {known}'s; give it another id with --session")
+    if wanted and (known := Folder(config.root(), chosen).manifest()) and known["agent"] != wanted:
+        raise Refused(f"{chosen} is in the archive as {known['agent']}'s; give it another id with --session")
     if max_bytes is not None and config.parse_size(max_bytes) is None:
         raise click.UsageError("--max-bytes takes a number of bytes, such as 1000000 or 64M")
     arguments = ["--session", chosen, "--agent", agent, *(["--max-bytes", max_bytes] if max_bytes else []), "--", file]
@@ -59,8 +59,8 @@ def command(file: str, session: str | None, agent: str | None, max_bytes: str | 
     return 0
 
 
-def _run(arguments: list[str]) -> Json:
-    reports: list[Json] = []
+def _run(arguments: list[str]) -> Report:
+    reports: list[Report] = []
     messages: list[str] = []
     drive([Pipeline(None, arguments)], lambda _, report: reports.append(report), messages.append)
     for message in messages or ([] if reports else [f"afterlog: {DIED}"]):

@@ -28,12 +28,12 @@ def say(text: str = "") -> None:
 
 
 def _masked(change: Change) -> list[str]:
-    """Settings hold tokens, and this may be printed into a log or a session."""
+    """Masks a change's diff: settings hold tokens, and this may be printed into a log or a session."""
     return Redactors(secrets_only=True).fallback(with_home=False).redact_text("\n".join(change.diff())).split("\n")
 
 
 def make(changes: Sequence[Change], yes: bool, dry_run: bool, first: Callable[[], None] | None = None) -> list[Change]:
-    """Gives those that had to be left to the user. first: what to do between the yes and the changes."""
+    """Shows, asks and applies. Gives the changes that are left to the user. first: what to do after the yes."""
     wanted = [change for change in changes if change]
     for change in wanted:
         for line in _masked(change):

@@ -30,7 +30,7 @@ def command(prefixes: tuple[str, ...], yes: bool, as_json: bool, jq: str | None)
       afterlog forget 6b49
     """
     root = config.root()
-    sources = {name: paths for name, (_, paths) in agents.sources().items()}
+    sources = {name: [source.id for source in found] for name, (_, found) in agents.all_sessions().items()}
     places, forgotten = sessions.everywhere(root), tombstones.sessions(root)
     names = list(dict.fromkeys(sessions.resolve(prefix, [*places, *sources, *forgotten]) for prefix in prefixes))
     descriptions = [_described(Folder(root, name), places.get(name, []), name in sources) for name in names]
@@ -53,7 +53,7 @@ def command(prefixes: tuple[str, ...], yes: bool, as_json: bool, jq: str | None)
 
 
 def _described(folder: Folder, holders: list[str], has_source: bool) -> str:
-    """Refuses what is not this user's to forget."""
+    """Describes a session, and refuses one that is not this user's to forget."""
     try:
         if holders and folder.root not in holders and not has_source:
             raise Refused(

@@ -89,5 +89,5 @@ def _line(hit: Json, with_host: bool) -> str:
     excerpt = printable(text[:start]) + styled(printable(text[start:end]), fg="red", bold=True) + printable(text[end:])
     when = styled(printable(output.local_time(hit["at"]) or "-").ljust(16), fg="green")
     speaker = styled(printable(hit["tool"] or hit["speaker"]).ljust(9), fg="cyan")
-    host = f"{printable(hit['host'] or '-')}  " * with_host
+    host = f"{printable(hit['host'] or '-')}  " if with_host else ""
     return f"{styled(hit['session_id'], fg='magenta')}  {host}{when}  {speaker}  {excerpt}"

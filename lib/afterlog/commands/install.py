@@ -8,7 +8,7 @@ from collections.abc import Callable
 import click
 
 from .. import agents, config, notes
-from ..agents.base import Agent
+from ..agents.agent import Agent
 from ..base import dirs, program
 from ..base.errors import Refused
 from ..base.spawn import locate
@@ -59,9 +59,9 @@ def command(
             return False  # nobody is there to answer
 
     config.root()  # a broken config.env stops everything, before anything is changed
-    wired = [Hooks(agent) for agent in _chosen(names)]
+    wired = [Hooks(wiring) for agent in _chosen(names) if (wiring := agent.wiring())]
     for hooks in wired:
-        saved.adopt(hooks.agent.hook_environment(hooks.settings))
+        saved.adopt(hooks.wiring.hook_environment(hooks.settings))
     for fault in config.faults():
         raise Refused(fault)
     switched = [hooks for hooks in wired if not keep_older and _offer_switch(hooks, ask)]
@@ -91,7 +91,7 @@ def command(
 
 
 def _chosen(names: tuple[str, ...]) -> list[Agent]:
-    """config.env may name another profile's folder, but an agent started from this shell would not use that."""
+    """Picks the agents to wire: in the folder that config.env names, and in the one that this shell would use."""
     named = [agents.get(name) for name in dict.fromkeys(names or agents.NAMES)]
     usual = [agent.at(agent.home_for(os.environ.get(config.AGENT_HOMES[agent.name].name, ""))) for agent in named]
     chosen = [agent for agent in named if names or os.path.isdir(agent.home()) or locate(agent.name)]
@@ -156,7 +156,7 @@ def _keep_receipts(wired: list[Hooks], switched: list[Hooks], adds_guard: bool) 
 
 def _take_in(ask: Callable[[str], bool], dry_run: bool) -> int:
     work = sweep.Sweep()
-    count = sum(bool(backlog.lacking(work.root, due)) for due in work.due(everything=True))
+    count = sum(bool(backlog.lacking(candidate)) for candidate in work.candidates(everything=True))
     if not count:
         return 0
     sessions = f"{plural(count, 'session')} with no full copy"

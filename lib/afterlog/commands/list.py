@@ -8,7 +8,7 @@ import click
 
 from .. import config
 from ..archive import sessions
-from ..base.jsonio import Json
+from ..archive.schema import Summary
 from . import output
 from .selection import Selection, options
 
@@ -29,13 +29,13 @@ def command(selection: Selection, as_json: bool, jq: str | None) -> int:
     if as_json or jq is not None:
         output.print_json(found, jq)
     elif found:
-        hosts = ("HOST",) * (len({summary["host"] for summary in found} - {None}) > 1)
+        hosts = ["HOST"] if len({summary["host"] for summary in found} - {None}) > 1 else []
         rows = (
             (
                 s["session_id"],
                 *(s["host"] for _ in hosts),
                 output.local_time(s["updated_at"]),
-                output.size(s["bytes"]),
+                output.size(s["bytes"] or 0),
                 s["redactions"],
                 _place(s),
             )
@@ -49,5 +49,5 @@ def command(selection: Selection, as_json: bool, jq: str | None) -> int:
     return int(selection.has_failed)
 
 
-def _place(summary: Json) -> str:
+def _place(summary: Summary) -> str:
     return ": ".join(filter(None, (os.path.basename((summary["cwd"] or "").rstrip("/")), summary["title"])))

@@ -6,7 +6,7 @@ import json
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import cache
 from itertools import chain, islice
@@ -31,7 +31,7 @@ def json_options(command: Command) -> Command:
     return click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")(command)
 
 
-def print_json(records: Iterable[Json], jq: str | None = None) -> None:
+def print_json(records: Iterable[Mapping[str, object]], jq: str | None = None) -> None:
     # On a terminal, ASCII only: JSON lets through control characters that some terminals obey.
     ascii_only = sys.stdout.isatty()
     lines = (json.dumps(record, ensure_ascii=ascii_only, separators=(",", ":")) + "\n" for record in records)
@@ -72,7 +72,7 @@ def styled(text: str, **style: Any) -> str:
 
 
 def page(lines: Iterable[str]) -> None:
-    """Through the user's pager, if this is a terminal and they do not fit on it."""
+    """Prints lines, through the user's pager if this is a terminal and they do not fit on it."""
     remaining = (line + "\n" for line in lines)
     height = shutil.get_terminal_size().lines if sys.stdout.isatty() else 0
     first = list(islice(remaining, height))
@@ -96,7 +96,10 @@ def print_table(
     right: Sequence[str] = (),
     notes: Sequence[str | None] = (),
 ) -> None:
-    """On a terminal a last column of free text is cut to fit. A row's note goes below it, whole."""
+    """Prints a table. On a terminal a last column of free text is cut to fit. A row's note goes below it, whole.
+
+    rich's tables would take several times as long as all the rest of `list`.
+    """
     cells = [list(headings), *([printable(str("-" if cell is None else cell)) for cell in row] for row in rows)]
     widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
     aligns = [str.rjust if name in right else str.ljust for name in headings]
@@ -133,7 +136,8 @@ def size(count: float) -> str:
     units = ["B", "kB", "MB", "GB", "TB"]
     while count >= 999.5 and len(units) > 1:
         count, units = count / 1000, units[1:]
-    return f"{count:.{int(units[0] != 'B' and count < 9.95)}f} {units[0]}"
+    decimals = 1 if units[0] != "B" and count < 9.95 else 0
+    return f"{count:.{decimals}f} {units[0]}"
 
 
 def plural(count: int, noun: str) -> str:

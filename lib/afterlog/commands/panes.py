@@ -29,8 +29,8 @@ def command(at: float | None, everything: bool, host: str | None, as_json: bool,
       afterlog panes --at '2026-12-24 17:30'
       afterlog panes --jq 'select(.state == "cut-off") | .resume'
     """
-    stays = panes.stays((line for line in _lines() if host in (None, line.get("host"))), at)
-    rows = [_row(stay) for stay in (stays if everything else panes.last_held(stays))]
+    runs = panes.runs((line for line in _lines() if host in (None, line.get("host"))), at)
+    rows = [_row(run) for run in (runs if everything else panes.last_held(runs))]
     if as_json or jq is not None:
         output.print_json(rows, jq)
     elif rows:
@@ -57,7 +57,7 @@ def command(at: float | None, everything: bool, host: str | None, as_json: bool,
 
 
 def _lines() -> Iterator[Json]:
-    """Each once: hosts that share a root push the same lines."""
+    """Gives each binding line once: hosts that share a root push the same lines."""
     seen: set[bytes] = set()
     damaged, forgotten = 0, tombstones.sessions(config.root())
     for root in sessions.roots(config.root()):
@@ -65,25 +65,25 @@ def _lines() -> Iterator[Json]:
         seen.update(lines)
         for line in lines:
             if not (record := jsonio.record(line)):
-                damaged += bool(line.strip())
+                damaged += 1 if line.strip() else 0
             elif str(record.get("session_id")) not in forgotten:
                 yield record
     if damaged:
         program.warn(f"{layout.SHARED_BINDINGS}: skipped {output.plural(damaged, 'damaged line')}")
 
 
-def _row(stay: panes.Stay) -> Json:
-    pane = stay.latest("tmux")
+def _row(run: panes.Run) -> Json:
+    pane = run.latest("tmux")
     return {
-        **{field: stay.text(field) or None for field in ("host", "user", "agent", "session_id", "cwd")},
+        **{field: run.text(field) or None for field in ("host", "user", "agent", "session_id", "cwd")},
         "pane": f"{pane.get('session')}:{pane.get('window')}.{pane.get('pane')}" if pane else None,
         "tmux": pane or None,
-        "name": stay.latest("name").get("name"),
-        "team": stay.latest("team").get("id"),
-        "episode": stay.latest("episode").get("id"),
-        "state": stay.state(),
-        "pid": stay.lines[-1].get("pid"),
-        "started_at": stay.lines[0]["at"],
-        "at": stay.lines[-1]["at"],
-        "resume": panes.resume_command(stay),
+        "name": run.latest("name").get("name"),
+        "team": run.latest("team").get("id"),
+        "episode": run.latest("episode").get("id"),
+        "state": run.state(),
+        "pid": run.lines[-1].get("pid"),
+        "started_at": run.lines[0]["at"],
+        "at": run.lines[-1]["at"],
+        "resume": panes.resume_command(run),
     }

@@ -13,7 +13,7 @@ import click
 from .. import caches, config
 from ..archive import sessions
 from ..archive.folder import Folder
-from ..base import dirs, ids, program
+from ..base import ids, program
 from ..base.encoding import as_utf8
 from ..base.errors import Refused, reason_of
 from ..base.files import capped
@@ -21,10 +21,12 @@ from ..base.jsonio import Json
 from ..base.lines import chunks
 from ..base.program import printable
 from ..capture import sweep
-from ..maintenance.rescrub import Scrub
+from ..maintenance.rescrub import Change, Rescrub
+from ..maintenance.rules import governing
 from ..policy import projects
 from ..policy.redactors import Redactors
 from ..redaction.engine import Redactor
+from ..schema import Report
 from . import output
 from .output import plural
 from .selection import Selection, complete, options
@@ -62,7 +64,7 @@ def command(
     redactors.extra_values = _asked_values() if ask else _piped_values()
     folders = _chosen(root, [prefix for prefix in prefixes if prefix != "-"], selection)
     reports = [] if dry_run else _take_over(folders)
-    scrub = Scrub(dry_run, withhold, redactors.extra_values)
+    scrub = Rescrub(dry_run, withhold, redactors.extra_values)
     is_whole = not ({*prefixes} - {"-"} or selection.narrows)
     reports += _reports(scrub, folders, redactors, selection, is_whole)
     if not dry_run:
@@ -112,7 +114,7 @@ def _checked(lines: list[bytes]) -> list[bytes]:
 
 def _chosen(root: str, prefixes: list[str], selection: Selection) -> list[Folder]:
     known = sessions.names(root)
-    own = [name for name in known if os.stat(f"{root}/{name}").st_uid == os.geteuid()]
+    own = [name for name in known if sessions.is_own(f"{root}/{name}")]
     names = [sessions.resolve(prefix, [*known, *sessions.everywhere(root)]) for prefix in prefixes] or own
     for name in set(names) - set(own):
         selection.skip(name, "it belongs to another user" if name in known else "it was pulled from another host")
@@ -121,30 +123,30 @@ def _chosen(root: str, prefixes: list[str], selection: Selection) -> list[Folder
     return list(filter(sessions.is_session, chosen))
 
 
-def _take_over(folders: list[Folder]) -> list[Json]:
-    """A sweep makes other tools' files ours, and gives their folders a manifest."""
-    reports: list[Json] = []
+def _take_over(folders: list[Folder]) -> list[Change]:
+    """Has a sweep make other tools' files ours, and give their folders a manifest."""
+    reports: list[Change] = []
 
-    def note(due: sweep.Due, report: Json) -> None:
+    def note(candidate: sweep.Candidate, report: Report) -> None:
         if report["redactions"]:
-            reports.append({"session_id": due.session, "file": ".", "redactions": report["redactions"], "fault": None})
+            reports.append(
+                {"session_id": candidate.session, "file": ".", "redactions": report["redactions"], "fault": None}
+            )
 
     if names := [f.name for f in folders if not f.manifest() or any(map(f.is_foreign, f.names()))]:
         work = sweep.Sweep()
-        work.run(work.due(only=names), note, lambda text: click.echo(printable(text), err=True))
+        work.run(work.candidates(only=names), note, lambda text: click.echo(printable(text), err=True))
     return reports
 
 
 def _reports(
-    scrub: Scrub, folders: list[Folder], redactors: Redactors, selection: Selection, is_whole: bool
-) -> Iterator[Json]:
+    scrub: Rescrub, folders: list[Folder], redactors: Redactors, selection: Selection, is_whole: bool
+) -> Iterator[Change]:
     made: dict[object, Redactor] = {}
     for folder in folders:
         try:
             folder.refresh()
-            cwd = dirs.expand(folder.manifest().get("cwd") or "")
-            directories = list(dict.fromkeys(filter(None, [cwd, *projects.remembered_directories(folder.name)])))
-            made[folder.name] = redactors.get(directories, live=False)[0]
+            made[folder.name] = governing(folder, redactors)
             yield from scrub.session(folder, made[folder.name])
         except (Refused, OSError) as error:
             selection.skip(folder.name, reason_of(error))
@@ -157,7 +159,7 @@ def _reports(
     yield from scrub.shared(Folder(config.root(), ids.SHARED_FOLDER), redactor_for)
 
 
-def _print(reports: list[Json], sessions_read: int, dry_run: bool) -> None:
+def _print(reports: list[Change], sessions_read: int, dry_run: bool) -> None:
     changed = [report for report in reports if not report["fault"]]
     for report in reports:
         place = f"{report['session_id']}/{report['file']}"

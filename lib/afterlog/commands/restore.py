@@ -14,7 +14,7 @@ from ..base.errors import Refused, reason_of
 from ..base.jsonio import Json
 from ..base.program import printable
 from ..history.session import Session
-from ..maintenance.restore import restore
+from ..maintenance.restore import restore, restoring_of
 from . import output
 from .output import plural
 from .selection import Selection, complete, named, options
@@ -68,14 +68,18 @@ def command(
 def _one(session: Session, given: str | None, number: int | None, home: str | None) -> Json:
     cwd = os.path.realpath(given or dirs.expand(session.summary["cwd"] or "."))
     agent, transcript = session.agent, transcript_name(session, number)
-    if not home and (session.summary["agent"] or "claude") not in agents.NAMES:
+    if not home and (session.summary["agent"] or agents.DEFAULT) not in agents.NAMES:
         raise Refused(
             f"{session.name}: where {session.summary['agent']} keeps its sessions is not known; use show --raw"
         )
     if given and not os.path.isdir(cwd):
         raise Refused(f"--cwd: {given} is not a directory")
-    resume = None if home else f"cd {shlex.quote(cwd)} && {shlex.join([agent.name, *agent.resume, session.name])}"
-    if home or not agent.transcripts_of(session.name):
+    resume = (
+        None
+        if home
+        else f"cd {shlex.quote(cwd)} && {shlex.join([agent.name, *agent.processes().resume, session.name])}"
+    )
+    if home or not agent.sources().of(session.name):
         _restore_forebears(session, cwd, home, {session.name})
     try:
         restored = restore(session, transcript, cwd, home)
@@ -91,10 +95,10 @@ def _one(session: Session, given: str | None, number: int | None, home: str | No
 
 
 def _restore_forebears(session: Session, cwd: str, home: str | None, seen: set[str]) -> None:
-    """A fork may hold only its own part of the history."""
+    """Restores the sessions that a fork builds on, since it may hold only its own part of the history."""
     agent, places = session.agent.at(home), sessions.everywhere(config.root())
-    name = agent.builds_on(jsonio.record(next(session.folder.lines(layout.TRANSCRIPT), b"")) or {})
-    if not name or name in seen or agent.transcripts_of(name):
+    name = restoring_of(agent).builds_on(jsonio.record(next(session.folder.lines(layout.TRANSCRIPT), b"")) or {})
+    if not name or name in seen or agent.sources().of(name):
         return
     if name not in places:
         return program.warn(f"its earlier history is in {name}, which is not in the archive, so it may not resume")

@@ -10,11 +10,11 @@ from typing import Any
 
 import click
 
-from .. import config
+from .. import agents, config
 from ..archive import sessions, tombstones
+from ..archive.schema import Summary
 from ..base import clock, dirs, git, program
 from ..base.errors import Refused, reason_of
-from ..base.jsonio import Json
 from ..history.session import Session
 from .times import Moment
 
@@ -42,7 +42,7 @@ class Selection:
         )
 
     def covers(self, first: str | None, last: str | None = None) -> bool:
-        """Does any of this span of time lie within the one asked for?"""
+        """Says whether any of this span of time lies within the one asked for."""
         if not (self.since or self.until):
             return True
         return bool(first) and str(last or first) >= self.since and str(first) <= (self.until or "9")
@@ -56,7 +56,7 @@ class Selection:
         self.has_failed = True
 
     def load(self, places: dict[str, list[str]]) -> list[Session]:
-        """Newest first, whether admitted or not. A damaged session is named and skipped."""
+        """Loads sessions, newest first, whether admitted or not. A damaged session is named and skipped."""
         found = []
         for name, roots in places.items():
             try:
@@ -68,7 +68,7 @@ class Selection:
         )
 
     def _narrowed(self, session: Session) -> Session:
-        """To the copies of the host or user that is asked for, as another's may have gone another way."""
+        """Keeps the copies of the host or user that is asked for, as another's may have gone another way."""
         owner = {name: self.wanted[name] for name in ("host", "user") if name in self.wanted}
         if owner and len(session.copies) > 1:
             session.copies = [copy for copy in session.copies if owner.items() <= copy[1].items()] or session.copies
@@ -78,11 +78,11 @@ class Selection:
         if not sessions.everywhere(config.root()):
             program.warn(f"no sessions in {dirs.contract(config.root())} yet; to begin, run: afterlog sweep --all")
         elif not self.has_failed and what:
-            program.warn(f"no {what}" + " for these options" * self.narrows)
+            program.warn(f"no {what} for these options" if self.narrows else f"no {what}")
 
 
-def _label(summary: Json, name: str) -> object:
-    return summary[name] or {"team": "unassigned", "agent": "claude"}.get(name)
+def _label(summary: Summary, name: str) -> object:
+    return summary.get(name) or {"team": "unassigned", "agent": agents.DEFAULT}.get(name)
 
 
 def options(command: Callable[..., int]) -> Callable[..., int]:

@@ -15,7 +15,7 @@ from ..base.errors import Refused
 from ..base.lines import write_all
 from ..base.program import printable
 from ..history.conversation import Placed, conversation
-from ..history.session import Session, versions
+from ..history.session import Session
 from . import output, selection
 from .output import styled
 
@@ -50,7 +50,7 @@ def command(
       afterlog show 6b49 --jq 'select(.speaker == "user") | .text'
     """
     as_json = as_json or jq is not None
-    if markdown + raw + as_json > 1:
+    if [markdown, raw, as_json].count(True) > 1:
         raise click.UsageError("choose one of --markdown, --raw and --json")
     session = selection.named(prefix, host)
     name = transcript_name(session, number)
@@ -76,18 +76,18 @@ def command(
 def transcript_name(session: Session, number: int | None) -> str:
     if session.summary["bytes"] is None:
         raise Refused(f"{session.name}: has no copy of its transcript yet; see afterlog status")
-    earlier = versions(session.folder) if number else []
+    earlier = session.folder.versions() if number else []
     if number and number > len(earlier):
         raise Refused(f"{session.name}: has {output.plural(len(earlier), 'earlier version')}")
     return earlier[number - 1] if number else layout.TRANSCRIPT
 
 
 def _with_headings(placed: Iterable[Placed], main: str) -> Iterator[tuple[Message, str, int]]:
-    """Each message, with a heading if it is the first from its file."""
+    """Gives each message, with a heading if it is the first from its file."""
     met = {main}
     for message, name, depth in placed:
-        base = name.rpartition("/")[2].removesuffix(".jsonl").removesuffix(".transcript")
-        heading = f"Dropped by a rewrite, kept in {name}" if name.startswith(layout.VERSIONS) else f"Subagent {base}"
+        base = layout.subagent_stem(name).rpartition("/")[2]
+        heading = f"Dropped by a rewrite, kept in {name}" if layout.is_version(name) else f"Subagent {base}"
         yield message, "" if name in met else heading, depth
         met.add(name)
 
@@ -105,7 +105,7 @@ def _rows(text: str) -> list[str]:
 def _folded(message: Message) -> str:
     text = message.text.strip()
     first, more = text[: _FOLD + 1].partition("\n")[0].strip(), text.count("\n")
-    cut = first[:_FOLD] + "…" * (len(first) > _FOLD)
+    cut = first[:_FOLD] + "…" if len(first) > _FOLD else first
     return printable(cut.replace("\t", " ")) + (f"  (+{output.plural(more, 'line')})" if more else "")
 
 
@@ -131,7 +131,7 @@ def _as_text(session: Session, placed: Iterable[tuple[Message, str, int]], full:
 
 
 def _as_markdown(session: Session, placed: Iterable[tuple[Message, str, int]], full: bool) -> Iterator[str]:
-    """The session's text goes in code blocks and spans, where no link, image or tag of its own takes effect."""
+    """Puts the session's text in code blocks and spans, where no link, image or tag of its own takes effect."""
     yield from (f"# {_span(printable(session.summary['title'] or 'Untitled'))}", "", _span(_facts(session)))
     for message, heading, depth in placed:
         rows = ["", f"## {_span(printable(heading))}"] if heading else []

@@ -50,14 +50,19 @@ def _clear() -> None:
     log.clear_refusals()
     for folder in sessions.folders(config.root()):
         with suppress(Refused):
-            if folder.manifest().get("rescrub_due"):
+            if _is_rescrub_due(folder):
                 dismiss_reminder(folder)
 
 
+def _is_rescrub_due(folder: Folder) -> bool:
+    manifest = folder.manifest()
+    return bool(manifest and manifest.get("rescrub_due"))
+
+
 def _gather() -> Json:
-    work, retention = sweep.Sweep(), {agent.home(): agent.retention_days() for agent in agents.every()}
-    present = [agent for agent in agents.every() if os.path.isdir(agent.home())]
-    inspected = [(agent.name, *hooks.inspect(agent)) for agent in present]
+    work, retention = sweep.Sweep(), {agent.home(): agent.sources().retention_days() for agent in agents.every()}
+    present = [agent.wiring() for agent in agents.every() if os.path.isdir(agent.home())]
+    inspected = [(each.agent.name, *hooks.inspect(each)) for each in present if each]
     wiring = {name: ways for name, ways, _ in reversed(inspected)}  # the folder that the settings name comes first
     problems = [problem for *_, found in inspected for problem in found] + config.faults()
     last_hook = log.last_run("hook")
@@ -66,23 +71,25 @@ def _gather() -> Json:
     engine, rules = _check_redaction(problems)
     _check_folders(work.root, problems)
 
-    running = {session for agent in agents.every() for session in agent.running_sessions()}
+    running = {session for agent in agents.every() for session in agent.processes().running_sessions()}
     archived, incomplete = set(work.archived()), []
-    for due in work.due(everything=True):
-        if state := backlog.lacking(work.root, due):
-            days = retention[due.agent.home()]
-            deleted_at = clock.stamp(due.modified + days * _DAY) if due.size and days is not None else None
+    for candidate in work.candidates(everything=True):
+        if state := backlog.lacking(candidate):
+            days = retention[candidate.agent.home()]
+            deleted_at = clock.stamp(candidate.modified + days * _DAY) if candidate.size and days is not None else None
             # Between two turns of a running session the copy is always a little behind.
-            is_running = due.session in archived and (due.session in running or _is_bound(work.root, due.session))
+            is_running = candidate.session in archived and (
+                candidate.session in running or _is_bound(work.root, candidate.session)
+            )
             incomplete.append(
-                {"session_id": due.session, "state": state, "running": is_running, "deleted_at": deleted_at}
+                {"session_id": candidate.session, "state": state, "running": is_running, "deleted_at": deleted_at}
             )
     deadlines = {session["session_id"]: session["deleted_at"] for session in incomplete}
     refusals = [{**refusal, "deleted_at": deadlines.get(refusal["session_id"])} for refusal in log.refusals()]
     copies = _count_copies(work.root, problems)
     return {
         "ok": not (problems or refusals or any(not session["running"] for session in incomplete)),
-        "wired": wiring.get("claude", []),
+        "wired": wiring.get(agents.DEFAULT, []),
         "agents": wiring,
         "last_hook_at": last_hook,
         "last_sweep_at": log.last_run("sweep"),
@@ -99,9 +106,9 @@ def _gather() -> Json:
 
 
 def _is_bound(root: str, session: str) -> bool:
-    """Not every agent lists its running sessions."""
+    """Says whether a session runs, by its binding lines: not every agent lists those that do."""
     try:
-        return any(stay.state() == panes.RUNNING for stay in panes.stays(bindings.read(Folder(root, session)))[-1:])
+        return any(run.state() == panes.RUNNING for run in panes.runs(bindings.read(Folder(root, session)))[-1:])
     except (Refused, OSError):
         return False
 
@@ -134,11 +141,12 @@ def _count_copies(root: str, problems: list[str]) -> int:
     count = 0
     for folder in sessions.folders(root):
         try:
-            if folder.manifest().get("rescrub_due"):
+            if _is_rescrub_due(folder):
                 problems.append(f"{folder.name}: what a rescrub masked may be back; give it the values again")
         except Refused as error:
             problems.append(f"{folder.name}: {error}")
-        count += folder.size(layout.TRANSCRIPT) is not None
+        if folder.has(layout.TRANSCRIPT):
+            count += 1
     return count
 
 

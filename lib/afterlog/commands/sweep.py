@@ -10,8 +10,8 @@ import click
 
 from .. import log
 from ..base import clock, dirs, program
-from ..base.jsonio import Json
 from ..capture import sweep
+from ..schema import Report
 from . import output
 from .output import plural
 
@@ -35,17 +35,18 @@ def command(
     if not dry_run:
         sweep.take_turn(wait=True, on_wait=lambda: program.warn("waiting for another sweep to end"))
     work = sweep.Sweep()
-    due = work.due(everything, _named(sessions, work))
+    due = work.candidates(everything, _named(sessions, work))
     as_json = as_json or jq is not None
     if dry_run:
         _print_plan(due, work, as_json, jq)
         return 0
 
-    reports: list[Json] = []
+    reports: list[Report] = []
     with _progress(due) as (advance, say):
 
-        def on_report(session: sweep.Due, report: Json) -> None:
-            reports.append({name: value for name, value in report.items() if name != "job"})
+        def on_report(session: sweep.Candidate, report: Report) -> None:
+            report.pop("job", None)
+            reports.append(report)
             advance(session)
 
         work.run(due, on_report, say, withhold)
@@ -66,7 +67,7 @@ def _named(prefixes: tuple[str, ...], work: sweep.Sweep) -> list[str]:
 
 
 @contextmanager
-def _progress(due: list[sweep.Due]) -> Iterator[tuple[Callable[[sweep.Due], None], Callable[[str], None]]]:
+def _progress(due: list[sweep.Candidate]) -> Iterator[tuple[Callable[[sweep.Candidate], None], Callable[[str], None]]]:
     if not (due and sys.stderr.isatty()):
         yield lambda _: None, lambda message: click.echo(program.printable(message), err=True)
         return
@@ -78,13 +79,13 @@ def _progress(due: list[sweep.Due]) -> Iterator[tuple[Callable[[sweep.Due], None
         yield lambda session: bar.advance(task, session.size), lambda text: bar.console.print(program.printable(text))
 
 
-def _print_plan(due: list[sweep.Due], work: sweep.Sweep, as_json: bool, jq: str | None) -> None:
+def _print_plan(due: list[sweep.Candidate], work: sweep.Sweep, as_json: bool, jq: str | None) -> None:
     from ..capture.backlog import lacking
 
     plan = [
         {"session_id": s.session, "bytes": s.size, "modified_at": clock.stamp(s.modified) if s.size else None}
         for s in due
-        if lacking(work.root, s)
+        if lacking(s)
     ]
     if as_json:
         return output.print_json(plan, jq)
@@ -97,7 +98,7 @@ def _print_plan(due: list[sweep.Due], work: sweep.Sweep, as_json: bool, jq: str 
     print(f"Would read {len(plan):,} of {plural(work.looked_at, 'session')}. Nothing was written.")
 
 
-def _print_summary(reports: list[Json], work: sweep.Sweep, is_chosen: bool) -> None:
+def _print_summary(reports: list[Report], work: sweep.Sweep, is_chosen: bool) -> None:
     refused = sum(bool(report["refused"]) for report in reports)
     updated = sum(bool(report["files"]) and not report["refused"] for report in reports)
     skipped = sum("skipped" in report for report in reports)

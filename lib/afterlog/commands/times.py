@@ -25,9 +25,9 @@ class Moment(click.ParamType):  # type: ignore[type-arg]
         if ago := re.fullmatch(r"([0-9]{1,6}) ?([smhdw])(?: ago)?", text):
             return time.time() - int(ago[1]) * _SECONDS[ago[2]]
         if text in ("today", "yesterday"):
-            text = str(date.today() - timedelta(days=text == "yesterday"))
+            text = str(date.today() - timedelta(days=1 if text == "yesterday" else 0))
         elif re.fullmatch(r"[0-9]{1,2}:[0-9:]+", text):
-            text = f"{date.today()} {'0' * (text[1] == ':')}{text}"
+            text = f"{date.today()} 0{text}" if text[1] == ":" else f"{date.today()} {text}"
         try:
             moment = datetime.fromisoformat(text)
             is_day = self._end_of_day and len(text) <= len("2026-12-24")

@@ -27,7 +27,7 @@ def options(command: Command) -> Command:
 
 
 def run(remote: str, work: Work, moved: str, dry_run: bool, as_json: bool, jq: str | None) -> int:
-    """moved: such as "Sent {} to"."""
+    """Runs a push or a pull, and sums it up. moved: such as "Sent {} to"."""
     address = Address(remote)
     with (
         _progress() as progress,
@@ -45,7 +45,8 @@ def run(remote: str, work: Work, moved: str, dry_run: bool, as_json: bool, jq: s
         counts.update(entry.outcome for entry in sessions)
         print(f"{plural(len(sessions), 'session')}: {', '.join(f'{n:,} {outcome}' for outcome, n in counts.items())}.")
         amount = f"{plural(sum(r.files for r in reports), 'file')}, {output.size(sum(r.bytes for r in reports))},"
-        print(program.printable(f"{moved.format(amount)} {address.shown}" + ". Nothing was written." * dry_run))
+        closing = ". Nothing was written." if dry_run else ""
+        print(program.printable(f"{moved.format(amount)} {address.shown}{closing}"))
     return int(any(entry.outcome == report.REFUSED for entry in reports))
 
 
@@ -53,7 +54,8 @@ def _print(entry: Report, dry_run: bool) -> None:
     folder = "/".join(filter(None, (entry.host, entry.user, entry.session_id)))
     for fault in entry.faults:
         place = "/".join(filter(None, (folder, fault["file"]))) + (f":{fault['line']}" if fault["line"] else "")
-        program.warn(f"{place}: {'refused: ' * (entry.outcome == report.REFUSED)}{fault['fault']}")
+        verdict = "refused: " if entry.outcome == report.REFUSED else ""
+        program.warn(f"{place}: {verdict}{fault['fault']}")
     if entry.outcome == report.KEPT:
         program.warn(f"{folder}: the remote's copy is older than the one here, which is kept")
     elif dry_run and entry.outcome != report.REFUSED:

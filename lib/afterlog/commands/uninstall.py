@@ -24,7 +24,9 @@ def command(names: tuple[str, ...], yes: bool, dry_run: bool) -> int:
     Example:
       afterlog uninstall --dry-run
     """
-    wired = [Hooks(agent) for agent in agents.every() if not names or agent.name in names]
+    wired = [
+        Hooks(wiring) for agent in agents.every() if (not names or agent.name in names) and (wiring := agent.wiring())
+    ]
     planned = [_unwire(hooks) for hooks in wired]
     # While the plugin captures, the older hooks stay off and the guard on; a later run undoes those.
     undone = [hooks for hooks in wired if not hooks.our_plugins()]
@@ -51,7 +53,7 @@ def _unwire(hooks: Hooks) -> Change:
     hooks.remove_ours()
     if (backup := receipt.get("older_hooks_in")) and not hooks.our_plugins():
         if os.path.exists(backup):
-            hooks.turn_on_older(Hooks(hooks.agent, backup))
+            hooks.turn_on_older(Hooks(hooks.wiring, backup))
         else:
             program.warn(f"the older hooks cannot be put back: {dirs.contract(backup)} is gone")
     change = hooks.change()

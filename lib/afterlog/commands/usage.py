@@ -8,11 +8,11 @@ from collections.abc import Callable
 from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
-from typing import Any
 
 import click
 
 from .. import config
+from ..agents.tally import Call
 from ..archive import sessions
 from ..base.jsonio import Json
 from ..history import usage
@@ -47,7 +47,7 @@ def command(by: str, selection: Selection, as_json: bool, jq: str | None) -> int
     every = selection.load(sessions.everywhere(config.root()))
     admitted = {session.name for session in every if selection.admits(session)}
     notes = {}
-    calls: defaultdict[str | None, list[list[Any]]] = defaultdict(list)
+    calls: defaultdict[str | None, list[Call]] = defaultdict(list)
     key_of, is_timed = _KEYS[by], bool(selection.since or selection.until)
     for session, charges in groupby(usage.charges(every, selection.skip), itemgetter(0)):
         summary, note = session.summary, session.summary["cwd" if by == "repo" else "title"]
@@ -76,7 +76,7 @@ def _local_day(at: str) -> str:
     return str(output.local_time(at))[:10]
 
 
-def _row(key: str | None, calls: list[list[Any]]) -> Json:
+def _row(key: str | None, calls: list[Call]) -> Json:
     counts = {name: sum(map(itemgetter(place), calls)) for place, name in enumerate(usage.FIELDS, 2)}
     costs = [call[-1] for call in calls if call[-1] is not None]
     return {"key": key, **counts, "cost_usd": round(sum(costs), 9) if costs else None}
@@ -89,10 +89,13 @@ def _tokens(row: Json) -> int:
 def _print(rows: list[Json], by: str, notes: dict[str | None, str | None]) -> None:
     most, has_bars = max(map(_tokens, rows)) or 1, sys.stdout.isatty() and len(rows) > 1
 
+    def optional(bar: str, note: str) -> list[str]:
+        return [cell for cell, is_shown in ((bar, has_bars), (note, bool(notes))) if is_shown]
+
     def cells(row: Json, bar: str = "", note: str | None = None) -> list[object]:
         cost = None if row["cost_usd"] is None else f"${row['cost_usd']:,.{2 if row['cost_usd'] >= 1 else 4}f}"
         key = row["key"][:12] if by == "repo" and row["key"] else row["key"]
-        return [key, *(f"{row[name]:,}" for name in usage.FIELDS), cost, *[bar] * has_bars, *[note or ""] * bool(notes)]
+        return [key, *(f"{row[name]:,}" for name in usage.FIELDS), cost, *optional(bar, note or "")]
 
     table = [cells(row, "█" * round(_BAR * _tokens(row) / most) or "▏", notes.get(row["key"])) for row in rows]
     if len(rows) > 1:
@@ -100,5 +103,5 @@ def _print(rows: list[Json], by: str, notes: dict[str | None, str | None]) -> No
         sums = {name: sum(row[name] for row in rows) for name in usage.FIELDS}
         table.append(cells({"key": "total", **sums, "cost_usd": sum(costs) if costs else None}))
     numbers = ("INPUT", "OUTPUT", "CACHE WRITE", "CACHE READ", "COST")
-    last = ["PROJECT" if by == "repo" else "TITLE"] * bool(notes)
-    output.print_table([by.upper(), *numbers, *[""] * has_bars, *last], table, right=numbers)
+    last = optional("", "PROJECT" if by == "repo" else "TITLE")
+    output.print_table([by.upper(), *numbers, *last], table, right=numbers)

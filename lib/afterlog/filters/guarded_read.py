@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import os
 
-from .. import config, stream
-from ..base import clock, ids, jsonio, lines, program
+from .. import agents, config, jobs, stream
+from ..base import clock, ids, lines, program
 from ..base.errors import Misuse, Refused
-from ..base.files import Readable, capped, read_whole
-from ..base.jsonio import Json
+from ..base.files import capped, read_whole
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..schema import Job
 
 USAGE = """\
 usage: guarded-read [--max-bytes N] < jobs
@@ -39,7 +42,7 @@ def main(arguments: list[str]) -> int:
     if not operands:
         return _read_jobs(limit, config.SWEEP_MAX_BYTES.get() if chosen is None else chosen)
     if "session" in options:
-        return _read_transcript(operands[0], options["session"], options.get("agent", "claude"), limit)
+        return _read_transcript(operands[0], options["session"], options.get("agent", agents.DEFAULT), limit)
     lines.write_all(1, _whole(operands[0], limit))  # held back to the end, so that nothing comes out cut
     return 0
 
@@ -52,34 +55,23 @@ def _whole(operand: str, limit: int) -> bytes:
 
 
 def _read_transcript(operand: str, session: str, agent: str, limit: int) -> int:
-    from ..source.job import JobReader
+    from ..agents.sources import PipedSource
+    from ..source.job import JobWriter
 
-    job = {"session": session, "agent": agent, "event": "capture", "at": clock.stamp(), "cwd": os.getcwd()}
-    piped = Readable(_whole(operand, limit)) if operand == "-" else None
+    job: Job = {"session": session, "agent": agent, "event": jobs.BY_HAND, "at": clock.stamp(), "cwd": os.getcwd()}
+    piped = PipedSource(_whole(operand, limit)) if operand == "-" else None
     job["file"] = "" if piped else os.path.abspath(operand)
-    return int(not JobReader(stream.Writer(1), job, 0, limit, piped).run())
+    return 0 if JobWriter(stream.Writer(1), job, 0).write(limit, piped) else 1
 
 
 def _read_jobs(hook_limit: int, sweep_limit: int) -> int:
-    from ..source.job import JobReader
+    from ..source.job import JobWriter
 
-    out, number, failed = stream.Writer(1), 0, False
-    for line in lines.each_line(lines.chunks(0)):
-        if not line.strip():
-            continue
-        job = jsonio.record(line)
-        if job and _is_job(job):
-            failed |= not JobReader(out, job, number, sweep_limit if job["event"] == "sweep" else hook_limit).run()
-        else:
+    out, code = stream.Writer(1), 0
+    for number, line in enumerate(filter(bytes.strip, lines.each_line(lines.chunks(0)))):
+        if not (job := jobs.parse(line)):
             program.warn(f"job {number + 1} is not one that payload-parse or a sweep would write")
-            failed = True
-        number += 1
-    return int(failed)
-
-
-def _is_job(job: Json) -> bool:
-    named = ids.is_valid(job.get("session")) or (
-        job.get("session") == ids.SHARED_FOLDER and job.get("event") == "sweep"
-    )
-    texts = (job.get("event"), job.get("at"), *(job.get(field, "") for field in ("cwd", "project_dir", "transcript")))
-    return named and ids.is_valid(job.get("agent")) and all(isinstance(text, str) for text in texts)
+            code = 1
+        elif not JobWriter(out, job, number).write(sweep_limit if job["event"] == jobs.SWEEP else hook_limit):
+            code = 1
+    return code

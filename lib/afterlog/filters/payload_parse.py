@@ -4,10 +4,16 @@ from __future__ import annotations
 
 import os
 
+from .. import agents
 from ..base import clock, ids, jsonio, payloads, program
 from ..base.errors import Misuse, Refused
 from ..base.jsonio import Json
 from ..base.lines import write_all
+from ..terminal import process
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..schema import Job
 
 USAGE = """\
 usage: payload-parse [--agent NAME] [--field NAME] < payload
@@ -24,7 +30,7 @@ def main(arguments: list[str]) -> int:
     if operands:
         raise Misuse("takes its payload on stdin, and no operands")
     program.logs_failure = "field" not in options
-    agent = options.get("agent", "claude")
+    agent = options.get("agent", agents.DEFAULT)
     if not ids.is_valid(agent):
         raise Misuse(f"the agent's name {ids.RULE}")
     at = clock.stamp()
@@ -46,7 +52,7 @@ def _path(payload: Json, field: str, base: str) -> str:
     raise Refused(f"the payload's {field} is not a path")
 
 
-def _job(payload: Json, agent: str, at: str) -> Json:
+def _job(payload: Json, agent_name: str, at: str) -> Job:
     if "session_id" not in payload:
         raise Refused("the payload has no session_id")
     if not ids.is_valid(payload["session_id"]):
@@ -54,33 +60,28 @@ def _job(payload: Json, agent: str, at: str) -> Json:
     event = payload.get("hook_event_name") or ""
     if not isinstance(event, str):
         raise Refused("the payload's hook_event_name is not a string")
-    if agent != "claude":
-        from .. import agents
-
-        event = agents.get(agent).event_names.get(event, event)
+    agent = agents.get(agent_name)
+    event = agent.event_names.get(event, event)
     try:
         here = os.getcwd()
     except OSError:
         here = "/"
     cwd = _path(payload, "cwd", here) or here
-    from ..terminal import process
-
-    facts = process.of_agent(agent)
-    if facts["pid"] and event in ("UserPromptSubmit", "Stop", "SessionEnd"):
-        from .. import agents
-
-        facts["name"] = agents.get(agent).session_name(facts["pid"], payload["session_id"])  # it goes with the agent
-    return {
+    job: Job = {
         "session": payload["session_id"],
-        "agent": agent,
+        "agent": agent_name,
         "event": event,
         "at": at,
         "cwd": cwd,
-        "project_dir": _path(dict(os.environ), "CLAUDE_PROJECT_DIR", here),
+        "project_dir": _path(dict(os.environ), agent.project_variable, here),
         "transcript": _path(payload, "transcript_path", cwd),
-        **facts,
-        "payload": payload,
     }
+    found = process.of_agent(agent_name, agent.pid_variable if agent.name == agent_name else "")
+    job["pid"], job["argv"], job["pid_started"] = found["pid"], found["argv"], found["pid_started"]
+    if job["pid"] and event in ("UserPromptSubmit", "Stop", "SessionEnd"):
+        job["name"] = agent.processes().session_name(job["pid"], job["session"])  # it goes with the agent
+    job["payload"] = payload  # last, so that the worker can read the rest without it
+    return job
 
 
 def _field(payload: Json, name: str) -> bytes:

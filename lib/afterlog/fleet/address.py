@@ -31,10 +31,10 @@ class Address:
             self.shown = dirs.contract(self.text)
 
     def join(self, path: str) -> str:
-        return self.text + "/" * (bool(path) and not self.text.endswith((":", "/"))) + path
+        return f"{self.text}/{path}" if path and not self.text.endswith((":", "/")) else self.text + path
 
     def discreet(self, message: str) -> str:
-        """What rclone said, without the parameters' values."""
+        """Takes the parameters' values out of what rclone said."""
         message = message.replace(self.text, self.shown)
         for value in sorted(self._private, key=len, reverse=True):
             message = re.sub(rf"\b{re.escape(value)}\b" if len(value) < 6 else re.escape(value), "…", message)

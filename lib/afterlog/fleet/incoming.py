@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from ..archive import layout, manifest, succession
 from ..archive.books import Books
-from ..archive.inventory import Holding
+from ..archive.inventory import Inventory
 from ..archive.segments import Segments
-from ..archive.succession import Opener
 from ..archive.transaction import Transaction
 from ..base import clock, jsonio
 from ..base.errors import Refused
-from ..base.files import File
+from ..base.files import File, Readable
 from ..base.lines import each_line
-from . import shared_ledgers
+from . import pushed, shared_ledgers
+
+Opener = Callable[[str], Readable]
 
 
-def mirror(transaction: Transaction, ours: Holding, theirs: Holding, open_theirs: Opener) -> None:
-    """The books say that the files are as afterlog left them, which is how readers know that they are redacted."""
+def mirror(transaction: Transaction, ours: Inventory, theirs: Inventory, open_theirs: Opener) -> None:
+    """Makes the folder a copy of theirs. The books then vouch for its files, as redacted ones."""
     books, folder = Books(transaction), transaction.folder
     if not succession.supersedes(theirs, ours, open_theirs):
         raise Refused(
@@ -32,25 +33,27 @@ def mirror(transaction: Transaction, ours: Holding, theirs: Holding, open_theirs
     books.record["sizes"] = {name: entry["size"] for name, entry in theirs.files.items()}
     for name in ours.files.keys() - theirs.files.keys():
         transaction.remove(name)
-    transaction.put(layout.MANIFEST, [theirs.dumps()])
+    transaction.put(layout.MANIFEST, [pushed.dumps(theirs)])
     books.commit()
     transaction.remove_empty_folders()
 
 
-def take_back(transaction: Transaction, ours: Holding, theirs: Holding, open_theirs: Opener) -> None:
+def take_back(transaction: Transaction, ours: Inventory, theirs: Inventory, open_theirs: Opener) -> None:
     """Adds whatever the archive lacks, after which a push can go on. Nothing that it has is lost."""
     books, folder = Books(transaction), transaction.folder
-    if ours.files and not ours.manifest or set(ours.faults) & set(ours.files):
+    if ours.files and not ours.manifest or set(ours.flaws) & set(ours.files):
         raise Refused(f"something else has written to its folder here; first run: afterlog sweep {folder.name}")
-    files, taken = dict(ours.manifest.get("files", {})), {*ours.files, *theirs.files}
+    assert theirs.manifest
+    listed, taken = theirs.manifest["files"], {*ours.files, *theirs.files}
+    files = dict(ours.manifest["files"]) if ours.manifest else {}
 
     def put(name: str, content: Iterable[bytes], origin: str) -> None:
         segments = Segments()
         transaction.put(name, segments.passing(content))
         transaction.remove(layout.cursor_name(name))
         books.record["sizes"][name] = segments.size
-        if not layout.is_ledger(name):
-            files[name] = manifest.entry(segments, theirs.manifest["files"].get(origin))
+        if not layout.is_from_events(name):
+            files[name] = manifest.entry(segments, listed.get(origin))
 
     lacking = succession.lacking(ours, theirs, folder.open)
     only_ours = set(succession.lacking(theirs, ours, open_theirs))
@@ -62,15 +65,18 @@ def take_back(transaction: Transaction, ours: Holding, theirs: Holding, open_the
                 put(name, file.chunks(), name)
             elif is_behind:
                 continue  # ours is the same, unmasked, and goes on further
-            elif layout.is_ledger(name) or name == layout.RESPONSES:
+            elif layout.is_from_events(name) or name == layout.RESPONSES:
                 put(name, shared_ledgers.union(each_line(file.chunks()), folder.lines(name)), name)
             else:
-                put(_free_version(name, taken), file.chunks(), name)
-    leading, other = (ours, theirs) if layout.TRANSCRIPT in only_ours else (theirs, ours)
-    record = other.manifest | leading.manifest | {"files": files}
+                taken.add(version := layout.next_version(name, taken.__contains__))
+                put(version, file.chunks(), name)
+    record, own = theirs.manifest.copy(), ours.manifest
+    if own:
+        record = record | own if layout.TRANSCRIPT in only_ours else own | record
+    record["files"] = files
     record["redactions"] = manifest.total_redactions(record)
-    record["captured_at"] = max(str(side.manifest.get("captured_at") or "") for side in (ours, theirs)) or None
-    if values := sorted({value for side in (ours, theirs) for value in side.manifest.get("rescrubbed_values", [])}):
+    record["captured_at"] = max(ours.captured_at, theirs.captured_at) or None
+    if values := sorted(ours.rescrubbed_values | theirs.rescrubbed_values):
         record["rescrubbed_values"] = values
         sides = ((only_ours, ours, theirs), (lacking, theirs, ours))
         if any(kept and succession.misses_a_rescrub(side, rival) for kept, side, rival in sides):
@@ -82,14 +88,6 @@ def take_back(transaction: Transaction, ours: Holding, theirs: Holding, open_the
     books.commit()
 
 
-def _free_version(name: str, taken: set[str]) -> str:
-    number = 1
-    while (version := layout.version_name(name, number)) in taken:
-        number += 1
-    taken.add(version)
-    return version
-
-
 def opener(folder: str, paths: dict[str, str], otherwise: Opener) -> Opener:
-    """Only the files that differ are fetched. The others are read where they are."""
+    """Opens the files that were fetched, which are those that differ, and the others where they are."""
     return lambda name: File(f"{folder}/{paths[name]}") if name in paths else otherwise(name)

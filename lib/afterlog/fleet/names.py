@@ -16,7 +16,7 @@ OWNER_RULE = "must be 1 to 64 letters, digits or any of . _ - @ $ +, and start w
 
 
 def is_owner(name: str) -> bool:
-    """A host's name or a user's."""
+    """Says whether a host or a user may have this name."""
     return bool(_OWNER.fullmatch(name))
 
 
@@ -25,7 +25,7 @@ def is_plain(name: str) -> bool:
 
 
 def folded(name: str) -> str:
-    """Names that fold alike are one file on macOS."""
+    """Folds a name. Those that fold alike are one file on macOS."""
     return unicodedata.normalize("NFC", name).casefold()
 
 
@@ -36,7 +36,7 @@ def twins(names: Iterable[str]) -> set[str]:
 
 
 def unfit(names: Iterable[str]) -> dict[str, str]:
-    """Those of one session's files that cannot travel, and why. Of two that clash, the first can."""
+    """Finds those of one session's files that cannot travel, and why. Of two that clash, the first can."""
     files: set[str] = set()
     folders: set[str] = set()
     faults = {}

@@ -3,57 +3,54 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import BinaryIO
 
 from .. import config
-from ..archive import inventory, layout, manifest, succession
+from ..archive import inventory, layout, manifest, sessions, succession
 from ..archive.folder import Folder
-from ..archive.inventory import Holding
+from ..archive.inventory import Inventory
+from ..archive.schema import Manifest
 from ..base import dirs, ids, jsonio
 from ..base.errors import Refused
 from ..base.files import File
-from ..base.jsonio import Json
+from ..maintenance.rules import governing
 from ..policy.redactors import Redactors
-from ..policy.scan import fault, secrets
+from ..policy.scan import Fault, fault, secrets
 from ..redaction.engine import Redactor
-from . import names, shared_ledgers
-from .listing import Unit
+from . import names, pushed, shared_ledgers
+from .listing import RemoteFolder
 from .report import REFUSED, Report
 from .shared_ledgers import Ledgers
-
-
-def is_own(path: str) -> bool:
-    return os.lstat(path).st_uid == os.geteuid()
 
 
 class Outgoing:
     def __init__(self, scratch: str) -> None:
         self.scratch = scratch
         self.paths: list[str] = []  # to send, but for the manifests
-        self.holdings: dict[str, Holding] = {}  # what the remote is to have of each
+        self.inventories: dict[str, Inventory] = {}  # what the remote is to have of each
         self.size = 0  # of all that is in the scratch folder
 
-    def _add(self, ours: Holding, sending: list[str], report: Report) -> None:
-        _write(f"{self.scratch}/{report.session_id}/{layout.MANIFEST}", [ours.dumps()])
+    def _add(self, ours: Inventory, sending: list[str], report: Report) -> None:
+        _write(f"{self.scratch}/{report.session_id}/{layout.MANIFEST}", [pushed.dumps(ours)])
         self.paths += [f"{report.session_id}/{name}" for name in sending]
-        self.holdings[report.session_id] = ours
+        self.inventories[report.session_id] = ours
         report.moved([ours.files[name]["size"] for name in sending])
 
-    def session(self, folder: Folder, there: Holding, is_suspect: bool, redactors: Redactors, report: Report) -> None:
-        """is_suspect: something else has changed the remote's files, perhaps without changing their sizes."""
+    def session(self, folder: Folder, there: Inventory, is_suspect: bool, redactors: Redactors, report: Report) -> None:
+        """Adds what the remote lacks. is_suspect: something else has changed its files, if not their sizes."""
         if there.manifest and not is_suspect:
             ours = inventory.survey(folder)
-            if not ours.faults and _portable(ours, there) == there:
+            if not ours.flaws and _portable(ours, there) == there:
                 return
         copy = f"{self.scratch}/{folder.name}"
-        whole = inventory.survey(folder, copy)
+        whole = inventory.survey(folder, lambda name, content: _copying(content, f"{copy}/{name}"))
         self.size += sum(entry["size"] for entry in whole.files.values())
         if not whole.manifest:
             raise Refused(f"its manifest is missing or damaged; run: afterlog sweep {folder.name}")
-        cwd = whole.manifest["cwd"]
-        redactor = redactors.get([dirs.expand(cwd)] if cwd else [], live=False)[0]
-        ours = _portable(whole, there)
-        if faults := list(_unsound(folder.name, whole)) or list(_findings(folder.name, ours, copy, redactor)):
+        redactor, ours = governing(folder, redactors), _portable(whole, there)
+        assert ours.manifest
+        if faults := list(_unsound(folder.name, whole)) or list(_findings(ours.manifest, ours, copy, redactor)):
             report.outcome, report.faults = REFUSED, _masked(faults, redactor)
             return
         _require_succession(ours, there, copy, redactor)
@@ -64,9 +61,15 @@ class Outgoing:
         )
 
     def shared(
-        self, unit: Unit, listed: Holding, there: Ledgers, forgotten: set[str], redactors: Redactors, report: Report
+        self,
+        remote: RemoteFolder,
+        listed: Inventory,
+        there: Ledgers,
+        forgotten: set[str],
+        redactors: Redactors,
+        report: Report,
     ) -> None:
-        """A session with a finding keeps the lines that the remote has, and the others' go on."""
+        """Adds the shared ledgers. A session with a finding keeps the lines that the remote has; others' go on."""
         root, scan = config.root(), redactors.get([], live=False)[0]
         folder = Folder(root, ids.SHARED_FOLDER)
         ours = Ledgers.of(folder)
@@ -85,8 +88,10 @@ class Outgoing:
         if report.faults and ours.cleaned_at > there.cleaned_at:  # a rescrub's lines win only once, so all go together
             ours = Ledgers()
         joined = there.joined(ours, forgotten)
-        after = joined.holding()
-        changed = [n for n, e in after.files.items() if joined.lines[n] != there.lines[n] or not unit.has(n, e["size"])]
+        after = joined.inventory()
+        changed = [
+            n for n, e in after.files.items() if joined.lines[n] != there.lines[n] or not remote.has(n, e["size"])
+        ]
         if (changed or after.files != listed.files) and (listed.files or any(joined.lines.values())):
             for name in changed:
                 _write(f"{self.scratch}/{folder.name}/{name}", joined.lines[name])
@@ -94,10 +99,21 @@ class Outgoing:
         report.outcome = REFUSED if report.faults else report.outcome
 
 
-def _write(path: str, content: list[bytes]) -> None:
+def _create(path: str) -> BinaryIO:
     dirs.make(os.path.dirname(path))
-    with open(path, "wb") as file:
+    return open(path, "wb")
+
+
+def _write(path: str, content: list[bytes]) -> None:
+    with _create(path) as file:
         file.writelines(content)
+
+
+def _copying(content: Iterable[bytes], path: str) -> Iterator[bytes]:
+    with _create(path) as file:
+        for chunk in content:
+            file.write(chunk)
+            yield chunk
 
 
 def _is_own_line(root: str, line: bytes) -> bool:
@@ -105,55 +121,54 @@ def _is_own_line(root: str, line: bytes) -> bool:
     if not ids.is_valid(session := record.get("session_id")):
         return False
     try:
-        return is_own(f"{root}/{session}")
+        return sessions.is_own(f"{root}/{session}")
     except FileNotFoundError:  # another hook's line may have no folder
         return record.get("user") == dirs.user() if "user" in record else not os.stat(root).st_mode & 0o022
 
 
-def _portable(whole: Holding, there: Holding) -> Holding:
-    """Without the files whose names no pull would take. Of two that clash, the one that was pushed before stays."""
+def _portable(whole: Inventory, there: Inventory) -> Inventory:
+    """Leaves out the files whose names no pull would take. Of two that clash, one that was pushed before stays."""
     unfit = names.unfit(sorted(whole.files, key=lambda name: name not in there.files))
     if not (unfit and whole.manifest):
         return whole
     listed = {name: entry for name, entry in whole.manifest["files"].items() if name not in unfit}
     left_out = whole.manifest["left_out"] | {name: f"not pushed: {reason}" for name, reason in unfit.items()}
     files = {name: entry for name, entry in whole.files.items() if name not in unfit}
-    return Holding(whole.manifest | {"files": listed, "left_out": left_out}, files)
+    return Inventory(whole.manifest | {"files": listed, "left_out": left_out}, files)
 
 
-def _unsound(session: str, ours: Holding) -> Iterator[Json]:
-    for name, text in ours.faults.items():
+def _unsound(session: str, ours: Inventory) -> Iterator[Fault]:
+    for name, flaw in ours.flaws.items():
+        text = "something else has written to it, so it may not be redacted" if flaw.is_foreign else flaw.text
         yield fault(name, f"{text}; run: afterlog sweep {session}")
-    if ours.manifest.get("rescrub_due"):
+    if ours.manifest and ours.manifest.get("rescrub_due"):
         yield fault(None, f"a value that was rescrubbed may be back; give it again to: afterlog rescrub {session}")
 
 
-def _findings(session: str, ours: Holding, copy: str, redactor: Redactor) -> Iterator[Json]:
-    remedy = f"; run: afterlog rescrub {session}"
+def _findings(record: Manifest, ours: Inventory, copy: str, redactor: Redactor) -> Iterator[Fault]:
+    remedy = f"; run: afterlog rescrub {record['session_id']}"
     for name in ours.files:
         if next(redactor.check([os.fsencode(name)]), None) and layout.may_be_renamed(name):
             yield fault(name, "its name holds a secret" + remedy)
         with File(f"{copy}/{name}") as file:
             yield from secrets(name, file.chunks(), redactor, remedy)
     # The rest of the manifest is our own words, and digests.
-    texts = {field: ours.manifest.get(field) for field in manifest.DESCRIPTIONS} | {
-        "left": list(ours.manifest["left_out"])
-    }
+    texts = {field: record.get(field) for field in manifest.DESCRIPTIONS} | {"left": list(record["left_out"])}
     yield from secrets(layout.MANIFEST, [jsonio.dumps(texts)], redactor, remedy)
 
 
-def _masked(faults: list[Json], redactor: Redactor) -> list[Json]:
+def _masked(faults: list[Fault], redactor: Redactor) -> list[Fault]:
     return [{**entry, "file": entry["file"] and redactor.redact_text(entry["file"])} for entry in faults]
 
 
-def _require_succession(ours: Holding, there: Holding, copy: str, redactor: Redactor) -> None:
+def _require_succession(ours: Inventory, there: Inventory, copy: str, redactor: Redactor) -> None:
     if succession.misses_a_rescrub(ours, there):
         raise Refused("the remote's copy has had a rescrub that this one has not; to take that back, run afterlog pull")
     if there.manifest:
         lost = succession.lacking(ours, there, lambda name: File(f"{copy}/{name}"))
     else:  # only sizes are known
-        sizes = {name: entry["size"] for name, entry in there.files.items() if not succession.is_snapshot(name)}
-        lost = [name for name, size in sizes.items() if size > ours.files.get(name, {}).get("size", 0)]
+        sizes = {name: entry["size"] for name, entry in there.files.items() if not layout.is_snapshot(name)}
+        lost = [name for name, size in sizes.items() if size > (ours.files[name]["size"] if name in ours.files else 0)]
     if lost:
         more = f" and {len(lost) - 1} more" if lost[1:] else ""
         remedy = (

@@ -1,4 +1,4 @@
-"""Brings every owner's prefix on a remote into the archive: others' below .fleet, this user's own back in its place."""
+"""Brings every owner's part of a remote into the archive: others' below .fleet, this user's own back in its place."""
 
 from __future__ import annotations
 
@@ -10,15 +10,15 @@ from .. import caches, config
 from ..archive import inventory, layout, sessions, succession, tombstones
 from ..archive.books import Books
 from ..archive.folder import Folder
-from ..archive.inventory import Holding
+from ..archive.inventory import Inventory
 from ..archive.permissions import Permissions
 from ..archive.transaction import Transaction
 from ..base import dirs, ids
 from ..base.errors import Refused, reason_of
 from ..base.files import File, Missing
 from ..maintenance import forget
-from . import incoming, names, synced
-from .listing import Prefix, Unit
+from . import incoming, names, pushed, synced
+from .listing import Listing, RemoteFolder
 from .rclone import Failed, Rclone
 from .report import FORGOTTEN, KEPT, REFUSED, Report
 from .shared_ledgers import Ledgers
@@ -33,12 +33,14 @@ class Mismatch(Refused):
 
 
 @dataclass
-class _Job:
-    unit: Unit
+class _Transfer:
+    """One folder on its way from the remote."""
+
+    remote: RemoteFolder
     folder: Folder
     report: Report
-    ours: Holding = field(default_factory=Holding)
-    theirs: Holding = field(default_factory=Holding)
+    ours: Inventory = field(default_factory=Inventory)
+    theirs: Inventory = field(default_factory=Inventory)
     wanted: list[str] = field(default_factory=list)
 
     @property
@@ -47,49 +49,53 @@ class _Job:
 
     @property
     def key(self) -> str:
-        return f"{self.owner}/{self.unit.name}"
+        return f"{self.owner}/{self.remote.name}"
 
 
 class Pull:
     def __init__(self, rclone: Rclone, workspace: Workspace, is_dry: bool) -> None:
         self._rclone, self._workspace, self._is_dry, self._root = rclone, workspace, is_dry, config.root()
-        self._memo = synced.Memo("pull", f"{rclone.address.text} {self._root}")
+        self._synced = synced.Synced("pull", f"{rclone.address.text} {self._root}")
         self._reports: list[Report] = []
         self._failure = ""  # why the last fetch was incomplete
 
     def run(self) -> list[Report]:
-        jobs = [job for owner, prefix in self._prefixes().items() for job in self._begin(owner, prefix)]
-        fetched = self._fetch("manifests", (f"{job.owner}/{path}" for job in jobs for path in job.unit.manifests()))
+        transfers = [
+            transfer for owner, listing in self._listings().items() for transfer in self._begin(owner, listing)
+        ]
+        fetched = self._fetch(
+            "manifests", (f"{transfer.owner}/{path}" for transfer in transfers for path in transfer.remote.manifests())
+        )
         batch, size = [], 0
-        for done, job in enumerate(jobs):
-            self._workspace.progress("Comparing", done, len(jobs))
+        for done, transfer in enumerate(transfers):
+            self._workspace.progress("Comparing", done, len(transfers))
             try:
-                if self._plan(job, f"{fetched}/{job.owner}"):
-                    batch.append(job)
-                    size += job.report.bytes
+                if self._plan(transfer, f"{fetched}/{transfer.owner}"):
+                    batch.append(transfer)
+                    size += transfer.report.bytes
             except (Refused, OSError) as error:
-                self._refuse(job, error)
-            if size > _BATCH_BYTES or job is jobs[-1]:
+                self._refuse(transfer, error)
+            if size > _BATCH_BYTES or transfer is transfers[-1]:
                 self._receive(batch)
                 batch, size = [], 0
         if not self._is_dry:
-            for job in jobs:
-                if job.report.outcome != REFUSED:
-                    self._memo.settle(job.key, synced.mark(job.folder.path), job.unit.signature())
-            self._memo.save()
+            for transfer in transfers:
+                if transfer.report.outcome != REFUSED:
+                    self._synced.settle(transfer.key, synced.mark(transfer.folder.path), transfer.remote.signature())
+            self._synced.save()
         return self._reports
 
-    def _prefixes(self) -> dict[tuple[str, str], Prefix]:
+    def _listings(self) -> dict[tuple[str, str], Listing]:
         self._rclone.reach("")
         listing, shown = self._rclone.listing(""), self._rclone.address.shown
         if listing is None:
             raise Refused(f"{shown}: there is no such folder or bucket")
-        found: dict[tuple[str, str], Prefix] = {}
+        found: dict[tuple[str, str], Listing] = {}
         for path, listed in listing.items():
             if path.count("/") > 2:
                 host, user, rest = path.split("/", 2)
-                found.setdefault((host, user), Prefix()).add(rest, listed)
-        found = {o: p for o, p in found.items() if p.tombstones or any(_has_manifest(u) for u in p.units.values())}
+                found.setdefault((host, user), Listing()).add(rest, listed)
+        found = {o: p for o, p in found.items() if p.tombstones or any(_has_manifest(u) for u in p.folders.values())}
         if not found:
             raise Refused(f"{shown}: nothing has been pushed there")
         pulled = (os.path.relpath(root, f"{self._root}/{layout.FLEET}") for root in sessions.roots(self._root)[1:])
@@ -108,32 +114,32 @@ class Pull:
         self._reports.append(Report(*owner, name))
         return self._reports[-1]
 
-    def _begin(self, owner: tuple[str, str], prefix: Prefix) -> list[_Job]:
+    def _begin(self, owner: tuple[str, str], listing: Listing) -> list[_Transfer]:
         """Applies the tombstones, and gives the folders that may have changed."""
-        is_own = owner == (config.host(), dirs.user())
-        root = self._root if is_own else "/".join((self._root, layout.FLEET, *owner))
+        is_ours = owner == (config.host(), dirs.user())
+        root = self._root if is_ours else "/".join((self._root, layout.FLEET, *owner))
         try:
             if not self._is_dry:
                 self._make_root(root)
-            self._forget(owner, root, prefix.tombstones)
+            self._forget(owner, root, listing.tombstones)
         except (Refused, OSError) as error:
             self._report(owner, "").refuse(error)
             return []
-        skipped = prefix.tombstones | tombstones.sessions(root) | tombstones.sessions(self._root)
-        if not is_own and owner[0] == config.host():  # on a shared root, another user's are here already
+        skipped = listing.tombstones | tombstones.sessions(root) | tombstones.sessions(self._root)
+        if not is_ours and owner[0] == config.host():  # on a shared root, another user's are here already
             skipped |= set(sessions.names(self._root)) - set(sessions.names(root)) - self._own_folders()
-        twins, jobs = names.twins([*prefix.units, *sessions.names(root)]), []
-        for name, unit in sorted(prefix.units.items()):
-            if name not in skipped and _has_manifest(unit):
-                job = _Job(unit, Folder(root, name), self._report(owner, name))
+        twins, transfers = names.twins([*listing.folders, *sessions.names(root)]), []
+        for name, remote in sorted(listing.folders.items()):
+            if name not in skipped and _has_manifest(remote):
+                transfer = _Transfer(remote, Folder(root, name), self._report(owner, name))
                 if name in twins:
-                    job.report.refuse("its id differs from another session's only in case")
-                elif not self._memo.is_settled(job.key, synced.mark(job.folder.path), unit.signature()):
-                    jobs.append(job)
-        return jobs
+                    transfer.report.refuse("its id differs from another session's only in case")
+                elif not self._synced.is_settled(transfer.key, synced.mark(transfer.folder.path), remote.signature()):
+                    transfers.append(transfer)
+        return transfers
 
     def _own_folders(self) -> set[str]:
-        return {name for name in sessions.names(self._root) if os.lstat(f"{self._root}/{name}").st_uid == os.geteuid()}
+        return {name for name in sessions.names(self._root) if sessions.is_own(f"{self._root}/{name}")}
 
     def _make_root(self, root: str) -> None:
         permissions, path = Permissions(self._root), self._root
@@ -143,7 +149,7 @@ class Pull:
                 raise Refused(f"{dirs.contract(path)} is a symlink or a file; move that away")
 
     def _forget(self, owner: tuple[str, str], root: str, theirs: set[str]) -> None:
-        """A tombstone bears only on its owner's copy. Those of this archive bear on every copy in it."""
+        """Applies an owner's tombstones to that owner's copies. Those of this archive bear on every copy in it."""
         present, buried = set(sessions.names(root)), tombstones.sessions(root)
         if root == self._root:
             # One that is here may have been archived again on purpose, so that is left to the user.
@@ -161,7 +167,7 @@ class Pull:
             caches.drop_archive_copies()
 
     def _fetch(self, scratch: str, paths: Iterable[str]) -> str:
-        """One file that cannot be had must not hold up the others' sessions."""
+        """Fetches what it can: one file that cannot be had must not hold up the others' sessions."""
         folder, self._failure = self._workspace.empty(scratch), ""
         try:
             self._rclone.fetch("", list(paths), folder)
@@ -171,99 +177,101 @@ class Pull:
             self._failure = reason_of(error)
         return folder
 
-    def _refuse(self, job: _Job, error: Exception) -> None:
+    def _refuse(self, transfer: _Transfer, error: Exception) -> None:
         moving = "it changed on the remote while it was read; pull again"
-        job.report.refuse((self._failure or moving) if isinstance(error, Missing) else error)
+        transfer.report.refuse((self._failure or moving) if isinstance(error, Missing) else error)
 
-    def _plan(self, job: _Job, fetched: str) -> bool:
-        """Whether anything is to be written."""
-        theirs, folder = job.unit.read(fetched), job.folder
+    def _plan(self, transfer: _Transfer, fetched: str) -> bool:
+        """Decides which files to fetch, and says whether anything is to be written."""
+        theirs, folder = transfer.remote.read(fetched), transfer.folder
         if not theirs:
             return False
-        job.theirs = theirs
+        transfer.theirs = theirs
         if folder.name == ids.SHARED_FOLDER:
             if theirs.files.keys() != set(layout.SHARED_LEDGERS):
-                raise inventory.Damaged("does not list the shared ledgers")
-            job.wanted = list(theirs.files)
+                raise pushed.Damaged("does not list the shared ledgers")
+            transfer.wanted = list(theirs.files)
         else:
             folder.require_own()
             if os.path.lexists(folder.join(layout.STAGING)) and not self._is_dry:
                 with Transaction(folder, Permissions(self._root)):
                     pass  # finishes a commit that was cut off
-            job.ours = ours = self._survey(folder)
-            if ours == theirs and not ours.faults:
+            transfer.ours = ours = self._survey(folder)
+            if ours == theirs and not ours.flaws:
                 return False
             if ours.files and succession.supersedes(ours, theirs, folder.open):
                 if folder.root == self._root:
                     return False
                 if ours.files != theirs.files or ours.cleaned_at > theirs.cleaned_at:
-                    job.report.outcome = KEPT
+                    transfer.report.outcome = KEPT
                     return False
-            job.wanted = [name for name, entry in theirs.files.items() if ours.files.get(name) != entry]
-            job.report.moved([theirs.files[name]["size"] for name in job.wanted])
-        for name in job.wanted:
-            if not job.unit.has(name, theirs.files[name]["size"]):
+            transfer.wanted = [name for name, entry in theirs.files.items() if ours.files.get(name) != entry]
+            transfer.report.moved([theirs.files[name]["size"] for name in transfer.wanted])
+        for name in transfer.wanted:
+            if not transfer.remote.has(name, theirs.files[name]["size"]):
                 raise Mismatch(name)
         return True
 
-    def _survey(self, folder: Folder) -> Holding:
+    def _survey(self, folder: Folder) -> Inventory:
         ours = inventory.survey(folder)
         if folder.root != self._root:  # what was damaged here is fetched again
-            ours.files = {name: entry for name, entry in ours.files.items() if name not in ours.faults}
+            ours.files = {name: entry for name, entry in ours.files.items() if name not in ours.flaws}
         return ours
 
-    def _receive(self, jobs: list[_Job]) -> None:
-        jobs = [job for job in jobs if not self._is_dry or job.unit.name == ids.SHARED_FOLDER]
-        fetched = self._fetch("incoming", (f"{j.owner}/{j.unit.path(name)}" for j in jobs for name in j.wanted))
-        for done, job in enumerate(jobs):
-            self._workspace.progress("Verifying", done, len(jobs))
-            commit = self._commit_ledgers if job.unit.name == ids.SHARED_FOLDER else self._commit
+    def _receive(self, transfers: list[_Transfer]) -> None:
+        transfers = [
+            transfer for transfer in transfers if not self._is_dry or transfer.remote.name == ids.SHARED_FOLDER
+        ]
+        fetched = self._fetch("incoming", (f"{j.owner}/{j.remote.path(name)}" for j in transfers for name in j.wanted))
+        for done, transfer in enumerate(transfers):
+            self._workspace.progress("Verifying", done, len(transfers))
+            commit = self._commit_ledgers if transfer.remote.name == ids.SHARED_FOLDER else self._commit
             try:
-                _verify(job, f"{fetched}/{job.owner}")
-                commit(job, f"{fetched}/{job.owner}")
+                _verify(transfer, f"{fetched}/{transfer.owner}")
+                commit(transfer, f"{fetched}/{transfer.owner}")
             except (Refused, OSError) as error:
-                self._refuse(job, error)
+                self._refuse(transfer, error)
 
-    def _commit(self, job: _Job, fetched: str) -> None:
-        folder, paths = job.folder, {name: job.unit.path(name) for name in job.wanted}
+    def _commit(self, transfer: _Transfer, fetched: str) -> None:
+        folder, paths = transfer.folder, {name: transfer.remote.path(name) for name in transfer.wanted}
         with Transaction(folder, Permissions(self._root)) as transaction:
             if tombstones.has(folder) or tombstones.has(Folder(self._root, folder.name)):
                 raise Refused("it was forgotten meanwhile")
-            if self._survey(folder) != job.ours:
+            if self._survey(folder) != transfer.ours:
                 raise Refused("it changed here meanwhile; pull again")
             commit = incoming.take_back if folder.root == self._root else incoming.mirror
-            commit(transaction, job.ours, job.theirs, incoming.opener(fetched, paths, folder.open))
+            commit(transaction, transfer.ours, transfer.theirs, incoming.opener(fetched, paths, folder.open))
 
-    def _commit_ledgers(self, job: _Job, fetched: str) -> None:
-        theirs = Ledgers.fetched(job.unit, fetched, job.theirs.cleaned_at)
+    def _commit_ledgers(self, transfer: _Transfer, fetched: str) -> None:
+        theirs = Ledgers.fetched(transfer.remote, fetched, transfer.theirs.cleaned_at)
         if self._is_dry:
-            self._join(job, theirs)
+            self._join(transfer, theirs)
             return
-        with Transaction(job.folder, Permissions(self._root)) as transaction:
-            books, (joined, changed) = Books(transaction), self._join(job, theirs)
+        with Transaction(transfer.folder, Permissions(self._root)) as transaction:
+            books, (joined, changed) = Books(transaction), self._join(transfer, theirs)
             for name in changed:
-                is_foreign = job.folder.root == self._root and job.folder.is_foreign(name)
+                is_foreign = transfer.folder.root == self._root and transfer.folder.is_foreign(name)
                 books.put(name, joined.lines[name], -1 if is_foreign else sum(map(len, joined.lines[name])))
             if joined.cleaned_at:
                 books.record["cleaned"] = {"at": joined.cleaned_at}
             books.commit()
 
-    def _join(self, job: _Job, theirs: Ledgers) -> tuple[Ledgers, list[str]]:
-        ours = Ledgers.of(job.folder)
-        if job.folder.root != self._root:  # what was damaged here is fetched again
-            ours.lines |= {name: [] for name in ours.lines if job.folder.is_foreign(name)}
-        joined = ours.joined(theirs, tombstones.sessions(job.folder.root) | tombstones.sessions(self._root))
+    def _join(self, transfer: _Transfer, theirs: Ledgers) -> tuple[Ledgers, list[str]]:
+        ours = Ledgers.of(transfer.folder)
+        if transfer.folder.root != self._root:  # what was damaged here is fetched again
+            ours.lines |= {name: [] for name in ours.lines if transfer.folder.is_foreign(name)}
+        joined = ours.joined(theirs, tombstones.sessions(transfer.folder.root) | tombstones.sessions(self._root))
         if changed := [name for name, lines in joined.lines.items() if sorted(lines) != sorted(ours.lines[name])]:
-            job.report.moved([job.theirs.files[name]["size"] for name in changed])
+            transfer.report.moved([transfer.theirs.files[name]["size"] for name in changed])
         return joined, changed
 
 
-def _verify(job: _Job, fetched: str) -> None:
-    for name in job.wanted:
-        with File(f"{fetched}/{job.unit.path(name)}") as file:
-            if inventory.entry(file.chunks(), name) != job.theirs.files[name]:
+def _verify(transfer: _Transfer, fetched: str) -> None:
+    for name in transfer.wanted:
+        with File(f"{fetched}/{transfer.remote.path(name)}") as file:
+            if inventory.measure(file.chunks(), name) != transfer.theirs.files[name]:
                 raise Mismatch(name)
 
 
-def _has_manifest(unit: Unit) -> bool:
-    return layout.MANIFEST in unit.placed or layout.MANIFEST in unit.staged
+def _has_manifest(remote: RemoteFolder) -> bool:
+    return layout.MANIFEST in remote.placed or layout.MANIFEST in remote.staged

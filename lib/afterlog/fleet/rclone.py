@@ -29,7 +29,7 @@ _LISTING = "--recursive --fast-list --no-mimetype --use-server-modtime".split()
 _TRANSFER = "--ignore-times --no-traverse --transfers=16 --stats=300ms --stats-log-level=NOTICE".split()
 
 
-class Listed(NamedTuple):
+class RemoteFile(NamedTuple):
     size: int
     time: str
 
@@ -62,15 +62,15 @@ class Rclone:
             self._umask = Permissions(folder).umask()  # a folder that a group shares stays shared
 
     def reach(self, path: str) -> None:
-        """Fails within seconds, where the real work would try again for minutes."""
+        """Tries the remote. This fails within seconds, where the real work would try again for minutes."""
         try:
             self._run("Connecting", ["lsf", *_IMPATIENT], self.address.join(path))
         except Failed as error:
             if error.code != _NOT_FOUND:
                 raise
 
-    def listing(self, path: str) -> dict[str, Listed] | None:
-        """Every file below path, and every empty folder, with a slash. None if there is no such path."""
+    def listing(self, path: str) -> dict[str, RemoteFile] | None:
+        """Lists every file below path, and every empty folder, with a slash. Gives None if there is no such path."""
         for attempts_left in reversed(range(_LISTING_ATTEMPTS)):
             try:
                 self._run("Listing", ["lsjson", *_LISTING], self.address.join(path))
@@ -83,10 +83,13 @@ class Rclone:
                     raise
         return self._listed()
 
-    def _listed(self) -> dict[str, Listed]:
+    def _listed(self) -> dict[str, RemoteFile]:
         with open(self._output, "rb") as output:
             entries = filter(None, (jsonio.record(line.rstrip(b",\n")) for line in output if line.startswith(b"{")))
-            found = {entry["Path"] + "/" * entry["IsDir"]: Listed(entry["Size"], entry["ModTime"]) for entry in entries}
+            found = {
+                entry["Path"] + ("/" if entry["IsDir"] else ""): RemoteFile(entry["Size"], entry["ModTime"])
+                for entry in entries
+            }
         parents = {path.rstrip("/").rpartition("/")[0] + "/" for path in found}
         return {path: listed for path, listed in found.items() if path not in parents}
 
@@ -140,7 +143,9 @@ class Rclone:
                     if stats := jsonio.members(entry.get("stats")):
                         self._workspace.progress(stage, stats.get("bytes", 0), stats.get("totalBytes", 0))
                     elif message := re.sub(r"^[\d/]+ [\d:]+ ", "", str(entry.get("msg")).strip()):
-                        first, last = first or message * (entry.get("level") == "error"), message
+                        last = message
+                        if entry.get("level") == "error":
+                            first = first or message
             except BaseException:
                 process.kill()
                 raise

@@ -5,8 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from ..base.errors import reason_of
-from ..base.jsonio import Json
-from ..policy.scan import fault
+from ..policy.scan import Fault, fault
 
 UPDATED, UNCHANGED, FORGOTTEN, KEPT, REFUSED = "updated", "unchanged", "forgotten", "kept", "refused"
 
@@ -19,7 +18,7 @@ class Report:
     outcome: str = UNCHANGED
     files: int = 0
     bytes: int = 0
-    faults: list[Json] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
 
     def refuse(self, reason: str | Exception) -> None:
         self.outcome, self.files, self.bytes = REFUSED, 0, 0

@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from typing import cast
 
 from ..archive import inventory, layout
 from ..archive.folder import Folder
-from ..archive.inventory import Holding
+from ..archive.inventory import Inventory
+from ..archive.schema import Manifest
 from ..base import jsonio
 from ..base.files import File
 from ..base.lines import each_line
-from .listing import Unit
+from .listing import RemoteFolder
 
 
 @dataclass
@@ -27,20 +29,21 @@ class Ledgers:
         return cls({name: _ended(folder.lines(name)) for name in layout.SHARED_LEDGERS}, cleaned_at)
 
     @classmethod
-    def fetched(cls, unit: Unit, folder: str, cleaned_at: str) -> Ledgers:
-        """The whole records among the remote's lines."""
+    def fetched(cls, remote: RemoteFolder, folder: str, cleaned_at: str) -> Ledgers:
+        """Reads the whole records among the remote's lines."""
         ledgers = cls(cleaned_at=cleaned_at)
-        for name in filter(unit.listed, layout.SHARED_LEDGERS):
-            with File(f"{folder}/{unit.path(name)}") as file:
+        for name in filter(remote.listed, layout.SHARED_LEDGERS):
+            with File(f"{folder}/{remote.path(name)}") as file:
                 ledgers.lines[name] = _ended(filter(jsonio.record, each_line(file.chunks())))
         return ledgers
 
-    def holding(self) -> Holding:
-        files = {name: inventory.entry(lines) for name, lines in self.lines.items()}
-        return Holding({"format": layout.FORMAT, "cleaned_at": self.cleaned_at}, files)
+    def inventory(self) -> Inventory:
+        files = {name: inventory.measure(lines) for name, lines in self.lines.items()}
+        # The shared folder's manifest has no other members.
+        return Inventory(cast("Manifest", {"format": layout.FORMAT, "cleaned_at": self.cleaned_at}), files)
 
     def joined(self, other: Ledgers, forgotten: Collection[str]) -> Ledgers:
-        """Ours stay in their order, and the other's follow."""
+        """Joins two sets of ledgers. Our lines stay in their order, and the other's follow."""
         result = Ledgers(cleaned_at=max(self.cleaned_at, other.cleaned_at))
         for name, ours in self.lines.items():
             theirs = other.lines[name]
@@ -61,7 +64,7 @@ def _ended(lines: Iterable[bytes]) -> list[bytes]:
 
 
 def union(first: Iterable[bytes], second: Iterable[bytes]) -> list[bytes]:
-    """Two events can give equal lines, so a line is there as often as either has it."""
+    """Joins lines. Two events can give equal ones, so each is there as often as either side has it."""
     lines = _ended(first)
     unmatched = Counter(lines)
     for line in _ended(second):
@@ -72,7 +75,7 @@ def union(first: Iterable[bytes], second: Iterable[bytes]) -> list[bytes]:
 
 
 def _overlaid(cleaner: list[bytes], other: list[bytes]) -> list[bytes]:
-    """A masked line cannot be matched by its bytes, so each session's lines are matched by their number."""
+    """Joins lines of which one side's were cleaned. Their bytes differ, so a session's are matched by number."""
     lines, unmatched = list(cleaner), Counter(map(session_of, cleaner))
     for line in other:
         unmatched[session := session_of(line)] -= 1

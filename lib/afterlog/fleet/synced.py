@@ -26,7 +26,7 @@ def mark(path: str, also: str = "") -> str:
     return state.digest(_folder_signature(path) + also)
 
 
-class Memo:
+class Synced:
     def __init__(self, verb: str, remote: str) -> None:
         self._name = state.digest(f"{verb} {remote}")  # keyed: a remote may hold a password
         self._before = notes.REMOTES.get(self._name)

@@ -45,14 +45,16 @@ def commands(script: str) -> list[list[str]]:
             while text == "\n" and documents:
                 position = _after_document(script, position, documents.pop(0))
         elif kind == "opening":
-            level.pieces += ["$()"] if text != "(" else []
+            if text != "(":
+                level.pieces.append("$()")
             levels.append(_Level("`" if text == "`" else ")"))
         elif kind in ("blank", "redirection"):
             _end_word(level, documents)
             level.redirection = text if kind == "redirection" else level.redirection
         elif kind != "joined":
-            level.is_quoted ^= kind == "double"
-            level.pieces.append("" if kind == "double" else text)
+            if kind == "double":
+                level.is_quoted, text = not level.is_quoted, ""
+            level.pieces.append(text)
     for level in levels:
         _end_word(level, documents)
     return list(filter(None, [*found, *(level.words for level in levels)]))

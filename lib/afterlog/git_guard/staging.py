@@ -19,7 +19,7 @@ _MAX_NESTING = 4
 
 
 def blanket_staging(script: str, nesting: int = 0) -> str | None:
-    """The first such command, shortened to what makes it one."""
+    """Finds the first such command, shortened to what makes it one."""
     for words in shell.commands(script):
         name, *arguments = _unwrapped(words) or [""]
         found = _in_git(arguments) if name == "git" else None

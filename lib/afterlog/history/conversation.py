@@ -8,21 +8,20 @@ from ..agents import records
 from ..agents.records import Message
 from ..archive import layout
 from ..base import jsonio
-from .session import Session, holds_records, versions
+from .session import Session
 
 Placed = tuple[Message, str, int]  # with the file that it is from, and how many subagents deep it is
 
 
 def conversation(session: Session, main: str = layout.TRANSCRIPT) -> Iterator[Placed]:
-    """Each subagent follows the call that launched it. What a rewrite dropped comes last."""
+    """Gives every message. A subagent follows the call that launched it, and what a rewrite dropped comes last."""
     folder, seen = session.folder, set[int]()
-    others = [name for name in folder.names() if holds_records(name) and name != main]
-    subagents = [name for name in others if name.startswith(("agents/", "subagents/")) and name.endswith(".jsonl")]
+    subagents = list(filter(layout.is_subagent, folder.names()))
     launched = {_launching_call(session, name) or name: name for name in subagents}
 
     def read(name: str, depth: int) -> Iterator[Placed]:
         messages = session.messages(folder.lines(name))
-        for message in _last_versions(messages) if session.agent.revises else messages:
+        for message in _last_versions(messages) if session.agent.records().revises else messages:
             if (mark := identity(message)) not in seen:
                 seen.add(mark)
                 yield message, name, depth
@@ -33,21 +32,20 @@ def conversation(session: Session, main: str = layout.TRANSCRIPT) -> Iterator[Pl
     if main == layout.TRANSCRIPT:
         while launched:
             yield from read(launched.pop(next(iter(launched))), 1)
-        for name in (version for copy in (main, *subagents) for version in versions(folder, copy)):
+        for name in (version for copy in (main, *subagents) for version in folder.versions(copy)):
             yield from read(name, 0)
 
 
 def _last_versions(messages: Iterable[Message]) -> Iterable[Message]:
-    """Each in the place of its first."""
+    """Gives each message's last version, in the place of its first."""
     return {(m.kind, number if m.key == "None" else m.key): m for number, m in enumerate(messages)}.values()
 
 
 def identity(message: Message) -> int:
-    """Equal for a message that the agent wrote again, or that another version holds too."""
+    """Hashes a message, alike for one that the agent wrote again or that another version holds too."""
     return hash((message.kind, message.key, message.text, message.at if message.key == "None" else None))
 
 
 def _launching_call(session: Session, transcript: str) -> str | None:
-    meta = transcript.removesuffix(".jsonl").removesuffix(".transcript") + ".meta.json"
-    call = (jsonio.record(b"".join(session.folder.lines(meta)) or b"{}") or {}).get("toolUseId")
-    return call if isinstance(call, str) else None
+    meta = b"".join(session.folder.lines(layout.subagent_stem(transcript) + layout.META))
+    return session.agent.records().launching_call(jsonio.record(meta or b"{}") or {})

@@ -16,14 +16,14 @@ RUNNING, ENDED, CUT_OFF, UNKNOWN = "running", "ended", "cut-off", "unknown"
 
 
 @dataclass
-class Stay:
+class Run:
     """One process's time with one session."""
 
     lines: list[Json]
     went_on: bool = False  # it was heard from after the moment asked about
 
     def latest(self, field: str) -> Json:
-        """A session's last line may come too late to see its pane or its name."""
+        """Gives a field's last value. A session's last line may come too late to see its pane or its name."""
         return next((line[field] for line in reversed(self.lines) if isinstance(line.get(field), dict)), {})
 
     def text(self, field: str) -> str:
@@ -62,22 +62,22 @@ class Stay:
         return RUNNING if str(line["pid_started"]) == alive[1] else CUT_OFF
 
 
-def stays(lines: Iterable[Json], until: float | None = None) -> list[Stay]:
-    """In the order that they began. Workers append in any order, so the lines' own times decide."""
+def runs(lines: Iterable[Json], until: float | None = None) -> list[Run]:
+    """Groups lines into runs, in the order that they began. Workers append in any order, so times decide."""
     timed = [(clock.seconds(line.get("at")), line) for line in lines if ids.is_valid(line.get("session_id"))]
-    found: list[Stay] = []
-    current: dict[tuple[str, ...], Stay] = {}
+    found: list[Run] = []
+    current: dict[tuple[str, ...], Run] = {}
     for at, line in sorted((entry for entry in timed if entry[0]), key=lambda entry: entry[0] or 0):
         key = (str(line.get("host")), str(line.get("user")), line["session_id"])
-        stay = current.get(key)
-        is_new = not stay or stay.has_ended or not _is_same_process(stay.lines[0], line)
+        run = current.get(key)
+        is_new = not run or run.has_ended or not _is_same_process(run.lines[0], line)
         if until is not None and (at or 0) > until:
-            if stay and not is_new:
-                stay.went_on = True
-        elif stay and not is_new:
-            stay.lines.append(line)
+            if run and not is_new:
+                run.went_on = True
+        elif run and not is_new:
+            run.lines.append(line)
         else:
-            found.append(Stay([line]))
+            found.append(Run([line]))
             current[key] = found[-1]
     return found
 
@@ -88,13 +88,13 @@ def _is_same_process(first: Json, later: Json) -> bool:
     return all(first.get(field) == later.get(field) for field in ("boot_id", "pid", "pid_started"))
 
 
-def last_held(every: list[Stay]) -> list[Stay]:
-    """Each pane's last stay, and the stays that no pane shows and that are not over."""
-    newest = {(stay.text("host"), stay.text("session_id")): stay for stay in every}
-    holders: dict[tuple[str, ...], Stay] = {}
-    for stay in every:
-        if (address := stay.address()) and not _is_nested(stay, holders.get(address)):
-            holders[address] = stay
+def last_held(every: list[Run]) -> list[Run]:
+    """Gives each pane's last run, and the runs that no pane shows and that are not over."""
+    newest = {(run.text("host"), run.text("session_id")): run for run in every}
+    holders: dict[tuple[str, ...], Run] = {}
+    for run in every:
+        if (address := run.address()) and not _is_nested(run, holders.get(address)):
+            holders[address] = run
     shown = set(map(id, holders.values()))
     # Windows get renumbered, so an address can pass to another pane while its session runs on.
     wanted = {True: (RUNNING,), False: (RUNNING, CUT_OFF, UNKNOWN)}
@@ -106,29 +106,34 @@ def _natural(address: tuple[str, ...]) -> list[str]:
     return [part.zfill(8) if part.isdigit() else part for part in address]
 
 
-def _is_nested(stay: Stay, holder: Stay | None) -> bool:
-    """A headless agent that another one runs as a tool inherits its pane, and does not take it over."""
-    if not holder or holder.text("boot_id") != stay.text("boot_id"):
+def _is_nested(run: Run, holder: Run | None) -> bool:
+    """Knows a headless agent that another runs as a tool. It inherits that one's pane, and does not take it over."""
+    if not holder or holder.text("boot_id") != run.text("boot_id"):
         return False
-    is_held = not holder.has_ended or str(holder.lines[-1]["at"]) > stay.lines[0]["at"]
-    return is_held and any(word in agents.get(stay.text("agent")).headless for word in stay.argv)
+    is_held = not holder.has_ended or str(holder.lines[-1]["at"]) > run.lines[0]["at"]
+    return is_held and any(word in agents.get(run.text("agent")).processes().headless for word in run.argv)
 
 
-def resume_command(stay: Stay) -> str | None:
-    agent = stay.text("agent") or "claude"
+def resume_command(run: Run) -> str | None:
+    agent = run.text("agent") or agents.DEFAULT
     if agent not in agents.NAMES:
         return None
-    is_ours = stay.is_local and stay.text("user") in ("", dirs.user())
+    is_ours = run.is_local and run.text("user") in ("", dirs.user())
 
     def quoted(path: str) -> str:
         path = dirs.expand(path) if is_ours else path
         return "~/" + shlex.quote(path[2:]) if (path + "/").startswith("~/") else shlex.quote(path)
 
-    cwd = stay.text("cwd")
-    words = [shlex.quote(stay.text("launch_alias") or agent), *agents.get(agent).resume, stay.text("session_id")]
-    for number, value in enumerate(episode.added_directories(stay.argv)):
+    cwd = run.text("cwd")
+    words = [
+        shlex.quote(run.text("launch_alias") or agent),
+        *agents.get(agent).processes().resume,
+        run.text("session_id"),
+    ]
+    for number, value in enumerate(episode.added_directories(run.argv)):
         path = value if value.startswith("~") else os.path.normpath(os.path.join(cwd or "/", value))
         # A prompt that followed --add-dir looks like one more directory.
         if not number or len(value.split()) == 1 or os.path.isdir(dirs.expand(path)):
             words += ["--add-dir", quoted(path)]
-    return f"cd {quoted(cwd)} && " * cwd.startswith(("/", "~")) + " ".join(words)
+    command = " ".join(words)
+    return f"cd {quoted(cwd)} && {command}" if cwd.startswith(("/", "~")) else command

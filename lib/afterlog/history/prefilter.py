@@ -14,7 +14,7 @@ _TOKEN = re.compile(r"\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*\]|\{[0-9,]+\}|\\.|."
 
 
 def needles(pattern: str, is_fixed: bool, ignores_case: bool) -> list[str]:
-    """Every match holds one of these, as written. Empty if there is no telling."""
+    """Finds strings of which every match holds one, as written. Gives none if there is no telling."""
     if not is_fixed and re.search(r"\\[QpPx0-9]", pattern):
         return []
     ignores_case |= not is_fixed and "(?" in pattern
@@ -28,7 +28,7 @@ def needles(pattern: str, is_fixed: bool, ignores_case: bool) -> list[str]:
             runs[-1] += character
             continue
         if not is_literal:
-            depth += (token == "(") - (token == ")")
+            depth += {"(": 1, ")": -1}.get(token, 0)
             if token[0] in "?*{":
                 runs[-1] = runs[-1][:-1]
             elif token == "|" and not depth:
@@ -38,7 +38,7 @@ def needles(pattern: str, is_fixed: bool, ignores_case: bool) -> list[str]:
     return [needle.decode() for needle in found] if min(map(len, found)) >= _SHORTEST else []
 
 
-class Sieve:
+class Prefilter:
     def __init__(self, wanted: list[str]) -> None:
         self.passes_all = not wanted
         # Any character may be written as an escape, though an ordinary one seldom is.

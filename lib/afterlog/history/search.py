@@ -8,26 +8,22 @@ from collections.abc import Iterator
 import re2
 
 from ..agents import records
+from ..agents.payloads import SPOKEN, Payload
 from ..agents.records import Message
 from ..archive import layout
 from ..archive.folder import Folder
 from ..base import encoding, jsonio
 from ..base.errors import Misuse
 from ..base.jsonio import Json
-from ..base.lines import MAX_LINE, blocks
+from ..base.lines import MAX_LINE, stored_blocks
 from ..redaction.patterns import options
 from .conversation import identity
-from .prefilter import Sieve, needles
-from .session import Session, holds_output, holds_records
+from .prefilter import Prefilter, needles
+from .session import Session
 
 _CONTEXT = 60  # characters on each side of a match
-# All that there is of a session with no transcript: each ledger, its speaker and its field.
-_LEDGERS = {
-    "_claude_user_inputs.jsonl": (records.USER, "prompt"),
-    "_claude_PreToolUse.jsonl": (records.CALL, "tool_input"),
-    "_claude_PostToolUse.jsonl": (records.RESULT, "tool_response"),
-    "_claude_AssistantResponse.jsonl": (records.ASSISTANT, "last_assistant_message"),
-}
+# All that there is of a session with no transcript: each ledger, and its event.
+_LEDGERS = {layout.EVENT_FILES[event][0]: event for event in SPOKEN}
 
 
 class Search:
@@ -39,27 +35,29 @@ class Search:
         except (re2.error, UnicodeError) as error:
             reason = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else "not UTF-8"
             raise Misuse(f"the pattern is not valid RE2: {reason.replace('(?m)', '')}; -F takes it as it is") from None
-        self._sieve = Sieve(needles(pattern, is_fixed, ignores_case))
+        self._prefilter = Prefilter(needles(pattern, is_fixed, ignores_case))
 
     def may_match(self, path: str, prefix: str = "") -> bool:
-        """A first look at a session's folder, with no regard for what is committed."""
+        """Takes a first look at a session's folder, with no regard for what is committed."""
         try:
             for entry in os.scandir(path):
                 name = prefix + entry.name
                 if entry.is_dir(follow_symlinks=False):
                     if name == layout.STAGING or self.may_match(entry.path, name + "/"):
                         return True
-                elif (holds_records(name) or holds_output(name)) and self._sieve.passes_file(entry.path):
+                elif (layout.holds_records(name) or layout.holds_output(name)) and self._prefilter.passes_file(
+                    entry.path
+                ):
                     return True
         except OSError:
             return True  # the closer look says what is wrong
         return not prefix and not os.path.exists(f"{path}/{layout.TRANSCRIPT}")
 
     def hits(self, session: Session) -> Iterator[Json]:
-        """One for each matching line of each message."""
+        """Gives a hit for each matching line of each message."""
         seen = set()
         for folder, summary in session.copies:
-            names = sorted(folder.names(), key=lambda name: (name != layout.TRANSCRIPT, name.startswith("versions/")))
+            names = sorted(folder.names(), key=lambda name: (name != layout.TRANSCRIPT, layout.is_version(name)))
             for name in names:
                 for message in self._messages(session, folder, name, layout.TRANSCRIPT in names):
                     if (mark := identity(message)) not in seen:
@@ -75,15 +73,13 @@ class Search:
                             }
 
     def _messages(self, session: Session, folder: Folder, name: str, has_transcript: bool) -> Iterator[Message]:
-        if holds_records(name) or (name == layout.RESPONSES and not has_transcript):
-            for block in filter(self._sieve.passes, blocks(folder.content(name), 16 * MAX_LINE)):
-                yield from session.messages(filter(self._sieve.passes, filter(None, block.split(b"\n"))))
+        if layout.holds_records(name) or (name == layout.RESPONSES and not has_transcript):
+            for block in filter(self._prefilter.passes, stored_blocks(folder.content(name))):
+                yield from session.messages(filter(self._prefilter.passes, filter(None, block.split(b"\n"))))
         elif name in _LEDGERS and not has_transcript:
-            speaker, field = _LEDGERS[name]
-            for event in (jsonio.record(line) or {} for line in folder.lines(name)):
-                tool = str(event.get("tool_name", "")) if speaker == records.CALL else ""
-                yield Message(speaker, "\n".join(records.strings_in(event.get(field))), None, "event", tool)
-        elif holds_output(name):
+            for line in folder.lines(name):
+                yield Payload(jsonio.record(line) or {}).message(_LEDGERS[name])
+        elif layout.holds_output(name):
             for text in _texts(folder, name):
                 yield Message(records.RESULT, text, None, "file")
 
@@ -94,8 +90,10 @@ class Search:
             position = text.find(b"\n", end) + 1 or len(text)
             before = text[max(0, start - 4 * _CONTEXT) : start].rpartition(b"\n")[2].decode(errors="ignore").lstrip()
             after = text[end : min(position, end + 4 * _CONTEXT)].decode(errors="ignore").rstrip()
-            before = "…" * (len(before) > _CONTEXT) + before[-_CONTEXT:]
-            after = after[:_CONTEXT] + "…" * (len(after) > _CONTEXT)
+            if len(before) > _CONTEXT:
+                before = "…" + before[-_CONTEXT:]
+            if len(after) > _CONTEXT:
+                after = after[:_CONTEXT] + "…"
             found = text[start : min(end, start + 16 * _CONTEXT)].decode(errors="ignore")
             yield {"excerpt": before + found + after, "start": len(before), "end": len(before) + len(found)}
 
@@ -111,5 +109,5 @@ def _texts(folder: Folder, name: str) -> Iterator[str]:
                 return
             except ValueError:
                 pass
-        for block in blocks(file.chunks(0, file.size), 16 * MAX_LINE):
+        for block in stored_blocks(file.chunks(0, file.size)):
             yield block.decode(errors="replace")

@@ -1,4 +1,4 @@
-"""One session, in however many hosts' folders it lies, and which of its files hold what."""
+"""One session, in however many hosts' folders it lies."""
 
 from __future__ import annotations
 
@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from .. import agents
-from ..agents.base import Agent
+from ..agents.agent import Agent
 from ..agents.records import NOTICE, Message
-from ..archive import layout, sessions
+from ..archive import sessions
 from ..archive.folder import Folder
+from ..archive.schema import Summary
 from ..base import jsonio
 from ..base.errors import Refused
 from ..base.jsonio import Json, members
@@ -18,11 +19,11 @@ from ..base.jsonio import Json, members
 
 @dataclass(eq=False)
 class Session:
-    copies: list[tuple[Folder, Json]]  # with their summaries, the most recent first
+    copies: list[tuple[Folder, Summary]]  # with their summaries, the most recent first
 
     @classmethod
     def load(cls, name: str, roots: list[str]) -> Session:
-        """A damaged copy is passed over if another host has a sound one."""
+        """Reads a session's copies. A damaged one is passed over if another host's is sound."""
         copies = []
         for root in roots:
             try:
@@ -39,7 +40,7 @@ class Session:
         return self.copies[0][0]
 
     @property
-    def summary(self) -> Json:
+    def summary(self) -> Summary:
         return self.copies[0][1]
 
     @property
@@ -51,7 +52,7 @@ class Session:
         return agents.get(self.summary["agent"])
 
     def messages(self, lines: Iterable[bytes]) -> Iterator[Message]:
-        read = self.agent.messages
+        read = self.agent.records().messages
         for line in lines:
             if (record := jsonio.record(line.strip(b"\0"))) is not None:
                 yield from read(record)
@@ -63,7 +64,7 @@ class Session:
 
 
 def _salvaged(line: bytes) -> tuple[list[Json], str]:
-    """The records that a line begins with, as when a newline was lost, and the text that follows them."""
+    """Gives the records that a line begins with, as when a newline was lost, and the text that follows them."""
     text, decoder = line.replace(b"\0", b"").decode(errors="replace").lstrip("\ufeff").strip(), json.JSONDecoder()
     found, position = [], 0
     try:
@@ -73,21 +74,3 @@ def _salvaged(line: bytes) -> tuple[list[Json], str]:
     except (ValueError, RecursionError):
         pass
     return found, text[position:]
-
-
-def holds_records(name: str) -> bool:
-    """A transcript, the main one or a subagent's, or an earlier version of one."""
-    return name.endswith((".jsonl", ".record")) and name != layout.RESPONSES and not layout.is_ledger(name)
-
-
-def holds_output(name: str) -> bool:
-    """The only whole copy of a long result, or the session's notes."""
-    return name.removeprefix(layout.VERSIONS).startswith(("tool-results", "session-memory"))
-
-
-def versions(folder: Folder, name: str = layout.TRANSCRIPT) -> list[str]:
-    """Oldest first."""
-    found: list[str] = []
-    while folder.size(version := layout.version_name(name, len(found) + 1)) is not None:
-        found.append(version)
-    return found

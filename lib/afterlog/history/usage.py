@@ -4,22 +4,21 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from .. import __version__, caches
-from ..agents import records
+from ..agents.tally import Call, Tally, new_tally
 from ..archive import bindings, layout
+from ..archive.folder import Folder
 from ..base import parallel
 from ..base.errors import Refused, reason_of
 from ..base.files import signature
-from ..base.jsonio import Json
-from .session import Session, holds_records
+from .session import Session
 
 FIELDS = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
-def charges(sessions: list[Session], on_fault: Callable[[str, str], None]) -> Iterator[tuple[Session, list[Any]]]:
-    """Each call's time, model, counts and cost. Forks repeat their parents' calls, so this needs every session."""
+def charges(sessions: list[Session], on_fault: Callable[[str, str], None]) -> Iterator[tuple[Session, Call]]:
+    """Gives each call of the model once. Forks repeat their parents' calls, so this needs every session."""
     tallies = _tallies(sessions, on_fault)
 
     def age(session: Session) -> tuple[object, ...]:
@@ -28,11 +27,12 @@ def charges(sessions: list[Session], on_fault: Callable[[str, str], None]) -> It
 
     by_name = {session.name: session for session in sorted((s for s in sessions if s.name in tallies), key=age)}
     for agent in dict.fromkeys(session.agent for session in by_name.values()):
-        for name, call in agent.settle({name: tallies[name] for name, s in by_name.items() if s.agent is agent}):
+        own = {name: tallies[name] for name, session in by_name.items() if session.agent is agent}
+        for name, call in agent.records().counting().settle(own):
             yield by_name[name], call
 
 
-def _tallies(sessions: list[Session], on_fault: Callable[[str, str], None]) -> dict[str, Json]:
+def _tallies(sessions: list[Session], on_fault: Callable[[str, str], None]) -> dict[str, Tally]:
     cache = caches.Cache(caches.USAGE, __version__)
     cached, kept, due = cache.load() or {}, {}, []
     for session in sessions:
@@ -55,10 +55,10 @@ def _tallies(sessions: list[Session], on_fault: Callable[[str, str], None]) -> d
     return {name: tally for name, (_, tally) in kept.items()}
 
 
-def _files(session: Session) -> Iterator[tuple[Any, str]]:
-    """The replies file counts too: another hook's may hold what no transcript does."""
+def _files(session: Session) -> Iterator[tuple[Folder, str]]:
+    """Lists the files to count. Another hook's replies file may hold what no transcript does."""
     for folder, _ in session.copies:
-        names = [name for name in folder.names() if holds_records(name) or name == layout.RESPONSES]
+        names = [name for name in folder.names() if layout.holds_records(name) or name == layout.RESPONSES]
         yield from ((folder, name) for name in sorted(names, key=lambda name: name != layout.TRANSCRIPT))
 
 
@@ -68,12 +68,12 @@ def _mark(session: Session) -> str:
     )
 
 
-def _tally(session: Session) -> Json | str:
-    """Or the reason that there is none."""
-    tally = records.new_tally()
+def _tally(session: Session) -> Tally | str:
+    """Counts a session's tokens, or gives the reason that it cannot be read."""
+    tally, counting = new_tally(), session.agent.records().counting()
     try:
         for folder, name in _files(session):
-            session.agent.tally(folder.lines(name), tally)
+            counting.add(folder.lines(name), tally)
         if any(line.get("source") == "fork" for line in bindings.read(session.folder)):
             tally["parent"] = tally["parent"] or True
     except (Refused, OSError) as error:

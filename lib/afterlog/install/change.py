@@ -19,7 +19,7 @@ _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM
 
 
 class Change:
-    """before and after are None for a file that is not there."""
+    """One file's text as it is and as it will be. None is for a file that is not there."""
 
     def __init__(self, path: str, keeps_backup: bool = True) -> None:
         self.path, self.name, self._keeps_backup = path, dirs.contract(path), keeps_backup
@@ -51,7 +51,7 @@ class Change:
         return difflib.unified_diff(old, new, old_name, new_name, n=2, lineterm="")
 
     def obstacle(self) -> str | None:
-        """Why the file must be left to its manager. Modes count even for root, whom they would not stop."""
+        """Says why the file must be left to its manager. Modes count even for root, whom they would not stop."""
         target = os.path.realpath(self.path)
         if self.before is None and os.path.islink(self.path):
             return "is a link that leads nowhere"
@@ -64,7 +64,7 @@ class Change:
         return None
 
     def apply(self) -> None:
-        """Through a link, so that a dotfile manager's link stays one."""
+        """Makes the change. It writes through a link, so that a dotfile manager's link stays one."""
         if self._read() != self._content:
             raise Refused(f"{self.name} changed while you were being asked, and was left alone; run this again")
         target = os.path.realpath(self.path)

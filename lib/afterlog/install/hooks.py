@@ -10,8 +10,8 @@ import shlex
 from collections.abc import Callable, Iterator
 from itertools import takewhile
 
-from .. import notes
-from ..agents.base import Agent
+from .. import agents, notes
+from ..agents.wiring import Wiring
 from ..base import jsonedit
 from ..base.errors import Refused
 from ..base.jsonio import Json, members, objects
@@ -35,7 +35,7 @@ def is_older(hook: Json) -> bool:
 
 
 def our_script(hook: Json) -> str | None:
-    """The script of afterlog's that the command runs. Another tool's may have the same name."""
+    """Finds the script of afterlog's that a hook runs. Another tool's may have the same name."""
     try:
         words = shlex.split(str(hook.get("command")))
     except ValueError:
@@ -51,7 +51,7 @@ def our_script(hook: Json) -> str | None:
 
 
 def _is_only_ours(hook: Json) -> bool:
-    """A command that also does something of the user's is theirs to change."""
+    """Knows a hook that does nothing of the user's too. One that does is theirs to change."""
     script = our_script(hook)
     rest = re.sub(_QUIETING, "", str(hook.get("command")).rpartition("/hooks/")[2])
     return bool(script) and not re.search("[;&|]", rest) and not {"&&", "||", "|", ";"} & _words_before(hook)
@@ -65,11 +65,12 @@ def _words_before(hook: Json) -> set[str]:
 class Hooks:
     """One agent's settings file, as it is and as it will be."""
 
-    def __init__(self, agent: Agent, path: str = "") -> None:
-        self.agent, self.file = agent, Change(path or os.path.join(agent.home(), agent.hooks_file))
+    def __init__(self, wiring: Wiring, path: str = "") -> None:
+        self.wiring, self.agent = wiring, wiring.agent
+        self.file = Change(path or os.path.join(self.agent.home(), wiring.hooks_file))
         self._text = self.file.before if self.file.before and self.file.before.strip() else "{}\n"
         try:
-            settings = json.loads(jsonedit.without_comments(self._text) if agent.allows_comments else self._text)
+            settings = json.loads(jsonedit.without_comments(self._text) if wiring.allows_comments else self._text)
         except (ValueError, RecursionError) as error:
             raise Refused(f"{self.file.name} is not valid JSON: {error}") from None
         if not isinstance(settings, dict):
@@ -83,10 +84,10 @@ class Hooks:
         return self.file
 
     def our_plugins(self) -> list[str]:
-        return [name for name in self.agent.plugins(self.settings) if name.partition("@")[0] == "afterlog"]
+        return [name for name in self.wiring.plugins(self.settings) if name.partition("@")[0] == "afterlog"]
 
     def has_plugin_files(self) -> bool:
-        return any(self.agent.plugins(self.settings)[name] for name in self.our_plugins())
+        return any(self.wiring.plugins(self.settings)[name] for name in self.our_plugins())
 
     def our_scripts(self) -> set[str]:
         return {script for *_, hook in entries(self.settings) if (script := our_script(hook))}
@@ -97,24 +98,24 @@ class Hooks:
             for event, group, hook in entries(self.settings)
             if our_script(hook)
         ]
-        return self.agent.faults(self.settings, ours)
+        return self.wiring.faults(self.settings, ours)
 
     def older_plugins(self) -> list[str]:
         return [
             name
-            for name, files in self.agent.plugins(self.settings).items()
+            for name, files in self.wiring.plugins(self.settings).items()
             if any(is_older(hook) for file in files for *_, hook in entries(file)) and name not in self.our_plugins()
         ]
 
     def older(self) -> list[str]:
-        """Where older capture hooks are wired."""
+        """Says where older capture hooks are wired."""
         in_settings = any(is_older(hook) for *_, hook in entries(self.settings))
-        return [self.file.name] * in_settings + [f"the plugin {name}" for name in self.older_plugins()]
+        return ([self.file.name] if in_settings else []) + [f"the plugin {name}" for name in self.older_plugins()]
 
     def add_ours(self) -> None:
-        """An entry that runs the right script is kept, with whatever the user added to it."""
-        wanted = {(event, location.hook("capture")): None for event in self.agent.hook_events}
-        guard = {(event, location.hook("git-guard")): tool for event, tool in self.agent.guarded_tools.items()}
+        """Adds the hooks that are missing. One that runs the right script stays, with what the user added."""
+        wanted = {(event, location.hook("capture")): None for event in self.wiring.hook_events}
+        guard = {(event, location.hook("git-guard")): tool for event, tool in self.wiring.guarded_tools.items()}
         missing = {**wanted, **guard}
         stale = []
         for event, _, hook in entries(self.settings):
@@ -124,7 +125,11 @@ class Hooks:
             elif _is_only_ours(hook):
                 stale.append(hook)
         for (event, script), tool in missing.items():
-            flag = f" --agent {self.agent.name}" if script.endswith("capture") and self.agent.name != "claude" else ""
+            flag = (
+                f" --agent {self.agent.name}"
+                if script.endswith("capture") and self.agent.name != agents.DEFAULT
+                else ""
+            )
             hook = {"type": "command", "command": shlex.quote(script) + flag}
             self._add(event, {**({"matcher": tool} if tool else {}), "hooks": [hook]})
         self._remove(lambda hook: any(hook is other for other in stale))
@@ -134,14 +139,13 @@ class Hooks:
 
     def turn_off_older(self) -> None:
         for name in self.older_plugins():
-            self.settings["enabledPlugins"][name] = False
+            self.wiring.switch_plugin(self.settings, name, False)
         self._remove(is_older)
 
     def turn_on_older(self, earlier: Hooks) -> None:
-        """Those that were on in a backup."""
+        """Puts back the older hooks that were on in a backup."""
         for name in earlier.older_plugins():
-            if members(self.settings.get("enabledPlugins")).get(name) is False:
-                self.settings["enabledPlugins"][name] = True
+            self.wiring.switch_plugin(self.settings, name, True)
         present = [(event, hook) for event, _, hook in entries(self.settings)]
         for event, groups in members(earlier.settings.get("hooks")).items():
             for group in objects(groups):
@@ -155,7 +159,7 @@ class Hooks:
         events[event].append(group)
 
     def _remove(self, is_unwanted: Callable[[Json], bool]) -> None:
-        """And whatever that leaves empty."""
+        """Removes hooks, and whatever that leaves empty."""
         for event, group, hook in [entry for entry in entries(self.settings) if is_unwanted(entry[2])]:
             events = self.settings["hooks"]
             group["hooks"] = [other for other in group["hooks"] if other is not hook]
@@ -166,15 +170,15 @@ class Hooks:
                 del self.settings["hooks"]
 
 
-def inspect(agent: Agent) -> tuple[list[str], list[str]]:
-    """The ways in which our hook is wired, and what is wrong with them."""
+def inspect(wiring: Wiring) -> tuple[list[str], list[str]]:
+    """Gives the ways in which our hook is wired, and what is wrong with them."""
     try:
-        hooks = Hooks(agent)
+        hooks = Hooks(wiring)
     except Refused as error:
         return [], [str(error)]
     scripts, name = hooks.our_scripts(), hooks.file.name
     captures = {script for script in scripts if script.endswith("capture")}
-    ways = ["the plugin"] * bool(hooks.our_plugins()) + [agent.hooks_file] * bool(captures)
+    ways = [way for way, used in (("the plugin", hooks.our_plugins()), (wiring.hooks_file, captures)) if used]
     mend = "to mend that, run: afterlog install"
     problems = [f"{name} runs {s}, which is not there; {mend}" for s in sorted(scripts) if not os.path.exists(s)]
     if len(ways) > 1:

@@ -12,18 +12,18 @@ _NIX_STORE = "/nix/store/"
 
 
 def is_plugin() -> bool:
-    """Whether this copy is in the client's plugins/cache/MARKETPLACE/PLUGIN/VERSION, which each update leaves."""
+    """Says whether this copy is in the client's plugins/cache/MARKETPLACE/PLUGIN/VERSION, which updates leave."""
     cache = os.path.normpath(f"{TOP}/../../..")
     return os.path.basename(cache) == "cache" and os.path.isfile(f"{cache}/../installed_plugins.json")
 
 
 def hook(name: str) -> str:
-    """The path of "capture" or "git-guard", for an agent's settings."""
+    """Gives the path of "capture" or "git-guard", for an agent's settings."""
     return f"{_lasting_top()}/hooks/{name}"
 
 
 def program() -> str:
-    """The path of the afterlog command, for a timer."""
+    """Gives the path of the afterlog command, for a timer."""
     return f"{_lasting_top()}/bin/afterlog"
 
 

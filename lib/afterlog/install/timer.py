@@ -25,14 +25,14 @@ def _command() -> list[str]:
 
 
 def _environment() -> dict[str, str]:
-    """What config.env cannot hold: where it and the key are, and where git and the user's filter are."""
+    """Gives what config.env cannot hold: where it and the key are, and where git and the user's filter are."""
     folders = os.environ.get("PATH", "") if config.FILTER.text() else os.path.dirname(locate("git") or "")
     path = dict.fromkeys(folder for folder in f"{folders}:/usr/bin:/bin".split(":") if folder.startswith("/"))
     return {"PATH": ":".join(path), **{name: os.environ[name] for name in _FOLDERS if os.environ.get(name)}}
 
 
 def _run(*command: str) -> str | None:
-    """Why it failed."""
+    """Runs a command, and gives the reason if it fails."""
     if not (program := locate(command[0])):
         return f"there is no {command[0]}"
     try:
@@ -49,7 +49,7 @@ class Timer:
         raise NotImplementedError
 
     def start(self) -> str | None:
-        """Why it is not running yet."""
+        """Starts the timer, and gives the reason if it is not running yet."""
         raise NotImplementedError
 
     def stop(self) -> None:
@@ -59,7 +59,7 @@ class Timer:
         return [Change(path, keeps_backup=False) for path in self.paths]
 
     def is_stale(self) -> bool:
-        """Whether it is ours, and runs another afterlog than this."""
+        """Says whether it is ours, and runs another afterlog than this."""
         written, spelled = self._files()[0].before or "", self.spelled(location.program())
         return _MARK in written and spelled not in written
 

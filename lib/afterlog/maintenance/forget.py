@@ -15,7 +15,7 @@ from ..base import clock, dirs, ids, jsonio
 
 
 def forget(root: str, session: str) -> None:
-    """The copies that were pulled from other hosts go too."""
+    """Removes a session, and the copies of it that were pulled from other hosts."""
     permissions, folder = Permissions(root), Folder(root, session)
     with Transaction(folder, permissions):
         _bury(root, permissions, {session}, {session: (config.host(), dirs.user())})
@@ -47,7 +47,7 @@ def _bury(root: str, permissions: Permissions, names: set[str], marked: dict[str
 
 
 def _empty(folder: Folder) -> None:
-    """Leaving the transaction removes the lock and the folder."""
+    """Removes all but the lock. Leaving the transaction removes that, and the folder."""
     for entry in os.scandir(folder.path):
         if entry.is_dir(follow_symlinks=False):
             shutil.rmtree(entry.path)
@@ -56,6 +56,6 @@ def _empty(folder: Folder) -> None:
 
 
 def _is_of(names: set[str], line: bytes) -> bool:
-    """A damaged line that names the session goes too."""
+    """Knows the sessions' lines, also damaged ones that name one of them."""
     named = names.intersection(line.decode(errors="replace").split('"')[1:-1])
     return bool(named) and str((jsonio.record(line) or {}).get("session_id", min(named))) in named

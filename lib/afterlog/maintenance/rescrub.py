@@ -4,26 +4,38 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, TypedDict
 
-from .. import state
+from .. import agents, state
 from ..agents.placeholder import placeholder
 from ..archive import layout, manifest
 from ..archive.books import Books
 from ..archive.cursor import Cursor
+from ..archive.edit import SessionEdit
 from ..archive.folder import Folder
 from ..archive.permissions import Permissions
+from ..archive.schema import Manifest
 from ..archive.segments import Segments
 from ..archive.transaction import Transaction
 from ..base import clock, encoding, ids, jsonio
 from ..base.errors import Refused, reason_of
 from ..base.jsonio import Json
-from ..base.lines import MAX_LINE, blocks
+from ..base.lines import stored_blocks
 from ..redaction.engine import Progress, Redactor, Survivor
-from ..store.item import Outline
-from ..store.writer import SessionWriter
+from ..schema import Facts, Outcome
 
 
-class Scrub:
+class Change(TypedDict):
+    """A file that a rescrub changes, or cannot."""
+
+    session_id: str
+    file: str
+    redactions: int
+    fault: str | None
+
+
+class Rescrub:
     def __init__(self, is_dry: bool, withholds: bool, values: list[bytes]) -> None:
         self._is_dry, self._withholds = is_dry, withholds
         self._key = state.digest("")[:4]  # tells which digests this machine can check
@@ -34,75 +46,60 @@ class Scrub:
         progress.withhold = placeholder if self._withholds else None
         return progress
 
-    def session(self, folder: Folder, redactor: Redactor) -> Iterator[Json]:
-        """A report on each file that changes, or cannot."""
+    def session(self, folder: Folder, redactor: Redactor) -> Iterator[Change]:
         has_changed = False
         for name in folder.names():
-            report: Json = {
-                "session_id": folder.name,
-                "file": redactor.redact_text(name),
-                "redactions": 0,
-                "fault": None,
-            }
+            change = Change(session_id=folder.name, file=redactor.redact_text(name), redactions=0, fault=None)
             try:
                 progress = self._progress()
-                if self._would_change(folder, name, redactor, progress) or _new_name(name, redactor) != name:
+                if _would_change(folder, name, redactor, progress) or _new_name(name, redactor) != name:
                     if not self._is_dry:
-                        self._locked(folder, lambda writer: self._replace(writer, name, redactor))  # noqa: B023
+                        with _editing(folder) as edit:
+                            self._replace(edit, name, redactor)
                     has_changed = True
-                    yield report | {"redactions": sum(progress.counts.values())}
+                    yield change | {"redactions": sum(progress.counts.values())}
+            except _Forgotten:
+                return
             except (Refused, OSError) as error:
-                yield report | {"fault": redactor.redact_text(reason_of(error))}
+                yield change | {"fault": redactor.redact_text(reason_of(error))}
         if not self._is_dry:
-            self._locked(folder, lambda writer: self._describe(writer, redactor, has_changed))
+            with suppress(_Forgotten), _editing(folder) as edit:
+                self._describe(edit, redactor, has_changed)
 
-    def _would_change(self, folder: Folder, name: str, redactor: Redactor, progress: Progress) -> bool:
-        with folder.open(name) as file:
-            is_image = encoding.is_image(head := file.read(0, 8192))
-            if not is_image and folder.is_foreign(name) and (encoding.is_binary(head) or encoding.wide_encoding(head)):
-                raise Refused("another tool left it, and it is not UTF-8 text")
-            changes = [redactor.redact(b, progress) != b for b in blocks(file.chunks(0, file.size), 16 * MAX_LINE)]
-        if is_image and progress.counts:
-            raise Refused("an image with a secret in it, which masking would break; delete it, or forget the session")
-        return any(changes) and not is_image
-
-    def _locked(self, folder: Folder, change: Callable[[SessionWriter], None]) -> None:
-        with Transaction(folder, Permissions(folder.root)) as transaction:
-            if folder.manifest():  # else it has just been forgotten
-                change(writer := SessionWriter(transaction, "", ""))
-                writer.commit()
-
-    def _replace(self, writer: SessionWriter, name: str, redactor: Redactor) -> None:
-        books, files, progress, segments = writer.books, writer.manifest["files"], self._progress(), Segments()
-        folder, transaction, new_name = books.folder, books.transaction, _new_name(name, redactor)
-        cursor, content = folder.cursor(name), blocks(folder.content(name), 16 * MAX_LINE)
+    def _replace(self, edit: SessionEdit, name: str, redactor: Redactor) -> None:
+        books, files, progress, segments = edit.books, edit.manifest["files"], self._progress(), Segments()
+        folder, transaction, new_name = edit.folder, edit.transaction, _new_name(name, redactor)
+        cursor, content = folder.cursor(name), stored_blocks(folder.content(name))
         with folder.open(name) as file:
             is_image = encoding.is_image(file.read(0, 64))
         content = content if is_image else redactor.redact_all(content, progress)
         if layout.is_main_transcript(name):
-            content = _retitling(content, writer.manifest, folder.cursor(layout.TRANSCRIPT), cursor)
+            content = _retitling(content, edit.manifest, folder.cursor(layout.TRANSCRIPT), cursor)
         transaction.put(new_name, segments.passing(content))
-        if not layout.is_ledger(name):
-            # The replies repeat the transcript, where they are counted.
-            found = {"redactions": progress.counts, "findings": progress.findings()} if name != layout.RESPONSES else {}
-            files[new_name] = manifest.entry(segments, files.pop(name, None), {**found, "withheld": progress.withheld})
+        if not layout.is_from_events(name):
+            outcome: Outcome = {"withheld": progress.withheld}
+            if name != layout.RESPONSES:  # the replies repeat the transcript, where they are counted
+                findings: list[Any] = progress.findings()
+                outcome |= {"redactions": progress.counts, "findings": findings}
+            files[new_name] = manifest.entry(segments, files.pop(name, None), outcome)
         books.record["sizes"].pop(name, None)
-        _note_cleaning(writer.manifest)
+        _note_cleaning(edit.manifest)
         if cursor:
-            moved = Cursor(segments.size, cursor.source, files[new_name], _described(cursor.facts, redactor))
+            _mask_descriptions(cursor.facts, redactor)
+            moved = Cursor(segments.size, cursor.source, files[new_name], cursor.facts)
             transaction.put(layout.cursor_name(new_name), [moved.line()])
         else:
             books.record["sizes"][new_name] = segments.size
         if new_name != name:
             transaction.remove(name)
             transaction.remove(layout.cursor_name(name))
-            _rename_in_books(books, name, new_name)
+            books.rename(name, new_name)
 
-    def _describe(self, writer: SessionWriter, redactor: Redactor, has_changed: bool) -> None:
-        record = writer.manifest
-        left_out = {redactor.redact_text(name): reason for name, reason in record["left_out"].items()}
-        if (described := _described(record, redactor) | {"left_out": left_out}) != record:
-            record |= described
+    def _describe(self, edit: SessionEdit, redactor: Redactor, has_changed: bool) -> None:
+        record, before = edit.manifest, edit.manifest.copy()
+        record["left_out"] = {redactor.redact_text(name): reason for name, reason in record["left_out"].items()}
+        _mask_descriptions(record, redactor)
+        if record != before:
             _note_cleaning(record)
         if self._values and has_changed:
             record["rescrubbed_at"] = clock.stamp()
@@ -110,10 +107,10 @@ class Scrub:
         due = sorted({*record.pop("rescrub_due", [])} - self._values)
         if due := [value for value in due if value.startswith(self._key) or not self._values]:
             record["rescrub_due"] = due
-        writer.books.transaction.remove_empty_folders()
+        edit.transaction.remove_empty_folders()
 
-    def shared(self, folder: Folder, redactor_for: Callable[[Json], Redactor | None]) -> Iterator[Json]:
-        """Each line comes under the rules of its own session, and is left if that is not to be touched."""
+    def shared(self, folder: Folder, redactor_for: Callable[[Json], Redactor | None]) -> Iterator[Change]:
+        """Puts each line of the shared ledgers under its own session's rules. Those given no redactor are left."""
         for name in layout.SHARED_LEDGERS:
             progress = Progress()
             progress.withhold = _shared_placeholder  # one session's line must not hold up all the others'
@@ -123,73 +120,85 @@ class Scrub:
                 return redactor.redact(line, progress) if redactor else line
 
             if sum(scrubbed(line) != line for line in folder.lines(name)):
-                yield {
-                    "session_id": folder.name,
-                    "file": name,
-                    "redactions": sum(progress.counts.values()),
-                    "fault": None,
-                }
+                yield Change(session_id=folder.name, file=name, redactions=sum(progress.counts.values()), fault=None)
                 if not self._is_dry:
                     with Transaction(folder, Permissions(folder.root)) as transaction:
-                        (books := Books(transaction)).rewrite(name, scrubbed)
+                        books = Books(transaction)
+                        books.rewrite(name, scrubbed)
                         books.record["cleaned"] = {"at": clock.after(books.record.get("cleaned", {}).get("at"))}
                         books.commit()
 
 
-def _note_cleaning(record: Json) -> None:
-    """What tells push and pull that files which no longer extend their earlier selves are to replace them."""
+def dismiss_reminder(folder: Folder) -> None:
+    """Stops `status` from asking for values that the user no longer has."""
+    with _editing(folder) as edit:
+        edit.manifest.pop("rescrub_due", None)
+
+
+class _Forgotten(Refused):
+    """The session has no manifest any more."""
+
+
+@contextmanager
+def _editing(folder: Folder) -> Iterator[SessionEdit]:
+    with Transaction(folder, Permissions(folder.root)) as transaction:
+        if not folder.manifest():
+            raise _Forgotten
+        edit = SessionEdit(transaction)
+        yield edit
+        edit.commit()
+
+
+def _would_change(folder: Folder, name: str, redactor: Redactor, progress: Progress) -> bool:
+    with folder.open(name) as file:
+        is_image = encoding.is_image(head := file.read(0, 8192))
+        if not is_image and folder.is_foreign(name) and (encoding.is_binary(head) or encoding.wide_encoding(head)):
+            raise Refused("another tool left it, and it is not UTF-8 text")
+        changes = [redactor.redact(block, progress) != block for block in stored_blocks(file.chunks(0, file.size))]
+    if is_image and progress.counts:
+        raise Refused("an image with a secret in it, which masking would break; delete it, or forget the session")
+    return any(changes) and not is_image
+
+
+def _note_cleaning(record: Manifest) -> None:
+    """Tells push and pull that files which no longer extend their earlier selves are to replace them."""
     record["cleaned_at"] = clock.after(record.get("cleaned_at"))
 
 
 def _shared_placeholder(line: bytes, reason: str) -> bytes:
-    """It keeps its session, so that forget finds it and a push puts it in the place of the line."""
+    """Makes a placeholder that keeps its session, so that forget finds it and a push puts it in the line's place."""
     session = (jsonio.record(line) or {}).get("session_id")
     kept = {"session_id": session} if ids.is_valid(session) else {}
     return jsonio.dumps(jsonio.loads(placeholder(line, reason)) | kept)
 
 
-def dismiss_reminder(folder: Folder) -> None:
-    """For a user who no longer has the values that `status` asks for."""
-    with Transaction(folder, Permissions(folder.root)) as transaction:
-        (writer := SessionWriter(transaction, "", "")).manifest.pop("rescrub_due", None)
-        writer.commit()
-
-
-def _retitling(content: Iterator[bytes], record: Json, main: Cursor | None, own: Cursor | None) -> Iterator[bytes]:
-    """A title is cut short, perhaps within a secret, and no rule would know that part. So it is made again."""
-    outline = Outline(record["agent"])
+def _retitling(content: Iterator[bytes], record: Manifest, main: Cursor | None, own: Cursor | None) -> Iterator[bytes]:
+    """Makes the title again as the content passes. It may be cut within a secret, and no rule would know that part."""
+    reader = agents.get(record["agent"]).records().reader()
     for block in content:
-        outline.read(block, with_responses=False)
+        reader.read(block)
         yield block
-    title = outline.facts.get("title")
+    title = reader.facts.get("title")
     if title and own:
         own.facts["title"] = title
     if title and (own or not (main and main.facts.get("title"))):
         record["title"] = title
 
 
-def _described(record: Json, redactor: Redactor) -> Json:
-    described = dict(record)
-    for field in (field for field in manifest.DESCRIPTIONS if isinstance(record.get(field), str)):
-        try:
-            described |= jsonio.loads(redactor.redact(jsonio.dumps({field: record[field]}), Progress()))
-        except Survivor:  # as in a title made from a line that is now withheld
-            described[field] = None
-    return described
+def _mask_descriptions(described: Manifest | Facts, redactor: Redactor) -> None:
+    record: Any = described
+    for field in manifest.DESCRIPTIONS:
+        if isinstance(record.get(field), str):
+            try:
+                record |= jsonio.loads(redactor.redact(jsonio.dumps({field: record[field]}), Progress()))
+            except Survivor:  # as in a title made from a line that is now withheld
+                record[field] = None
 
 
 def _new_name(name: str, redactor: Redactor) -> str:
-    """A masked name must stay distinct."""
+    """Masks a file's name, and keeps it distinct from the others."""
     top, slash, rest = name.partition("/") if layout.is_reserved(name) else ("", "", name)
     if not layout.may_be_renamed(name) or (masked := redactor.redact_text(rest)) == rest:
         return name
     parent, separator, base = masked.rpartition("/")
     return f"{top}{slash}{parent}{separator}{state.digest(name)[:8]}-{base}"
-
-
-def _rename_in_books(books: Books, name: str, new_name: str) -> None:
-    for section in books.record.values():
-        if name in section:
-            section[new_name] = section.pop(name)
-    sources = books.record["sources"]
-    sources |= {origin: {**known, "name": new_name} for origin, known in sources.items() if known["name"] == name}

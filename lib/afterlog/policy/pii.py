@@ -15,7 +15,7 @@ IN_PROJECT = (".afterlog/pii.json", ".abcd/config/pii.json")
 
 
 def read(path: str, trusted: bool) -> Json | None:
-    """None if there is no such file."""
+    """Reads one such file. Gives None if there is none."""
     try:
         text = read_text(path, MAX_BYTES, follow=trusted).decode()
         import json  # slow to load, and most projects have no such file
@@ -39,7 +39,7 @@ def read(path: str, trusted: bool) -> Json | None:
 
 
 def _losing_no_rule(members: list[tuple[str, object]]) -> Json:
-    """Of two members with one name JSON keeps the last. That is harmless for a comment, but not for a rule."""
+    """Refuses a rule that is given twice: JSON keeps the last, which is harmless only for a comment."""
     kept: Json = {}
     for name, value in members:
         if kept.get(name, value) != value and (name == "regex" or isinstance(kept.get(name), dict)):
@@ -49,7 +49,7 @@ def _losing_no_rule(members: list[tuple[str, object]]) -> Json:
 
 
 def apply(document: Json, path: str, trusted: bool, policy: Policy) -> None:
-    """Only a trusted file, the user's own, can make redaction do less."""
+    """Adds a file's rules to a policy. Only a trusted one, the user's own, can make redaction do less."""
     patterns = document.get("patterns", {})
     if not isinstance(patterns, dict):
         raise _fault(path, "'patterns' must be an object that maps names to rules")

@@ -7,13 +7,14 @@ from __future__ import annotations
 
 import os
 
-from .. import config, notes
+from .. import config, jobs, notes
 from ..base import dirs, git
-from ..base.jsonio import Json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+
+    from ..schema import Job, Places
 
 
 _MAX_REMEMBERED = 32
@@ -29,8 +30,8 @@ def remembered_directories(session: str) -> list[str]:
     return [dirs.expand(directory) for directory in notes.PLACES.get(session).get("directories", [])]
 
 
-def remember(session: str, places: Json, is_clean: Callable[[str], bool]) -> None:
-    """Called by redact, which alone can tell whether a path may be written down. A transcript names the others."""
+def remember(session: str, places: Places, is_clean: Callable[[str], bool]) -> None:
+    """Notes a session's paths. Only redact can tell which may be written down; a transcript names the others."""
     transcript = places["transcript"] if is_clean(places["transcript"]) else ""
     note = {"directories": list(filter(is_clean, places["directories"])), "transcript": transcript}
     if note != notes.PLACES.get(session):
@@ -38,22 +39,28 @@ def remember(session: str, places: Json, is_clean: Callable[[str], bool]) -> Non
 
 
 def forget_places(session: str, values: list[bytes]) -> None:
-    """Those that hold any of the values."""
+    """Drops the remembered paths that hold any of the values."""
     if values and (note := notes.PLACES.get(session)):
-        remember(session, note, lambda place: not any(value in os.fsencode(place) for value in values))
+        remember(
+            session,
+            {"directories": note["directories"], "transcript": note["transcript"]},
+            lambda place: not any(value in os.fsencode(place) for value in values),
+        )
 
 
 def _exclusion(directories: list[str]) -> str:
-    """The entry of the setting that excludes any of them."""
+    """Gives the entry of the setting that excludes any of them."""
     excluded = config.EXCLUDE.get()
     return next((e for e in excluded if any(dirs.below(directory, e) is not None for directory in directories)), "")
 
 
 class Project:
-    def __init__(self, job: Json, from_transcript: Callable[[], list[str]]) -> None:
-        self.is_live = "payload" in job or bool(job.get("live"))
+    """A job's directories and work tree, and the reason if it is not to be captured."""
+
+    def __init__(self, job: Job, from_transcript: Callable[[], list[str]]) -> None:
+        self.is_live = jobs.is_live(job)
         note, known = notes.VERDICTS.get(job["session"]), remembered_directories(job["session"])
-        given = [job[field] for field in ("cwd", "project_dir") if job.get(field)]
+        given = [directory for directory in (job.get("cwd"), job.get("project_dir")) if directory]
         recorded = [] if "payload" in job else from_transcript()
         # A file captured by hand belongs where it says it does, if that place exists here.
         found = [*given, *known] if "payload" in job else [*known, *filter(os.path.isdir, recorded), *given, *recorded]
@@ -69,7 +76,7 @@ class Project:
         elif not self.is_live and not given:
             self.skipped = note.get("skipped", "")
 
-        self.places: Json = {}
+        self.places: Places = {}
         if "payload" in job:
             # The first directory stays as it is, for the manifest; of later ones the top is enough.
             tops = [git.work_tree(directory) or directory for directory in given]

@@ -34,7 +34,7 @@ class Redactors:
         self._made: dict[tuple[object, ...], tuple[Redactor, list[str]]] = {}
 
     def get(self, directories: Sequence[str], live: bool = True) -> tuple[Redactor, list[str]]:
-        """The redactor, and the context that could not be had. live: the session is running, so its tree is current."""
+        """Gives the redactor, and the context that could not be had. live: the session's tree is current."""
         identity = (live, *directories)
         if identity not in self._made:
             if len(self._made) > 64:
@@ -45,7 +45,7 @@ class Redactors:
         return self._made[identity]
 
     def fallback(self, with_home: bool = True) -> Redactor:
-        """The built-in rules, which no broken file can hold up."""
+        """Gives the built-in rules alone, which no broken file can hold up."""
         policy = Policy()
         policy.homes = _homes() if with_home else []
         policy.values = [Value(value) for value in _secrets_among(os.environb.items())]
@@ -103,7 +103,7 @@ def _homes() -> list[bytes]:
 
 
 def _apply_project_rules(top: str, live: bool, policy: Policy) -> None:
-    """The last good rules stand in when the work tree is gone, or has moved on since the session."""
+    """Adds a project's rules. The last good ones stand in when its tree is gone, or has moved on since."""
     remembered, documents = notes.PROJECT_RULES, {}
     for name in pii.IN_PROJECT:
         path = os.path.join(top, name)

@@ -8,7 +8,6 @@ from ..archive.segments import Segments
 from ..base import encoding, jsonio
 from ..base.errors import Refused
 from ..base.files import TooLarge, capped
-from ..base.jsonio import Json
 from ..base.lines import LineTooLong, blocks, count_lines
 
 TYPE_CHECKING = False
@@ -17,10 +16,12 @@ if TYPE_CHECKING:
 
     from ..archive.cursor import Cursor
     from ..base.files import Readable
+    from ..schema import Outcome, Position
 
 # A turn checks two segments, so that a rewritten tail is seen even just after a boundary.
 _TURN_SEGMENTS = 2
 _EDGE = 8192
+_START: Position = {"consumed": 0, "digests": [], "lines": 0, "signature": "", "checked": False}
 
 
 def is_readable_by_lines(source: Readable) -> bool:
@@ -29,11 +30,13 @@ def is_readable_by_lines(source: Readable) -> bool:
 
 
 class Growth:
+    """What a source holds past its cursor: all of it, if it no longer begins with what was consumed."""
+
     def __init__(self, source: Readable, cursor: Cursor | None, thorough: bool) -> None:
         self._source = source
-        last = cursor.source if cursor else {}
-        self.is_current = bool(source.signature) and source.signature == last.get("signature")
-        self.is_current = self.is_current and (last["checked"] or not thorough)
+        last = cursor.source if cursor else _START
+        is_unchanged = bool(source.signature) and source.signature == last.get("signature")
+        self.is_current = is_unchanged and (last["checked"] or not thorough)
         # Another inode is another file until all of it proves to be the same.
         thorough = thorough or source.signature.partition(":")[0] != last.get("signature", "").partition(":")[0]
         resumed = self._resume(last, thorough) if cursor and not self.is_current else None
@@ -43,10 +46,10 @@ class Growth:
         self.line: int = last["lines"] if resumed else 0
         self.carry: str = last["carry"] if resumed else ""
         self.unread = 0 if self.is_current else source.size - self._segments.size
-        self.end: Json = {}  # for the item's end line, once new_lines is through
+        self.outcome: Outcome = {}  # for the item's end line, once new_lines is through
         self.unfinished = b""  # a last line that is still being written
 
-    def _resume(self, last: Json, thorough: bool) -> Segments | None:
+    def _resume(self, last: Position, thorough: bool) -> Segments | None:
         consumed = last["consumed"]
         if self._source.size < consumed:
             return None
@@ -85,9 +88,14 @@ class Growth:
                 lines += 1
                 withheld.append(lines)
                 yield placeholder(edges, "longer than 64 MiB") + b"\n"
-        position = {"consumed": segments.size, "digests": segments.digests(), "lines": lines}
-        self.end |= {"source": {**position, "signature": source.signature, "checked": self._checked}}
-        self.end |= {"nul_lines": damaged, "withheld": withheld}
+        position: Position = {
+            "consumed": segments.size,
+            "digests": segments.digests(),
+            "lines": lines,
+            "signature": source.signature,
+            "checked": self._checked,
+        }
+        self.outcome.update({"source": position, "nul_lines": damaged, "withheld": withheld})
 
     def _skip_line(self) -> bytes:
         """Consumes the next line, if it has ended, and gives its two ends."""

@@ -4,34 +4,36 @@ from __future__ import annotations
 
 from .. import config, log
 from ..archive import layout, manifest, tombstones
-from ..archive.books import Books, Stale
+from ..archive.books import Books
+from ..archive.edit import SessionEdit
 from ..archive.folder import Folder
 from ..archive.permissions import Permissions
 from ..archive.transaction import Transaction
 from ..base import ids, jsonio, program
 from ..base.errors import Refused, reason_of
 from ..base.files import Readable
-from ..base.jsonio import Json
 from . import events
-from .writer import SessionWriter
+from .item import Item, Stale
+from .writer import CopyWriter, adopt
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .item import Item
+    from ..archive.schema import Manifest
+    from ..schema import Begin, Meta, Refusal, Report
 
 _MAX_PENDING_BYTES = 16 << 20
 _MAX_PENDING_ITEMS = 100
 
 
 class Batch:
-    def __init__(self, begin: Json, rules: str) -> None:
-        self.job, self.session, self._agent, self._rules = begin.get("job"), begin["session"], begin["agent"], rules
+    def __init__(self, begin: Begin, rules: str) -> None:
+        self.job, self.session, self._agent, self._rules = begin.get("job", 0), begin["session"], begin["agent"], rules
         self._pending: list[Item] = []
         self._untraced: list[str] = []
         self._left_out: dict[str, str] = {}
-        self._refusals: list[Json] = []
+        self._refusals: list[Refusal] = []
         self._occasion = "pass"
-        self.report: Json = {"job": self.job, "session_id": self.session, "files": 0, "bytes": 0, "redactions": 0}
+        self.report: Report = {"job": self.job, "session_id": self.session, "files": 0, "bytes": 0, "redactions": 0}
         self.failed = False
 
     def take(self, item: Item) -> None:
@@ -57,7 +59,7 @@ class Batch:
             self.report.setdefault(level, reason)
 
     def refuse(self, name: str, reason: str, source: str | None = None, aloud: bool = True) -> None:
-        """aloud: no earlier stage has said so on stderr."""
+        """Records a refusal. aloud: no earlier stage has said so on stderr."""
         message = f"{name}: {reason}" if name else reason
         if any(refusal["reason"] == reason and not aloud for refusal in self._refusals):
             return
@@ -80,7 +82,7 @@ class Batch:
         is_pass = done and done.begin.get("is_pass")
         if not (opens or (folder.exists() and (items or is_pass or self._untraced))):
             return
-        before = dict(self.report)
+        before = self.report.copy()
         try:
             permissions = Permissions(folder.root)
             with Transaction(folder, permissions) as transaction:
@@ -89,7 +91,7 @@ class Batch:
                 elif self.session == ids.SHARED_FOLDER:
                     self._adopt_shared(Books(transaction), items)
                 else:
-                    self._write(SessionWriter(transaction, self._agent, self._rules), items, done, permissions)
+                    self._write(SessionEdit(transaction, self._agent), items, done, permissions)
         except (Refused, OSError) as error:
             self.report = before
             reason = reason_of(error)
@@ -99,29 +101,30 @@ class Batch:
     def _adopt_shared(self, books: Books, items: list[Item]) -> None:
         for item in items:
             try:
-                books.adopt(item)
+                adopt(books, item)
             except Stale:
                 self.report["stale"] = True
         books.commit()
 
-    def _write(self, writer: SessionWriter, items: list[Item], done: Item | None, permissions: Permissions) -> None:
+    def _write(self, edit: SessionEdit, items: list[Item], done: Item | None, permissions: Permissions) -> None:
         shared: list[tuple[str, bytes]] = []
         changed: list[str] = []
         for item in [*items, *([done] if done else [])]:
-            writer.describe(item.meta)
+            _note_place(edit.manifest, item.meta)
+        writer = CopyWriter(edit, self._agent, self._rules)
         for item in items:
             if item.kind in ("event", "binding"):
-                shared += _write_event(writer, item, items)
-            elif self._write_copy(writer, item):
+                shared += _write_event(edit, item, items)
+            elif self._write_copy(edit, writer, item):
                 changed.append(item.name)
         if changed:
             more = f" and {len(changed) - 3} more" if len(changed) > 3 else ""
             self._untraced.insert(0, f"updated {', '.join(changed[:3])}{more}")
-        writer.manifest["left_out"] |= self._left_out
+        edit.manifest["left_out"] |= self._left_out
         if self._untraced:
-            writer.trace(f"{self._occasion}: {'; '.join(self._untraced)}")
+            edit.trace(f"{self._occasion}: {'; '.join(self._untraced)}")
             self._untraced = []
-        writer.commit()
+        edit.commit()
         if shared:
             with Transaction(Folder(config.root(), ids.SHARED_FOLDER), permissions) as transaction:
                 books = Books(transaction)
@@ -129,7 +132,7 @@ class Batch:
                     books.append(name, Readable(line))
                 books.commit()
 
-    def _write_copy(self, writer: SessionWriter, item: Item) -> bool:
+    def _write_copy(self, edit: SessionEdit, writer: CopyWriter, item: Item) -> bool:
         try:
             changed = writer.add(item)
         except Stale:
@@ -138,54 +141,56 @@ class Batch:
         except (Refused, OSError) as error:
             self.refuse(item.name, f"cannot write to the archive: {reason_of(error)}", item.meta.get("source"))
             return False
-        if item.outline and item.outline.remarks and config.LEDGERS.get():
+        if item.derived and item.derived.remarks and config.LEDGERS.get():
             from . import feedback
 
-            feedback.write(writer.books, item.outline, self._agent)
-        if (
-            "adopts" in item.begin
-            or "rival" in item.begin
-            or item.name == layout.TRANSCRIPT
-            and item.begin.get("rivals")
-        ):
-            writer.commit()  # the items that follow are compared with this one
+            feedback.write(edit.books, item.derived, self._agent)
+        if item.mode in ("adopt", "rival") or item.begin.get("rivals"):
+            edit.commit()  # the items that follow are compared with this one
         if changed:
             self.report["files"] += 1
             self.report["bytes"] += item.data.size
-            self.report["redactions"] += sum(item.end.get("redactions", {}).values())
-            if damaged := item.end.get("nul_lines"):
+            self.report["redactions"] += sum(item.outcome.get("redactions", {}).values())
+            if damaged := item.outcome.get("nul_lines"):
                 log.write(f"{self.session}: {item.name}: damaged: {damaged} lines hold NUL bytes; kept as they are")
         return changed
 
     def _has_mended(self, done: Item) -> bool:
-        """A source that was refused and has since been deleted is a loss, not a mend."""
+        """Says whether earlier refusals are over. A refused source that has been deleted is a loss, not a mend."""
         if not done.begin.get("is_pass") or self.report.get("stale"):
             return False
         return bool(done.begin.get("has_source")) or not log.has_refused_a_source(self.session)
 
-    def finish(self, done: Item | None) -> Json:
+    def finish(self, done: Item | None) -> Report:
         self.flush(done)
         if self._refusals or (done and self._has_mended(done)):
             log.set_refusals(self.session, self._refusals, shown="" if done else ids.shown(self.session))
         return {**self.report, "refused": [refusal["reason"] for refusal in self._refusals]}
 
 
-def _write_event(writer: SessionWriter, item: Item, batch: list[Item]) -> list[tuple[str, bytes]]:
-    """Gives the lines that are due to the shared ledgers."""
-    line, event, folder = b"".join(item.data.chunks()), item.meta["event"], writer.books.folder
-    manifest.note_event_findings(writer.manifest, item.end["findings"], item.meta["at"])
+def _note_place(record: Manifest, meta: Meta) -> None:
+    """Notes where the session ran. The first answer stands."""
+    record["cwd"] = record["cwd"] or meta.get("cwd")
+    if meta.get("root_commit") and not record["root_commit"]:
+        record["root_commit"], record["shallow"] = meta["root_commit"], meta.get("shallow", False)
+
+
+def _write_event(edit: SessionEdit, item: Item, batch: list[Item]) -> list[tuple[str, bytes]]:
+    """Writes an event or a binding, and gives the lines that are due to the shared ledgers."""
+    line, event, folder = b"".join(item.data.chunks()), item.meta["event"], edit.books.folder
+    manifest.note_event_findings(edit.manifest, item.outcome["findings"], item.meta["at"])
     if item.kind == "binding":
         from ..archive import bindings
 
         record = jsonio.record(line) or {}
-        added = bindings.write(writer.books, record) if "event" in record else b""
-        writer.manifest |= bindings.labels([record] if added else [])
+        added = bindings.write(edit.books, record) if "event" in record else b""
+        bindings.label(edit.manifest, [record] if added else [])
         return [(layout.SHARED_BINDINGS, added)] if added else []
 
     def read(name: str) -> bytes:
         arriving = next((other.data.chunks() for other in batch if other.name == name), None)
         return b"".join(arriving or (folder.content(name) if folder.size(name) and not folder.is_foreign(name) else ()))
 
-    if line and event in events.HOOKED:
-        events.write(writer.books, event, line, item.meta["at"], read)
+    if line and event in layout.HOOK_FILES:
+        events.write(edit.books, event, line, item.meta["at"], read)
     return [(layout.SESSION_STARTS, line)] if event == "SessionStart" else []

@@ -1,11 +1,12 @@
-"""Every ledger, snapshot and derived file that an event leads to. All are made from the redacted payload."""
+"""Writes an event's ledger, its snapshot and the files derived from it. All are made from the redacted payload."""
 
 from __future__ import annotations
 
+from ..agents.payloads import Payload
 from ..archive import layout
-from ..base import clock, ids, jsonio
+from ..base import clock, jsonio
 from ..base.files import Readable
-from ..base.jsonio import Json, members
+from ..base.jsonio import Json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,15 +16,14 @@ if TYPE_CHECKING:
 
     Files = Iterator[tuple[str, str]]
 
+
 _MAX_BASENAME = 200
 
 
 class Event:
-    def __init__(self, payload: Json, at: str, session: str, read: Callable[[str], bytes]) -> None:
+    def __init__(self, line: bytes, at: str, session: str, read: Callable[[str], bytes]) -> None:
         """read gives another of the session's files, or nothing."""
-        self.payload, self.at, self.session, self.read = payload, at, session, read
-        self.tool = payload.get("tool_name")
-        self.input, self.response = members(payload.get("tool_input")), members(payload.get("tool_response"))
+        self.payload, self.at, self.session, self.read = Payload(jsonio.record(line) or {}), at, session, read
 
 
 def _document(front_matter: Json, body: str) -> str:
@@ -37,109 +37,82 @@ def _document(front_matter: Json, body: str) -> str:
 
 
 def _plan_name(event: Event, suffix: str) -> str:
-    return f"plans/session_{event.session}_{clock.local(event.at, '%y%m%d%H%M')}{suffix}.md"
+    return f"{layout.PLANS}session_{event.session}_{clock.local(event.at, '%y%m%d%H%M')}{suffix}.md"
 
 
 def _proposed_plan(event: Event) -> Files:
-    if event.tool == "ExitPlanMode" and isinstance(plan := event.input.get("plan"), str):
+    if (plan := event.payload.plan()) is not None:
         yield _plan_name(event, ""), plan
 
 
 def _accepted_plan(event: Event) -> Files:
-    if event.tool == "ExitPlanMode" and isinstance(plan := event.response.get("plan") or event.input.get("plan"), str):
-        facts = {"session_id": event.session, "timestamp": event.at}
-        facts |= {"permission_mode": event.payload.get("permission_mode", "")}
-        yield (
-            _plan_name(event, "_accepted"),
-            _document({**facts, "is_agent": bool(event.response.get("isAgent"))}, plan),
-        )
+    if (plan := event.payload.plan()) is not None:
+        facts = {"session_id": event.session, "timestamp": event.at, **event.payload.plan_facts()}
+        yield _plan_name(event, "_accepted"), _document(facts, plan)
 
 
 def _proposed_change(event: Event) -> Files:
-    base = str(event.input.get("file_path", "")).rpartition("/")[2].encode(errors="replace")[-_MAX_BASENAME:]
-    name = "proposed/" + base.decode(errors="ignore")
+    base = event.payload.file_path().rpartition("/")[2].encode(errors="replace")[-_MAX_BASENAME:]
+    name = layout.PROPOSED + base.decode(errors="ignore")
     if not layout.is_safe(name):
         return
-    old, new, content = (event.input.get(field) for field in ("old_string", "new_string", "content"))
-    if event.tool == "Write" and isinstance(content, str):
-        yield name + "_" * layout.is_cursor(name), content
-    elif event.tool == "Edit" and isinstance(old, str) and isinstance(new, str):
-        fence = "```"
+    if (content := event.payload.written()) is not None:
+        yield f"{name}_" if layout.is_cursor(name) else name, content
+    elif edit := event.payload.edited():
+        (old, new), fence = edit, "```"
         while fence in old or fence in new:
             fence += fence
         yield f"{name}.proposed.md", f"## Old\n\n{fence}\n{old}\n{fence}\n\n## New\n\n{fence}\n{new}\n{fence}\n"
 
 
 def _launch(event: Event) -> Files:
-    agent = event.response.get("agentId")
-    if event.tool not in ("Agent", "Task") or not ids.is_valid(agent):
+    if not (launch := event.payload.launch(event.at)):
         return
-    asked = {field: event.input.get(field, "") for field in ("description", "prompt", "subagent_type")}
-    launch = {
-        "agent_id": agent,
-        **asked,
-        "run_in_background": bool(event.input.get("run_in_background")),
-        "status": event.response.get("status", ""),
-        "output_file": event.response.get("outputFile", ""),
-        "launched_at": event.at,
-        "cwd": event.payload.get("cwd", ""),
-    }
-    yield f"agents/{agent}.launch.json", jsonio.dumps(launch).decode() + "\n"
-    yield f"agents/{agent}.prompt.txt", str(asked["prompt"])
+    subagent = launch["agent_id"]
+    yield layout.subagent_file(subagent, layout.LAUNCH), jsonio.dumps(launch).decode() + "\n"
+    yield layout.subagent_file(subagent, layout.PROMPT), str(launch["prompt"])
     # A subagent in the foreground stops before its launch is reported.
-    unnamed, named = (_document({"description": text}, "").split("\n")[1] for text in ("", asked["description"]))
-    head, rule, body = event.read(f"agents/{agent}.output.md").decode(errors="replace").partition("\n---\n")
+    output = layout.subagent_file(subagent, layout.OUTPUT)
+    unnamed, named = (_document({"description": text}, "").split("\n")[1] for text in ("", launch["description"]))
+    head, rule, body = event.read(output).decode(errors="replace").partition("\n---\n")
     if unnamed in head.split("\n"):
-        yield f"agents/{agent}.output.md", head.replace(unnamed, named) + rule + body
+        yield output, head.replace(unnamed, named) + rule + body
 
 
 def _output(event: Event) -> Files:
-    agent, message = event.payload.get("agent_id"), event.payload.get("last_assistant_message")
-    if not (ids.is_valid(agent) and message and isinstance(message, str)):
+    subagent, message = event.payload.subagent(), event.payload.last_message()
+    if not (subagent and message and isinstance(message, str)):
         return
-    known = (jsonio.record(event.read(f"agents/{agent}.{kind}.json") or b"{}") or {} for kind in ("launch", "meta"))
+    describing = (layout.subagent_file(subagent, suffix) for suffix in (layout.LAUNCH, layout.META))
+    known = (jsonio.record(event.read(name) or b"{}") or {} for name in describing)
     facts = {
-        "agent_id": agent,
-        "agent_type": event.payload.get("agent_type", ""),
+        "agent_id": subagent,
+        "agent_type": event.payload.subagent_type(),
         "description": next(filter(None, (record.get("description") for record in known)), ""),
         "completed_at": event.at,
         "session_id": event.session,
     }
-    yield f"agents/{agent}.output.md", _document(facts, message)
+    yield layout.subagent_file(subagent, layout.OUTPUT), _document(facts, message)
 
 
-# Event: its ledger, the snapshot of the newest one, and what is derived from it.
-TABLE: dict[str, tuple[str, str | None, list[Callable[[Event], Files]]]] = {
-    "SessionStart": ("_claude_session_starts.jsonl", "last_claude_session_starts.jsonl", []),
-    "UserPromptSubmit": ("_claude_user_inputs.jsonl", "last_claude_user_inputs.jsonl", []),
-    "PreToolUse": ("_claude_PreToolUse.jsonl", None, [_proposed_plan, _proposed_change]),
-    "PostToolUse": ("_claude_PostToolUse.jsonl", "last_claude_PostToolUse.json", [_accepted_plan, _launch]),
-    "PostToolUseFailure": ("_claude_PostToolUseFailure.jsonl", "last_claude_PostToolUseFailure.json", []),
-    "PermissionRequest": ("_claude_PermissionRequest.jsonl", "last_claude_PermissionRequest.json", []),
-    "Notification": ("_claude_Notification.jsonl", "last_claude_Notification.jsonl", []),
-    "SubagentStart": ("_claude_SubagentStart.jsonl", "last_claude_SubagentStart.json", []),
-    "SubagentStop": ("_claude_SubagentStop.jsonl", "last_claude_SubagentStop.jsonl", [_output]),
-    "PreCompact": ("_claude_PreCompact.jsonl", None, []),
-    "Stop": ("_claude_Stop.jsonl", None, []),
-    "SessionEnd": ("_claude_SessionEnd.jsonl", "last_claude_SessionEnd.jsonl", []),
-    # No hook sends these. The first is a stop with a last message; the others are read from the transcript.
-    "AssistantResponse": ("_claude_AssistantResponse.jsonl", "last_claude_AssistantResponse.json", []),
-    "CorrectiveFeedback": ("_claude_CorrectiveFeedback.jsonl", "last_claude_CorrectiveFeedback.json", []),
-    "AcceptedRedirection": ("_claude_AcceptedRedirection.jsonl", "last_claude_AcceptedRedirection.json", []),
+_DERIVATIONS: dict[str, list[Callable[[Event], Files]]] = {
+    "PreToolUse": [_proposed_plan, _proposed_change],
+    "PostToolUse": [_accepted_plan, _launch],
+    "SubagentStop": [_output],
+    "Stop": [],
 }
-HOOKED = list(TABLE)[:12]
 
 
 def write(books: Books, kind: str, line: bytes, at: str, read: Callable[[str], bytes] = lambda _: b"") -> None:
-    ledger, snapshot, derivations = TABLE[kind]
+    ledger, snapshot = layout.EVENT_FILES[kind]
     books.append(ledger, Readable(line))
     if snapshot:
         books.snapshot(snapshot, line, at)
-    if not derivations and kind != "Stop":
+    if kind not in _DERIVATIONS:
         return
-    event = Event(jsonio.record(line) or {}, at, books.folder.name, read)
-    for derive in derivations:
+    event = Event(line, at, books.folder.name, read)
+    for derive in _DERIVATIONS[kind]:
         for name, text in derive(event):
             books.snapshot(name, text.encode(errors="backslashreplace"), at)
-    if kind in ("Stop", "SubagentStop") and event.payload.get("last_assistant_message"):
+    if kind in ("Stop", "SubagentStop") and event.payload.last_message():
         write(books, "AssistantResponse", line, at)

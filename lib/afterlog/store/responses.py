@@ -12,20 +12,21 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from ..agents.records import Records
     from ..base.files import Readable
 
 
 def _identity(line: bytes) -> bytes:
-    """The same for a record that another hook wrote out again with other spacing or escapes."""
+    """Digests a record, alike for one that another hook wrote out again with other spacing or escapes."""
     record = jsonio.record(line)
     return blake2b(jsonio.dumps(record) if record else line.strip(), digest_size=12).digest()
 
 
-def merged(old: Readable, new: Readable) -> Iterator[bytes]:
-    """All of new, in order. Each reply that only old has goes after the one that it followed there."""
+def merged(old: Readable, new: Readable, records: Records) -> Iterator[bytes]:
+    """Gives all of new, in order. Each reply that only old has goes after the one that it followed there."""
     current = {_identity(line) for line in each_line(new.chunks())}
     dropped: dict[bytes, list[tuple[int, int]]] = {}
-    kept, follows, offset, masked = set(), b"", 0, MaskedRecords(new)
+    kept, follows, offset, masked = set(), b"", 0, MaskedRecords(new, records)
     for line in each_line(old.chunks(0, old.size)):
         identity = _identity(masked.apply(line))  # a newer rule does not make it another reply
         if identity in current:

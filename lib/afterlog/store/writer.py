@@ -5,102 +5,95 @@ from __future__ import annotations
 import os
 from itertools import chain
 
+from .. import agents
 from ..agents.records import merge_facts
-from ..archive import compare, layout, manifest
-from ..archive.books import Books, Stale
+from ..archive import compare, layout, manifest, succession
+from ..archive.books import copy_of
 from ..archive.cursor import Cursor, token
 from ..archive.segments import Segments
-from ..base import clock, jsonio
-from ..base.files import File, Readable
-from ..base.jsonio import Json
-from ..base.program import printable
+from ..base import clock
+from ..base.files import File, Readable, signature
 from . import responses
-from .item import Item, Outline
+from .derived import Derived
+from .item import Item, Stale
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from ..archive.transaction import Transaction
+    from ..archive.books import Books
+    from ..archive.edit import SessionEdit
+    from ..archive.schema import Entry
+    from ..schema import Facts, Outcome
 
 
-class SessionWriter:
-    def __init__(self, transaction: Transaction, agent: str, rules: str) -> None:
-        self._transaction, self._folder, self._rules = transaction, transaction.folder, rules
-        self.books = Books(transaction)
-        self.manifest = self._folder.manifest()
-        self._saved = jsonio.dumps(self.manifest)
-        self.manifest = self.manifest or manifest.new(self._folder, agent)
-        self._files: Json = self.manifest["files"]
-        self._agent = agent
+def adopt(books: Books, item: Item) -> bool:
+    """Replaces a file that was not ours with the same, redacted. Gives False if it has become ours meanwhile."""
+    if not books.folder.is_foreign(item.name):
+        return False
+    if signature(os.lstat(books.folder.join(item.name))) != item.begin["adopts"]:
+        raise Stale
+    books.put(item.name, item.data, item.data.size)
+    books.transaction.remove(layout.cursor_name(item.name))
+    return True
 
-    def commit(self) -> None:
-        self.manifest["redactions"] = manifest.total_redactions(self.manifest)
-        if (current := jsonio.dumps(self.manifest)) != self._saved:
-            self._transaction.put(layout.MANIFEST, [current + b"\n"])
-            self._saved = current
-        self.books.commit()
 
-    def trace(self, message: str) -> None:
-        self.books.append(layout.TRACE, Readable(f"{clock.stamp()} {printable(message)}\n".encode()))
-
-    def describe(self, meta: Json) -> None:
-        """Where the session ran. The first answer stands."""
-        self.manifest["cwd"] = self.manifest["cwd"] or meta.get("cwd")
-        if meta.get("root_commit") and not self.manifest["root_commit"]:
-            self.manifest |= {"root_commit": meta["root_commit"], "shallow": meta.get("shallow", False)}
+class CopyWriter:
+    def __init__(self, edit: SessionEdit, agent: str, rules: str) -> None:
+        self._edit, self._agent, self._rules = edit, agent, rules
+        self._transaction, self._folder, self._books = edit.transaction, edit.folder, edit.books
+        self._manifest, self._files = edit.manifest, edit.manifest["files"]
 
     def add(self, item: Item) -> bool:
-        """Whether a copy changed. If the item fails, nothing of it is kept."""
-        books = {name: dict(section) for name, section in self.books.record.items()}
-        saved = self._transaction.savepoint(), dict(self._files)
+        """Applies an item, and says whether a copy changed. If the item fails, nothing of it is kept."""
+        staged, files, books = self._transaction.savepoint(), dict(self._files), copy_of(self._books.record)
         try:
             changed = self._add(item)
         except Exception:
-            self._transaction.restore(saved[0])
-            self._files = self.manifest["files"] = saved[1]
-            self.books.record = books
+            self._transaction.restore(staged)
+            self._files = self._manifest["files"] = files
+            self._books.record = books
             raise
         if origin := item.begin.get("source"):
-            self.books.record["sources"][origin] = {"name": item.name, "signature": item.begin.get("signature")}
+            self._books.record["sources"][origin] = {"name": item.name, "signature": item.begin.get("signature")}
         if changed:
-            missing = sorted({*self.manifest["missing_context"], *item.begin.get("missing", [])})
-            self.manifest |= {"captured_at": clock.stamp(), "rules": self._rules, "missing_context": missing}
-            self.manifest["left_out"].pop(item.name, None)
+            missing = sorted({*self._manifest["missing_context"], *item.begin.get("missing", [])})
+            self._manifest.update({"captured_at": clock.stamp(), "rules": self._rules, "missing_context": missing})
+            self._manifest["left_out"].pop(item.name, None)
         return changed
 
     def _add(self, item: Item) -> bool:
-        if "adopts" in item.begin:
+        if item.mode == "adopt":
             return self._adopt(item)
         if self._folder.is_foreign(item.name):
             raise Stale
-        if "rival" in item.begin:
+        if item.mode == "rival":
             return self._keep_rival(item)
-        if item.kind != "lines":
-            last = self._folder.books()["sources"].get(item.begin.get("source"), {}).get("signature")
-            if last not in (item.begin.get("from"), item.begin.get("signature")):
+        if item.mode == "whole":
+            known = self._folder.books()["sources"].get(item.begin.get("source", ""))
+            if (known["signature"] if known else None) not in (item.begin.get("from"), item.begin.get("signature")):
                 raise Stale
-            return self._replace(item) is not None
+            return self._replace(item)
         cursor = self._folder.cursor(item.name)
-        if token(cursor) != item.begin["from"] or (item.outline and self._folder.is_foreign(layout.RESPONSES)):
+        if token(cursor) != item.begin["from"] or (item.derived and self._folder.is_foreign(layout.RESPONSES)):
             raise Stale
-        return self._extend(item, cursor) if cursor and item.begin.get("resumes") else self._restart(item, cursor)
+        return self._extend(item, cursor) if cursor and item.mode == "extend" else self._restart(item)
 
     def _adopt(self, item: Item) -> bool:
-        if not self.books.adopt(item):
+        if not adopt(self._books, item):
             return False
-        if not layout.is_ledger(item.name):
-            earlier = self._files.get(item.name, {})
-            self._files[item.name] = manifest.entry(item.segments, earlier, item.end)
-            had = earlier.get("cut_from", earlier.get("size", 0))
+        if not layout.is_from_events(item.name):
+            earlier = self._files.get(item.name)
+            self._files[item.name] = manifest.entry(item.segments, earlier, item.outcome)
+            had = earlier.get("cut_from", earlier["size"]) if earlier else 0
             if item.name == layout.TRANSCRIPT and item.segments.size < had:  # until the source is read again
                 self._files[item.name]["cut_from"] = had
-                self.trace(f"{item.name}: something else cut it from {had} bytes to {item.segments.size}")
+                self._edit.trace(f"{item.name}: something else cut it from {had} bytes to {item.segments.size}")
         if item.name == layout.RESPONSES:
-            self.books.record["unmerged"][item.name] = True
-        if item.outline and not self._folder.is_foreign(layout.RESPONSES):
-            self._merge_responses(item.outline)
-            manifest.apply_facts(self.manifest, {"modified_at": item.meta.get("modified_at"), **item.outline.facts})
+            self._books.record["unmerged"][item.name] = True
+        if item.derived and not self._folder.is_foreign(layout.RESPONSES):
+            self._merge_responses(item.derived)
+            manifest.apply_facts(self._manifest, {"modified_at": item.meta.get("modified_at"), **item.derived.facts})
         return True
 
     def _extend(self, item: Item, cursor: Cursor) -> bool:
@@ -111,129 +104,134 @@ class SessionWriter:
         for chunk in item.data.chunks():
             segments.update(chunk)
         self._transaction.append(item.name, item.data)
-        self._files[item.name] = manifest.entry(segments, cursor.entry, item.end)
-        facts = {}
-        if item.outline:
-            self._extend_responses(item, item.outline)
-            facts = merge_facts(cursor.facts, item.outline.facts)
+        self._files[item.name] = manifest.entry(segments, cursor.entry, item.outcome)
+        facts: Facts = {}
+        if item.derived:
+            self._extend_responses(item, item.derived)
+            facts = merge_facts(cursor.facts, item.derived.facts)
         self._put_cursor(item, facts)
         return True
 
-    def _resume(self, name: str, entry: Json | None) -> Segments | None:
+    def _resume(self, name: str, entry: Entry | None) -> Segments | None:
         if not entry or entry["size"] != self._folder.size(name):
             return None
-        with File(self._folder.join(name)) as file:
+        with self._open(name) as file:
             return Segments.resume(file, entry["size"], entry["sha256"], last=1)
 
-    def _extend_responses(self, item: Item, outline: Outline) -> None:
+    def _extend_responses(self, item: Item, derived: Derived) -> None:
         segments = self._resume(layout.RESPONSES, self._files.get(layout.RESPONSES))
         # Deleted or damaged; or another hook may have added these very replies.
-        if not segments or self.books.record["unmerged"].get(layout.RESPONSES):
-            self._merge_responses(Outline.of(self._agent, chain(self._folder.content(item.name), item.data.chunks())))
-        elif outline.responses.size:
-            for chunk in outline.responses.chunks():
+        if not segments or self._books.record["unmerged"].get(layout.RESPONSES):
+            self._merge_responses(Derived.of(self._agent, chain(self._folder.content(item.name), item.data.chunks())))
+        elif derived.responses.size:
+            for chunk in derived.responses.chunks():
                 segments.update(chunk)
-            self.books.append(layout.RESPONSES, outline.responses)
+            self._books.append(layout.RESPONSES, derived.responses)
             self._files[layout.RESPONSES] = manifest.entry(segments)
 
-    def _restart(self, item: Item, cursor: Cursor | None) -> bool:
-        """The item is the whole source, which may or may not go on from the copy."""
-        is_first = self._folder.size(item.name) is None
-        if not is_first:
-            with File(self._folder.join(item.name)) as old:
+    def _restart(self, item: Item) -> bool:
+        """Applies an item that is the whole source, which may or may not go on from the copy."""
+        derived = item.derived
+        if not self._folder.has(item.name):
+            changed = self._replace(item)
+        else:
+            with self._open(item.name) as old:
                 overlap = compare.Overlap(old, item.data)
-            if overlap.has_all_new and not overlap.has_all_old:
-                self.books.record["prefixes"][item.name] = [item.end["source"]["signature"], old.size]
-                return False
-        old_size = self._replace(item, None if is_first else overlap)
-        if old_size is None:
-            segments = Segments()
-            for chunk in self._folder.content(item.name):
-                segments.update(chunk)
-            self._files[item.name] = manifest.entry(segments, self._files.get(item.name), item.end, again=True)
-        outline = item.outline
-        if outline and not is_first:
-            with File(self._folder.join(item.name)) as old:
-                outline = Outline.of(self._agent, compare.successor(old, item.data, overlap))
-        if outline:
-            self._merge_responses(outline)
-        self._put_cursor(item, outline.facts if outline else {})
-        return old_size is not None
+                if overlap.has_all_new and not overlap.has_all_old:
+                    self._books.record["prefixes"][item.name] = [item.outcome["source"]["signature"], old.size]
+                    return False
+                if not (changed := self._succeed(item, old, overlap)):
+                    segments, earlier = Segments.of(old.chunks()), self._files.get(item.name)
+                    self._files[item.name] = manifest.entry(segments, earlier, item.outcome, again=True)
+                if derived:
+                    derived = Derived.of(self._agent, self._successor(old, item.data, overlap))
+        if derived:
+            self._merge_responses(derived)
+        self._put_cursor(item, derived.facts if derived else {})
+        return changed
 
-    def _replace(self, item: Item, overlap: compare.Overlap | None = None) -> int | None:
-        """Makes the item the copy. Gives the size of the one before it, or None if that stays as it is."""
-        name, earlier = item.name, self._files.get(item.name)
-        if self._folder.size(name) is None:
-            self.books.put(name, item.data, item.data.size)
-            self._files[name] = manifest.entry(item.segments, None, item.end)
-            return 0
-        with File(self._folder.join(name)) as old:
-            overlap = overlap or compare.Overlap(old, item.data)
-            if overlap.has_all_new:
-                return None
-            if not (overlap.loses_nothing or (item.kind == "file" and compare.is_refined_by(old, item.data))):
-                self._keep_version(name, old, earlier)
-                earlier = None
-            if not overlap.has_all_old and (values := self.manifest.get("rescrubbed_values")):
-                self.manifest["rescrub_due"] = values  # one that only the user knows may be in the new lines
-            self._put(name, compare.successor(old, item.data, overlap), earlier, item.end)
-            return old.size
+    def _replace(self, item: Item) -> bool:
+        """Makes the item the copy, and says whether that changes anything."""
+        if not self._folder.has(item.name):
+            self._books.put(item.name, item.data, item.data.size)
+            self._files[item.name] = manifest.entry(item.segments, None, item.outcome)
+            return True
+        with self._open(item.name) as old:
+            return self._succeed(item, old, compare.Overlap(old, item.data))
 
-    def _put(self, name: str, content: Iterable[bytes], earlier: Json | None = None, end: Json | None = None) -> None:
+    def _succeed(self, item: Item, old: File, overlap: compare.Overlap) -> bool:
+        """Puts the item in the place of the old copy, unless that holds all of it."""
+        if overlap.has_all_new:
+            return False
+        earlier = self._files.get(item.name)
+        if not succession.may_replace(item.name, old, item.data, overlap):
+            self._keep_version(item.name, old, earlier)
+            earlier = None
+        if not overlap.has_all_old and (values := self._manifest.get("rescrubbed_values")):
+            self._manifest["rescrub_due"] = values  # one that only the user knows may be in the new lines
+        self._put(item.name, self._successor(old, item.data, overlap), earlier, item.outcome)
+        return True
+
+    def _successor(self, old: Readable, new: Readable, overlap: compare.Overlap) -> Iterable[bytes]:
+        return compare.successor(old, new, overlap, agents.get(self._agent).records())
+
+    def _open(self, name: str) -> File:
+        return File(self._folder.join(name))
+
+    def _put(
+        self, name: str, content: Iterable[bytes], earlier: Entry | None = None, outcome: Outcome | None = None
+    ) -> None:
         segments = Segments()
         self._transaction.put(name, segments.passing(content))
-        self.books.record["sizes"][name] = segments.size
-        self._files[name] = manifest.entry(segments, earlier, end, again=True)
+        self._books.record["sizes"][name] = segments.size
+        self._files[name] = manifest.entry(segments, earlier, outcome, again=True)
 
-    def _free_version(self, name: str, content: Readable) -> str | None:
-        """A name for a new version, or None if an earlier one holds all of content."""
-        number = 1
-        while (version := layout.version_name(name, number)) in self._files or self._folder.size(version) is not None:
-            if self._holds(version, content):
-                return None
-            number += 1
-        return version
+    def _new_version(self, name: str, content: Readable) -> str | None:
+        """Names a version for content, unless an earlier one holds all of it."""
+
+        def is_taken(version: str) -> bool:
+            return version in self._files or self._folder.has(version)
+
+        if any(self._holds(version, content) for version in layout.versions(name, is_taken)):
+            return None
+        return layout.next_version(name, is_taken)
 
     def _holds(self, name: str, content: Readable) -> bool:
-        if self._folder.size(name) is None:
+        if not self._folder.has(name):
             return False
-        with File(self._folder.join(name)) as file:
+        with self._open(name) as file:
             return compare.Overlap(file, content).has_all_new
 
-    def _keep_version(self, name: str, old: File, entry: Json | None) -> None:
-        if version := self._free_version(name, old):
-            segments = Segments()
-            for chunk in old.chunks():
-                segments.update(chunk)
+    def _keep_version(self, name: str, old: File, entry: Entry | None) -> None:
+        if version := self._new_version(name, old):
             self._transaction.keep(name, version)
-            self.books.record["sizes"][version] = old.size
-            self._files[version] = manifest.entry(segments, entry)
+            self._books.record["sizes"][version] = old.size
+            self._files[version] = manifest.entry(Segments.of(old.chunks()), entry)
 
     def _keep_rival(self, item: Item) -> bool:
-        """An older source with the same id."""
-        version = None if self._holds(item.name, item.data) else self._free_version(item.name, item.data)
-        if version and self._folder.size(item.name) is None:
-            self._put(version, item.data.chunks(), None, item.end)
-        elif version:
-            with File(self._folder.join(item.name)) as copy:
-                content = compare.successor(copy, item.data, compare.Overlap(copy, item.data))
-                self._put(version, content, None, item.end)
-        return bool(version)
+        if self._holds(item.name, item.data) or not (version := self._new_version(item.name, item.data)):
+            return False
+        if not self._folder.has(item.name):
+            self._put(version, item.data.chunks(), None, item.outcome)
+            return True
+        with self._open(item.name) as copy:
+            self._put(version, self._successor(copy, item.data, compare.Overlap(copy, item.data)), None, item.outcome)
+        return True
 
-    def _merge_responses(self, outline: Outline) -> None:
-        self.books.record["unmerged"].pop(layout.RESPONSES, None)
-        if self._folder.size(layout.RESPONSES) is None:
-            self.books.put(layout.RESPONSES, outline.responses, outline.responses.size)
-            self._files[layout.RESPONSES] = manifest.entry(outline.segments)
+    def _merge_responses(self, derived: Derived) -> None:
+        self._books.record["unmerged"].pop(layout.RESPONSES, None)
+        if not self._folder.has(layout.RESPONSES):
+            self._books.put(layout.RESPONSES, derived.responses, derived.responses.size)
+            self._files[layout.RESPONSES] = manifest.entry(derived.segments)
             return
-        with File(self._folder.join(layout.RESPONSES)) as old:
-            self._put(layout.RESPONSES, responses.merged(old, outline.responses))
+        with self._open(layout.RESPONSES) as old:
+            self._put(layout.RESPONSES, responses.merged(old, derived.responses, agents.get(self._agent).records()))
 
-    def _put_cursor(self, item: Item, facts: Json) -> None:
+    def _put_cursor(self, item: Item, facts: Facts) -> None:
         entry = self._files[item.name]
-        if item.outline:
+        if item.derived:
             facts = {**facts, "modified_at": item.meta.get("modified_at")}
-            manifest.apply_facts(self.manifest, facts)
-        cursor = Cursor(entry["size"], {**item.end["source"], "carry": item.end["carry"]}, entry, facts)
+            manifest.apply_facts(self._manifest, facts)
+        cursor = Cursor(entry["size"], {**item.outcome["source"], "carry": item.outcome["carry"]}, entry, facts)
         self._transaction.put(layout.cursor_name(item.name), [cursor.line()])
-        self.books.record["sizes"].pop(item.name, None)
+        self._books.record["sizes"].pop(item.name, None)

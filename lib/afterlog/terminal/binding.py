@@ -3,30 +3,35 @@
 from __future__ import annotations
 
 from .. import agents, config
+from ..agents.payloads import Payload
 from ..base import dirs
 from ..base.jsonio import Json
 from . import episode, process, team, tmux
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..schema import Job
 
-def line(job: Json, last: Json) -> Json:
-    """As the job finds the session. last is its latest line so far; store decides whether this one is news."""
+
+def line(job: Job, last: Json) -> Json:
+    """Makes the line for a job. last is the session's latest so far; store decides whether this one is news."""
     agent = agents.get(job["agent"])
-    if agent.shared_server not in job.get("argv", []):
+    if agent.processes().shared_server not in job.get("argv", []):
         return _line(job, last)
     from . import client
 
     if job["event"] == "SessionEnd" and last:  # the server ends a session some time after its terminal has left
-        return {**last, "at": job["at"], "event": "session.end", "source": job["payload"].get("reason") or ""}
+        return {**last, "at": job["at"], "event": "session.end", "source": Payload(job["payload"]).cause()}
     facts = client.find(agent, job["session"], job["cwd"], last)
     with client.surroundings(facts["pid"]):
         return _line({**job, **facts}, last)
 
 
-def _line(job: Json, last: Json) -> Json:
-    payload, argv = job["payload"], job.get("argv", [])
+def _line(job: Job, last: Json) -> Json:
+    argv = job.get("argv", [])
     kind = {"SessionStart": "start", "SessionEnd": "end"}.get(job["event"], "observed")
     # At a session's start the agent may not have written its name by the time of the hook.
-    name = job.get("name") or agents.get(job["agent"]).session_name(job.get("pid"), job["session"])
+    name = job.get("name") or agents.get(job["agent"]).processes().session_name(job.get("pid"), job["session"])
     if not name and kind != "start" and isinstance(last.get("name"), dict):
         name = {**last["name"], "source": "last-known"}
     place, declared = _place(last)
@@ -34,7 +39,7 @@ def _line(job: Json, last: Json) -> Json:
     return {
         "at": job["at"],
         "event": f"session.{kind}",
-        "source": payload.get("source") or payload.get("reason") or "",
+        "source": Payload(job["payload"]).cause(),
         "agent": job["agent"],
         "session_id": job["session"],
         "cwd": job["cwd"],

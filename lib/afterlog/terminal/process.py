@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import sys
 
-from ..base.jsonio import Json
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..schema import Process
 
 _MAX_ANCESTORS = 12
 _INTERPRETERS = ("node", "nodejs", "bun", "deno", "python", "python3", "sh", "bash", "dash")
@@ -40,7 +42,7 @@ def _number(data: bytes, offset: int, size: int) -> int:
 
 
 def lineage(pid: int) -> tuple[int, str] | None:
-    """A live process's parent, and its start time, which tells it from a later one with the same pid."""
+    """Gives a live process's parent, and its start time, which tells it from a later one with the same pid."""
     if _is_macos():
         info = _sysctl(*_PROCESS, pid)
         if len(info) <= _PARENT_OFFSET or info[_STATE_OFFSET] == _ZOMBIE:
@@ -70,9 +72,9 @@ def _is_agent(argv: list[str], agent: str) -> bool:
     return names[:1] == [agent] or (names[1:] == [agent] and names[0] in _INTERPRETERS)
 
 
-def of_agent(agent: str) -> Json:
-    """The nearest ancestor that is the agent. CLAUDE_PID alone will not do: a nested agent may inherit its parent's."""
-    declared = os.environ.get("CLAUDE_PID", "") if agent == "claude" else ""
+def of_agent(agent: str, pid_variable: str) -> Process:
+    """Finds the nearest ancestor that is the agent. The variable alone will not do: a nested agent may inherit it."""
+    declared = os.environ.get(pid_variable, "")
     pid = os.getppid()
     for _ in range(_MAX_ANCESTORS):
         if not (facts := lineage(pid)):

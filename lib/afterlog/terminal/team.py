@@ -16,7 +16,7 @@ _LISTS = ("sessions", "folders", "name_patterns")
 
 
 def resolve(cwd: str, names: list[str], from_tmux: str) -> Json:
-    """names: the tmux session's and the agent session's."""
+    """Finds the team, and says by which rule. names: the tmux session's and the agent session's."""
     if declared := config.TEAM.text() or from_tmux:
         return {"id": declared, "source": "declared"}
     try:

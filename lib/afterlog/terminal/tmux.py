@@ -16,13 +16,13 @@ class PaneGone(Exception):
 
 
 def inherited() -> tuple[str, str, str]:
-    """The socket, the server's pid and the pane's id, as the environment has them."""
+    """Gives the socket, the server's pid and the pane's id, as the environment has them."""
     socket, server, _ = [*os.environ.get("TMUX", "").rsplit(",", 2), "", ""][:3]
     return socket, server, os.environ.get("TMUX_PANE", "")
 
 
 def pane() -> tuple[Json | None, str]:
-    """The pane's address, and the team that its session declares."""
+    """Asks tmux for the pane's address, and the team that its session declares."""
     socket, server, pane_id = inherited()
     if not (socket and server and pane_id):
         return None, ""

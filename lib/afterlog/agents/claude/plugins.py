@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import os
 
-from ..base import jsonio
-from ..base.errors import Refused
-from ..base.files import read_text
-from ..base.jsonio import Json, members, objects
+from ...base import clock, jsonio
+from ...base.errors import Refused
+from ...base.files import read_text
+from ...base.jsonio import Json, members, objects
+from ..settings import MAX_BYTES
 
 
 def enabled(home: str, settings: Json) -> dict[str, list[Json]]:
-    """One that the client's own list lacks is not on, whatever a settings file from another machine says."""
+    """Finds the plugins that are on. One that the client's own list lacks is not, whatever the settings say."""
     registry, found = _registry(home), {}
     installed = members(registry.get("plugins"))
     for name, is_on in members(settings.get("enabledPlugins")).items():
@@ -23,7 +24,7 @@ def enabled(home: str, settings: Json) -> dict[str, list[Json]]:
 
 
 def projects_with_ours(home: str, settings: Json) -> list[str]:
-    """Where a project's own settings turn afterlog's plugin on."""
+    """Finds the projects whose own settings turn afterlog's plugin on."""
     return sorted(
         {
             project
@@ -34,6 +35,13 @@ def projects_with_ours(home: str, settings: Json) -> list[str]:
             if members(_read(f"{project}/.claude/{file}").get("enabledPlugins")).get(name)
         }
     )
+
+
+def install_times(data: str) -> list[float | None]:
+    """Says when each copy of the plugin with this data folder was installed."""
+    name = os.path.basename(data).replace("-", "@", 1)
+    copies = objects(members(_read(f"{data}/../../installed_plugins.json").get("plugins")).get(name))
+    return [clock.seconds(copy.get("installedAt")) for copy in copies]
 
 
 def _registry(home: str) -> Json:
@@ -48,7 +56,7 @@ def _cached(home: str, name: str) -> list[str]:
 
 
 def _hook_files(root: str) -> list[Json]:
-    """A manifest gives its hooks in place or by path, one or several."""
+    """Reads a plugin's hooks, which its manifest gives in place or by path, one or several."""
     declared = _read(f"{root}/.claude-plugin/plugin.json", root).get("hooks")
     sources = ["hooks/hooks.json", *(declared if isinstance(declared, list) else [declared])]
     files = [_read(os.path.join(root, s), root) if isinstance(s, str) else members(s) for s in sources]
@@ -57,7 +65,7 @@ def _hook_files(root: str) -> list[Json]:
 
 def _read(path: str, root: str = "") -> Json:
     try:
-        content = read_text(path, 16 << 20, follow=True)
+        content = read_text(path, MAX_BYTES, follow=True)
     except Refused:
         return {}
     return jsonio.record(content.replace(b"${CLAUDE_PLUGIN_ROOT}", jsonio.dumps(root)[1:-1])) or {}

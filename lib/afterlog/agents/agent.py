@@ -1,0 +1,54 @@
+"""An agent: its name, its folder, and the roles that know the rest."""
+
+from __future__ import annotations
+
+from .. import config
+from ..base import dirs
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .processes import Processes
+    from .records import Records
+    from .restoring import Restoring
+    from .sources import Sources
+    from .wiring import Wiring
+
+
+class Agent:
+    """Each role is imported only when it is asked for: the agent waits for payload-parse, which needs few."""
+
+    name: str
+    title: str
+    event_names: dict[str, str] = {}  # its own names for events, and ours, which are Claude Code's
+    pid_variable = ""  # in which it tells its hooks its pid
+    project_variable = "CLAUDE_PROJECT_DIR"  # in which it tells them where it was started
+
+    def __init__(self, home: str = "") -> None:
+        self._home = home
+
+    def at(self, home: str | None) -> Agent:
+        """Gives the same agent in another folder, or with None in the one that the settings name."""
+        return type(self)(home or "")
+
+    def home(self) -> str:
+        return self._home or self.home_for(config.AGENT_HOMES[self.name].text())
+
+    def home_for(self, setting: str) -> str:
+        return dirs.absolute(setting or f"~/.{self.name}")
+
+    def sources(self) -> Sources:
+        raise NotImplementedError
+
+    def records(self) -> Records:
+        raise NotImplementedError
+
+    def processes(self) -> Processes:
+        raise NotImplementedError
+
+    def wiring(self) -> Wiring | None:
+        """Gives None for an agent without hooks, which only sweeps capture."""
+        return None
+
+    def restoring(self) -> Restoring | None:
+        """Gives None for an agent that cannot take a session back."""
+        return None

@@ -1,0 +1,46 @@
+"""Claude Code."""
+
+from __future__ import annotations
+
+from ..agent import Agent
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..processes import Processes
+    from ..records import Records
+    from ..restoring import Restoring
+    from ..sources import Sources
+    from ..wiring import Wiring
+
+
+class Claude(Agent):
+    name, title = "claude", "Claude Code"
+    pid_variable = "CLAUDE_PID"
+
+    def sources(self) -> Sources:
+        from .sources import ClaudeSources
+
+        return ClaudeSources(self)
+
+    def records(self) -> Records:
+        from .records import ClaudeRecords
+
+        return ClaudeRecords()
+
+    def processes(self) -> Processes:
+        from .processes import ClaudeProcesses
+
+        return ClaudeProcesses(self)
+
+    def wiring(self) -> Wiring:
+        from .wiring import ClaudeWiring
+
+        return ClaudeWiring(self)
+
+    def restoring(self) -> Restoring:
+        from .restoring import ClaudeRestoring
+
+        return ClaudeRestoring(self)
+
+
+AGENT = Claude()

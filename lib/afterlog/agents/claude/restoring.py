@@ -1,0 +1,57 @@
+"""How Claude Code takes a session back."""
+
+from __future__ import annotations
+
+from ...base import jsonio
+from ...base.jsonio import Json
+from ..records import text_of
+from ..restoring import Restoring
+from ..sources import SideName
+from .records import parts_of
+from .sources import SUBAGENT_PREFIX
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+
+_MAX_SLUG = 200
+_LINKS = ("parentUuid", "logicalParentUuid", "leafUuid")
+_SUBAGENT_SUFFIXES = {"subagent": ".jsonl", "subagent-meta": ".meta.json"}
+
+
+class ClaudeRestoring(Restoring):
+    def transcript_path(self, session: str, cwd: str, started_at: str) -> str:
+        # A dash for each UTF-16 unit. A long name lacks the client's own hash, but it looks in every folder.
+        slug = "".join(c if c.isascii() and c.isalnum() else ("--" if c > "\uffff" else "-") for c in cwd)
+        return f"{self.agent.home()}/projects/{slug[:_MAX_SLUG]}/{session}.jsonl"
+
+    def side_path(self, transcript: str, session: str, name: SideName) -> str:
+        relative = name.key if name.kind == "file" else SUBAGENT_PREFIX + name.key + _SUBAGENT_SUFFIXES[name.kind]
+        return f"{transcript.removesuffix('.jsonl')}/{relative}"
+
+    def resumable(self, lines: Iterable[bytes], cwd: str) -> Iterator[bytes]:
+        """Drops each thinking block whose text no longer fits its signature, which the API would refuse."""
+        bypassed: dict[str, object] = {}  # a dropped record's uuid: its parent's
+        for line in lines:
+            record = jsonio.record(line) if bypassed or b'"thinking"' in line else None
+            if not record:
+                yield line
+                continue
+            links = {field: bypassed[record[field]] for field in _LINKS if str(record.get(field)) in bypassed}
+            record |= links
+            parts = parts_of(record) if record.get("type") == "assistant" else []
+            kept = [part for part in parts if not (part.get("type") == "thinking" and _was_masked(part))]
+            if parts and not kept:
+                bypassed[str(record.get("uuid"))] = record.get("parentUuid")
+                continue
+            if kept != parts:
+                record["message"]["content"] = kept
+            yield jsonio.dumps(record) + b"\n" if links or kept != parts else line
+
+
+def _was_masked(thinking: Json) -> bool:
+    """Says whether we may have changed it. A ~ is surely the model's own only before a word or a number."""
+    text = text_of(thinking.get("thinking"))
+    has_home = any(not (after[:1].isalnum() or after[:2].strip().isdigit()) for after in text.split("~")[1:])
+    return has_home or "[REDACTED:" in text + text_of(thinking.get("signature"))

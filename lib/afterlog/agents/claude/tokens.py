@@ -1,0 +1,79 @@
+"""The tokens and the cost in a Claude Code transcript."""
+
+from __future__ import annotations
+
+from ...base import jsonio
+from ...base.jsonio import Json, members
+from ..records import timestamp
+from ..tally import Charge, Counting, Tally, count_call, dollars
+from .records import is_plainly_a_users
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from typing import Any
+
+
+_COUNTS = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+
+
+class ClaudeCounting(Counting):
+    def add(self, lines: Iterable[bytes], tally: Tally) -> None:
+        model = at = last_call = None
+        timed = b"{}"  # a total has no time of its own
+        for line in lines:
+            timed = line if line.rfind(b'"timestamp"') > 0 else timed
+            if is_plainly_a_users(line, 0, len(line)):
+                continue
+            if not (b'"usage"' in line or b'"cost-state"' in line or b'"model_call"' in line):
+                continue
+            record = jsonio.record(line.strip(b"\0")) or {}
+            kind, reply, call = record.get("type"), members(record.get("message")), members(record.get("attachment"))
+            at = timestamp(record) or at
+            if "forkedFrom" in record:
+                tally["parent"] = True
+            if kind == "assistant" and reply.get("model") != "<synthetic>" and (usage := members(reply.get("usage"))):
+                last_call = str(reply.get("id") or record.get("requestId") or record.get("uuid") or line[-200:])
+                counts = [usage.get(field) for field in _COUNTS]
+                count_call(tally, last_call, at, reply.get("model"), counts, record.get("costUSD"))
+            elif (
+                call.get("type") == "model_call"
+            ):  # a compaction: the question names the model, the answer has the usage
+                model, answer = members(call.get("sent")).get("model", model), members(call.get("came"))
+                if usage := members(answer.get("usage")):
+                    counts = [usage.get(field) for field in _COUNTS]
+                    count_call(tally, answer.get("requestId") or record.get("uuid"), at, model, counts)
+            elif kind == "cost-state":
+                costs = {name: members(use).get("costUSD") for name, use in members(record.get("modelUsage")).items()}
+                costs = costs or {"unknown": record.get("totalCostUSD")}
+                costs = {name: cost for name, cost in costs.items() if dollars(cost) is not None}
+                when = timestamp(jsonio.record(timed) or {}) or at
+                tally["running"].append([str(record.get("startTime")), when, last_call, costs])
+
+    def settle(self, tallies: dict[str, Tally]) -> Iterator[Charge]:
+        yield from super().settle(tallies)
+        yield from _costs(tallies)
+
+
+def _costs(tallies: dict[str, Tally]) -> Iterator[Charge]:
+    """Charges what each of the client's totals adds. They run on through resumes, and into a fork."""
+    earlier: dict[str, list[list[Any]]] = {}
+    counted: set[str] = set()
+    for session, tally in tallies.items():
+        calls, reached = tally["calls"], dict[str, Json]()
+        began = min((call[0] for key, call in calls.items() if key not in counted and call[0]), default="9")
+        for start, at, _, totals in sorted(tally["running"], key=lambda state: sum(state[3].values())):
+            if start not in reached:
+                inherited = (
+                    parents
+                    for _, then, last_call, parents in earlier.get(start, [])
+                    if last_call in calls and (then or "") <= began and sum(parents.values()) <= sum(totals.values())
+                )
+                reached[start] = dict(max(inherited, key=lambda parents: sum(parents.values()), default={}))
+            for model, total in totals.items():
+                if (added := total - reached[start].get(model, 0)) > 0:
+                    reached[start][model] = total
+                    yield session, [at, model, 0, 0, 0, 0, added]
+        counted.update(calls)
+        for state in tally["running"]:
+            earlier.setdefault(state[0], []).append(state)

@@ -1,0 +1,45 @@
+"""Codex CLI."""
+
+from __future__ import annotations
+
+from ..agent import Agent
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..processes import Processes
+    from ..records import Records
+    from ..restoring import Restoring
+    from ..sources import Sources
+    from ..wiring import Wiring
+
+
+class Codex(Agent):
+    name, title = "codex", "Codex"
+
+    def sources(self) -> Sources:
+        from .sources import CodexSources
+
+        return CodexSources(self)
+
+    def records(self) -> Records:
+        from .records import CodexRecords
+
+        return CodexRecords()
+
+    def processes(self) -> Processes:
+        from .processes import CodexProcesses
+
+        return CodexProcesses(self)
+
+    def wiring(self) -> Wiring:
+        from .wiring import CodexWiring
+
+        return CodexWiring(self)
+
+    def restoring(self) -> Restoring:
+        from .restoring import CodexRestoring
+
+        return CodexRestoring(self)
+
+
+AGENT = Codex()

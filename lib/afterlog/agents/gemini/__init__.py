@@ -1,0 +1,56 @@
+"""Gemini CLI."""
+
+from __future__ import annotations
+
+from ...base import dirs
+from ..agent import Agent
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..processes import Processes
+    from ..records import Records
+    from ..restoring import Restoring
+    from ..sources import Sources
+    from ..wiring import Wiring
+
+
+class Gemini(Agent):
+    name, title = "gemini", "Gemini CLI"
+    event_names = {
+        "BeforeAgent": "UserPromptSubmit",
+        "BeforeTool": "PreToolUse",
+        "AfterTool": "PostToolUse",
+        "AfterAgent": "Stop",
+        "PreCompress": "PreCompact",
+    }
+
+    def home_for(self, setting: str) -> str:
+        return dirs.absolute((setting or "~").rstrip("/") + "/.gemini")
+
+    def sources(self) -> Sources:
+        from .sources import GeminiSources
+
+        return GeminiSources(self)
+
+    def records(self) -> Records:
+        from .records import GeminiRecords
+
+        return GeminiRecords()
+
+    def processes(self) -> Processes:
+        from .processes import GeminiProcesses
+
+        return GeminiProcesses(self)
+
+    def wiring(self) -> Wiring:
+        from .wiring import GeminiWiring
+
+        return GeminiWiring(self)
+
+    def restoring(self) -> Restoring:
+        from .restoring import GeminiRestoring
+
+        return GeminiRestoring(self)
+
+
+AGENT = Gemini()

@@ -1,0 +1,30 @@
+"""How an agent runs: its command line, and what it says of its live sessions."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..base.jsonio import Json
+    from .agent import Agent
+
+
+class Processes:
+    """The role that knows an agent's running processes."""
+
+    resume: tuple[str, ...]  # what stands between the program and a session's id
+    headless: tuple[str, ...]  # arguments with which it takes no terminal
+    shared_server: str | None = None  # an argument of the process that runs the hooks of many terminals
+
+    def __init__(self, agent: Agent) -> None:
+        self.agent = agent
+
+    def running_sessions(self) -> set[str]:
+        return set()
+
+    def began(self, session: str) -> float | None:
+        """Says when the session was made, if its id tells."""
+        return None
+
+    def session_name(self, pid: int | None, session: str) -> Json | None:
+        """Gives the name that the session has now, as a binding line holds it."""
+        return None

@@ -1,0 +1,37 @@
+"""How an agent takes a session back."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from ..base.jsonio import Json
+    from .agent import Agent
+    from .sources import SideName
+
+
+class Restoring:
+    """The role that `restore` asks."""
+
+    def __init__(self, agent: Agent) -> None:
+        self.agent = agent
+
+    def transcript_path(self, session: str, cwd: str, started_at: str) -> str:
+        raise NotImplementedError
+
+    def side_path(self, transcript: str, session: str, name: SideName) -> str | None:
+        """Says where a side file goes back to. Gives None if the agent has no use for it."""
+        return None
+
+    def companions(self, transcript: str, cwd: str) -> dict[str, bytes]:
+        """Gives the files without which it would not find that transcript."""
+        return {}
+
+    def builds_on(self, first: Json) -> str | None:
+        """Names the session whose file holds the earlier history, going by a transcript's first record."""
+        return None
+
+    def resumable(self, lines: Iterable[bytes], cwd: str) -> Iterable[bytes]:
+        """Rewrites a copy's lines so that the agent can take them back."""
+        return lines

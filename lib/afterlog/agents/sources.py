@@ -1,0 +1,139 @@
+"""Where an agent keeps its sessions, and how one of them is read."""
+
+from __future__ import annotations
+
+from ..base import dirs, jsonio
+from ..base.files import Readable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator, Sequence
+    from typing import Literal
+
+    from .agent import Agent
+
+
+_HEAD, _TAIL = 1 << 20, 1 << 18  # of a transcript, in which its directories are looked for
+_CWD_LINES = 8
+
+
+class Status:
+    """How a source stood when it was looked at."""
+
+    def __init__(self, signature: str, size: int, modified: float) -> None:
+        self.signature, self.size, self.modified = signature, size, modified
+
+
+class Source:
+    """One thing that an agent keeps of a session: a transcript, a part of one, or a file beside it."""
+
+    def __init__(self, source_id: str) -> None:
+        """The id finds it again through Sources.at, and is shown to the user. A file's is its path."""
+        self.id = source_id
+
+    def status(self) -> Status | None:
+        """Looks at it without reading it. Gives None if it is gone."""
+        raise NotImplementedError
+
+    def open(self, limit: int, remedy: str = "") -> Readable:
+        """Opens it, a transcript as JSON Lines. limit and remedy are for one that must first be unpacked."""
+        raise NotImplementedError
+
+
+class PipedSource(Source):
+    """A transcript that came on stdin."""
+
+    def __init__(self, content: bytes) -> None:
+        super().__init__("")
+        self._content = content
+
+    def status(self) -> Status:
+        return Status("", len(self._content), 0)
+
+    def open(self, limit: int, remedy: str = "") -> Readable:
+        return Readable(self._content)
+
+
+class SideName:
+    """What a side file is to its session. The archive decides what to call its copy."""
+
+    def __init__(self, kind: Literal["file", "subagent", "subagent-meta"], key: str) -> None:
+        """key: a subagent's id, or for any other file its relative path."""
+        self.kind, self.key = kind, key
+
+
+class SideFile:
+    """A source of a session beside its transcript."""
+
+    def __init__(self, relative: str, source: Source, fault: str) -> None:
+        """fault: the reason that it may not be read, if there is one."""
+        self.relative, self.source, self.fault = relative, source, fault
+
+
+class Sources:
+    """The role that finds an agent's sessions."""
+
+    def __init__(self, agent: Agent) -> None:
+        self.agent = agent
+
+    def every(self) -> dict[str, list[Source]]:
+        """Finds the sources of every session, by its id."""
+        raise NotImplementedError
+
+    def of(self, session: str, hint: str = "") -> list[Source]:
+        """Finds every source with this id. hint: the source that a payload named, which may be wrong."""
+        raise NotImplementedError
+
+    def at(self, source_id: str) -> Source:
+        """Gives the source with this id, whether or not it is there."""
+        raise NotImplementedError
+
+    def remembered(self, source_id: str) -> list[Source]:
+        """Finds a source that a hook once named, which may have changed its form since."""
+        return [self.at(source_id)] if source_id else []
+
+    def of_event(self, session: str, named: str) -> list[Source]:
+        """Finds the sources that a hook's event calls for. named: the one in its payload."""
+        return self.of(session, named)
+
+    def transcripts(self, found: Sequence[Source], named: str = "") -> list[Source]:
+        """Makes whole transcripts of one session's sources. The first is to be the copy, and the rest are rivals."""
+        return list(found)
+
+    def session_of(self, source_id: str) -> str | None:
+        """Gives the session's id, if this is plainly a transcript of this agent's and of no other's."""
+        return None
+
+    def side_files(self, transcript: Source) -> Iterator[SideFile]:
+        return iter(())
+
+    def side_name(self, relative: str) -> SideName:
+        return SideName("file", relative)
+
+    def signatures(self, found: Iterable[Source]) -> list[str]:
+        """Gives what changes whenever one of these sources, or one of their side files, does."""
+        return [status.signature for _, status in self.statuses(found)]
+
+    def statuses(self, found: Iterable[Source]) -> Iterator[tuple[Source, Status]]:
+        """Looks at each source that is there, and then at its side files."""
+        for transcript in found:
+            for source in (transcript, *(side.source for side in self.side_files(transcript))):
+                if status := source.status():
+                    yield source, status
+
+    def directories_in(self, content: Readable, source_id: str = "") -> list[str]:
+        """Reads from a transcript where its session began, and where it last was."""
+        first = self._first_cwd(content.read(0, _HEAD).split(b"\n"))
+        last = self._first_cwd(content.read(max(0, content.size - _TAIL), _TAIL).split(b"\n")[::-1])
+        return [path for path in dict.fromkeys(map(dirs.expand, (first, last))) if path.startswith("/")]
+
+    def _first_cwd(self, lines: list[bytes]) -> str:
+        cwd_of = self.agent.records().cwd_of
+        for line in [line for line in lines if b"cwd" in line][:_CWD_LINES]:
+            if isinstance(cwd := cwd_of(jsonio.record(line) or {}), str) and "\0" not in cwd:
+                return cwd
+        return ""
+
+    def retention_days(self) -> float | None:
+        """Says how long the agent keeps a session. None is for ever."""
+        return None

@@ -1,0 +1,33 @@
+"""A session's manifest and books, as one transaction changes them."""
+
+from __future__ import annotations
+
+from .. import agents
+from ..base import clock, jsonio
+from ..base.files import Readable
+from ..base.program import printable
+from . import layout, manifest
+from .books import Books
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .transaction import Transaction
+
+
+class SessionEdit:
+    def __init__(self, transaction: Transaction, agent: str = agents.DEFAULT) -> None:
+        """agent: for the manifest, if one has to be made."""
+        self.transaction, self.folder, self.books = transaction, transaction.folder, Books(transaction)
+        found = self.folder.manifest()
+        self._saved = jsonio.dumps(found)
+        self.manifest = found or manifest.rebuilt(self.folder, agent)
+
+    def trace(self, message: str) -> None:
+        self.books.append(layout.TRACE, Readable(f"{clock.stamp()} {printable(message)}\n".encode()))
+
+    def commit(self) -> None:
+        self.manifest["redactions"] = manifest.total_redactions(self.manifest)
+        if (current := jsonio.dumps(self.manifest)) != self._saved:
+            self.transaction.put(layout.MANIFEST, [current + b"\n"])
+            self._saved = current
+        self.books.commit()

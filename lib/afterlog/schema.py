@@ -1,0 +1,180 @@
+"""The records that pass between the programs. afterlog-stream(7) says what each field means.
+
+They are plain dicts at run time. Import this module only under TYPE_CHECKING: `typing` is slow to load.
+"""
+
+from __future__ import annotations
+
+from typing import Any, Literal, NotRequired, Required, TypedDict, final
+
+Kind = Literal["lines", "file", "image", "event", "binding", "refusal", "done"]
+Level = Literal["refused", "left-out", "skipped", "absent", "damaged"]
+
+
+class Process(TypedDict, total=False):
+    """The agent's process, as far as it was found."""
+
+    pid: int | None
+    argv: list[str]
+    pid_started: str | None
+
+
+class Job(Process, total=False):
+    """One event of a session, or one pass over it."""
+
+    session: Required[str]
+    agent: Required[str]
+    event: Required[str]
+    at: Required[str]
+    cwd: str
+    project_dir: str
+    transcript: str
+    name: dict[str, Any] | None
+    payload: dict[str, Any]
+    transcripts: list[str]
+    file: str
+    live: bool
+    withhold: bool
+    attempt: int
+
+
+class Meta(TypedDict, total=False):
+    """The text of a begin line that may be stored, and so is redacted."""
+
+    event: str
+    at: str
+    cwd: str | None
+    root_commit: str | None
+    shallow: bool
+    source: str | None
+    modified_at: str
+    reason: str
+
+
+class Project(TypedDict):
+    directories: list[str]
+    live: bool
+
+
+class Places(TypedDict, total=False):
+    directories: list[str]
+    transcript: str
+
+
+_From = TypedDict("_From", {"from": str | None}, total=False)
+
+
+class Details(_From, total=False):
+    """The fields of a begin line that only some items have."""
+
+    name: str
+    origin: str
+    source: str
+    signature: str
+    resumes: bool
+    line: int
+    carry: str
+    withhold: bool
+    rivals: bool
+    rival: bool
+    adopts: str
+    opens: bool
+    level: Level
+    is_pass: bool
+    has_source: bool
+    places: Places
+
+
+@final
+class Begin(Details):
+    """An item's first line."""
+
+    begin: Kind
+    job: int
+    session: str
+    agent: str
+    project: NotRequired[Project]
+    missing: NotRequired[list[str]]
+    meta: Meta
+
+
+class Finding(TypedDict):
+    rule: str
+    fingerprint: str
+    count: int
+    first_line: int
+    last_line: int
+
+
+class Position(TypedDict):
+    """How far a source has been read."""
+
+    consumed: int
+    digests: list[str]
+    lines: int
+    signature: str
+    checked: bool
+    carry: NotRequired[str]
+
+
+class Outcome(TypedDict, total=False):
+    """What reading and redacting an item came to."""
+
+    source: Position
+    nul_lines: int
+    withheld: list[int]
+    carry: str
+    findings: list[Finding]
+    redactions: dict[str, int]
+
+
+@final
+class End(Outcome, total=False):
+    """An item's last line."""
+
+    end: Required[Kind]
+    lines: int
+    void: bool
+    unterminated: bool
+    seal: str
+
+
+@final
+class Damaged(TypedDict):
+    """Stands for a control line that is not a JSON object."""
+
+    damaged: bool
+
+
+class Report(TypedDict, total=False):
+    """What store made of one job."""
+
+    job: int
+    session_id: Required[str]
+    files: Required[int]
+    bytes: Required[int]
+    redactions: Required[int]
+    stale: bool
+    skipped: str
+    absent: str
+    damaged: str
+    refused: list[str]
+
+
+class Refusal(TypedDict, total=False):
+    """Something that was not stored, as `status` shows it."""
+
+    file: str | None
+    reason: Required[str]
+    source: str | None
+
+
+class Facts(TypedDict, total=False):
+    """What a main transcript says of its session."""
+
+    started_at: str
+    updated_at: str
+    modified_at: str | None
+    cwd: str
+    title: str
+    title_rank: int

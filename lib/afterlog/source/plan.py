@@ -1,0 +1,216 @@
+"""The one answer to what the archive lacks of a session. guarded-read carries it out, and `status` reports it."""
+
+from __future__ import annotations
+
+import os
+from itertools import chain
+
+from .. import agents, config, jobs, state
+from ..archive import layout, manifest, tombstones
+from ..archive.cursor import token
+from ..archive.folder import Folder
+from ..base import clock, encoding, ids
+from ..base.errors import Refused
+from ..base.files import File, Missing, Readable, TooLarge, capped
+from ..base.lines import MAX_LINE, blocks
+from ..policy.projects import Project
+from .growth import Growth, is_readable_by_lines
+from .steps import Copy, Refusal, Step, isolated
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Generator, Iterable, Iterator
+
+    from ..agents.sources import SideFile, Source
+    from ..schema import Details, Job, Meta
+
+
+_MAX_IMAGE = MAX_LINE * 3 // 4 - 4  # it travels as one line of base64
+_MAX_NAME = 200  # leaves room for a cursor's or a version's additions
+_HEAD = 8192  # of a file, by which its kind is told
+
+
+class Plan:
+    def __init__(self, job: Job, limit: int, piped: Source | None = None) -> None:
+        """Finds the job's sources and its project. Refuses a folder that this user cannot write to."""
+        self._job, self._limit, self._remedy = job, limit, _remedy(job)
+        self._by_hand, self._withhold = "file" in job, bool(job.get("withhold"))
+        self.folder = Folder(config.root(), job["session"])
+        self.folder.require_own()
+        self.manifest = self.folder.manifest()
+        self.agent = job["agent"] if "payload" in job else self._archived_agent()
+        self._sources = agents.get(self.agent).sources()
+        self.transcripts = [piped] if piped else self._find_transcripts()
+        self.project = None if tombstones.has(self.folder) else Project(job, self._recorded_directories)
+
+    @property
+    def skipped(self) -> str:
+        """Gives the reason that the session is not captured at all, if there is one."""
+        if not self.project:
+            return tombstones.REASON
+        return "" if self.folder.name == ids.SHARED_FOLDER else self.project.skipped
+
+    def steps(self) -> Iterator[Step]:
+        """Goes through what a pass has to do. It reads only as much as it takes to know that."""
+        yield from self._foreign_files()
+        if not self.transcripts:
+            if self._job["event"] != jobs.SWEEP:
+                where = "no such file" if self._job.get("transcript") else "the payload has no transcript_path"
+                yield Refusal("absent", f"no transcript to read: {where}, and none was found by the session's id")
+            return
+        newest, *rivals = self.transcripts
+        yield from isolated(self._transcript(newest, bool(rivals)), layout.TRANSCRIPT, newest.id)
+        for rival in rivals:
+            yield from isolated(self._rival(rival), layout.TRANSCRIPT, rival.id)
+        seen = set()
+        for side in chain.from_iterable(map(self._sources.side_files, self.transcripts)):
+            if side.relative not in seen:
+                seen.add(side.relative)
+                yield from self._side_file(side)
+
+    def _archived_agent(self) -> str:
+        return self.manifest["agent"] if self.manifest else manifest.agent_by_copy(self.folder, self._job["agent"])
+
+    def _find_transcripts(self) -> list[Source]:
+        job, sources = self._job, self._sources
+        if not jobs.is_pass(job) or job["session"] == ids.SHARED_FOLDER:
+            return []
+        if self._by_hand:
+            return [sources.at(job["file"])]
+        named = job.get("transcript", "")
+        found = list(map(sources.at, job.get("transcripts", []))) or sources.of_event(job["session"], named)
+        return sources.transcripts(found, named)
+
+    def _recorded_directories(self) -> list[str]:
+        try:
+            if self.transcripts:
+                with self._open(self.transcripts[0]) as content:
+                    return self._sources.directories_in(content, self.transcripts[0].id)
+            with self.folder.open(layout.TRANSCRIPT) as content:
+                return self._sources.directories_in(content)
+        except Refused:
+            return []
+
+    def _open(self, transcript: Source) -> Readable:
+        cursor = self.folder.cursor(layout.TRANSCRIPT)
+        return transcript.open(self._limit + (cursor.source["consumed"] if cursor else 0), self._remedy)
+
+    def _foreign_files(self) -> Iterator[Step]:
+        """Has whatever another hook wrote into the folder go through redact."""
+        folder = self.folder
+        if folder.has_foreign_manifest():
+            yield from isolated(self._foreign(layout.MANIFEST), layout.MANIFEST)
+        names = folder.names() if folder.name != ids.SHARED_FOLDER else layout.SHARED_LEDGERS
+        for name in filter(folder.is_foreign, names):
+            folder.refresh()  # a writer of our own may have been halfway through
+            if folder.is_foreign(name):
+                yield from isolated(self._foreign(name), name)
+
+    def _foreign(self, name: str) -> Iterator[Step]:
+        with File(self.folder.locate(name)) as file:
+            if name == layout.MANIFEST:
+                step = self._whole(file, layout.DISPLACED + name, "", {})
+            else:
+                step = self._whole(file, name, "", {"adopts": file.signature})
+            if isinstance(step, Copy):
+                step.is_foreign = True
+            yield step
+
+    def _transcript(self, source: Source, has_rivals: bool) -> Iterator[Step]:
+        try:
+            content = self._open(source)
+        except Missing as error:
+            yield Refusal("absent", f"no transcript to read: {error}")
+            return
+        with content:
+            if self._by_hand and content.size > self._limit:
+                raise TooLarge(self._limit, self._remedy)
+            if not content.size:
+                yield Refusal("absent", "the transcript is empty")
+            elif not (yield from self._lines(content, layout.TRANSCRIPT, source.id, {"rivals": has_rivals})):
+                yield Refusal("absent", "the transcript has no complete line yet")
+
+    def _rival(self, source: Source) -> Iterator[Step]:
+        origin = state.digest(source.id)
+        with self._open(source) as content:
+            known = self.folder.books()["sources"].get(origin)
+            if content.size and not (known and known["signature"] == content.signature):
+                details: Details = {"rival": True, "source": origin, "signature": content.signature}
+                growth = Growth(content, None, thorough=True)
+                if copy := self._new_lines(growth, layout.TRANSCRIPT, details, {"source": source.id}):
+                    yield copy
+
+    def _side_file(self, side: SideFile) -> Iterator[Step]:
+        origin, name = state.digest(side.relative), layout.copy_name(self._sources.side_name(side.relative))
+        if len(os.fsencode(base := os.path.basename(name))) > _MAX_NAME:
+            name = f"{name[: -len(base)]}{origin}{os.path.splitext(base)[1][:16]}"
+        if side.fault:
+            yield Refusal("left-out", side.fault, name)
+            return
+        known = self.folder.books()["sources"].get(origin)
+        name = known["name"] if known else name  # redact may have changed it
+        steps = self._side_content(side, name, origin, known["signature"] if known else None)
+        yield from isolated(steps, name, side.source.id)
+
+    def _side_content(self, side: SideFile, name: str, origin: str, last_signature: str | None) -> Iterator[Step]:
+        details: Details = {"origin": origin, "source": origin}
+        with side.source.open(self._limit) as content:
+            if layout.grows(side.relative) and is_readable_by_lines(content):
+                yield from self._lines(content, name, side.source.id, details)
+            elif last_signature != content.signature or not self.folder.has(name):
+                details |= {"signature": content.signature, "from": last_signature}
+                yield self._whole(content, name, side.source.id, details)
+
+    def _lines(self, content: Readable, name: str, source: str, details: Details) -> Generator[Step, None, bool]:
+        """Plans for a growing file. Returns False if the source has no whole line at all."""
+        self.folder.refresh()
+        if self.folder.is_known_prefix(name, content.signature):
+            return True
+        cursor = self.folder.cursor(name)
+        growth = Growth(content, cursor, jobs.is_thorough(self._job))
+        meta: Meta = {"source": source or None, "modified_at": clock.stamp(content.modified or None)}
+        if copy := self._new_lines(growth, name, {**details, "from": token(cursor), "resumes": growth.resumes}, meta):
+            yield copy
+        if b"\0" in growth.unfinished:
+            yield Refusal("damaged", "damaged: ends in NUL bytes, which are not stored", name)
+        elif growth.unfinished and self._by_hand and (copy or cursor):
+            yield Refusal("damaged", "its last line has no newline and is not complete JSON, so it is not stored", name)
+        return bool(copy or cursor)
+
+    def _new_lines(self, growth: Growth, name: str, details: Details, meta: Meta) -> Copy | None:
+        content = growth.new_lines(self._limit, self._remedy, self._withhold)
+        if not growth.unread or not (first := next(content, b"")):
+            return None
+        details = {"line": growth.line, "carry": growth.carry, "withhold": self._withhold, **details}
+        copy = Copy("lines", name, meta["source"] or "", chain([first], content), details, meta)
+        copy.outcome = growth.outcome
+        return copy
+
+    def _whole(self, file: Readable, name: str, source: str, details: Details) -> Step:
+        head = file.read(0, _HEAD)
+        is_image = encoding.is_image(head)
+        # JSONL with runs of NUL bytes is damaged text, not binary.
+        is_opaque = encoding.is_packed(head) if layout.grows(name) else encoding.is_binary(head)
+        if file.size > _MAX_IMAGE if is_image else is_opaque:
+            return Refusal("left-out", "binary, so it cannot be scanned", name)
+        if file.size > self._limit:
+            raise TooLarge(self._limit, self._remedy)
+        chunks = capped(file.chunks(), self._limit, self._remedy)
+        content = _as_base64(chunks) if is_image else blocks(encoding.as_utf8(chunks))
+        meta: Meta = {"modified_at": clock.stamp(file.modified)}
+        return Copy(
+            "image" if is_image else "file", name, source, content, {"withhold": self._withhold, **details}, meta
+        )
+
+
+def _as_base64(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    from binascii import b2a_base64
+
+    yield b2a_base64(b"".join(chunks))
+
+
+def _remedy(job: Job) -> str:
+    """Says what to do about a file that is over the job's limit."""
+    if job["event"] == jobs.SWEEP:
+        return f"; raise {config.SWEEP_MAX_BYTES.name}"
+    return f"; raise {config.MAX_BYTES.name}" + ("" if "file" in job else ", or run: afterlog sweep")
