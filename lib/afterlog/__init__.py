@@ -1,3 +1,3 @@
 """afterlog's modules are private: the programs, the stream and the archive are the interface."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

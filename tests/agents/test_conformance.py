@@ -19,12 +19,6 @@ def agent(request, box):
     return DRIVERS[request.param](box)
 
 
-@pytest.fixture
-def known_fault(request):
-    """Marks the running case as one that must fail, until the fault is mended."""
-    return lambda reason: request.applymarker(pytest.mark.xfail(reason=reason, strict=True, raises=AssertionError))
-
-
 def turn(agent, prompt="Go on", word="done"):
     """With a secret, so that a copy never has its source's bytes or size."""
     return agent.turn(prompt, f"{word} with {agent.box.secret()}")
@@ -117,9 +111,7 @@ def test_a_rescrub_masks_the_value_and_growth_goes_on(box, agent):
     box.assert_sound()
 
 
-def test_a_rescrubbed_value_stays_out_when_the_source_is_rewritten(box, agent, known_fault):
-    if agent.name != "claude":
-        known_fault("a stored record is recognised only by Claude Code's uuid")
+def test_a_rescrubbed_value_stays_out_when_the_source_is_rewritten(box, agent):
     _, with_value = begin(agent)
     rescrub(box)
     agent.begin(turn(agent, "Start again"), with_value)
@@ -129,9 +121,7 @@ def test_a_rescrubbed_value_stays_out_when_the_source_is_rewritten(box, agent, k
 
 
 @pytest.mark.parametrize("days", [1, -1], ids=["older", "newer"])
-def test_a_rescrubbed_value_stays_out_when_a_second_source_has_it(box, agent, days, known_fault):
-    if agent.name != "claude":
-        known_fault("a stored record is recognised only by Claude Code's uuid")
+def test_a_rescrubbed_value_stays_out_when_a_second_source_has_it(box, agent, days):
     _, with_value = begin(agent)
     rescrub(box)
     age(agent.source, 2)
@@ -143,9 +133,7 @@ def test_a_rescrubbed_value_stays_out_when_a_second_source_has_it(box, agent, da
 
 @pytest.mark.parametrize("is_gone", [False, True], ids=["with the source", "with no source"])
 @pytest.mark.parametrize("by", ["a hook", "a sweep"])
-def test_a_lost_manifest_is_rebuilt(box, agent, by, is_gone, known_fault):
-    if agent.name != "claude" and by == "a sweep" and is_gone:
-        known_fault("only the manifest names the agent")
+def test_a_lost_manifest_is_rebuilt(box, agent, by, is_gone):
     begin(agent)
     (before,), files, copy = box.json("list"), box.manifest()["files"], box.copy()
     box.path("session.json").unlink()

@@ -30,7 +30,8 @@ class RemoteFolder:
     is_committed: bool = False  # known once the manifests are read
 
     def signature(self) -> str:
-        return repr((sorted(self.placed.items()), sorted(self.staged.items())))
+        """Gives what changes whenever a file here does. The state folder holds digests of this very text."""
+        return f"([{_spelled(self.placed)}], [{_spelled(self.staged)}])"
 
     def manifests(self) -> list[str]:
         """Gives the paths to fetch before `read`."""
@@ -95,6 +96,10 @@ class Listing:
 
     def folder(self, name: str) -> RemoteFolder:
         return self.folders.get(name) or RemoteFolder(name)
+
+
+def _spelled(files: dict[str, RemoteFile]) -> str:
+    return ", ".join(f"({name!r}, Listed(size={size}, time={time!r}))" for name, (size, time) in sorted(files.items()))
 
 
 def _folders(paths: set[str]) -> set[str]:
