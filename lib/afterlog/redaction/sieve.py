@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from itertools import accumulate
 
 from . import layers
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from .unions import Unions
 
 _SHORTEST_FINDING = 8  # as in pwd=1234
+_LONGEST_REMEMBERED = 64
 
 
 class Sieve:
@@ -33,6 +35,7 @@ class Sieve:
         self._values_hold_home = any(home.find(value.value) for value in policy.values)
         # With the home out of the way most lines are scanned once. But a user's rule or value may spell it out.
         self.home_first = not policy.patterns and not self._values_hold_home
+        self._remembered = lru_cache(4096)(self._is_suspect)  # most strings are names that every line repeats
 
     def lines(self, block: bytes, hits: Hits) -> set[int]:
         """The offset of each line that may hold more to mask than the home in plain sight."""
@@ -52,6 +55,9 @@ class Sieve:
 
     def is_suspect(self, raw: bytes) -> bool:
         """Could a trigger, a known value, a user's pattern or the home be in this string, under whatever escapes?"""
+        return self._remembered(raw) if len(raw) <= _LONGEST_REMEMBERED else self._is_suspect(raw)
+
+    def _is_suspect(self, raw: bytes) -> bool:
         if len(raw) >= _SHORTEST_FINDING:
             triggered = self._triggers.which(raw)
         else:
