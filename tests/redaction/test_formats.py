@@ -79,6 +79,11 @@ def test_a_placeholder_stays(text):
     assert redact(record(f"use {text} there")) == record(f"use {text} there")
 
 
+def test_a_digest_that_begins_like_a_token_stays():
+    line = record(fake(f"lib/a.py,sha256=abt_{DRAWN},120"))
+    assert redact(line) == line
+
+
 def test_a_token_that_holds_a_run_is_no_placeholder():
     assert_masked("«ghp_" + "x" * 10 + "{alnum:26}»")
 

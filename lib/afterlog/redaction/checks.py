@@ -46,7 +46,7 @@ def _mixed_case(value: bytes, _before: bytes) -> Part:
     body = max(re.split(rb"[_.-]", value), key=len)
     capitals = len(re.findall(rb"[A-Z]", body))
     smalls = len(re.findall(rb"[a-z]", body))
-    is_drawn = 6 * min(capitals, smalls) >= len(body) and not words.reads_as_words(re.sub(rb"[0-9]{2,}", b" ", body))
+    is_drawn = 8 * min(capitals, smalls) >= len(body) and not words.reads_as_words(re.sub(rb"[0-9]{2,}", b" ", body))
     return (0, len(value)) if is_drawn else None
 
 

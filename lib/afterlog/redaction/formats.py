@@ -9,7 +9,7 @@ A shape is `lead`, `anchor` and `rest` in a row. Its group named `secret` is mas
     near       it counts only as a whole word close to this: a public id, or a telling name
     unless     it does not count if this is found in the word that the secret ends
     check      a test that no pattern can make, from checks.py
-    generic    any other rule that finds the value names it better
+    generic    any other rule that finds the value names it better; within a digest it is there by chance
 """
 
 from __future__ import annotations
@@ -35,6 +35,7 @@ _TOKEN_BYTES = layers.BASE64_DIGITS + b"_-"
 _WORD_BYTES = _TOKEN_BYTES.translate(None, b"+/")
 _WORD_REST = rb"\w*"
 _NEXT_PART = rb"[-.+~]{1,2}(\w+)"
+_IN_A_DIGEST = rb"sha[0-9]+[=:-][\w-]*\Z"
 _FILLED_IN = rb"(?s).{0,24}?(?:[\W_]{0,2}(.)\1{3,}+)++.{0,4}"
 _INSTRUCTION = rb"(?i)[_.-](?:your|replace|placeholder|insert|paste)[_.-]|[_.-]here\Z"
 
@@ -114,6 +115,8 @@ def _secret(rule: Rule, match: re.Match[bytes], group: int) -> tuple[int, int] |
         return None
     before = match.string[max(0, start - 40) : start]
     if "unless" in rule and regex(rule["unless"]).search(before[len(before.rstrip(_WORD_BYTES)) :] + value):
+        return None
+    if "generic" in rule and re.search(_IN_A_DIGEST, before):
         return None
     if "check" not in rule:
         return start, end

@@ -7,10 +7,13 @@ from .patterns import options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
 
 _WORTH_COMPILING = 1 << 16
+_SET_SIZE = 4000  # characters of pattern
+_FEW_LINES = 4096  # short lines are tried together first, as most show nothing
 ESCAPED = 1 << 20  # the number that all the layers' triggers answer to
 
 
@@ -154,14 +157,18 @@ class Re2Set(Triggers):
     name = "re2"
 
     def __init__(self, patterns: list[str]) -> None:
-        # The states of patterns that count multiply, and building them takes longer than three passes would.
-        groups: dict[tuple[bool, bool], list[tuple[int, str]]] = {}
-        for number, pattern in zip(_numbered(patterns), patterns, strict=True):
-            groups.setdefault(("{" in pattern, "]){" in pattern), []).append((number, pattern.replace(layers.ONCE, "")))
-        self._sets = [
-            (_compiled_set([pattern for _, pattern in group]), [number for number, _ in group])
-            for group in groups.values()
-        ]
+        # Within one set the patterns' states multiply, and building them takes longer than more passes would.
+        groups: list[dict[int, str]] = []
+        room = 0
+        for index, pattern in enumerate(patterns):
+            size = _SET_SIZE if pattern == layers.BASE64_TRIGGER else len(pattern)  # that one is active everywhere
+            if size > room:
+                groups.append({})
+                room = _SET_SIZE
+            groups[-1][index] = pattern.replace(layers.ONCE, "")
+            room -= size
+        numbers = _numbered(patterns)
+        self._sets = [(_compiled_set(list(group.values())), [numbers[index] for index in group]) for group in groups]
 
     def which(self, text: bytes) -> set[int]:
         found: set[int] = set()
@@ -171,13 +178,23 @@ class Re2Set(Triggers):
         return found
 
     def lines(self, block: bytes) -> Hits:
-        found, start = Hits(), 0
-        while start < len(block):
-            line = block[start : block.find(b"\n", start) + 1 or len(block)]
-            if any(len(compiled.Match(line) or ()) != 1 for compiled, _ in self._sets):
-                (found.escaped if self.which(line) == {ESCAPED} else found).add(start)
-            start += len(line)
+        found = Hits()
+        for start, end in _pieces(block, 0, len(block), _FEW_LINES):
+            if not (numbers := self.which(block[start:end])):
+                continue
+            for line_start, line_end in _pieces(block, start, end, 0):
+                is_alone = (line_start, line_end) == (start, end)
+                if in_line := numbers if is_alone else self.which(block[line_start:line_end]):
+                    (found.escaped if in_line == {ESCAPED} else found).add(line_start)
         return found
+
+
+def _pieces(block: bytes, start: int, end: int, size: int) -> Iterator[tuple[int, int]]:
+    """Runs of whole lines, each of about this size, or of one line."""
+    while start < end:
+        stop = block.rfind(b"\n", start, start + size) + 1 or block.find(b"\n", start, end) + 1 or end
+        yield start, stop
+        start = stop
 
 
 def _compiled_set(patterns: list[str]) -> Any:
