@@ -13,14 +13,15 @@ SETTING = "setting"  # unquoted and alone on its row, as in YAML or INI
 LOOSE = "loose"  # among code or prose, or only loosely tied to its name
 STYLES = (LITERAL, SETTING, LOOSE)
 
+APP_PASSWORD = rb"[a-z]{4}(?: [a-z]{4}){3}"  # as Google shows one
 JUDGED = 256  # a longer value is judged by this much, so that rejecting one never costs more
 _SHORTEST = {PASSWORD: 4, SECRET: 8, MAYBE: 6, TOKEN: 8, WEAK: 20}
 
 # Patterns are compiled on first use, by re's own cache.
 _BLANK_FORM = (
     rb"(?is)\$env:\w+|%\w+%|.*(\.\.\.|\xe2\x80\xa6|\0|\*\*\*|xxxxx).*|(\xe2\x80\xa2|\xe2\x97\x8f)+|[\W_]{1,7}"
-    rb"|(.)\3*|.{0,20}(\w)(?:[-_ ]?\4){9,}=*|[\w :]{0,8}%[sdrvq]\W*|<[\w .:/|-]*>.*|\[[a-z_ .:/|-]*\]|\([a-z ]*\)"
-    rb"|__\w+__|@\w+@|\$[0-9]"
+    rb"|(.)\3*|.{0,20}(\w)(?:[-_ ]?\4){9,}=*|[\w :]{0,8}(?:%[sdrvq]\W*)+|<[\w .:/|-]*>.*|\[[a-z_ .:/|-]*\]|\([a-z ]*\)"
+    rb"|__\w+__|@\w+@|\$[0-9]|&(?:lt|#x3c);.*|%Y\W?%m.*"
 )
 _BLANK_WORDS = (
     rb"(?i)(?:\A|[\W_])(?:your|placeholder|redacted|example|dummy|(?:change|replace)[_ -]?(?:me|this|it|with))"
@@ -35,8 +36,9 @@ _TECHNICAL = (
     rb"(?i)[v^~<>=]*[0-9]+(\.[0-9x]+)+(-[a-z]+\.?[0-9]*)?|0x[0-9a-f]{1,8}|[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9:.+Z-]+)?"
     rb"|[0-9][0-9,._]*[+-]?(ms|[smhdk%]|px|[kmg]i?b|(bit|byte|char|character|digit|day|hour|min|sec)s?)"
     rb"|(sha|md|aes|rsa|[hre]s|utf|base|argon|pbkdf|oauth|pkcs|x|ed|u?int|float|n?varchar|ipv|tls|rfc|iso|latin)"
-    rb"-?[0-9]+(id|[id])?([-_][a-z0-9]{1,9}){0,2}|(scram|hmac)-sha-?[0-9]+"
+    rb"[#-]?[0-9]+(id|[id])?([-_][a-z0-9]{1,9}){0,2}|(scram|hmac)-sha-?[0-9]+"
 )
+_REGEX = rb"\[\^?(?:a-z|A-Z|0-9|\\[wd])"
 _EXPRESSION = rb"[-*&!@(\[{:+~]*(?P<head>[A-Za-z_$][\w$]*)?(?:[(\[<{]|[?!]?\.[A-Za-z_(]|->|::)"
 _IDENTIFIER = rb"[-*&!@:+]*[A-Za-z_][\w'./|:=-]*[?:=]?"
 
@@ -45,10 +47,14 @@ def is_secret(value: bytes, kind: str, style: str) -> bool:
     value = value[:JUDGED]
     if len(value) < _SHORTEST[kind] or _is_no_value(value) or (style != LITERAL and _is_expression(value)):
         return False
+    if is_app_password(value):
+        return True
     if kind == WEAK:
         return _is_plainly_a_key(value)
     if kind == TOKEN:
         return _is_drawn(value) or (style == LITERAL and _is_made_up_token(value))
+    if kind == MAYBE and re.fullmatch(rb"[a-z]{1,9}[0-9]", value):  # as many a module's name is
+        return False
     if kind == MAYBE or style == LOOSE:
         return _looks_like_a_password(value)
     if re.search(rb"\s", value):
@@ -58,9 +64,19 @@ def is_secret(value: bytes, kind: str, style: str) -> bool:
     return style == LITERAL or _looks_like_a_password(value) or _is_plain_word(value)
 
 
-def is_an_id(name: bytes, value: bytes) -> bool:
-    """A UUID under the bare name "key" is a record's."""
-    return name.lower() == b"key" and bool(re.fullmatch(rb"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", value))
+def is_app_password(value: bytes) -> bool:
+    if not re.fullmatch(APP_PASSWORD, value):
+        return False
+    # Four short words of a sentence have a vowel each, and read as words.
+    return not (all(re.search(rb"[aeiouy]", group) for group in value.split()) and words.reads_as_words(value))
+
+
+def is_only_a_name(name: bytes, value: bytes) -> bool:
+    """Is this a record's id under the bare name "key", or a constant that spells out its own name?"""
+    if name.lower() == b"key":
+        return bool(re.fullmatch(rb"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", value))
+    parts, own = words.split(value), words.split(name)
+    return len(parts) > 1 and sum(part not in own for part in parts) * 3 <= len(parts) and value[-1:].isalpha()
 
 
 def is_placeholder(value: bytes) -> bool:
@@ -77,7 +93,10 @@ def is_placeholder(value: bytes) -> bool:
 
 
 def _is_no_value(value: bytes) -> bool:
-    if value.lower().rstrip(b".") in vocabulary.ORDINARY or re.fullmatch(_TECHNICAL, value) or is_placeholder(value):
+    first = value.partition(b"|")[0]  # of a list of rules or types
+    if first.lower().rstrip(b".") in vocabulary.ORDINARY or re.fullmatch(_TECHNICAL, value) or is_placeholder(value):
+        return True
+    if re.search(_REGEX, value):
         return True
     if re.fullmatch(_PATH_OR_URL, value):  # base64 may begin with a slash too
         is_plain = value.islower() or bool(re.search(rb"[:.~]|\A/[a-z]{3,}/", value))
@@ -89,7 +108,9 @@ def _is_expression(value: bytes) -> bool:
     match = re.match(_EXPRESSION, value)
     if not match:
         return False
-    if re.fullmatch(rb"[A-Za-z.]+[0-9]{2,}[!@#$%*]*", value) and not _has_code_word(value):  # Blue.Horse42
+    if re.fullmatch(rb"(?:[A-Za-z.]+|[A-Z][a-z]+\W[A-Za-z]+)[0-9]{2,}[!@#$%*]*", value):  # Blue.Horse42
+        return _has_code_word(value)
+    if _is_word_list(value, rb"\.") and len(_own_words(value)) > value.count(b"."):
         return False
     head = match["head"] or b""
     if head.lower() in vocabulary.CODE or re.fullmatch(rb"[a-z_][\w.]*(?:[(\[]|\([\w.]{0,8}\)|\[\w{0,8}\])", value):
@@ -131,42 +152,57 @@ def _is_made_up_token(value: bytes) -> bool:
 
 
 def _is_plainly_a_key(value: bytes) -> bool:
-    if not re.fullmatch(rb"(base64:)?[\w+/=.,~-]+(:[\w+/=-]{16,})?", value) or len(set(value)) <= 8:
+    if not re.fullmatch(rb"(base64:|[0-9]+\|)?[\w+/=.,~-]+(:[\w+/=-]{16,})?", value) or len(set(value)) <= 8:
         return False
-    # A cache's or a file's key is some words and a digest.
+    if re.search(rb"\.[a-z]{2,4}\Z", value):
+        return False
+    # A cache's key is some words and a digest.
     if (lead := re.match(rb"(?:[A-Za-z][a-z0-9]{0,11}[-/]){2,}", value)) and _letters_read_as_words(lead[0]):
-        if re.search(rb"[A-Za-z][a-z]{3}", lead[0]) and re.fullmatch(rb"[0-9a-f-]+(\.\w+)?", value[lead.end() :]):
+        if re.search(rb"[A-Za-z][a-z]{3}", lead[0]) and re.fullmatch(rb"[0-9a-f-]+", value[lead.end() :]):
             return False
     return _is_drawn(value) and not words.reads_as_words(value)
 
 
 def _looks_like_a_password(value: bytes) -> bool:
     """Would it stand out from the code or the sentence around it?"""
-    if len(value) < 6 or re.search(rb"\s", value):
+    if re.search(rb"\s", value):
+        is_participle = re.match(rb"[a-z]+(?:ed|ing|ly) ", value)  # "stored somewhere safe enough"
+        return value.count(b" ") > 2 and value.islower() and _is_word_list(value, b" ") and not is_participle
+    if len(value) < 6:
         return False
     if not re.search(rb"[A-Za-z]", value):
         return bool(re.fullmatch(rb"[0-9]+|[0-9]{4,}(-[0-9]{4,})+|[\x80-\xff]{6,}[0-9]{2,}\W?", value))
+    if _has_drawn_part(value) or _is_word_list(value, b"-?"):
+        return True
+    if re.match(rb"[A-Z]{3,}_[A-Za-z0-9]", value):  # a constant
+        return False
     if not re.fullmatch(_IDENTIFIER, value):
         return bool(re.search(rb"[0-9]|[A-Za-z][!@#$%^&*+]+[A-Za-z]", value)) or _is_drawn(value)
-    if _has_drawn_part(value):
-        return True
-    parts = words.split(value)
     if _has_code_word(value):
         return bool(re.fullmatch(rb"[A-Za-z]+[0-9]{3,}", value))  # Secret2024
     if not _letters_read_as_words(value):
-        return len(value) >= 10 or any(part.isdigit() for part in parts)
-    if re.search(rb"[0-9]", value):
-        return bool(re.search(rb"[0-9]{2}|\A[A-Za-z0-9]+\Z", value))
-    is_word_list = re.fullmatch(rb"[A-Za-z]{3,}(-[A-Za-z]{3,}){2,}|([A-Z][a-z]{3,}){3,}", value)
-    return bool(is_word_list) and vocabulary.PROSE.isdisjoint(parts)
+        return len(value) >= 10 or bool(re.search(rb"[0-9]", value))
+    return bool(re.search(rb"[0-9]{2}", value) or (value.isalnum() and not value.isalpha()))
+
+
+def _is_word_list(value: bytes, glue: bytes) -> bool:
+    """Three or more words that make neither a sentence nor a programmer's name."""
+    if not re.fullmatch(
+        rb"[a-z]{3,}+(?:%b[a-z]{3,}+){2,}|[A-Z][a-z]{2,}+(?:%b[A-Z][a-z]{2,}+){2,}" % (glue, glue), value
+    ):
+        return False
+    parts, own = words.split(value), _own_words(value)
+    return len(own) >= max(3, len(parts) - 1) and vocabulary.PROSE.isdisjoint(parts)
 
 
 def _is_plain_word(value: bytes) -> bool:
     """One that could be a weak password, and would be an odd name for a variable or a type."""
-    if len(value) < 6 or value.lower() in vocabulary.CODE:
+    if len(value) < 6:
         return False
     if re.fullmatch(rb"[a-z]+(-[a-z]+){2,}|[a-z]+", value):
         return len(_own_words(value)) * 2 > len(words.split(value))
+    if _is_word_list(value, b"[_.]"):
+        return True
     return bool(re.fullmatch(rb"[A-Za-z]+-[A-Za-z]+|[A-Za-z]+[!#$%]+", value)) and not _has_code_word(value)
 
 
@@ -204,9 +240,8 @@ def _is_passphrase(value: bytes, style: str) -> bool:
     parts = value.lower().split()
     is_worded = not vocabulary.PROSE.isdisjoint(parts)
     if re.search(rb"[A-Za-z][0-9!@#$]|[0-9!@#$][A-Za-z]", value.rstrip(b"!")):
-        return not (is_worded and _mentions_a_secret(value)) and not value.endswith((b".", b":", b"?"))
-    if re.fullmatch(rb"[a-z]{4}( [a-z]{4}){3}", value) and not words.reads_as_words(value):  # an app password
-        return True
+        is_sentence = is_worded and (style != LITERAL or _mentions_a_secret(value))
+        return not is_sentence and not value.endswith((b".", b":", b"?"))
     if not re.fullmatch(rb"[A-Za-z]+( [A-Za-z]+| [0-9]+)+!?|[0-9]{3,}( [0-9]{3,})+", value):
         return False
     if any(names.kind_of(part) for part in parts) or value.lower().decode() in vocabulary.PASSWORD_ABROAD:

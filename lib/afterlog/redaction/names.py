@@ -26,9 +26,9 @@ _TELLING = r"""(?x)(?:
   | (?P<weak>     key(?=s?\b) | salt\b | (?<=\ )api$ | (?<=\ )login$ | \bsk$ )
 )(?P<plural>s\b)?"""
 _HARMLESS = (
-    r"(?:(?:page|next|continuation|sync|cancel(?:lation)?|public ?key|[eb]os|pad|unk|idempotency) ?token|"
+    r"(?:(?:page|next|continuation|sync|cancel(?:lation)?|public ?key|[eb]os|pad|unk|idempotency|request|change) ?token|"
     r"(?:pub(?:lic)?|publishable|site|cache|foreign|partition|sort|idempotency|object|s 3|host|row|gpg|project|"
-    r"dedupe?|routing|storage|translation|message|socket|restore|lock|query|hot|mon|don|tur|hoc|whis|joc) ?key|"
+    r"dedupe?|resource|translation|message|socket|restore|lock|query|hot|mon|don|tur|hoc|whis|joc) ?key|"
     r"(?:first|second|last|render|by|one|com|sur|over|tres|under|multi|sub|low|high|band|depth|all|tests?|proxy) ?pass|"
     r"old ?pwd)s?$"
 )

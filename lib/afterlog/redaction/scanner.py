@@ -126,7 +126,7 @@ class Scanner:
         if formats.needs_name(name) and (found := self._scan_beside(name, value)):
             return found
         kind = names.kind_of(name)
-        if not kind or not judge.is_secret(self._blank(value)[0], kind, style) or judge.is_an_id(name, value):
+        if not kind or not judge.is_secret(self._blank(value)[0], kind, style) or judge.is_only_a_name(name, value):
             return []
         if jsonwalk.is_json(value) and value.lstrip().startswith((b"{", b"[")):
             return []

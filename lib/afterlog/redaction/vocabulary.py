@@ -33,7 +33,8 @@ OTHER_THING = _set(
     "domain region scope scopes title hint placeholder description selector param attr column index time timeout date "
     "link page route template rule rules strength less izer ize ized ary icon input location namespace crt cert pub "
     "public cursor checksum etag issuer audience account project tenant mint contract commit go py js ts rs rb md "
-    "java tsx json yaml yml sh html accessor usage signature uuid uid image database"
+    "java tsx json yaml yml sh html accessor usage signature uuid uid image database "
+    "spec smanager mgr"
 )
 # Before it, these say that the name is of an event, a question or a reference: forgotPassword, existingSecret.
 ABOUT_IT = _set(

@@ -18,10 +18,11 @@ _QUALIFIERS = rb"(?:[A-Za-z]+ ){1,2}\Z"  # as in "secret access key"
 _LINK = rb"""(?x)
     (?P<tag> ["']?> (?:<!\[CDATA\[)? )
   | (?P<closed> (?: ["'`\])] | \*{1,2} | </(?:b|strong|code|em|label|span)> ){0,3} ) (?:
-      (?P<typed>    (?: \[\w*\] | :[ ]?[&A-Za-z][\w'\[\]<>|?.&, ]{1,32}? | [ ](?:As[ ])?[\w\[\]]+(?:\([0-9]+\))? )
+      (?P<typed>    (?: \[\w*\] | [ ]\{[ ]get;[ \w;]{0,24}\}
+                    | :[ ]?[&A-Za-z][\w'\[\]<>|?.&, ]{1,32}? | [ ](?:As[ ])?[\w\[\]]+(?:\([0-9]+\))? )
                     [ ]:?=[ ]?(?=[\w:.]{0,40}\(?[a-zA-Z@]?\#?["']) )
     | (?P<sign>     (?:[ ][\[(][\w *-]{1,24}[\])])? [ \t]*
-                    (?: => | <-(?=[ ]) | [:?+]{0,3}=(?!=[ ="']) | :(?!:) | \xef\xbc\x9a )
+                    (?: (?<![A-Z]) => | =>(?=[ "']) | <-(?=[ ]) | [:?+]{0,3}=(?!=[ ="']) | :(?!:) | \xef\xbc\x9a )
                     (?: \*\*(?=[ ]) | </\w+> )? [ \t]* )
     | (?P<fallback> [ ]? (?: \|\|=? | \?\?=? | \?: | or(?=[ ]) | \{ | ,[ ]?(?:default|fallback)\w*[ ]?[=:]
                     | \|[ ]?default\( | \.(?:unwrap_or|or_?[eE]lse|getOrElse)\w*\((?:\|_?\|)? ) [ ]? )
@@ -33,7 +34,8 @@ _LINK = rb"""(?x)
 """
 # What may stand between a sign and its literal.
 _LEAD_IN = rb"""(?x)
-    (?P<fallback> [\w.$?]{1,60} (?:[(\[]["']?[\w.-]{1,60}["']?[)\]])? [ ](?:\|\||\?\?|\?:|or)[ ]
+    (?P<fallback> [\w.$?]{1,60} (?:[(\[]["']?[\w.-]{1,60}["']?[)\]])? [ ](?:\|\||\?\?|\?:|or|if[ ][\w.]+[ ]else)[ ]
+                | string\([0-9]+\)[ ]
                 | [\w.:]{0,40}(?i:env\w*|get)\(["'][\w.-]{1,60}["'],[ ]? )
   | (?P<list>     (?:\[\]string)? [\[{(](?!\]) [ ]? )
   | (?P<call>     (?: (?:new[ ]|&)? (?:\[\])? [\w.:<>$]{1,48} !? \( (?:\w+[ ]?[=:][ ]?)? ){1,3} )
@@ -73,7 +75,11 @@ class _Assignment:
 
     def read(self) -> int:
         """Returns the end of what was masked, or 0."""
-        if not self.kind or self.before.endswith(b"::") or self.before.endswith(b"/etc/"):
+        if not self.kind or self.before.endswith((b"::", b"/etc/")):
+            return 0
+        if self.link[0] == b":" and self.before.endswith(b":"):  # a segment of an ARN or the like
+            return 0
+        if self.form == "space" and self.name.lower() == b"pass":  # the verb
             return 0
         position = self.link.end()
         if self.form == "tag":
@@ -89,9 +95,11 @@ class _Assignment:
         return 0
 
     def _offer(self, start: int, end: int, style: str) -> bool:
-        if self.kind == names.WEAK and self.name.lower() == b"key" and not self.before.endswith((b"?", b"&")):
-            if judge.is_an_id(self.name, self.text[start:end]) or b"cache" in self.before.lower():
-                return False
+        if self.name.lower() == b"key" and b"cache" in self.before.lower():
+            return False
+        in_url = self.before.endswith((b"?", b"&"))
+        if not in_url and judge.is_only_a_name(self.name, self.text[start : min(end, start + judge.JUDGED)]):
+            return False
         return self.page.offer(start, end, self.kind, style, self.name)
 
     def _read_tag(self, start: int) -> int:
@@ -105,7 +113,7 @@ class _Assignment:
 
     def _read_default(self, position: int) -> int:
         """${NAME:-value} in a shell, ${name:value} in Spring."""
-        default = re.compile(rb"""-?["']?([^?+}\n"'][^}\n"']{0,4096})["']?\}""").match(self.text, position)
+        default = re.compile(rb"""-?["']?([^?+}\n"'`][^}\n"']{0,4096})["']?\}""").match(self.text, position)
         return default.end() if default and self._offer(*default.span(1), LITERAL) else 0
 
     def _literal_style(self, literal: values.Quoted) -> str | None:
@@ -160,7 +168,7 @@ class _Assignment:
         value = text[start:end]
         if self.link["closed"].startswith((b'"', b"'")) and value.isdigit():
             return 0  # a JSON number: a marker in its place would need quotes
-        if self.name == b"PASS" and self.link[0] != b"=" and _names_a_test(value):
+        if self.name == b"PASS" and b":" in self.link[0] and not (values.ends_row(text, end) and _is_no_test(value)):
             return 0
         if self.form == "space" and not self._takes_a_word(value):
             return 0
@@ -176,7 +184,7 @@ class _Assignment:
         """With only a space between them, is this a directive and its value rather than two words of a sentence?"""
         if self.kind == names.WEAK and self.name.isalpha():
             return False
-        if self.name.lower() == b"pass" or re.match(rb"-|[a-z_]{3,}=", value):
+        if re.match(rb"-|[a-z_]{3,}=|[A-Z]{2,}_|[0-9A-F]{40}\Z", value):
             return False
         return self.name.startswith(b"-") or bool(re.search(rb"[0-9]", value)) or not words.reads_as_words(value)
 
@@ -205,8 +213,8 @@ class _Assignment:
         return LOOSE if is_code or self.phrase != self.name else SETTING
 
 
-def _names_a_test(value: bytes) -> bool:
-    """Test runners write PASS before a test's name or file."""
-    return bool(
-        re.match(rb"[Tt]est[A-Z_][A-Za-z0-9]{2}[\w/]*[a-z]{2}|[a-z][\w.+-]*/[\w/.+-]+\Z|[a-z]+(_[a-z0-9]+)+\Z", value)
-    )
+def _is_no_test(value: bytes) -> bool:
+    """Test runners write PASS: before a test's name or file."""
+    if re.search(rb"\w[!#$%]|\A[A-Z][a-z]+[0-9]{3,}\Z", value):
+        return True
+    return value.isalnum() and len(value) >= 10 and not value.islower() and not words.reads_as_words(value)

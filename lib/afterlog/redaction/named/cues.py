@@ -23,7 +23,9 @@ _NEXT_ROW = r"(?:\\+r)?\\+n(?:[ 0-9+>-]|\\+t|→){0,40}"
 
 # Telling words.
 _PASSWORD = "(?i:pass(?:word|wd|phrase|code)|pswd)"
-_SECRET = "(?i:secret|(?:api|shared|encryption|master|signing)[_ -]?key|(?:recovery|backup)[_ -]?code|credential|creds)"
+_SECRET = (
+    "(?i:secret|(?:api|shared|encryption|master|signing)[_ -]?key|(?:recovery|backup)[_ -]?code|credential|creds?\\b)"
+)
 _PW = rf"(?:{_EDGE}|[a-z]{{3}})[Pp]w|(?:{_EDGE}|[A-Z]{{3}})PW"
 _SHORT = rf"(?:(?i:passw?|pwd|psw|psk)|{_PW}|PIN|Key Content)(?:_\w{{1,16}}|[0-9])?"
 _TOKEN = "(?i:token|bearer|pepper|(?:access|priv|private|app)[_ -]?key)"
@@ -36,7 +38,7 @@ _STRONG = (
 _SUFFIX = r"[\w.-]{0,24}"
 
 # The starts of values.
-_ANYTHING = r"""(?:[^\s"'\\,:}]|\\+u)(?:[^\s"]| [^\s"]){3}"""
+_ANYTHING = r"""(?:[^\s"'\\]|\\+u)(?:[^\s"]| [^\s"]){3}"""
 _NO_TEST = r"""(?:[^\sT"'\\]|T[^e\s]|Te[^s\s]|Tes[^t\s]|Test[^A-Z_\s])"""  # test runners print PASS: TestName
 _MIXED = "[A-Z][a-z]{1,2}[A-Z]|[a-z][A-Z]{2,9}[a-z]"  # as random letters are, and few names
 _NO_WORD = f"[A-Za-z][0-9!@#$%]|[0-9][A-Za-z]|[0-9]{{4}}|[a-z]-[a-z]{{3,9}}-[a-z]|{_MIXED}|[a-z]{{14}}"
@@ -46,7 +48,8 @@ _DRAWN = (
     r"[\w-]{6}[0-9]{2}[A-Za-z]|[a-z-]{5}[0-9]{3}|[0-9]{16})"
     rf"|[A-Za-z+/_-]{{0,64}}(?:(?:{_MIXED})[\w+/-]{{4}}|[a-z]{{16}}|[A-Z]{{16}})"
 )
-_LONG = r"[\w+/=:.-]{0,24}(?:[0-9][\w+/=.-]{12}|[\w+/=.-]{16}[0-9])|[A-Za-z+/]{20}"
+_SHUFFLED = f"(?:[0-9][A-Za-z]|[A-Za-z][0-9]|[0-9]{{8}}|{_MIXED})"
+_LONG = rf"[\w+/=:.|-]{{0,24}}{_SHUFFLED}[\w+/=.-]{{12}}|[\w+/=:.|-]{{14,40}}{_SHUFFLED}|[a-z]{{20}}|[A-Z]{{20}}"
 
 # What ties a value to a name.
 _CLOSE = rf"(?:{_QUOTE}|[\])*]|</[a-z]{{1,10}}>){{0,3}}"
@@ -84,20 +87,25 @@ _DIRECTIVE = (
     r"(?:[\w+/-]{0,24}[0-9][\w+/-]{4}|[A-Za-z@!#]{3,24}[0-9@!#]|[A-Za-z]{20})"
 )
 
-LINK_WORDS = "is|was|be|to|as|now|ist|lautet|est|es|é|è|e|er|är|on|je|jest|adalah|là|это|—|–|-|هي|هو|היא|είναι|คือ"
+LINK_WORDS = (
+    "is|was|be|to|as|now|ist|lautet|est|es|é|è|e|er|är|on|je|jest|adalah|là|это|—|–|-|→|->|\\.{3,9}|هي|هو|היא|είναι|คือ"
+)
 _FILLER = r"""[^\s\\(){}=]{0,12}(?: [^\s\\(){}=]{1,32}| \\+"[\w@.-]{1,32}\\+"){0,8}"""
-_LEADS_ON = rf"(?:{_FILLER}(?: (?:{LINK_WORDS}):?|:) | |(?:[\x80-\xff]|\\+u[0-9a-f]{{4}}){{1,45}} ?)"
-_RANDOM = r"[\w+/-]{0,24}(?:[0-9][A-Za-z0-9+/]{10}|[0-9a-f]{4}-[0-9a-f]{12})|[A-Za-z]{24}"
+_LEADS_ON = rf"(?:{_FILLER}(?: (?:{LINK_WORDS}):?|:) |(?:'s)? |(?:[\x80-\xff]|\\+u[0-9a-f]{{4}}){{1,45}} ?)"
 NAMED_AFTERWARDS = (
     r"""[\w!@#$%*"'`] (?:as|is) (?:the|my|your|our|a|its) (?:[a-z]{1,12} ){0,2}"""
     "(?:password|passphrase|(?:API|api) key)"
 )
 
 
+_FOUR_WORDS = "[a-z]{4,12}(?: [a-z]{4,12}){3}"
+_SPOKEN = rf"(?:{_PASSWORD}|\b(?:pw|pwd|pass) (?:is|for)\b)"
+
+
 def _sentences(password: str, token: str) -> list[str]:
     return [
-        rf"{password}(?:{_LEADS_ON}(?:{_QUOTE}|\*\*|{_ODD})|[A-Za-z0-9]{{0,24}}[0-9!][\x80-\xff])",
-        rf"{token}{_LEADS_ON}(?:{_QUOTE}|\*\*)?(?:{_RANDOM})",
+        rf"{password}(?:{_LEADS_ON}(?:{_QUOTE}|\*\*|{_ODD}|{_FOUR_WORDS})|[A-Za-z0-9]{{0,24}}[0-9!][\x80-\xff])",
+        rf"{token}{_LEADS_ON}(?:{_QUOTE}|\*\*)?(?:{_LONG})",
     ]
 
 
@@ -108,6 +116,7 @@ def _tables(word: str) -> list[str]:
     name = rf"{word}\w{{0,16}}{_CLOSE}"
     return [
         rf"{name} {{0,80}}{_BAR}(?:[^|\n]|$)",
+        rf"[a-z]  {{1,80}}\w{{0,16}}{word}(?:  {{1,80}}[a-z]|{_ROW_END})",
         rf"{_BAR}[\w *`-]{{0,80}}{name} {{0,80}}{_ROW_END}",
         rf"(?:^|[,;:\t]|\\[nt]|→|{_STRING_START})(?:\w[\w -]{{0,24}})?{word}\w{{0,16}}[,;](?:\w|{_QUOTE}\w)",
         rf"{word}\w{{0,16}}(?:\t|\\+t|  {{1,80}}(?:{_ODD}|[A-Z]{{2}}))",
@@ -180,7 +189,7 @@ _COMMANDS = [
     r"(?:mysql|mariadb|mongo|redis-cli|valkey-cli|sqlcmd|ldap[a-z]{3}|ipmitool|mosquitto_|smbclient|ssh-keygen|openssl|"
     r"generic-password|internet-password|7za? |\b(?:un)?rar |zip |(?:docker|podman|az|oc|cf|registry) login|cqlsh|bcp )"
     r"""(?:[^\n"]|\\"|", ?"){0,200}(?:[ "']-[pPawkKNU]|pass:|\\\r?$|\\\\+n)""",
-    r"sshpass|htpasswd -|rabbitmqctl |net user |wpa_passphrase |vault (?:login|operator unseal) |ConvertTo-Secure|"
+    r"lftp |freerdp|sshpass|htpasswd -|rabbitmqctl |net user |wpa_passphrase |vault (?:login|operator unseal) |ConvertTo-Secure|"
     r"mysqladmin |wifi connect |add-authtoken |create secret |secretsmanager |"
     r"put-parameter|secrets? (?:set|put|create) ",
     r"\| ?(?:sudo )?(?:ch|smb)?passwd|sudo -\w{0,2}S|-stdin|--with-token|env add |secrets versions add",
@@ -193,7 +202,7 @@ _CALL = (
 
 IN_ENGLISH: Cues = {
     "assignments": [*_assignments(f"(?:{_PASSWORD}|{_SECRET})", _TOKEN), *_SHORT_NAMES, _DIRECTIVE],
-    "sentences": [*_sentences(_PASSWORD, "(?i:secret|token|key)"), NAMED_AFTERWARDS],
+    "sentences": [*_sentences(_SPOKEN, "(?i:secret|token|key)"), NAMED_AFTERWARDS],
     "calls": [_CALL],
     "tables": [*_tables(_STRONG), *_OTHER_TABLES],
     "inserts": [_INSERT],
@@ -238,4 +247,4 @@ ABROAD: Cues = {
     "documents": _documents(_PASSWORD_ABROAD),
     "announcements": [_PASSWORD_ABROAD],
 }
-TELLING_WORD = f"{_PASSWORD}|(?i:secret|token|key)|{_PASSWORD_ABROAD}|{_TOKEN_ABROAD}"
+TELLING_WORD = f"{_PASSWORD}|pwd?|pass|(?i:secret|token|key)|{_PASSWORD_ABROAD}|{_TOKEN_ABROAD}"

@@ -25,7 +25,9 @@ _BY_NAME = {
     "edit": (b"old_string", b"new_string", b"oldstring", b"newstring"),
     "result": (b"result",),  # at any depth
 }
-_HOLDERS = rb"(?:default|parameter|string|secret|current|initial|plain|new|old)?_?value|default|val|string|plaintext"
+_HOLDERS = (
+    rb"(?:default|parameter|string|secret|current|initial|plain|new|old)?_?value|default|val|string|plaintext|computed"
+)
 _LOOSE_HOLDERS = (b"text", b"content", b"data")
 _LABELS = rb"(?:parameter|option|variable|header|field|env)?_?(?:name|key)|label|element|selector|field|variable|id"
 _WIDGET = rb"(?i)[ _-]?(?:input|field|text ?box|box)\b|\W+\Z"

@@ -12,14 +12,14 @@ from .page import Page
 
 _MOST_WORDS = 10
 _REACH = 240
-_LINKS = frozenset(cues.LINK_WORDS.encode().split(b"|"))
+_PHRASE = rb"(?m)[a-z]+(?: [a-z]+){3,11}(?=[.,]| *\r?$)"
 _UNSPACED = rb"[\xe3-\xed\xef][\x80-\xbf]{2}|\xe0[\xb8\xb9][\x80-\xbf]"  # Chinese, Japanese, Korean and Thai
 # A run of such letters, or else a word up to a space or to one of them.
 _WORD = rb"[ ]*(?:(?P<unspaced>(?:(?!\xe3\x80\x8c)(?:%b))+)|(?P<spaced>(?:(?!%b)\S)+|\xe3\x80\x8c))" % (
     _UNSPACED,
     _UNSPACED,
 )
-_PLAIN = rb"""["'`*(]*[\w\x80-\xff][\w\x80-\xff@.'"%/-]*["'`*),:]*|[-:]"""
+_PLAIN = rb"""["'`*(]*[\w\x80-\xff][\w\x80-\xff@.'"%/-]*["'`*),:]*|[-:.>]+"""
 
 
 def read_at(page: Page, position: int) -> int:
@@ -39,7 +39,7 @@ def read_at(page: Page, position: int) -> int:
 def _read_after(page: Page, position: int, kind: str, name: bytes) -> None:
     text, is_linked, previous = page.text, kind != names.WEAK, b""
     limit = position + _REACH
-    if ending := re.compile(rb"[a-z\x80-\xdf]{1,12}(?=[ :])").match(text, position):  # a plural or a case
+    if ending := re.compile(rb"(?:'s|\*\*|[a-z\x80-\xdf]{1,12})(?=[ :])").match(text, position):  # markup, a case
         position = ending.end()
     for count in range(_MOST_WORDS):
         word = re.compile(_WORD).match(text, position, limit)
@@ -52,14 +52,20 @@ def _read_after(page: Page, position: int, kind: str, name: bytes) -> None:
                 return
             continue
         spelled = word["spaced"]
+        if count == 0 and spelled == b"." and text.startswith(b" It", position):
+            continue
         if count == 0 and (names.is_other_thing(spelled) or (word.start("spaced") == word.start() and spelled != b":")):
             if text[word.start() - 1] < 0x80 or names.is_other_thing(spelled):
                 return
         if is_linked and _offer(page, word.start("spaced"), word.end(), kind, previous in (b"is", b"is:"), name):
             return
-        if not re.fullmatch(_PLAIN, spelled) or spelled.endswith(b".") or _is_another_subject(spelled, previous):
+        ends_sentence = re.search(rb"\w\.\Z", spelled) and not text.startswith(b" It", position)
+        if ends_sentence or not re.fullmatch(_PLAIN, spelled) or _is_another_subject(spelled, previous):
             return
-        is_linked, previous = spelled.endswith(b":") or spelled.lower() in _LINKS, spelled
+        is_linked, previous = (
+            spelled.endswith(b":") or bool(re.fullmatch(cues.LINK_WORDS.encode(), spelled.lower())),
+            spelled,
+        )
 
 
 def _is_another_subject(word: bytes, previous: bytes) -> bool:
@@ -77,8 +83,16 @@ def _offer(page: Page, start: int, end: int, kind: str, is_stated: bool, name: b
     whole = values.whole_end(page.text, start, values.bare_end(page.text, start, values.TEXT), values.TEXT)
     if page.text[end : end + 1] >= b"\x80":
         whole = min(whole, end)
+    if (
+        is_stated
+        and (phrase := re.compile(_PHRASE).match(page.text, start))
+        and page.offer(*phrase.span(), kind, LOOSE)
+    ):
+        return True
     value = page.text[start:whole]
-    if re.match(rb"[a-z_]{3,}=|[(\[]", value) or (value.isalpha() and words.reads_as_words(value) and not is_stated):
+    if re.match(rb"[a-z_]{3,}=|[(\[][a-z]|[0-9A-F]{40}\Z", value) or (
+        value.isalpha() and words.reads_as_words(value) and not is_stated
+    ):
         return False
     return page.offer(start, whole, kind, LOOSE, name)
 

@@ -17,7 +17,7 @@ Cell = tuple[int, int]
 _DELIMITERS = {
     "drawn": rb"\xe2\x94[\x82\x83]|\xe2\x95\x91|(?<![^ ])\||\|(?![^ ])",
     "bar": rb"\|",
-    "html": rb"</(?:t[dh]|dt|dd)>(?:[ ]?<(?:t[dh]|dd)[^<>]{0,80}>)?|<(?:t[dh]|dt)\b[^<>]{0,80}>",
+    "html": rb"</(?:t[dh]|dt|dd)>(?:[ ]?<(?:t[dh]|dd|/tr)[^<>]{0,80}>)?|(?:<tr>)?<(?:t[dh]|dt)\b[^<>]{0,80}>",
     "tab": rb"\t",
     "spaces": rb"[ ]{2,}",
     "comma": rb'"(?:[^"]|"")*+"|(?P<delimiter>,)',
@@ -114,8 +114,9 @@ def _read_columns(page: Page, start: int, end: int, state: str) -> bool:
     if len(cells) < 2 or (len(cells) != int(count) and delimiter != "spaces"):
         return False
     _read_across(page, cells, [page.text[first:last] for first, last in cells], delimiter)
+    surplus = max(0, len(cells) - int(count))  # an index with no label, or a cell with a gap in it
     for column in columns:
         index, kind = column.split(":")
-        if int(index) < len(cells):
-            _offer(page, cells[int(index)], kind, style)
+        for cell in cells[int(index) : int(index) + surplus + 1]:
+            _offer(page, cell, kind, style)
     return True

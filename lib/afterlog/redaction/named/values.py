@@ -23,7 +23,8 @@ _ROW_WORD = rb"""(?:[^\s"'`\\\0\x1b]|\\(?![nr"\s])|["'`](?=[\w!@#$%%^&*(])){1,%d
 _SETTING = rb"[A-Za-z][\w.-]{2,30}="
 _ENDS = {
     ROW: rb";(?:%b.*;|(?:User|Initial|Data) )|&&\Z|</\w+>|\\\Z" % _SETTING,
-    TEXT: rb"[;,]%b|&[a-z_]{3,30}=|;(?:User|Initial|Data) |</|&&|\\\Z|\*\*\W*\Z|\xe3\x80|\xef\xbc" % _SETTING,
+    TEXT: rb"[;,]%b|,[a-z]{3,30}:|&[a-z_]{3,30}=|;(?:User|Initial|Data) |</|&&|\\\Z|\*\*\W*\Z|\xe3\x80|\xef\xbc"
+    % _SETTING,
     FIELDS: rb";(?:%b|[A-Z][a-z]+ | |\Z)|,%b|</|\\\Z" % (_SETTING, _SETTING),
     QUERY: rb"[&#<>]",
 }
@@ -46,6 +47,8 @@ def quoted(text: bytes, position: int) -> Quoted | None:
 
 def bare_end(text: bytes, start: int, within: str, limit: int = judge.JUDGED) -> int:
     """The end of the unquoted word at start, or of as much as is judged. `whole_end` gives the rest."""
+    if (groups := re.compile(judge.APP_PASSWORD + rb"\b").match(text, start)) and judge.is_app_password(groups[0]):
+        return groups.end()
     match = re.compile((_ROW_WORD if within == ROW else _WORD) % limit).match(text, start)
     if not match:
         return start
