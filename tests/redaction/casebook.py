@@ -11,6 +11,9 @@ from pathlib import Path
 
 import fakes
 
+KINDS = ["assignments", "tables", "documents", "commands", "sentences", "harmless"]
+
+_SIGNS = "!#$%&()*+,-./:;<=>?@[]^_{|}~"
 _WORDS = (
     "maple river candle orbit velvet tiger harbor pencil meadow copper lantern walnut falcon ginger island marble "
     "summer dragon purple rocket"
@@ -64,6 +67,3 @@ def _secret(shape, rng):
     words = iter(rng.sample(_WORDS, 4))
     makers = {"word": lambda: next(words), "Word": lambda: next(words).title(), "sign": lambda: rng.choice(_SIGNS)}
     return re.sub(r"\{(word|Word|sign)\}", lambda field: makers[field[1]](), fakes.expand(_SHAPES[shape], rng))
-
-
-_SIGNS = "!#$%&()*+,-./:;<=>?@[]^_{|}~"

@@ -5,11 +5,11 @@ import re
 
 import casebook
 import pytest
+from casebook import KINDS
 
 from afterlog.redaction.engine import Progress
 from redacting import content, dotted, has_hyperscan, record, redactor
 
-KINDS = ["assignments", "tables", "documents", "commands", "sentences", "harmless"]
 CASES = [pytest.param(case, id=f"{kind}-{number}") for kind in KINDS for number, case in enumerate(casebook.read(kind))]
 REDACTOR = redactor()
 
@@ -38,7 +38,7 @@ def test_a_line_at_a_time_gives_the_same_and_the_carry_holds_no_input(kind):
     known = set(
         "key body announcements tables inserts documents commands password secret maybe token weak literal setting "
         "loose netrc drawn bar html tab spaces comma semicolon columns tuples labelled value header every encoded "
-        "manifest unknown jwk edit result below here".split()
+        "manifest undecided jwk edit result below here".split()
     )
     for case in casebook.read(kind):
         text, expected = casebook.draw(case, 0)

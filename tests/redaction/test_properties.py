@@ -2,6 +2,7 @@
 
 import json
 
+import casebook
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -32,6 +33,8 @@ templates = st.sampled_from(FORMATS) | st.sampled_from(SECRETS) | st.sampled_fro
 pieces = (
     st.sampled_from(SCRAPS) | templates.map(lambda t: fake(t).replace("«", "").replace("»", "")) | st.text(max_size=5)
 )
+cases = st.sampled_from([case for kind in casebook.KINDS for case in casebook.read(kind)])
+pieces |= cases.map(lambda case: casebook.draw(case, 0)[0])
 texts = st.lists(pieces, max_size=6).map("".join)
 names = st.sampled_from(["password", "api_key", "name", "value", "input", "signature", "Cookie", "id"]) | texts
 

@@ -34,7 +34,7 @@ def is_json(text: bytes) -> bool:
 def fits_a_string(text: bytes, start: int, end: int) -> bool:
     """Can this range of a JSON text be replaced, and leave every string and escape around it whole?"""
     opening = text.rfind(b'"', max(0, start - 4096), start)
-    if opening < 0 or b"\\" in text[max(opening - 1, start - 6, 0) : start]:
+    if opening < 0 or text.endswith(b"\\", 0, opening) or b"\\" in text[max(opening, start - 6) : start]:
         return False
     if opening == start - 1 and text.startswith(b'"', end):
         return bool(re.fullmatch(rb'(?:[^"\\]|\\.)*+', text[start:end]))

@@ -94,7 +94,11 @@ def is_placeholder(value: bytes) -> bool:
 
 def _is_no_value(value: bytes) -> bool:
     first = value.partition(b"|")[0]  # of a list of rules or types
-    if first.lower().rstrip(b".") in vocabulary.ORDINARY or re.fullmatch(_TECHNICAL, value) or is_placeholder(value):
+    if (
+        first.lower().rstrip(b".") in vocabulary.ORDINARY
+        or re.fullmatch(_TECHNICAL, value.strip(b"()"))
+        or is_placeholder(value)
+    ):
         return True
     if re.search(_REGEX, value):
         return True

@@ -20,19 +20,21 @@ _TELLING = r"""(?x)(?:
   | (?P<secret>   secret(?:\ ?(?:access\ ?)?key)?(?!\ id$) | api\ ?key | \bpsk\b | (?:recovery|backup)\ code
                 | (?:pre\ ?shared|encryption|master|signing)\ ?key )
   | (?P<maybe>    \bpin(?:\ ?code)?$ | (?:credential|\bcred)s?\b )
-  | (?P<token>    token | secret\ id | (?:\b|master|basic)auth\b | \b(?:pat|jwt|bearer|pepper)\b | session\ ?cookie
+  | (?P<token>    token | secret\ id | (?:\b|master|basic)auth\b | \b(?:pat|jwt|bearer|pepper|totp)\b | session\ ?cookie
                 | (?:access|private|priv|auth|app|client|consumer|licen[cs]e|account|session|service|admin|subscription
                     |unseal|hmac|stream|shared)\ ?key )
   | (?P<weak>     key(?=s?\b) | salt\b | (?<=\ )api$ | (?<=\ )login$ | \bsk$ )
 )(?P<plural>s\b)?"""
-_HARMLESS = (
-    r"(?:(?:page|next|continuation|sync|cancel(?:lation)?|public ?key|[eb]os|pad|unk|idempotency|request|change) ?token|"
-    r"(?:pub(?:lic)?|publishable|site|cache|foreign|partition|sort|idempotency|object|s 3|host|row|gpg|project|"
-    r"dedupe?|resource|translation|message|socket|restore|lock|query|hot|mon|don|tur|hoc|whis|joc) ?key|"
-    r"(?:first|second|last|render|by|one|com|sur|over|tres|under|multi|sub|low|high|band|depth|all|tests?|proxy) ?pass|"
-    r"old ?pwd)s?$"
+_HARMLESS = r"""(?x)(?:
+    (?:page|next|continuation|sync|cancel(?:lation)?|public\ ?key|[eb]os|pad|unk|idempotency|request|change)\ ?token
+  | (?:pub(?:lic)?|publishable|site|cache|foreign|partition|sort|idempotency|object|s\ 3|host|row|gpg|project|dedupe?
+      |resource|translation|message|socket|restore|lock|query|hot|mon|don|tur|hoc|whis|joc)\ ?key
+  | (?:first|second|last|render|by|one|com|sur|over|tres|under|multi|sub|low|high|band|depth|all|tests?|proxy)\ ?pass
+  | old\ ?pwd
+)s?$"""
+_STEMS = (
+    b"pass pw psw secret key psk code pin cred token auth pat jwt bearer pepper totp cookie salt api login sk".split()
 )
-_STEMS = b"pass pw psw secret key psk code pin cred token auth pat jwt bearer pepper cookie salt api login sk".split()
 _UNCERTAIN = {PASSWORD: MAYBE, SECRET: MAYBE, MAYBE: WEAK, TOKEN: WEAK, WEAK: WEAK}
 _LONGEST = 80
 

@@ -13,7 +13,8 @@ from .page import Page
 _FUNCTIONS = (
     (rb"PlainAuth|getConnection|mysqli?(?:_connect)?|PDO", 2, PASSWORD),
     (rb"jwt\.\w+|createHmac", 1, SECRET),
-    (rb"hmac\.new", 0, SECRET),
+    (rb"hmac\.new|SecretKeySpec|Fernet", 0, SECRET),
+    (rb"password_(?:hash|verify)|bcrypt\.\w+", 0, PASSWORD),
     (rb"", 1, PASSWORD),
 )
 _FUNCTION = rb"([\w.]{1,40})(?: ?= ?)?\([ ]?"

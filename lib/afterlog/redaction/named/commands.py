@@ -34,6 +34,7 @@ _TAKES_A_SECRET = (
     (rb"ssh-keygen", _flag(b"-[NP]"), LITERAL),
     (rb"openssl", _flag(b"-[kK]") + b"|" + _flag(rb"-pass\w* pass:", b""), LITERAL),
     (rb"smbclient", _flag(b"-U", rb" ?[\w\\/.@-]+%"), LITERAL),
+    (rb"-u [\w.@-]+(?= -p )", rb"\A -p (?![0-9.:]+(?:[/\s]|\Z))", LOOSE),  # of any program
     (rb"lftp", _flag(b"-u", rb" [\w.@-]+,"), LITERAL),
     (rb"[xw]?freerdp", _flag(b"/p:", b""), LITERAL),
     (rb"wifi connect", _flag(b"password"), LITERAL),
@@ -48,7 +49,7 @@ _TAKES_A_SECRET = (
     (rb"ConvertTo-SecureString", rb"\A(?: +-(?:AsPlainText|Force|String))* +", LITERAL),
 )
 _READS_A_SECRET = (
-    rb"sudo -\w*S|\b(?:ch|smb)?passwd\b|--(?:password|token|passphrase)-stdin|--with-token"
+    rb"sudo -\w*S|\b(?:ch|smb)?passwd\b|--(?:password|token|passphrase)-stdin|--with-token|--passphrase-fd 0"
     rb"|secrets? (?:set|put|create|versions add)|env add \S*(?i:secret|token|key|pass)"
 )
 _FEEDS = rb"""\b(?:echo(?: -[ne]+)?|printf(?: ["']?%s(?:\\n)?["']?)?) +"""
@@ -59,26 +60,28 @@ _PROGRAM = rb"(?<![\w.-])(?:%b)(?![\w.-])" % b"|".join(b"(%b)" % entry[0] for en
 def read_row(page: Page, start: int, end: int, state: str) -> str:
     text = page.text
     start = min(page.after_margin(start), end)
-    if state and int(state) < len(_TAKES_A_SECRET) and not _read_arguments(page, int(state), start, end, b" "):
+    if state and (int(state) >= len(_TAKES_A_SECRET) or _read_arguments(page, int(state), start, end, b" ") < end):
         state = ""
+    read_to: dict[int, int] = {}  # a program's name may recur among its own arguments
     for program in re.compile(_PROGRAM).finditer(text, start, end):
         number = (program.lastindex or 1) - 1
-        if _read_arguments(page, number, program.end(), end, b""):
-            state = str(number)
+        if program.start() >= read_to.get(number, 0):
+            read_to[number] = _read_arguments(page, number, program.end(), end)
+            state = str(number) if read_to[number] == end else state
     for feed in re.compile(_FEEDS + rb"|<<< ?").finditer(text, start, end):
         _read_input(page, feed, start, end)
-    return state
+    return state if text.endswith(b"\\", start, end) else ""
 
 
-def _read_arguments(page: Page, number: int, start: int, row_end: int, lead: bytes) -> bool:
-    """Says whether the command goes on in the next row."""
+def _read_arguments(page: Page, number: int, start: int, row_end: int, lead: bytes = b"") -> int:
+    """Returns the end of the command within this row."""
     _, before_secret, style = _TAKES_A_SECRET[number]
     command = re.compile(_COMMAND).match(page.text, start, min(row_end, start + 2000))
     arguments = lead + command[0] if command else b""
     for flag in re.finditer(before_secret, arguments):
         position = start - len(lead) + flag.end()
         page.offer(*values.shell_word(page.text, position), names.PASSWORD, style, rule=_RULE)
-    return arguments.endswith(b"\\") and start + len(arguments) - len(lead) == row_end
+    return command.end() if command else start
 
 
 def _read_input(page: Page, feed: re.Match[bytes], row_start: int, row_end: int) -> None:

@@ -29,7 +29,7 @@ _SECRET = (
 _PW = rf"(?:{_EDGE}|[a-z]{{3}})[Pp]w|(?:{_EDGE}|[A-Z]{{3}})PW"
 _SHORT = rf"(?:(?i:passw?|pwd|psw|psk)|{_PW}|PIN|Key Content)(?:_\w{{1,16}}|[0-9])?"
 _TOKEN = "(?i:token|bearer|pepper|(?:access|priv|private|app)[_ -]?key)"
-_SHORT_TOKEN = r"(?i:auth|_pat|jwt|cookie)(?:_\w{1,16}|[0-9])?"
+_SHORT_TOKEN = r"(?i:auth|_pat|jwt|cookie|totp)(?:_\w{1,16}|[0-9])?"
 _WEAK = "(?i:key|salt|[_.-](?:api|login|sk))"
 _STRONG = (
     "(?i:pass(?:word|wd|phrase)|pwd|_pass|secret|token|credential|(?:api|access|private)[ -]?key|_key|"
@@ -48,7 +48,7 @@ _DRAWN = (
     r"[\w-]{6}[0-9]{2}[A-Za-z]|[a-z-]{5}[0-9]{3}|[0-9]{16})"
     rf"|[A-Za-z+/_-]{{0,64}}(?:(?:{_MIXED})[\w+/-]{{4}}|[a-z]{{16}}|[A-Z]{{16}})"
 )
-_SHUFFLED = f"(?:[0-9][A-Za-z]|[A-Za-z][0-9]|[0-9]{{8}}|{_MIXED})"
+_SHUFFLED = f"(?:[0-9][A-Za-z]|[A-Za-z][0-9]|[0-9]{{8}}|{_MIXED}|[A-Z]{{3}}[a-z]{{1,2}}[A-Z0-9])"
 _LONG = rf"[\w+/=:.|-]{{0,24}}{_SHUFFLED}[\w+/=.-]{{12}}|[\w+/=:.|-]{{14,40}}{_SHUFFLED}|[a-z]{{20}}|[A-Z]{{20}}"
 
 # What ties a value to a name.
@@ -88,10 +88,11 @@ _DIRECTIVE = (
 )
 
 LINK_WORDS = (
-    "is|was|be|to|as|now|ist|lautet|est|es|é|è|e|er|är|on|je|jest|adalah|là|это|—|–|-|→|->|\\.{3,9}|هي|هو|היא|είναι|คือ"
+    r"is|was|be|to|as|now|value|—|–|-|→|->|\.{3,9}|"
+    "ist|lautet|est|es|é|è|e|er|är|on|je|jest|adalah|là|это|هي|هو|היא|είναι|คือ"
 )
 _FILLER = r"""[^\s\\(){}=]{0,12}(?: [^\s\\(){}=]{1,32}| \\+"[\w@.-]{1,32}\\+"){0,8}"""
-_LEADS_ON = rf"(?:{_FILLER}(?: (?:{LINK_WORDS}):?|:) |(?:'s)? |(?:[\x80-\xff]|\\+u[0-9a-f]{{4}}){{1,45}} ?)"
+_LEADS_ON = rf"(?:{_FILLER}(?: (?:{LINK_WORDS}):?|:) |[a-z']{{0,3}} |(?:[\x80-\xff]|\\+u[0-9a-f]{{4}}){{1,45}} ?)"
 NAMED_AFTERWARDS = (
     r"""[\w!@#$%*"'`] (?:as|is) (?:the|my|your|our|a|its) (?:[a-z]{1,12} ){0,2}"""
     "(?:password|passphrase|(?:API|api) key)"
@@ -115,7 +116,7 @@ _BAR = r"(?:\||│|║|┃|</t[dh]>|</dt>)"
 def _tables(word: str) -> list[str]:
     name = rf"{word}\w{{0,16}}{_CLOSE}"
     return [
-        rf"{name} {{0,80}}{_BAR}(?:[^|\n]|$)",
+        rf"{name} {{0,80}}{_BAR}(?:[^|\n]|\|?\r?$|\|\\+[nr])",
         rf"[a-z]  {{1,80}}\w{{0,16}}{word}(?:  {{1,80}}[a-z]|{_ROW_END})",
         rf"{_BAR}[\w *`-]{{0,80}}{name} {{0,80}}{_ROW_END}",
         rf"(?:^|[,;:\t]|\\[nt]|→|{_STRING_START})(?:\w[\w -]{{0,24}})?{word}\w{{0,16}}[,;](?:\w|{_QUOTE}\w)",
@@ -153,8 +154,9 @@ _OTHER_DOCUMENTS = [
     rf"(?i:sensitive|secret|noecho|masked|secured){_IS}(?i:true)|(?:httpOnly|keyName|kty){_IS}|kind{_IS}Secret",
     rf"(?i:name|key){_IS}(?i:(?:proxy-|set-)?(?:authorization|cookie|sessionid))",
     rf"{_EDGE}(?:data|stringData){_MEMBER_BELOW % '[A-Za-z0-9+/]{8}'}",
-    rf'"data\\*": ?\{{(?:\r?$|(?:{_NEXT_ROW})?\\*"[\w.-]{{1,64}}\\*": ?\\*"[A-Za-z0-9+/]{{8,200}}={{0,2}}\\*")',
-    rf"id{_IS}https://[\w.-]{{1,80}}/secrets/|\[[\w.]{{0,24}}{_STRONG}s\]",
+    rf'"(?:data|payload)\\*": ?\{{(?:\r?$|(?:{_NEXT_ROW})?\\*"[\w.-]{{1,64}}\\*": ?'
+    rf'\\*"[A-Za-z0-9+/]{{8,200}}={{0,2}}\\*")',
+    rf"(?:id|name){_IS}(?:https://|projects/)[\w.-]{{1,80}}/secrets/|\[[\w.]{{0,24}}{_STRONG}s\]",
     rf"file_path{_IS}[^\s\"]{{0,200}}\.env[\w.]{{0,16}}{_QUOTE}",
 ]
 
@@ -164,20 +166,23 @@ _TO_NEXT_VALUE = rf"(?:{_NEXT_ROW}(?:```\w{{0,10}})?){{1,10}}"
 _VALUE_BELOW = rf"""{_TO_NEXT_VALUE}(?:[.*] )?(?:{_QUOTE}[^\s"]{{4}}|{_ODD}|[a-z ]{{6,64}}\\+n)"""
 PRINTS_A_SECRET = (
     r"openssl rand |pwgen|wg gen(?:key|psk)|secrets\.token_|randomBytes\(|/dev/urandom|"
-    r"(?:gh|fly|heroku) auth[ :]token|print-\w{1,8}-token|"
+    r"(?:gh|fly|heroku) auth[ :]token|(?:print|get)-\w{1,8}-token|"
     r'get-login-password|secrets versions access|pass show |op read |bw get password|-password [^\n"]{0,80}-w|'
     r"get secret [^\n|]{0,200}\| ?base64|get-secret-value|--with-decryption|keyvault secret show|create token |"
     "rails secret"
 )
 PRINTS_A_NAME = (
-    r"""(?:echo \\*"?\$\{?|printenv |cat |config:get |(?:terraform|tofu|stack) output (?:-raw )?|"""
+    r"""(?:echo \\*"?\$(?:\{|env:)?|printenv |cat |grep (?:-\w{1,4} )?|"""
+    r"""config:get |(?:terraform|tofu|stack) output (?:-raw )?|"""
     r"""-field[= ]|jq -r '?\.|jsonpath=['{.\\"]{1,6})"""
 )
 
 
 def _announcements(word: str) -> list[str]:
     announced = rf"{word}\w{{0,16}}(?:{_ANNOUNCES}|(?: [\w'@.-]{{1,24}}){{1,10}}:)"
-    return [announced + _LAST_ROW, announced + _VALUE_BELOW]
+    title = rf"[A-Z]\w{{1,12}} (?:\w{{1,12}} )?{word}|Password|Secret|Token|API [Kk]ey"
+    heading = rf"(?:^|\\[nt]|\t|→|{_STRING_START})[#* ]{{0,6}}(?:{title})\**"
+    return [announced + _LAST_ROW, announced + _VALUE_BELOW, heading + _LAST_ROW, heading + _VALUE_BELOW]
 
 
 _OTHER_ANNOUNCEMENTS = [
@@ -187,16 +192,19 @@ _OTHER_ANNOUNCEMENTS = [
 ]
 _COMMANDS = [
     r"(?:mysql|mariadb|mongo|redis-cli|valkey-cli|sqlcmd|ldap[a-z]{3}|ipmitool|mosquitto_|smbclient|ssh-keygen|openssl|"
-    r"generic-password|internet-password|7za? |\b(?:un)?rar |zip |(?:docker|podman|az|oc|cf|registry) login|cqlsh|bcp )"
+    r"generic-password|internet-password|7za?\b|\b(?:un)?rar\b|zip\b|"
+    r"(?:docker|podman|az|oc|cf|registry) login|cqlsh|bcp\b)"
     r"""(?:[^\n"]|\\"|", ?"){0,200}(?:[ "']-[pPawkKNU]|pass:|\\\r?$|\\\\+n)""",
-    r"lftp |freerdp|sshpass|htpasswd -|rabbitmqctl |net user |wpa_passphrase |vault (?:login|operator unseal) |ConvertTo-Secure|"
+    r" -u [\w.@-]{1,64} -p |lftp |freerdp|sshpass|htpasswd -|rabbitmqctl |net user |wpa_passphrase |"
+    r"vault (?:login|operator unseal) |ConvertTo-Secure|"
     r"mysqladmin |wifi connect |add-authtoken |create secret |secretsmanager |"
     r"put-parameter|secrets? (?:set|put|create) ",
-    r"\| ?(?:sudo )?(?:ch|smb)?passwd|sudo -\w{0,2}S|-stdin|--with-token|env add |secrets versions add",
+    r"\| ?(?:sudo )?(?:ch|smb)?passwd|sudo -\w{0,2}S|-stdin|--with-token|--passphrase-fd|env add |secrets versions add",
 ]
 _CALL = (
     r"(?:[Aa]uth(?:enticate)?|Credentials?|AuthenticationToken|[Ll]og[Ii]n|sign[Ii]n\w{0,20}|getConnection|"
-    r"mysqli?(?:_connect)?|PDO|WiFi\.begin|jwt\.(?:sign|verify|encode|decode)|createHmac|hmac\.new)"
+    r"mysqli?(?:_connect)?|PDO|WiFi\.begin|jwt\.(?:sign|verify|encode|decode)|createHmac|hmac\.new|"
+    r"SecretKeySpec|Fernet|password_(?:hash|verify)|bcrypt\.\w{1,20})"
     rf"(?: ?= ?)?\([^\n()]{{0,160}}{_QUOTE}(?:{_ODD})"
 )
 

@@ -20,6 +20,7 @@ _HEADER = "header"  # the random parts of that value
 _EVERY = "every"  # all but ids, addresses and the like
 _ENCODED = "encoded"  # those whose base64 holds a password
 _MANIFEST = "manifest"  # none, but it makes all of a Kubernetes Secret's data secret
+_UNDECIDED = "undecided"  # none, but it keeps the reader going until a manifest's kind is known
 _BY_NAME = {
     "jwk": (b"d", b"p", b"q", b"dp", b"dq", b"qi", b"k"),
     "edit": (b"old_string", b"new_string", b"oldstring", b"newstring"),
@@ -39,7 +40,7 @@ _FACTS = (
     (rb"sensitive|(?:is_?)?secret|noecho|masked|secured", rb"(?i:true)", _VALUE, SECRET),
     (rb"httponly", rb".*", _VALUE, TOKEN),
     (rb"keyname", rb".*", _VALUE, WEAK),
-    (rb"id", rb"https://[^/]+/secrets/.*", _VALUE, SECRET),
+    (rb"id|name", rb"(?:https://|projects/)[^/]+/secrets/.*", _VALUE, SECRET),
     (rb"name|key", rb"(?i:(?:proxy-)?authorization|(?:set-)?cookie|sessionid)", _HEADER, TOKEN),
     (rb"kty", rb".*", "jwk", WEAK),
     (rb"kind", rb"Secret", _MANIFEST, PASSWORD),
@@ -124,7 +125,9 @@ class Outline:
                 self._open(_Scope(level, _EVERY, PASSWORD, True))
             else:
                 self._open(_Scope(level, _ENCODED, PASSWORD, True))
-                self._open(_Scope(level, "unknown", PASSWORD))  # keeps the reader going until the kind is known
+                self._open(_Scope(level, _UNDECIDED, PASSWORD))
+        elif name == b"payload":  # as Google's Secret Manager answers
+            self._open(_Scope(level, _ENCODED, PASSWORD, True))
         elif kind := names.kind_of(name):
             self._open(_Scope(level, _VALUE, kind, True))
             if name.lower().endswith(b"s") and kind != WEAK:

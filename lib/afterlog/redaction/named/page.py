@@ -20,6 +20,7 @@ _MARGIN = rb"""(?x)
   | \^?[0-9a-f]{7,40} [ ] [^()\n]{0,120} \( [^()\n]{1,80} [0-9] \) [ ]
 """
 _INDENT = rb"(?:[-+<>*#; \t]|//)*"  # with a diff's signs, bullets and comment signs
+_DOCUMENT = rb'(?:\s|\\+[nrt])*+[{\[](?:[\s{\[]|\\+[nrt])*+\\*"'
 _LONGEST_MARGIN = 240
 
 
@@ -38,7 +39,7 @@ class Page:
 
     def keep(self, start: int, end: int, kind: str, name: bytes = b"", rule: str = "") -> bool:
         value = self.text[start:end]
-        if re.match(rb'\s*[{\[]+\s*\\*"', value):  # a document of its own, which must stay one
+        if re.match(_DOCUMENT, value):  # a document of its own, which must stay one
             return False
         self.spans.append(Span(start, end, rule or self._label(name, kind), CONTEXT if rule else ASSIGNMENT, value))
         return True

@@ -15,7 +15,7 @@ Cell = tuple[int, int]
 
 # In the order in which they are tried. A bar with no space beside it may be part of a value.
 _DELIMITERS = {
-    "drawn": rb"\xe2\x94[\x82\x83]|\xe2\x95\x91|(?<![^ ])\||\|(?![^ ])",
+    "drawn": rb"\xe2\x94[\x82\x83]|\xe2\x95\x91|(?<![^ ])\|++|\|++(?![^ ])",
     "bar": rb"\|",
     "html": rb"</(?:t[dh]|dt|dd)>(?:[ ]?<(?:t[dh]|dd|/tr)[^<>]{0,80}>)?|(?:<tr>)?<(?:t[dh]|dt)\b[^<>]{0,80}>",
     "tab": rb"\t",
