@@ -22,6 +22,7 @@ POLICIES = [
     {"homes": [b"/home/ann"], "patterns": [Pattern("acme", r"ACME\s[0-9]{3}")]},
 ]
 FORMATS = [rule["example"] for rule in CATALOG.rules if "anchor" in rule]
+CASES = [case for kind in casebook.KINDS for case in casebook.read(kind)]
 SCRAPS = [
     *"\"'\\ \n\t\r:={}[],%@/\0",
     *("\\n", "\\u0041", "%3D", "\x1b[0m", "é", "\ud83d", "password", "token", "value: ", "Bearer ", "://"),
@@ -33,8 +34,7 @@ templates = st.sampled_from(FORMATS) | st.sampled_from(SECRETS) | st.sampled_fro
 pieces = (
     st.sampled_from(SCRAPS) | templates.map(lambda t: fake(t).replace("«", "").replace("»", "")) | st.text(max_size=5)
 )
-cases = st.sampled_from([case for kind in casebook.KINDS for case in casebook.read(kind)])
-pieces |= cases.map(lambda case: casebook.draw(case, 0)[0])
+pieces |= st.integers(0, len(CASES) - 1).map(lambda number: casebook.draw(CASES[number], 0)[0])
 texts = st.lists(pieces, max_size=6).map("".join)
 names = st.sampled_from(["password", "api_key", "name", "value", "input", "signature", "Cookie", "id"]) | texts
 

@@ -25,7 +25,7 @@ _BLANK_FORM = (
 )
 _BLANK_WORDS = (
     rb"(?i)(?:\A|[\W_])(?:your|placeholder|redacted|example|dummy|(?:change|replace)[_ -]?(?:me|this|it|with))"
-    rb"|[_ -]here\Z|\A(?:replace|insert|enter)"
+    rb"|[_ -]here\Z|\A(?:replace|insert|enter|generate|paste)"
 )
 _STAND_INS = (b"test", b"fake", b"mock", b"sample", b"some")
 _TEMPLATE = rb"\$\{|\$\(|\{\{|#\{|<%|%\(\w+\)|\\\("
@@ -161,8 +161,8 @@ def _is_plainly_a_key(value: bytes) -> bool:
     if re.search(rb"\.[a-z]{2,4}\Z", value):
         return False
     # A cache's key is some words and a digest.
-    if (lead := re.match(rb"(?:[A-Za-z][a-z0-9]{0,11}[-/]){2,}", value)) and _letters_read_as_words(lead[0]):
-        if re.search(rb"[A-Za-z][a-z]{3}", lead[0]) and re.fullmatch(rb"[0-9a-f-]+", value[lead.end() :]):
+    if (lead := re.match(rb"(?:[A-Za-z][a-z0-9_.]{0,11}[-/]){2,}", value)) and re.search(rb"[g-z][a-z]{2}", lead[0]):
+        if re.fullmatch(rb"[0-9a-f-]{16,}", value[lead.end() :]):
             return False
     return _is_drawn(value) and not words.reads_as_words(value)
 
@@ -207,7 +207,11 @@ def _is_plain_word(value: bytes) -> bool:
         return len(_own_words(value)) * 2 > len(words.split(value))
     if _is_word_list(value, b"[_.]"):
         return True
-    return bool(re.fullmatch(rb"[A-Za-z]+-[A-Za-z]+|[A-Za-z]+[!#$%]+", value)) and not _has_code_word(value)
+    return bool(re.fullmatch(rb"[A-Za-z]+-[A-Za-z]+|[A-Za-z]+[!#$%]+", value)) and not _has_common_word(value)
+
+
+def _has_common_word(value: bytes) -> bool:
+    return _has_code_word(value) or not vocabulary.PROSE.isdisjoint(words.split(value))
 
 
 def _own_words(value: bytes) -> list[bytes]:

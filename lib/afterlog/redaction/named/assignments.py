@@ -14,11 +14,12 @@ _NAME_REST = rb"""(?x) (?: (?i:mot[ ]de[ ]|kata[ ]|m\S+t[ ](?=kh)) )? (?: [\w.-]
     (?: [ ](?i:key|codes?|content)\b )? (?: [ ][0-9]{1,2}(?=:) )?"""
 _QUALIFIERS = rb"(?:[A-Za-z]+ ){1,2}\Z"  # as in "secret access key"
 
-# The ways to tie a value to the name just before. Only the first three and the last allow an unquoted value.
+# The ways to tie a value to the name just before. Only a tag, a sign and a space allow an unquoted value.
 _LINK = rb"""(?x)
     (?P<tag> ["']?> (?:<!\[CDATA\[)? )
   | (?P<closed> (?: ["'`\])] | \*{1,2} | </(?:b|strong|code|em|label|span)> ){0,3} ) (?:
-      (?P<typed>    (?: \[\w*\] | [ ]\{[ ]get;[ \w;]{0,24}\}
+      (?P<valued>   [ ](?i:value)=(?=["']) )
+    | (?P<typed>    (?: \[\w*\] | [ ]\{[ ]get;[ \w;]{0,24}\}
                     | :[ ]?[&A-Za-z][\w'\[\]<>|?.&, ]{1,32}? | [ ](?:As[ ])?[\w\[\]]+(?:\([0-9]+\))? )
                     [ ]:?=[ ]?(?=[\w:.]{0,40}\(?[a-zA-Z@]?\#?["'`]) )
     | (?P<sign>     (?:[ ][\[(][\w *-]{1,24}[\])])? [ \t]*
@@ -34,7 +35,8 @@ _LINK = rb"""(?x)
 """
 # What may stand between a sign and its literal.
 _LEAD_IN = rb"""(?x)
-    (?P<fallback> [\w.$?]{1,60} (?:[(\[]["']?[\w.-]{1,60}["']?[)\]])? [ ](?:\|\||\?\?|\?:|or|if[ ][\w.]+[ ]else)[ ]
+    (?P<fallback> [\w.$?]{1,60} (?:[(\[]["']?[\w.-]{1,60}["']?[)\]])?
+                  [ ](?:\|\||\?\?|\?:|or|if[ ][^\n"']{1,60}?[ ]else)[ ]
                 | string\([0-9]+\)[ ]
                 | [\w.:]{0,40}(?i:env\w*|get)\(["'][\w.-]{1,60}["'],[ ]? )
   | (?P<list>     (?:\[\]string)? [\[{(](?!\]) [ ]? )
@@ -123,6 +125,8 @@ class _Assignment:
         if quote not in self.link["closed"] and self.before.count(quote) % 2 == 1 and self.form != "typed_in":
             if self.text[literal.start] in b" ,.+)%;]}":
                 return None
+        if re.compile(rb" ?\+ ?[A-Za-z_]").match(self.text, literal.after):  # the first piece of something built
+            return LOOSE
         if self.form == "call":
             if re.search(rb"(?:\A|\.)(?i:set|with)[^.]*\Z", self.name):
                 return LITERAL

@@ -56,7 +56,7 @@ _CLOSE = rf"(?:{_QUOTE}|[\])*]|</[a-z]{{1,10}}>){{0,3}}"
 _NOTE = r"(?: ?[\[(][\w *-]{0,24}[\])])?"
 _SIGN = rf"{_NOTE}{_CLOSE}{_BLANK}{{0,40}}(?:[:?+]{{0,3}}=>?|:-?|：)(?:\*\*|</[a-z]{{1,10}}>)?{_BLANK}{{0,40}}"
 _OPERATOR = r"""(?:(?: [\w\[\]]{1,10}){1,2} =| {0,40}[=:!?|<{(\[.])[^\n"\\,]{0,48}"""
-_TO_QUOTE = rf"""{_CLOSE}(?:(?:{_OPERATOR}| or | -?eq )(?:{_QUOTE}){{1,3}}| \\*["'])"""
+_TO_QUOTE = rf"""{_CLOSE}(?:(?:{_OPERATOR}| or | -?eq | (?i:value)=)(?:{_QUOTE}){{1,3}}| \\*["'])"""
 _TO_ARGUMENT = rf"{_CLOSE}, ?(?:(?:default|fallback)\w{{0,6}} ?[=:] ?)?{_QUOTE}"
 _IN_TAG = rf"(?:{_QUOTE})?>(?:[^\s<]{{4}}|<!\[)"
 
@@ -152,8 +152,8 @@ def _documents(word: str) -> list[str]:
 _OTHER_DOCUMENTS = [
     rf"(?i:type){_IS}(?:SecureString|CONCEALED|random_password|password|secret|encrypted|sensitive)",
     rf"(?i:sensitive|secret|noecho|masked|secured){_IS}(?i:true)|(?:httpOnly|keyName|kty){_IS}|kind{_IS}Secret",
-    rf"(?i:name|key){_IS}(?i:(?:proxy-|set-)?(?:authorization|cookie|sessionid))",
-    rf"{_EDGE}(?:data|stringData){_MEMBER_BELOW % '[A-Za-z0-9+/]{8}'}",
+    rf"(?i:name|key){_IS}(?i:(?:proxy-|set-)?(?:authorization|cookie|sessionid)|\w{{1,40}}_(?:auth|pw|pat|creds))",
+    rf"{_EDGE}data{_MEMBER_BELOW % '[A-Za-z0-9+/]{8}'}|stringData",
     rf'"(?:data|payload)\\*": ?\{{(?:\r?$|(?:{_NEXT_ROW})?\\*"[\w.-]{{1,64}}\\*": ?'
     rf'\\*"[A-Za-z0-9+/]{{8,200}}={{0,2}}\\*")',
     rf"(?:id|name){_IS}(?:https://|projects/)[\w.-]{{1,80}}/secrets/|\[[\w.]{{0,24}}{_STRONG}s\]",
@@ -199,7 +199,8 @@ _COMMANDS = [
     r"vault (?:login|operator unseal) |ConvertTo-Secure|"
     r"mysqladmin |wifi connect |add-authtoken |create secret |secretsmanager |"
     r"put-parameter|secrets? (?:set|put|create) ",
-    r"\| ?(?:sudo )?(?:ch|smb)?passwd|sudo -\w{0,2}S|-stdin|--with-token|--passphrase-fd|env add |secrets versions add",
+    r"\| ?(?:sudo )?passwd|(?:ch|smb)passwd|sudo -\w{0,2}S|"
+    r"-stdin|--with-token|--passphrase-fd|env add |secrets versions add",
 ]
 _CALL = (
     r"(?:[Aa]uth(?:enticate)?|Credentials?|AuthenticationToken|[Ll]og[Ii]n|sign[Ii]n\w{0,20}|getConnection|"

@@ -31,6 +31,7 @@ _HOLDERS = (
 )
 _LOOSE_HOLDERS = (b"text", b"content", b"data")
 _LABELS = rb"(?:parameter|option|variable|header|field|env)?_?(?:name|key)|label|element|selector|field|variable|id"
+_PUBLIC_IN_A_MANIFEST = rb"(?:user|name|namespace|host|port|crt|id|cursor)\Z"
 _WIDGET = rb"(?i)[ _-]?(?:input|field|text ?box|box)\b|\W+\Z"
 
 # A member's name and value, and the scope that they open.
@@ -163,7 +164,8 @@ class Outline:
             if name in _BY_NAME[reach] and not (reach == "edit" and re.match(rb"\w+=.|#", page.text[start:end])):
                 page.offer(start, end, kind, member.style)
         elif reach in (_EVERY, _ENCODED):
-            if names.is_other_thing(member.name):
+            is_manifests = reach == _ENCODED or kind == PASSWORD
+            if re.search(_PUBLIC_IN_A_MANIFEST, name) if is_manifests else names.is_other_thing(member.name):
                 return
             member.is_data = reach == _ENCODED
             if reach == _EVERY:
