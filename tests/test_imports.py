@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from afterlog import agents, commands, launch
+from afterlog.redaction.named import cues
 
 LIB = Path(__file__).resolve().parent.parent / "lib"
 SOURCES = {".".join(path.relative_to(LIB).with_suffix("").parts): path for path in LIB.glob("afterlog/**/*.py")}
@@ -34,6 +35,7 @@ LOADED_BY_NAME = {
     "afterlog.agents": {f"afterlog.agents.{name}" for name in agents.NAMES},
     "afterlog.commands": {f"afterlog.commands.{verb}" for verb in commands.VERBS},
     "afterlog.launch": {f"afterlog.{module}" for module in launch.MODULES.values()},
+    "afterlog.redaction.named.reading": {f"afterlog.redaction.named.{reader}" for reader in cues.IN_ENGLISH},
 }
 NETWORK = {"socket", "ssl", "http", "urllib", "ftplib", "smtplib", "asyncio"}
 
