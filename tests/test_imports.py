@@ -29,7 +29,7 @@ FLOORS = [
     ["filters", "commands", "git_guard"],
     ["launch"],
 ]
-COMMON = ("caches", "config", "jobs", "log", "notes", "schema", "state", "stream")
+COMMON = ("caches", "config", "jobs", "log", "notes", "schema", "state", "stream", "traces")
 # What each module that imports by name can load.
 LOADED_BY_NAME = {
     "afterlog.agents": {f"afterlog.agents.{name}" for name in agents.NAMES},
@@ -107,7 +107,10 @@ def test_every_import_by_name_is_accounted_for():
 
 def test_redaction_knows_no_paths():
     ours = reached_from(within("redaction")) & MODULES.keys()
-    allowed = within("redaction", "base.errors", "base.jsonio", "base.lines") | {"afterlog", "afterlog.base"}
+    allowed = within("redaction", "base.errors", "base.findings", "base.jsonio", "base.lines") | {
+        "afterlog",
+        "afterlog.base",
+    }
     assert ours - allowed == set()
 
 

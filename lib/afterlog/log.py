@@ -58,6 +58,12 @@ def set_refusals(session: str, refusals: list[Refusal], shown: str = "") -> None
         notes.REFUSALS.drop(session)
 
 
+def add_refusal(session: str, refusal: Refusal) -> None:
+    """Records a refusal beside those of the session's last pass."""
+    earlier = notes.REFUSALS.get(session).get("refusals", [])
+    set_refusals(session, [*(other for other in earlier if other["reason"] != _tidy(refusal["reason"])), refusal])
+
+
 def has_refused_a_source(session: str) -> bool:
     return any(refusal.get("source") for refusal in notes.REFUSALS.get(session).get("refusals", []))
 

@@ -9,6 +9,10 @@ from . import state
 from .base import dirs, jsonio
 from .base.jsonio import Json
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 _OF_SESSIONS: list[Notes] = []
 
 
@@ -41,6 +45,15 @@ class Notes:
         except OSError:
             pass
 
+    def update(self, name: str, change: Callable[[Json], Json]) -> None:
+        """Changes a note for good, and loses no change that another process makes at the same time."""
+        try:
+            with state.folder_lock(self._path(name)) as lock:
+                lock.take()
+                state.replace_locked(self._path(name), jsonio.dumps(change(self.get(name))) + b"\n", durable=True)
+        except OSError:
+            pass
+
     def drop(self, name: str) -> None:
         try:
             os.unlink(self._path(name))
@@ -56,6 +69,8 @@ PLACES = Notes("places", by_session=True)  # its directories and its transcript,
 VERDICTS = Notes("sessions", by_session=True)  # whether its hooks found it excluded, or in a repository
 REFUSALS = Notes("refusals", by_session=True)  # what its last pass could not store
 WATCHERS = Notes("watchers", by_session=True)  # the worker that watches it for late lines
+FOUND_VALUES = Notes("values", by_session=True)  # traces of the secrets that were found in it
+GIVEN_VALUES = Notes("given")  # one note: traces of the values that the user gave to rescrub
 PROJECT_RULES = Notes("projects")  # by work tree: its last good pii.json
 RUNS = Notes("runs")  # when a hook and a sweep last worked
 SWEEPS = Notes("sweeps")  # by root and settings: the sessions that were whole at the last sweep

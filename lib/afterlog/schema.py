@@ -7,6 +7,8 @@ from __future__ import annotations
 
 from typing import Any, Literal, NotRequired, Required, TypedDict, final
 
+from .base.findings import Finding
+
 Kind = Literal["lines", "file", "image", "event", "binding", "refusal", "done"]
 Level = Literal["refused", "left-out", "skipped", "absent", "damaged"]
 
@@ -96,14 +98,6 @@ class Begin(Details):
     project: NotRequired[Project]
     missing: NotRequired[list[str]]
     meta: Meta
-
-
-class Finding(TypedDict):
-    rule: str
-    fingerprint: str
-    count: int
-    first_line: int
-    last_line: int
 
 
 class Position(TypedDict):

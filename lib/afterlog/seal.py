@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import state, stream
+from . import state, stream, traces
 from .agents.placeholder import placeholder
 from .base import dirs, ids, jsonio, program
 from .base.errors import Refused, reason_of
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .policy.redactors import Redactors
+    from .redaction.memory import Memory
     from .schema import Begin, Damaged, End
 
 _NAMING = ("job", "session", "agent", "project", "name", "origin")  # what a refusal keeps of its item
@@ -43,6 +44,9 @@ class _Sealer:
         self._seal: stream.Seal | None = None  # set once its begin line has gone out
         self._redactor: Redactor
         self._progress: Progress
+        self._job: tuple[object, str] | None = None  # whose memory is in hand
+        self._memory: Memory
+        self._saved = 0  # of the values that it has learned
         self._last_reason = ""
         self.failed = False
 
@@ -66,10 +70,13 @@ class _Sealer:
     def _begin(self, raw: Begin) -> None:
         self._raw = raw
         project = raw.get("project") or {"directories": [], "live": True}
+        if (job := (raw.get("job"), str(raw.get("session")))) != self._job:
+            self._job, self._memory, self._saved = job, self._redactors.memory(job[1]), 0
         try:
-            self._redactor, missing = self._redactors.get(
+            redactor, missing = self._redactors.get(
                 [dirs.expand(directory) for directory in project.get("directories", [])], project.get("live", True)
             )
+            self._redactor = redactor.remembering(self._memory)
             begin = self._redacted(raw)
             if raw.get("places"):
                 projects.remember(raw["session"], raw["places"], self._redactor.is_clean)
@@ -77,7 +84,7 @@ class _Sealer:
             if raw["begin"] not in _NOTES:
                 raise
             # Without the project's rules, only what holds nothing of the project may pass.
-            self._redactor, missing = self._redactors.fallback(), []
+            self._redactor, missing = self._redactors.fallback().remembering(self._memory), []
             meta: Any = {key: value for key, value in raw.get("meta", {}).items() if key in ("reason", "event", "at")}
             begin = self._redacted({**raw, "meta": meta, "name": ""})
         begin["missing"] = sorted({*raw.get("missing", []), *missing})
@@ -130,14 +137,19 @@ class _Sealer:
             if progress.lines - raw.get("line", 0) != end.get("lines"):
                 raise Refused("the line count changed on the way: a filter before redact must keep it")
             end["carry"] = progress.carry
-            found: list[Any] = progress.findings()
-            end["findings"] = [*end.get("findings", []), *found]
+            end["findings"] = [*end.get("findings", []), *progress.findings()]
             earlier = end.get("redactions", {})
             end["redactions"] = {**earlier, **{rule: earlier.get(rule, 0) + n for rule, n in progress.counts.items()}}
             end["withheld"] = sorted([*end.get("withheld", []), *progress.withheld])
+            self._save_memory(raw["session"])  # first: once the item is stored, its values are not seen again
             end["seal"] = self._seal.finish(end)
         self._out.control(end)
         self._raw = self._seal = None
+
+    def _save_memory(self, session: str) -> None:
+        if new := self._memory.learned[self._saved :]:
+            traces.add_found(session, new)
+            self._saved += len(new)
 
     def refuse(self, error: Exception) -> None:
         """Voids the item in hand, if there is one, and sends the reason on for store to record."""

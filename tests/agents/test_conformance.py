@@ -48,7 +48,9 @@ def holders(box):
 
 
 def rescrub(box):
+    """And has the value forgotten, as on another machine: the records' ids alone must keep it out."""
     box.run("bin/afterlog", "rescrub", stdin=VALUE.encode())
+    shutil.rmtree(box.state / "given")
     assert holders(box) == []
 
 

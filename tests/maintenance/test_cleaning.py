@@ -1,5 +1,6 @@
 """afterlog rescrub and afterlog forget."""
 
+import shutil
 import json
 import signal
 
@@ -79,12 +80,25 @@ def test_naming_a_session_leaves_the_others(box):
     ]
 
 
-def test_a_rewrite_does_not_bring_a_value_back_unnoticed(box):
+def test_a_rewrite_does_not_bring_a_value_back(box):
+    note = jsonl({"type": "last-prompt", "lastPrompt": VALUE})
+    write(box.source(), box.turns() + note)
+    box.wire()
+    box.capture()
+    rescrub(box)
+    write(box.source(), box.turns() + note)
+    box.capture("SessionEnd")
+    assert holders(box) == []
+    box.afterlog("status")
+
+
+def test_a_value_that_is_not_remembered_does_not_come_back_unnoticed(box):
     record, note = box.line("user", f"use {VALUE}"), jsonl({"type": "last-prompt", "lastPrompt": VALUE})
     write(box.source(), record + note)
     box.wire()
     box.capture()
     rescrub(box)
+    shutil.rmtree(box.state / "given")  # as if it had been given on another machine
     box.afterlog("status")
     write(box.source(), box.turns() + note + record)
     box.capture("SessionEnd")

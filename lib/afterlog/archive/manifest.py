@@ -9,7 +9,8 @@ from .segments import Segments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..schema import Facts, Finding, Outcome
+    from ..base.findings import Finding
+    from ..schema import Facts, Outcome
     from .folder import Folder
     from .schema import Entry, Manifest
 

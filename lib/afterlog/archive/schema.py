@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import NotRequired, TypedDict
 
-from ..schema import Finding
+from ..base.findings import Finding
 
 
 class Digest(TypedDict):

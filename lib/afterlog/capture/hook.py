@@ -36,6 +36,11 @@ def work(line: bytes, place: Place | None) -> None:
         _run_and_watch(job, place)
     if job["event"] == "SubagentStop" and (own := _as_own_session(job)):
         _run(own, waits)
+    if job["event"] == "SessionEnd":
+        from . import late_values
+
+        for message in late_values.at_end(job["session"]):
+            _echo(message)
     if job["event"] == "SessionStart":
         from . import catch_up, sweep
 

@@ -11,6 +11,7 @@ from ..base import clock, ids
 from ..base.files import signature
 from ..base.locks import Lock
 from ..policy import projects
+from . import late_values
 from .runner import Runner
 
 TYPE_CHECKING = False
@@ -71,7 +72,8 @@ class Sweep:
         for session in (forgotten := tombstones.sessions(self.root)):
             self.sources.pop(session, None)
         self._forgotten = forgotten
-        self.looked_at = 0
+        self._only: list[str] | None = None
+        self.looked_at, self.has_failed = 0, False
 
     def archived(self) -> list[str]:
         try:
@@ -93,7 +95,7 @@ class Sweep:
         refused = {refusal["session_id"] for refusal in log.refusals()}
         sessions = only or {*self.archived(), *filter(ids.is_valid, refused), *(self.sources if everything else ())}
         sessions = set(sessions) - self._forgotten
-        self.looked_at, found = len(sessions), []
+        self._only, self.looked_at, found = only or None, len(sessions), []
         for session in sessions:
             agent, sources = self.sources.get(session) or _remembered(session)
             candidate = Candidate(session, agent, sources)
@@ -126,6 +128,9 @@ class Sweep:
         finally:
             if due:
                 self._notes.put(self._name, self._marks)
+        for message in late_values.in_sweep(self._only):
+            on_message(message)
+            self.has_failed = True
         log.note_success(by_hook=False)
 
     def _has_foreign_ledgers(self) -> bool:

@@ -11,6 +11,7 @@ from ..archive.folder import Folder
 from ..base import ids
 from ..base.errors import Refused
 from ..base.program import printable
+from ..capture import late_values
 from ..capture.runner import DIED, Pipeline, drive
 from ..schema import Report
 from .output import plural, size
@@ -54,6 +55,9 @@ def command(file: str, session: str | None, agent: str | None, max_bytes: str | 
         raise Refused(f"{chosen}: another capture of this session got there first; run it again")
     if report["refused"] or "absent" in report or "skipped" in report:
         return 1  # the filters have said why
+    if failures := late_values.at_end(chosen):
+        click.echo("\n".join(map(printable, failures)), err=True)
+        return 1
     added = f"stored {size(report['bytes'])} with {plural(report['redactions'], 'redaction')}"
     print(f"{chosen}: {added if report['files'] else 'already up to date'}")
     return 0

@@ -10,10 +10,10 @@ from collections.abc import Iterator
 
 import click
 
-from .. import caches, config
+from .. import config, state, traces
 from ..archive import sessions
 from ..archive.folder import Folder
-from ..base import ids, program
+from ..base import dirs, ids, program
 from ..base.encoding import as_utf8
 from ..base.errors import Refused, reason_of
 from ..base.files import capped
@@ -23,9 +23,10 @@ from ..base.program import printable
 from ..capture import sweep
 from ..maintenance.rescrub import Change, Rescrub
 from ..maintenance.rules import governing
-from ..policy import projects
 from ..policy.redactors import Redactors
 from ..redaction.engine import Redactor
+from ..redaction.memory import trace_of
+from ..redaction.spans import KNOWN_RULE
 from ..schema import Report
 from . import output
 from .output import plural
@@ -62,21 +63,19 @@ def command(
     """
     redactors, root = Redactors(), config.root()
     redactors.extra_values = _asked_values() if ask else _piped_values()
+    if not (ask or "-" in prefixes):
+        _refuse_ids(redactors.extra_values, root)
     folders = _chosen(root, [prefix for prefix in prefixes if prefix != "-"], selection)
+    if redactors.extra_values and not dry_run:
+        _remember(redactors.extra_values)
     reports = [] if dry_run else _take_over(folders)
     scrub = Rescrub(dry_run, withhold, redactors.extra_values)
     is_whole = not ({*prefixes} - {"-"} or selection.narrows)
     reports += _reports(scrub, folders, redactors, selection, is_whole)
-    if not dry_run:
-        caches.drop_archive_copies()
-        for folder in folders:
-            projects.forget_places(folder.name, redactors.extra_values)
     if as_json or jq is not None:
         output.print_json(reports, jq)
     else:
         _print(reports, len(folders), dry_run)
-    if redactors.extra_values and not dry_run:
-        program.warn("the values are not remembered: if they may come up again, add a rule to pii.json")
     if sessions.roots(root)[1:]:
         program.warn(f"pulled copies were left as they are: they are {_OWNERS}")
     if not folders:
@@ -112,6 +111,19 @@ def _checked(lines: list[bytes]) -> list[bytes]:
     return sorted({line.strip() for line in lines} - {b""})
 
 
+def _refuse_ids(values: list[bytes], root: str) -> None:
+    """Stops a shell loop over sessions from feeding the rest of its list to us, to be masked for good."""
+    if values and (found := sorted(sessions.everywhere(root).keys() & map(os.fsdecode, values))):
+        raise click.UsageError(
+            f"stdin holds the id of the session {found[0]}; add </dev/null, or to mask it all the same, the operand -"
+        )
+
+
+def _remember(values: list[bytes]) -> None:
+    if not traces.add_given([trace_of(value, KNOWN_RULE, state.key()) for value in values]):
+        program.warn(f"{dirs.contract(dirs.state())} cannot be written, so the values are not remembered")
+
+
 def _chosen(root: str, prefixes: list[str], selection: Selection) -> list[Folder]:
     known = sessions.names(root)
     own = [name for name in known if sessions.is_own(f"{root}/{name}")]
@@ -142,7 +154,7 @@ def _take_over(folders: list[Folder]) -> list[Change]:
 def _reports(
     scrub: Rescrub, folders: list[Folder], redactors: Redactors, selection: Selection, is_whole: bool
 ) -> Iterator[Change]:
-    made: dict[object, Redactor] = {}
+    made: dict[str, Redactor] = {}
     for folder in folders:
         try:
             folder.refresh()
@@ -151,12 +163,15 @@ def _reports(
         except (Refused, OSError) as error:
             selection.skip(folder.name, reason_of(error))
 
+    memory = redactors.memory()
+
     def redactor_for(record: Json) -> Redactor | None:
         name = str(record.get("session_id"))
         is_stray = is_whole and not (ids.is_valid(name) and os.path.lexists(f"{config.root()}/{name}"))
-        return made.get(name) or (redactors.get([])[0] if is_stray else None)
+        return made.get(name) or (redactors.get([])[0].remembering(memory) if is_stray else None)
 
     yield from scrub.shared(Folder(config.root(), ids.SHARED_FOLDER), redactor_for)
+    scrub.finish(made)
 
 
 def _print(reports: list[Change], sessions_read: int, dry_run: bool) -> None:

@@ -54,7 +54,7 @@ def command(
         output.print_json(reports, jq)
     else:
         _print_summary(reports, work, everything or bool(sessions))
-    return int(any(report["refused"] for report in reports))
+    return int(work.has_failed or any(report["refused"] for report in reports))
 
 
 def _named(prefixes: tuple[str, ...], work: sweep.Sweep) -> list[str]:

@@ -16,6 +16,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from ..redaction.memory import Memory
+
 USAGE = """\
 usage: redact [OPTION...] [FILE...]
 
@@ -45,11 +47,12 @@ def main(arguments: list[str]) -> int:
     if "list-rules" in options:
         return _list_rules(redactors)
     lines.widen_pipe(1)
-    codes = {_run(operand, redactors, options) for operand in operands or ["-"]}
+    memory = redactors.memory()
+    codes = {_run(operand, redactors, memory, options) for operand in operands or ["-"]}
     return 1 if 1 in codes else max(codes)
 
 
-def _run(operand: str, redactors: Redactors, options: dict[str, str]) -> int:
+def _run(operand: str, redactors: Redactors, memory: Memory, options: dict[str, str]) -> int:
     try:
         descriptor = 0 if operand == "-" else os.open(operand, os.O_RDONLY)
     except OSError as error:
@@ -71,7 +74,7 @@ def _run(operand: str, redactors: Redactors, options: dict[str, str]) -> int:
         if encoding.is_packed(first):
             raise Refused("is compressed or packed, and cannot be scanned; unpack it first")
         del first
-        redactor = redactors.get(_working_directory())[0]
+        redactor = redactors.get(_working_directory())[0].remembering(memory)
         return _check(blocks, redactor, label) if "check" in options else _mask(blocks, redactor)
     except IsADirectoryError:
         program.warn(f"{label}: is a directory")

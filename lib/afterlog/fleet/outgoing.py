@@ -70,7 +70,7 @@ class Outgoing:
         report: Report,
     ) -> None:
         """Adds the shared ledgers. A session with a finding keeps the lines that the remote has; others' go on."""
-        root, scan = config.root(), redactors.get([], live=False)[0]
+        root = config.root()
         folder = Folder(root, ids.SHARED_FOLDER)
         ours = Ledgers.of(folder)
         for name, lines in ours.lines.items():
@@ -80,9 +80,8 @@ class Outgoing:
             if new and folder.is_foreign(name):
                 report.faults.append(fault(name, "something else has written to it; run: afterlog sweep"))
                 own = new = []
-            for position, rule in scan.check(line for _, line in new):
-                number, line = new[position - 1]
-                held.add(shared_ledgers.session_of(line))
+            for number, session, rule in _shared_findings(new, redactors):
+                held.add(session)
                 report.faults.append(fault(name, f"holds a secret: {rule}; run: afterlog rescrub", number, rule))
             ours.lines[name] = [line for _, line in own if not held or shared_ledgers.session_of(line) not in held]
         if report.faults and ours.cleaned_at > there.cleaned_at:  # a rescrub's lines win only once, so all go together
@@ -114,6 +113,21 @@ def _copying(content: Iterable[bytes], path: str) -> Iterator[bytes]:
         for chunk in content:
             file.write(chunk)
             yield chunk
+
+
+def _shared_findings(lines: list[tuple[int, bytes]], redactors: Redactors) -> list[tuple[int, str, str]]:
+    """Scans numbered lines, each under its own session's rules. Gives each finding's line, session and rule."""
+    by_session: dict[str, list[tuple[int, bytes]]] = {}
+    for number, line in lines:
+        by_session.setdefault(shared_ledgers.session_of(line), []).append((number, line))
+    found = []
+    for session, own in by_session.items():
+        try:
+            redactor = governing(Folder(config.root(), session), redactors)
+        except Refused:  # the session itself is refused for that
+            redactor = redactors.get([], live=False)[0].remembering(redactors.memory(session))
+        found += [(own[place - 1][0], session, rule) for place, rule in redactor.check(line for _, line in own)]
+    return sorted(found)
 
 
 def _is_own_line(root: str, line: bytes) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, TypedDict
 
-from .. import agents, state
+from .. import agents, caches, state, traces
 from ..agents.placeholder import placeholder
 from ..archive import layout, manifest
 from ..archive.books import Books
@@ -22,6 +22,7 @@ from ..base import clock, encoding, ids, jsonio
 from ..base.errors import Refused, reason_of
 from ..base.jsonio import Json
 from ..base.lines import stored_blocks
+from ..policy import projects
 from ..redaction.engine import Progress, Redactor, Survivor
 from ..schema import Facts, Outcome
 
@@ -41,30 +42,56 @@ class Rescrub:
         self._key = state.digest("")[:4]  # tells which digests this machine can check
         self._values = {self._key + state.digest(os.fsdecode(value)) for value in values}
 
+        self.applied: dict[str, int] = {}  # a session, and how many of its remembered values are now gone from it
+
     def _progress(self) -> Progress:
         progress = Progress(state.key())
         progress.withhold = placeholder if self._withholds else None
         return progress
 
     def session(self, folder: Folder, redactor: Redactor) -> Iterator[Change]:
-        has_changed = False
+        """Cleans one session. A value that is found in one of its files is masked in all."""
+        memory = redactor.memory
+        assert memory is not None
+        remembered = len(traces.found_in(folder.name))
+        changes = self._survey(folder, redactor)
+        if memory.learned:  # the files before the one that held them were judged too soon
+            changes = self._survey(folder, redactor)
+        if self._is_dry:
+            yield from changes.values()
+            return
+        if memory.learned:
+            traces.add_found(folder.name, memory.learned)
+        with suppress(_Forgotten):
+            for name, change in changes.items():
+                yield change if change["fault"] else self._carry_out(change, folder, name, redactor)
+            with _editing(folder) as edit:
+                self._describe(edit, redactor, any(not change["fault"] for change in changes.values()))
+            if remembered and not any(change["fault"] for change in changes.values()):
+                self.applied[folder.name] = remembered
+
+    def _survey(self, folder: Folder, redactor: Redactor) -> dict[str, Change]:
+        """Finds the files that would change, or cannot."""
+        changes = {}
         for name in folder.names():
             change = Change(session_id=folder.name, file=redactor.redact_text(name), redactions=0, fault=None)
             try:
                 progress = self._progress()
                 if _would_change(folder, name, redactor, progress) or _new_name(name, redactor) != name:
-                    if not self._is_dry:
-                        with _editing(folder) as edit:
-                            self._replace(edit, name, redactor)
-                    has_changed = True
-                    yield change | {"redactions": sum(progress.counts.values())}
-            except _Forgotten:
-                return
+                    changes[name] = change | {"redactions": sum(progress.counts.values())}
             except (Refused, OSError) as error:
-                yield change | {"fault": redactor.redact_text(reason_of(error))}
-        if not self._is_dry:
-            with suppress(_Forgotten), _editing(folder) as edit:
-                self._describe(edit, redactor, has_changed)
+                changes[name] = change | {"fault": redactor.redact_text(reason_of(error))}
+        return changes
+
+    def _carry_out(self, change: Change, folder: Folder, name: str, redactor: Redactor) -> Change:
+        try:
+            with _editing(folder) as edit:
+                self._replace(edit, name, redactor)
+        except _Forgotten:
+            raise
+        except (Refused, OSError) as error:
+            change |= {"redactions": 0, "fault": redactor.redact_text(reason_of(error))}
+        return change
 
     def _replace(self, edit: SessionEdit, name: str, redactor: Redactor) -> None:
         books, files, progress, segments = edit.books, edit.manifest["files"], self._progress(), Segments()
@@ -79,8 +106,7 @@ class Rescrub:
         if not layout.is_from_events(name):
             outcome: Outcome = {"withheld": progress.withheld}
             if name != layout.RESPONSES:  # the replies repeat the transcript, where they are counted
-                findings: list[Any] = progress.findings()
-                outcome |= {"redactions": progress.counts, "findings": findings}
+                outcome |= {"redactions": progress.counts, "findings": progress.findings()}
             files[new_name] = manifest.entry(segments, files.pop(name, None), outcome)
         books.record["sizes"].pop(name, None)
         _note_cleaning(edit.manifest)
@@ -127,6 +153,16 @@ class Rescrub:
                         books.rewrite(name, scrubbed)
                         books.record["cleaned"] = {"at": clock.after(books.record.get("cleaned", {}).get("at"))}
                         books.commit()
+
+    def finish(self, redactors: dict[str, Redactor]) -> None:
+        """Cleans what lies outside the archive, once these sessions and their shared lines are done."""
+        if self._is_dry:
+            return
+        caches.drop_archive_copies()
+        for session, redactor in redactors.items():
+            projects.forget_places(session, redactor.is_clean)
+        for session, count in self.applied.items():
+            traces.mark_applied(session, count)
 
 
 def dismiss_reminder(folder: Folder) -> None:

@@ -10,7 +10,7 @@ from ..redaction.engine import Redactor
 
 
 def governing(folder: Folder, redactors: Redactors, also: str = "") -> Redactor:
-    """Gives the user's rules, with those of every project that the session is known to have been in.
+    """Gives the user's rules, those of every project that the session has been in, and the values found in it.
 
     also: the directory that it is going to, if it is being restored.
     """
@@ -18,4 +18,5 @@ def governing(folder: Folder, redactors: Redactors, also: str = "") -> Redactor:
     if not folder.owner:  # another host's paths mean nothing here
         manifest = folder.manifest()
         directories += [dirs.expand(manifest and manifest["cwd"] or ""), *projects.remembered_directories(folder.name)]
-    return redactors.get(list(dict.fromkeys(filter(None, directories))), live=False)[0]
+    redactor, _ = redactors.get(list(dict.fromkeys(filter(None, directories))), live=False)
+    return redactor.remembering(redactors.memory(folder.name))

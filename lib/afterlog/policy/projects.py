@@ -38,14 +38,10 @@ def remember(session: str, places: Places, is_clean: Callable[[str], bool]) -> N
         notes.PLACES.put(session, note)
 
 
-def forget_places(session: str, values: list[bytes]) -> None:
-    """Drops the remembered paths that hold any of the values."""
-    if values and (note := notes.PLACES.get(session)):
-        remember(
-            session,
-            {"directories": note["directories"], "transcript": note["transcript"]},
-            lambda place: not any(value in os.fsencode(place) for value in values),
-        )
+def forget_places(session: str, is_clean: Callable[[str], bool]) -> None:
+    """Drops the remembered paths that have turned out to hold a secret."""
+    if note := notes.PLACES.get(session):
+        remember(session, {"directories": note["directories"], "transcript": note["transcript"]}, is_clean)
 
 
 def _exclusion(directories: list[str]) -> str:

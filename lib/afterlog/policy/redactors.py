@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 
-from .. import config, notes
+from .. import config, notes, state, traces
 from ..base import dirs, git
 from ..base.errors import Refused
 from ..base.files import Missing, read_text
 from ..redaction.engine import Redactor
+from ..redaction.memory import Memory
 from ..redaction.policy import OPTIONAL_PATTERNS, Pattern, Policy, Value, secret_values
 from . import pii
 from .rulecache import Rules
@@ -43,6 +44,15 @@ class Redactors:
             policy = self.policy([] if self._no_context else directories, live, missing)
             self._made[identity] = self._redactor(policy), missing
         return self._made[identity]
+
+    def memory(self, session: str = "") -> Memory:
+        """Recalls the values that the user has given, and those that were found in this session."""
+        known = [] if self._no_context else traces.given()
+        if session:
+            known += traces.found_in(session)
+        # With nothing to recall or to keep, a filter has no reason to make the state folder.
+        key = state.key() if known or session else b""
+        return Memory(key, self.rules.triggers.literals, known, spared=session.encode())
 
     def fallback(self, with_home: bool = True) -> Redactor:
         """Gives the built-in rules alone, which no broken file can hold up."""

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from hashlib import blake2b
-
 from ..base.errors import Refused
-from ..base.jsonio import Json
 from ..base.lines import count_lines
 from .catalog import Catalog
 from .lookahead import with_candidates
+from .memory import Memory, fingerprint
 from .policy import Policy
 from .scanner import Scanner
-from .spans import HOME_RULE, Span, splice
+from .spans import HOME_RULE, KNOWN, KNOWN_RULE, USER, Span, splice
 from .triggers import Hits, Triggers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
+
+    from ..base.findings import Finding
 
 
 MAX_ROUNDS = 6
@@ -49,18 +49,17 @@ class Progress:
         if not span.value:
             return
         self.counts[span.rule] = self.counts.get(span.rule, 0) + 1
-        # Keyed, or a reader could test guesses at a password.
-        identity = span.rule, blake2b(span.value, key=self._key, digest_size=8).hexdigest()
+        identity = span.rule, fingerprint(span.value, self._key)
         if seen := self._sightings.get(identity):
             seen[0] += 1
             seen[2] = line
         elif len(self._sightings) < MAX_FINGERPRINTS:
             self._sightings[identity] = [1, line, line]
 
-    def findings(self) -> list[Json]:
+    def findings(self) -> list[Finding]:
         return [
-            {"rule": rule, "fingerprint": fingerprint, "count": count, "first_line": first, "last_line": last}
-            for (rule, fingerprint), (count, first, last) in self._sightings.items()
+            {"rule": rule, "fingerprint": digest, "count": count, "first_line": first, "last_line": last}
+            for (rule, digest), (count, first, last) in self._sightings.items()
         ]
 
 
@@ -85,10 +84,22 @@ class Redactor:
         self._scanner = Scanner(catalog, triggers, policy)
         self._mask_home = self._scanner.home.mask
         self._sieve = self._scanner.sieve
+        self.memory: Memory | None = None
+
+    def remembering(self, memory: Memory) -> Redactor:
+        """Gives one with the same rules that also masks the memory's values, and adds to it those that it finds."""
+        twin = object.__new__(Redactor)
+        vars(twin).update(vars(self), memory=memory)
+        return twin
+
+    def _learned(self) -> int:
+        return len(self.memory.learned) if self.memory else 0
 
     def redact(self, block: bytes, progress: Progress, triggered: set[int] | None = None) -> bytes:
         """block is whole lines; only a file's last line may lack its newline. triggered comes from a lookahead."""
-        pieces, done = [], 0
+        self._sieve.memory = self.memory
+        pieces: list[bytes] = []
+        done, learned = 0, self._learned()
         starts = self._sieve.lines(block, triggered if isinstance(triggered, Hits) else self._triggers.lines(block))
         if isinstance(progress, _Report):
             starts |= {block.rfind(b"\n", 0, span.start) + 1 for span in self._scanner.home.find(block)}
@@ -96,8 +107,11 @@ class Redactor:
             while done < len(block) and done <= start:
                 if done < start and not progress.carry:
                     plain = block[done:start]
-                    pieces.append(self._mask_home(plain))
-                    progress.lines += count_lines(plain)
+                    if self._learned() > learned:  # these lines were passed over before those values were known
+                        pieces.append(self._redact_after(pieces, plain, progress))
+                    else:
+                        pieces.append(self._mask_home(plain))
+                        progress.lines += count_lines(plain)
                     done = start
                     continue
                 end = block.find(b"\n", done)
@@ -110,6 +124,13 @@ class Redactor:
                     raise
                 done = end + 1
         return b"".join(pieces)
+
+    def _redact_after(self, pieces: list[bytes], block: bytes, progress: Progress) -> bytes:
+        try:
+            return self.redact(block, progress)
+        except Survivor as survivor:
+            survivor.output = b"".join([*pieces, survivor.output])
+            raise
 
     def redact_all(self, blocks: Iterable[bytes], progress: Progress) -> Iterator[bytes]:
         for block, triggered in with_candidates(blocks, self._triggers):
@@ -156,4 +177,16 @@ class Redactor:
                 raise Survivor(self._scanner.refusing[0], line)
             line = splice(line, spans)
             found += spans
+            if self.memory is not None:
+                self._learn(spans, self.memory)  # the next round masks them in the rest of the line
         raise Survivor(found[-1].rule, line)
+
+    def _learn(self, spans: list[Span], memory: Memory) -> None:
+        for span in spans:
+            is_secret = span.rank != USER and (span.rank != KNOWN or span.rule == KNOWN_RULE)
+            if is_secret and memory.wants(span.value) and not (span.rank < 0 and self._is_found_alone(span.value)):
+                memory.learn(span.value, span.rule)
+
+    def _is_found_alone(self, value: bytes) -> bool:
+        """Knows a token that its format gives away wherever it stands."""
+        return any((span.start, span.end) == (0, len(value)) for span in self._scanner.scan(value, "")[0])

@@ -142,7 +142,7 @@ class Scanner:
         if place.name.lower().endswith(b"tokens"):
             return []
         found = [span for pattern in self.sieve.patterns_for(number) for span in pattern.find(number)]
-        found += [span for value in self._policy.values for span in value.find(number)]
+        found += self._find_values(number)
         if formats.needs_name(place.name):
             found += self._scan_beside(place.name, number)
         if len(number) >= 6 and number.isdigit() and names.kind_of(place.name) == names.PASSWORD:
@@ -165,8 +165,7 @@ class Scanner:
         carry = join(carried.key, carried.rows)
         if triggered & self._catalog.base64 and not self._in_base64:
             spans += self._scan_base64(opaque)
-        for value in self._policy.values:
-            spans += value.find(opaque)
+        spans += self._find_values(opaque)
         spans = self._kept(spans) + self.home.find(text)
         for pattern in self.sieve.patterns_for(text):
             found = self._kept([span for span in pattern.find(text) if not _is_within(span, markers)])
@@ -174,6 +173,10 @@ class Scanner:
                 self.refusing.append(pattern.id)
             spans += found
         return spans, carry
+
+    def _find_values(self, text: bytes) -> list[Span]:
+        found = [span for value in self._policy.values for span in value.find(text)]
+        return found + self.sieve.memory.find(text) if self.sieve.memory else found
 
     def _read(
         self, opaque: bytes, cued: dict[str, list[str]], states: str, across_rows_only: bool = False

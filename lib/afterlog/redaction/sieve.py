@@ -14,6 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+    from .memory import Memory
     from .unions import Unions
 
 _SHORTEST_FINDING = 8  # as in pwd=1234
@@ -27,6 +28,7 @@ class Sieve:
         # A name such as Max is in many a word, where it does not count.
         words = {value.needle for value in policy.values if value.whole_word and value.needle == value.value}
         self._words = words - {value.needle for value in policy.values if not value.whole_word}
+        self.memory: Memory | None = None  # that of the text in hand
         self._patterns: Unions | None = None
         if policy.patterns:
             from .unions import Unions
@@ -40,6 +42,8 @@ class Sieve:
     def lines(self, block: bytes, hits: Hits) -> set[int]:
         """The offset of each line that may hold more to mask than the home in plain sight."""
         picked = hits | self._patterns.lines(block) if self._patterns else set(hits)
+        if self.memory:
+            picked |= self.memory.lines(block)
         if starts := sorted(self._needles.lines(block) - picked):
             text = _joined(block, starts)
             text = text if self._values_hold_home else self._home.mask(text)  # the user's name may be the home's
@@ -76,6 +80,8 @@ class Sieve:
 
     def _with_policy(self, text: bytes) -> set[int]:
         found = self._with_values(text) if self._needles.needles else set()
+        if self.memory:
+            found |= self.memory.lines(text)
         return found | self._patterns.lines(text) if self._patterns else found
 
     def _with_values(self, text: bytes) -> set[int]:

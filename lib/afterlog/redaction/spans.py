@@ -5,7 +5,7 @@ from __future__ import annotations
 # Where findings overlap, the lowest rank names the marker. Prefixed formats rank below zero.
 USER, KNOWN, CONTEXT, ASSIGNMENT, HOME = range(5)
 
-HOME_RULE = "home-path"
+HOME_RULE, KNOWN_RULE = "home-path", "known-value"
 MARKER_START = b"[REDACTED:"
 
 

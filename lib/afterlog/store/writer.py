@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from itertools import chain
 
-from .. import agents
+from .. import agents, traces
 from ..agents.records import merge_facts
 from ..archive import compare, layout, manifest, succession
 from ..archive.books import copy_of
@@ -36,6 +36,12 @@ def adopt(books: Books, item: Item) -> bool:
     books.put(item.name, item.data, item.data.size)
     books.transaction.remove(layout.cursor_name(item.name))
     return True
+
+
+def _unremembered(rescrubbed: list[str]) -> list[str]:
+    """Picks the values that redact cannot know: they were given on another machine, or to an earlier release."""
+    remembered = tuple(trace["fingerprint"] for trace in traces.given()) if rescrubbed else ()
+    return [digest for digest in rescrubbed if not digest.endswith(remembered)]
 
 
 class CopyWriter:
@@ -167,7 +173,7 @@ class CopyWriter:
         if not succession.may_replace(item.name, old, item.data, overlap):
             self._keep_version(item.name, old, earlier)
             earlier = None
-        if not overlap.has_all_old and (values := self._manifest.get("rescrubbed_values")):
+        if not overlap.has_all_old and (values := _unremembered(self._manifest.get("rescrubbed_values", []))):
             self._manifest["rescrub_due"] = values  # one that only the user knows may be in the new lines
         self._put(item.name, self._successor(old, item.data, overlap), earlier, item.outcome)
         return True

@@ -1,0 +1,106 @@
+"""A value that is found once is masked in the lines that follow, and can be found again by its trace alone."""
+
+import base64
+import json
+import urllib.parse
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from afterlog.redaction.engine import Progress
+from afterlog.redaction.memory import MAX_LEARNED, Memory, may_spread, trace_of
+from redacting import dotted, fake, has_hyperscan, record, redactor, triggers
+
+KEY = b"k" * 32
+VALUE = fake("{lower:6}{digits:6}")
+ENGINES = ["re2", "hyperscan"] if has_hyperscan() else ["re2"]
+SPELLINGS = {
+    "plain": lambda value: f"it is {value} now\n",
+    "glued": lambda value: f"mysql -x{value} db\n",
+    "in JSON": lambda value: record(f"one\n{value}\ntwo"),
+    "in JSON in JSON": lambda value: record(json.dumps({"said": f"try {value}"})),
+    "in colour": lambda value: record(f"{value[:5]}\x1b[1m{value[5:]}"),
+    "in a URL": lambda value: f"GET /?q={urllib.parse.quote(value, safe='')} 200\n",
+    "under base64": lambda value: base64.b64encode(f"the word for today is {value} again".encode()).decode() + "\n",
+}
+AWKWARD = [VALUE, fake("{alnum:5}&<{alnum:6}"), fake('{alnum:4}"{alnum:9}\\{alnum:3}'), fake("é{alnum:9}ж")]
+
+
+def remembering(known=(), engine=ENGINES[-1], spared=b"", **policy):
+    traces = [trace_of(value.encode(), "password", KEY) for value in known]
+    return redactor(engine, **policy).remembering(Memory(KEY, triggers(engine).literals, traces, spared))
+
+
+def masked(text, using=None):
+    return dotted((using or remembering()).redact(text.encode(), Progress()).decode())
+
+
+def test_it_applies_to_the_whole_line_and_to_later_ones():
+    text = f"first {VALUE}\n{VALUE} is set by DB_PASSWORD={VALUE}\nplain\nthen {VALUE}.\n"
+    assert masked(text) == f"first {VALUE}\n• is set by DB_PASSWORD=•\nplain\nthen •.\n"
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("spelling", SPELLINGS)
+@pytest.mark.parametrize("value", AWKWARD, ids=["plain", "markup", "escapes", "accents"])
+@pytest.mark.parametrize("by", ["its trace", "itself"])
+def test_it_is_found_in_any_spelling(value, spelling, engine, by):
+    using = remembering([value] if by == "its trace" else [], engine)
+    if by == "itself":
+        using.memory.learn(value.encode(), "password")
+    text = SPELLINGS[spelling](value)
+    expected = "•\n" if spelling == "under base64" else SPELLINGS[spelling]("QQQQQQQQ")
+    assert masked(text, using) == expected.replace("QQQQQ\\u001b[1mQQQ", "•").replace("QQQQQQQQ", "•")
+
+
+def test_a_trace_holds_nothing_of_the_value_and_matches_no_neighbour():
+    trace = trace_of(VALUE.encode(), "password", KEY)
+    assert not any(VALUE[start : start + 4] in json.dumps(trace) for start in range(6))
+    near = f"{VALUE[:-1]}x and x{VALUE[1:]}\n"
+    assert masked(near, remembering([VALUE])) == near
+
+
+@pytest.mark.parametrize(
+    "value",
+    ["postgres", "Development", "hunter2", "12345678", "my_secret_value_from_the_vault", "getPasswordFromStorage"],
+)
+def test_short_values_words_and_names_do_not_spread(value):
+    assert not may_spread(value.encode())
+    assert masked(f'password = "{value}"\nsee {value}\n').endswith(f"\nsee {value}\n")
+
+
+def test_a_passphrase_spreads():
+    phrase = "-".join(["copper", "violin", "morning", "harbour"])
+    assert masked(f'password = "{phrase}"\nsee {phrase}\n') == 'password = "•"\nsee •\n'
+
+
+def test_a_token_that_shows_its_format_needs_no_trace():
+    using = remembering()
+    assert masked(fake("ghp_{alnum:36}") + "\n", using) == "•\n"
+    assert using.memory.learned == []
+
+
+def test_an_allowed_value_and_the_sessions_id_are_left():
+    assert masked(f"see {VALUE}\n", remembering([VALUE], allowed={VALUE.encode()})) == f"see {VALUE}\n"
+    text = f"DB_PASSWORD={VALUE}\nsession {VALUE}\n"
+    assert masked(text, remembering(spared=VALUE.encode())) == f"DB_PASSWORD=•\nsession {VALUE}\n"
+
+
+def test_past_the_limit_values_are_still_masked_where_they_are_found():
+    values = [fake("{lower:5}{digits:3}{upper:4}", seed) for seed in range(MAX_LEARNED + 20)]
+    using = remembering()
+    result = masked("".join(f"DB_PASSWORD={value}\n" for value in values) + f"{values[0]} {values[4000]}\n", using)
+    assert result == "DB_PASSWORD=•\n" * len(values) + "• •\n"
+    assert len(using.memory.learned) == MAX_LEARNED
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.lists(st.tuples(st.sampled_from(["DB_PASSWORD={}", "see {}", "nothing"]), st.integers(0, 2), st.booleans())))
+def test_the_result_does_not_depend_on_where_blocks_are_cut(rows):
+    lines = [form.format(fake("{lower:6}{digits:6}", seed)) + "\n" for form, seed, _ in rows]
+    blocks = "".join(line + ("\0" if is_cut else "") for line, (*_, is_cut) in zip(lines, rows, strict=True))
+    using, progress = remembering(), Progress()
+    in_blocks = b"".join(using.redact(block.encode(), progress) for block in blocks.split("\0"))
+    assert dotted(in_blocks.decode()) == masked("".join(lines))
+    assert progress.lines == len(lines)
