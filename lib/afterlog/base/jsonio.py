@@ -13,7 +13,7 @@ Json = dict[str, "Any"]
 
 class _Settings:
     strict = True
-    object_hook = object_pairs_hook = None
+    object_hook = object_pairs_hook = array_hook = None
     parse_float = parse_constant = float
     parse_int = int
 
