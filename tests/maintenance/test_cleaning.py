@@ -1,7 +1,7 @@
 """afterlog rescrub and afterlog forget."""
 
-import shutil
 import json
+import shutil
 import signal
 
 import pytest
