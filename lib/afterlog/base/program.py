@@ -26,7 +26,13 @@ def leave_caller() -> None:
 
 def printable(text: str) -> str:
     """Puts text on one line, and escapes all that a terminal would obey."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    return text if text.isprintable() else "".join(ascii(c)[1:-1] if _is_obeyed(c) else c for c in text)
+
+
+def _is_obeyed(c: str) -> bool:
+    """Knows control characters, line separators, the codes that reorder text, and bytes that were not UTF-8."""
+    is_reordering = "\u2028" <= c <= "\u202e" or "\u2066" <= c <= "\u2069"
+    return c < " " or "\x7f" <= c <= "\x9f" or is_reordering or "\ud800" <= c <= "\udfff"
 
 
 def warn(message: str) -> None:
