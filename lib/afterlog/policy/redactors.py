@@ -7,19 +7,15 @@ import os
 from .. import config, notes, state, traces
 from ..base import dirs, git
 from ..base.errors import Refused
-from ..base.files import Missing, read_text
 from ..redaction.engine import Redactor
 from ..redaction.memory import Memory
 from ..redaction.policy import OPTIONAL_PATTERNS, Pattern, Policy, Value, secret_values
-from . import pii
+from . import env_files, pii
 from .rulecache import Rules
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
-
-_MAX_ENV_BYTES = 1 << 20
-_NOT_REAL = ("example", "sample", "template", "dist", "tpl")
+    from collections.abc import Iterable, Sequence
 
 
 class Redactors:
@@ -82,7 +78,10 @@ class Redactors:
             missing.append("work tree")
 
         if not self._no_context:
-            variables = [*os.environb.items(), *(pair for folder in folders for pair in _env_files(folder, missing))]
+            variables = [
+                *os.environb.items(),
+                *(pair for folder in folders for pair in env_files.variables(folder, missing)),
+            ]
             policy.values += map(Value, _secrets_among(variables))
         policy.values += map(Value, self.extra_values)
         if not self._secrets_only:
@@ -132,28 +131,3 @@ def _apply_project_rules(top: str, live: bool, policy: Policy) -> None:
 
 def _secrets_among(variables: Iterable[tuple[bytes, bytes]]) -> list[bytes]:
     return sorted({secret for name, value in variables for secret in secret_values(name, value)})
-
-
-def _env_files(folder: str, missing: list[str]) -> Iterator[tuple[bytes, bytes]]:
-    try:
-        names = [name for name in os.listdir(folder) if name.startswith(".env") or name.endswith(".env")]
-    except OSError:
-        return
-    for name in sorted(names):
-        path = os.path.join(folder, name)
-        if name.rpartition(".")[2] in _NOT_REAL or os.path.isdir(path):  # .env is also a name for a virtualenv
-            continue
-        try:
-            text = os.fsdecode(read_text(path, _MAX_ENV_BYTES))
-        except Missing:
-            continue
-        except Refused:
-            missing.append("a .env file")
-            continue
-        import io
-
-        from dotenv.parser import parse_stream
-
-        for entry in parse_stream(io.StringIO(text, newline=None)):
-            if entry.key and entry.value:
-                yield os.fsencode(entry.key), os.fsencode(entry.value)
