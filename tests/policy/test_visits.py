@@ -2,7 +2,7 @@
 
 import pytest
 
-from sandbox import write
+from sandbox import append, jsonl, tree, write
 
 OTHER = "0f0f0f0f-0d68-4bf4-80f2-be60d5f253c0"
 
@@ -30,3 +30,68 @@ def test_a_broken_line_of_an_env_file_costs_no_value(box, content):
     write(box.source(), box.line("user", f"denied with {value} there"))
     box.capture()
     box.assert_current()
+
+
+def visit(box, directory, text):
+    project, box.project = box.project, directory
+    line = box.line("user", text)
+    box.project = project
+    return line
+
+
+def repository(box, name):
+    return write(box.home / name / ".git/HEAD", "ref: refs/heads/main\n").parent.parent
+
+
+@pytest.mark.parametrize("by", ["a hook", "a sweep"])
+@pytest.mark.parametrize("where", ["a short line", "a long line", "a subagent"])
+def test_a_visit_to_an_excluded_folder_is_seen(box, by, where):
+    private = repository(box, 'cli"ent')
+    box.env["AFTERLOG_EXCLUDE"] = str(private)
+    write(box.source(), box.turns())
+    box.capture()
+    visiting = visit(box, private / "src", "client matter " * (200_000 if where == "a long line" else 1))
+    if where == "a subagent":
+        write(box.side("subagents/agent-a1.jsonl"), visiting)
+    else:
+        append(box.source(), box.turns() + visiting + box.turns())
+    if by == "a hook":
+        assert "AFTERLOG_EXCLUDE" in box.hook()
+    box.afterlog("sweep", "--all")
+    assert not any(b"client matter" in content for content in tree(box.root).values())
+
+
+@pytest.mark.parametrize(
+    "setting",
+    ["~/a,~/client", "~/a; ~/client", "~/a ~/client", "~/a: ~/client", "${HOME}/client", "~/cli*", "~/client,"],
+)
+def test_a_mistyped_exclusion_holds_and_is_reported(box, setting):
+    box.project = repository(box, "client")
+    box.env["AFTERLOG_EXCLUDE"] = setting
+    write(box.source(), box.turns())
+    box.wire()
+    assert "AFTERLOG_EXCLUDE" in box.hook()
+    assert not box.path().exists()
+    assert "is no directory" in box.afterlog("status", code=1)
+
+
+def test_an_exclusion_holds_for_the_other_spelling_of_an_accent(box):
+    box.project = box.home / "cafe\u0301"
+    write(box.source(), box.turns())
+    assert "AFTERLOG_EXCLUDE" in box.hook(env={"AFTERLOG_EXCLUDE": "~/caf\u00e9"})
+
+
+@pytest.mark.parametrize("by", ["a hook", "a sweep"])
+def test_the_rules_of_every_project_visited_govern_capture_and_verify(box, by):
+    other = repository(box, "other")
+    rules = write(other / ".afterlog/pii.json", jsonl({"patterns": {"acme": {"regex": "ACME-[0-9]{6}"}}}))
+    write(box.source(), box.turns() + visit(box, other, "ACME-123456 and TKT-12345") + box.turns())
+    if by == "a hook":
+        box.capture()
+    else:
+        box.afterlog("sweep", "--all")
+    assert b"[REDACTED:acme] and TKT-12345" in box.copy()
+    write(rules, jsonl({"patterns": {"ticket": {"regex": "TKT-[0-9]{5}"}}}))
+    assert "holds a secret: ticket" in box.afterlog("verify", code=1)
+    box.afterlog("rescrub")
+    assert b"TKT-" not in box.copy()

@@ -52,9 +52,6 @@ class Records:
         """
         raise NotImplementedError
 
-    def cwd_of(self, record: Json) -> object:
-        return record.get("cwd")
-
     def messages(self, record: Json) -> Iterator[Message]:
         raise NotImplementedError
 

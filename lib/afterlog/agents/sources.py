@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import os
+
 from ..base import dirs, jsonio
 from ..base.files import Readable
+from ..base.lines import BLOCK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,8 +16,7 @@ if TYPE_CHECKING:
     from .agent import Agent
 
 
-_HEAD, _TAIL = 1 << 20, 1 << 18  # of a transcript, in which its directories are looked for
-_CWD_LINES = 8
+_LONGEST_PATH = 8192  # as JSON spells it
 
 
 class Status:
@@ -73,6 +75,8 @@ class SideFile:
 class Sources:
     """The role that finds an agent's sessions."""
 
+    cwd_marks = [(b'"cwd":', b'"', b'"')]  # in a raw line: a sign, and what stands before and after the directory
+
     def __init__(self, agent: Agent) -> None:
         self.agent = agent
 
@@ -121,19 +125,46 @@ class Sources:
                 if status := source.status():
                     yield source, status
 
-    def directories_in(self, content: Readable, source_id: str = "") -> list[str]:
-        """Reads from a transcript where its session began, and where it last was."""
-        first = self._first_cwd(content.read(0, _HEAD).split(b"\n"))
-        last = self._first_cwd(content.read(max(0, content.size - _TAIL), _TAIL).split(b"\n")[::-1])
-        return [path for path in dict.fromkeys(map(dirs.expand, (first, last))) if path.startswith("/")]
-
-    def _first_cwd(self, lines: list[bytes]) -> str:
-        cwd_of = self.agent.records().cwd_of
-        for line in [line for line in lines if b"cwd" in line][:_CWD_LINES]:
-            if isinstance(cwd := cwd_of(jsonio.record(line) or {}), str) and "\0" not in cwd:
-                return cwd
-        return ""
+    def directories_in(self, content: Readable, source_id: str = "", start: int = 0) -> list[str]:
+        """Finds every directory that a transcript names from start on, in order, whatever the size of its lines."""
+        found = map(_decoded, _marked(content, start, self.cwd_marks))
+        return [path for path in dict.fromkeys(map(dirs.expand, found)) if path.startswith("/")]
 
     def retention_days(self) -> float | None:
         """Says how long the agent keeps a session. None is for ever."""
         return None
+
+
+def _marked(content: Readable, start: int, marks: list[tuple[bytes, bytes, bytes]]) -> list[bytes]:
+    """Finds the distinct texts that follow the signs. Nothing is parsed, as this is on the way of every byte."""
+    found: dict[bytes, None] = {}
+    for offset in range(start, content.size, BLOCK):
+        window = content.read(offset, BLOCK + _LONGEST_PATH)
+        for sign, before, after in marks:
+            at = window.find(sign)
+            while 0 <= at < BLOCK:
+                at += len(sign)
+                if window[at : at + 1] == b" ":
+                    at += 1
+                end = window.find(after, at + len(before), at + _LONGEST_PATH)
+                while end > 0 and _is_escaped(window, end):
+                    end = window.find(after, end + 1, at + _LONGEST_PATH)
+                if end > 0 and window.startswith(before, at):
+                    found[window[at + len(before) : end]] = None
+                at = window.find(sign, at)
+    return list(found)
+
+
+def _is_escaped(text: bytes, position: int) -> bool:
+    start = position
+    while text[start - 1] == 0x5C:
+        start -= 1
+    return (position - start) % 2 == 1
+
+
+def _decoded(raw: bytes) -> str:
+    try:
+        path = str(jsonio.loads(b'"%b"' % raw))
+        return "" if b"\0" in os.fsencode(path) else path
+    except ValueError:
+        return ""

@@ -31,6 +31,11 @@ def signature(status: os.stat_result) -> str:
     return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
+def identity(signature: str) -> str:
+    """Gives the part of a signature that stays the same while a file is written to."""
+    return signature.partition(":")[0]
+
+
 class Readable:
     """Bytes that can be read from any offset. This one is in memory."""
 

@@ -17,6 +17,7 @@ from ..base.program import printable
 from ..capture import backlog, sweep
 from ..history import panes
 from ..install import hooks
+from ..policy import exclusions
 from . import output
 from .output import local_time, plural
 
@@ -65,6 +66,8 @@ def _gather() -> Json:
     inspected = [(each.agent.name, *hooks.inspect(each)) for each in present if each]
     wiring = {name: ways for name, ways, _ in reversed(inspected)}  # the folder that the settings name comes first
     problems = [problem for *_, found in inspected for problem in found] + config.faults()
+    with suppress(Refused):  # a broken config.env is among those
+        problems += exclusions.faults()
     last_hook = log.last_run("hook")
     if not any(wiring.values()) and not last_hook:  # a plugin loaded with --plugin-dir shows only by running
         problems.append("capture is not wired into any agent; run: afterlog install")

@@ -9,6 +9,7 @@ import os
 
 from .. import config, jobs, notes
 from ..base import dirs, git
+from . import exclusions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from ..schema import Job, Places
 
 
-_MAX_REMEMBERED = 32
 _NO_REPOSITORY = "not captured: not in a git repository, and AFTERLOG_REQUIRE_REPO is set"
 _EXCLUDED = "not captured: its directory is listed in AFTERLOG_EXCLUDE"
 
@@ -44,42 +44,45 @@ def forget_places(session: str, is_clean: Callable[[str], bool]) -> None:
         remember(session, {"directories": note["directories"], "transcript": note["transcript"]}, is_clean)
 
 
-def _exclusion(directories: list[str]) -> str:
-    """Gives the entry of the setting that excludes any of them."""
-    excluded = config.EXCLUDE.get()
-    return next((e for e in excluded if any(dirs.below(directory, e) is not None for directory in directories)), "")
-
-
 class Project:
     """A job's directories and work tree, and the reason if it is not to be captured."""
 
-    def __init__(self, job: Job, from_transcript: Callable[[], list[str]]) -> None:
-        self.is_live = jobs.is_live(job)
+    def __init__(self, job: Job, recorded: list[str]) -> None:
+        """recorded: the directories that the session's transcripts name."""
+        self.is_live, is_hook = jobs.is_live(job), "payload" in job
         note, known = notes.VERDICTS.get(job["session"]), remembered_directories(job["session"])
         given = [directory for directory in (job.get("cwd"), job.get("project_dir")) if directory]
-        recorded = [] if "payload" in job else from_transcript()
-        # A file captured by hand belongs where it says it does, if that place exists here.
-        found = [*given, *known] if "payload" in job else [*known, *filter(os.path.isdir, recorded), *given, *recorded]
+        if is_hook:
+            found = [*given, *known, *recorded]
+        else:  # a file captured by hand belongs where it says it does, if that place exists here
+            found = [*known, *filter(os.path.isdir, recorded), *given, *recorded]
         self.directories = list(dict.fromkeys(found))
-        self.cwd = next(iter(found if "payload" in job else [*known, *recorded, *given]), None)
+        self.cwd = next(iter(found if is_hook else [*known, *recorded, *given]), None)
         self.top = git.work_tree(found[0]) if found else None
 
         self.skipped = ""
-        if exclusion := _exclusion([*self.directories, *filter(None, [dirs.expand(note.get("exclusion", ""))])]):
+        was_in_repository = not self.is_live and note.get("in_repository")
+        exclusion = exclusions.matching([*self.directories, *filter(None, [dirs.expand(note.get("exclusion", ""))])])
+        if exclusion:
             self.skipped = _EXCLUDED
-        elif config.REQUIRE_REPO.get() and not (self.top or (not self.is_live and note.get("in_repository"))):
+        elif config.REQUIRE_REPO.get() and not (self.top or was_in_repository):
             self.skipped = _NO_REPOSITORY
         elif not self.is_live and not given:
             self.skipped = note.get("skipped", "")
 
         self.places: Places = {}
-        if "payload" in job:
-            # The first directory stays as it is, for the manifest; of later ones the top is enough.
-            tops = [git.work_tree(directory) or directory for directory in given]
-            places = [dirs.contract(place) for place in dict.fromkeys([*(known or given[:1]), *tops])]
-            transcript = dirs.contract(job.get("transcript", ""))
-            self.places = {"directories": places[:_MAX_REMEMBERED], "transcript": transcript}
+        if is_hook:
+            self.places = _places(known or given[:1], [*given, *recorded], job.get("transcript", ""))
             in_repository = bool(self.top or note.get("in_repository"))
             current = {"in_repository": in_repository, "skipped": self.skipped, "exclusion": dirs.contract(exclusion)}
             if current != note:
                 notes.VERDICTS.put(job["session"], current, durable=bool(self.skipped))
+        elif len(visited := list(dict.fromkeys(recorded))) > 1:  # the manifest has only the first
+            self.places = _places(known or visited[:1], visited, remembered_transcript(job["session"]))
+
+
+def _places(kept: list[str], visited: list[str], transcript: str) -> Places:
+    """Picks the paths to remember: the first directory as it is, for the manifest, and the tops of the others."""
+    tops = [git.work_tree(directory) or directory for directory in dict.fromkeys(visited)]
+    directories = [dirs.contract(place) for place in dict.fromkeys([*kept, *tops])]
+    return {"directories": directories, "transcript": dirs.contract(transcript)}

@@ -7,7 +7,7 @@ from ..agents.placeholder import placeholder
 from ..archive.segments import Segments
 from ..base import encoding, jsonio
 from ..base.errors import Refused
-from ..base.files import TooLarge, capped
+from ..base.files import TooLarge, capped, identity
 from ..base.lines import LineTooLong, blocks, count_lines
 
 TYPE_CHECKING = False
@@ -38,7 +38,7 @@ class Growth:
         is_unchanged = bool(source.signature) and source.signature == last.get("signature")
         self.is_current = is_unchanged and (last["checked"] or not thorough)
         # Another inode is another file until all of it proves to be the same.
-        thorough = thorough or source.signature.partition(":")[0] != last.get("signature", "").partition(":")[0]
+        thorough = thorough or identity(source.signature) != identity(last.get("signature", ""))
         resumed = self._resume(last, thorough) if cursor and not self.is_current else None
         self.resumes = bool(resumed)
         self._segments = resumed or Segments(state.key())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from itertools import chain
 
 from .. import agents, config, jobs, state
@@ -11,8 +12,8 @@ from ..archive.cursor import token
 from ..archive.folder import Folder
 from ..base import clock, encoding, ids
 from ..base.errors import Refused
-from ..base.files import File, Missing, Readable, TooLarge, capped
-from ..base.lines import MAX_LINE, blocks
+from ..base.files import File, Missing, Readable, TooLarge, capped, identity
+from ..base.lines import BLOCK, MAX_LINE, blocks
 from ..policy.projects import Project
 from .growth import Growth, is_readable_by_lines
 from .steps import Copy, Refusal, Step, isolated
@@ -41,7 +42,8 @@ class Plan:
         self.agent = job["agent"] if "payload" in job else self._archived_agent()
         self._sources = agents.get(self.agent).sources()
         self.transcripts = [piped] if piped else self._find_transcripts()
-        self.project = None if tombstones.has(self.folder) else Project(job, self._recorded_directories)
+        self._side_files = self._find_side_files()
+        self.project = None if tombstones.has(self.folder) else Project(job, self._recorded_directories())
 
     @property
     def skipped(self) -> str:
@@ -62,11 +64,8 @@ class Plan:
         yield from isolated(self._transcript(newest, bool(rivals)), layout.TRANSCRIPT, newest.id)
         for rival in rivals:
             yield from isolated(self._rival(rival), layout.TRANSCRIPT, rival.id)
-        seen = set()
-        for side in chain.from_iterable(map(self._sources.side_files, self.transcripts)):
-            if side.relative not in seen:
-                seen.add(side.relative)
-                yield from self._side_file(side)
+        for side in self._side_files:
+            yield from self._side_file(side)
 
     def _archived_agent(self) -> str:
         return self.manifest["agent"] if self.manifest else manifest.agent_by_copy(self.folder, self._job["agent"])
@@ -81,19 +80,47 @@ class Plan:
         found = list(map(sources.at, job.get("transcripts", []))) or sources.of_event(job["session"], named)
         return sources.transcripts(found, named)
 
+    def _find_side_files(self) -> list[SideFile]:
+        """Of two with one name, takes that of the newer transcript."""
+        found: dict[str, SideFile] = {}
+        for side in chain.from_iterable(map(self._sources.side_files, self.transcripts)):
+            found.setdefault(side.relative, side)
+        return list(found.values())
+
     def _recorded_directories(self) -> list[str]:
-        try:
-            if self.transcripts:
-                with self._open(self.transcripts[0]) as content:
-                    return self._sources.directories_in(content, self.transcripts[0].id)
-            with self.folder.open(layout.TRANSCRIPT) as content:
-                return self._sources.directories_in(content)
-        except Refused:
-            return []
+        """Finds the directories that the session's transcripts name. An earlier turn's are remembered already."""
+        found: list[str] = []
+        for transcript in self.transcripts:
+            with suppress(Refused), self._open(transcript) as content:
+                if content.size <= self._limit + self._consumed(layout.TRANSCRIPT):  # else it is about to be refused
+                    start = 0 if jobs.is_thorough(self._job) else self._unchanged_part(layout.TRANSCRIPT, content)
+                    found += self._sources.directories_in(content, transcript.id, start)
+                else:
+                    found += self._sources.directories_in(Readable(content.read(0, BLOCK)), transcript.id)
+        for side in self._side_files:
+            name = layout.copy_name(self._sources.side_name(side.relative))
+            if layout.is_subagent(name) and not side.fault:
+                with suppress(Refused), side.source.open(self._limit) as content:
+                    if (start := self._unchanged_part(name, content)) < content.size <= start + self._limit:
+                        found += self._sources.directories_in(content, self.transcripts[0].id, start)
+        if not self.transcripts and "payload" not in self._job:
+            with suppress(Refused), self.folder.open(layout.TRANSCRIPT) as content:
+                found += self._sources.directories_in(content)
+        return found
+
+    def _unchanged_part(self, name: str, content: Readable) -> int:
+        """Says how much of a source an earlier pass has seen, going by its identity and its size alone."""
+        cursor = self.folder.cursor(name)
+        if not cursor or identity(cursor.source["signature"]) != identity(content.signature):
+            return 0
+        return cursor.source["consumed"] if cursor.source["consumed"] <= content.size else 0
+
+    def _consumed(self, name: str) -> int:
+        cursor = self.folder.cursor(name)
+        return cursor.source["consumed"] if cursor else 0
 
     def _open(self, transcript: Source) -> Readable:
-        cursor = self.folder.cursor(layout.TRANSCRIPT)
-        return transcript.open(self._limit + (cursor.source["consumed"] if cursor else 0), self._remedy)
+        return transcript.open(self._limit + self._consumed(layout.TRANSCRIPT), self._remedy)
 
     def _foreign_files(self) -> Iterator[Step]:
         """Has whatever another hook wrote into the folder go through redact."""

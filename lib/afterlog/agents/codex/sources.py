@@ -58,6 +58,8 @@ class _Continued(Source):
 
 
 class CodexSources(FileSources):
+    cwd_marks = [*FileSources.cwd_marks, (b"<cwd>", b"", b"</cwd>")]  # early rollouts have only the second
+
     def session_of(self, source_id: str) -> str | None:
         session = _ids(source_id)[0]
         return session if ids.is_valid(session) else None

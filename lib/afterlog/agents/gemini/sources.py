@@ -103,7 +103,7 @@ class GeminiSources(FileSources):
             for prefix, folder in side_folders(transcript.id, session).items():
                 yield from files_below(folder, bounds, prefix)
 
-    def directories_in(self, content: Readable, source_id: str = "") -> list[str]:
+    def directories_in(self, content: Readable, source_id: str = "", start: int = 0) -> list[str]:
         root = projects.find_root(self.agent.home(), os.path.dirname(os.path.dirname(source_id)), content)
         return [root] if root.startswith("/") and "\0" not in root else []
 

@@ -1,0 +1,57 @@
+"""Which directories AFTERLOG_EXCLUDE names."""
+
+from __future__ import annotations
+
+import os
+
+from .. import config
+from ..base import dirs
+
+
+def matching(directories: list[str]) -> str:
+    """Gives the excluded folder that holds any of these directories, under whatever spelling."""
+    for folder in (folder for entry in config.EXCLUDE.get() for folder in _readings(entry)):
+        if any(_lies_in(directory, folder) for directory in directories):
+            return folder
+    return ""
+
+
+def faults() -> list[str]:
+    """Names each entry that protects nothing, or not in the way that it was written."""
+    return [
+        f"{config.EXCLUDE.name}: {dirs.contract(entry)} is no directory; give full paths, with colons between them"
+        for entry in config.EXCLUDE.get()
+        if not os.path.isdir(entry)
+    ]
+
+
+def _readings(entry: str) -> list[str]:
+    """Gives all that an entry may have been meant to name. When in doubt, more is excluded."""
+    if os.path.isdir(entry):
+        return [entry]
+    import re
+    from glob import glob
+
+    # An entry has been made absolute, so a later path in it is one that begins after a wrong separator.
+    pieces = re.split(r"[,;\s]+(?=[/~$])|[,;\s]+$", re.sub(r"^.*?/(?=\s|\$)", "", entry))
+    paths = [dirs.absolute(os.path.expandvars(piece)) for piece in pieces if piece]
+    return [entry, *paths, *(found for path in paths for found in glob(path))]
+
+
+def _lies_in(directory: str, folder: str) -> bool:
+    if dirs.below(directory, folder) is not None:
+        return True
+    if not (directory + folder).isascii():
+        from unicodedata import normalize
+
+        if dirs.below(normalize("NFC", directory), normalize("NFC", folder)) is not None:
+            return True
+    # A file system that ignores case, or a second mount, gives one folder names that look unrelated.
+    while directory.strip("/"):
+        try:
+            if os.path.samefile(directory, folder):
+                return True
+        except OSError:
+            pass  # it is gone, but a folder above it may not be
+        directory = os.path.dirname(directory)
+    return False
