@@ -49,6 +49,19 @@ def failure(message: str) -> None:
     set_refusals(_NO_SESSION, [{"reason": message}])
 
 
+def lost_event(message: str) -> None:
+    """Records that an event was not stored. No later capture mends that, so it stands until the user clears it."""
+    write(message)
+    notes.LOST_EVENTS.update(
+        _NO_SESSION, lambda note: {"count": note.get("count", 0) + 1, "at": clock.stamp(), "reason": _tidy(message)}
+    )
+
+
+def lost_events() -> Json:
+    """Gives their count, and the time and the reason of the last."""
+    return notes.LOST_EVENTS.get(_NO_SESSION)
+
+
 def set_refusals(session: str, refusals: list[Refusal], shown: str = "") -> None:
     """Replaces a session's refusals: every pass tries all that it lacks."""
     if refusals:
@@ -78,6 +91,7 @@ def refusals() -> list[Json]:
 
 def clear_refusals() -> None:
     notes.REFUSALS.clear()
+    notes.LOST_EVENTS.clear()
 
 
 def note_success(by_hook: bool) -> None:

@@ -71,6 +71,7 @@ REFUSALS = Notes("refusals", by_session=True)  # what its last pass could not st
 WATCHERS = Notes("watchers", by_session=True)  # the worker that watches it for late lines
 FOUND_VALUES = Notes("values", by_session=True)  # traces of the secrets that were found in it
 GIVEN_VALUES = Notes("given")  # one note: traces of the values that the user gave to rescrub
+LOST_EVENTS = Notes("lost")  # one note: the events that were not stored, which nothing can make up for
 PROJECT_RULES = Notes("projects")  # by work tree: its last good pii.json
 RUNS = Notes("runs")  # when a hook and a sweep last worked
 SWEEPS = Notes("sweeps")  # by root and settings: the sessions that were whole at the last sweep

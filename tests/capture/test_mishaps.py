@@ -3,10 +3,11 @@
 import os
 import resource
 import subprocess
+import time
 
 import pytest
 
-from sandbox import CHECKOUT, SESSION, write
+from sandbox import CHECKOUT, SESSION, age, jsonl, records, write
 
 OTHER = "0f0f0f0f-0d68-4bf4-80f2-be60d5f253c0"
 
@@ -40,3 +41,58 @@ def test_any_script_is_shown_as_it_is_and_works_in_a_printed_command(box):
     assert f"see {name} \\u202eevil\\x1b[2J" in box.afterlog("show", SESSION)
     change_directory = box.afterlog("restore", SESSION).partition(" && ")[0]
     assert subprocess.check_output(["sh", "-c", f"{change_directory} && pwd"], text=True) == f"{project}\n"
+
+
+def test_a_writer_that_stalls_in_mid_payload_is_waited_for(box):
+    payload = box.payload("PostToolUse")
+    with box.start("hooks/capture", "--wait") as hook:
+        hook.stdin.write(payload[:40])
+        hook.stdin.flush()
+        time.sleep(2)
+        assert hook.communicate(payload[40:]) == (b"", b"")
+    assert len(records(box.copy("_claude_PostToolUse.jsonl"))) == 1
+
+
+def test_a_lost_event_stays_in_status_until_it_is_cleared(box):
+    box.wire()
+    assert "too large" in box.hook("PostToolUse", tool_response="word " * (13 << 20))
+    box.capture("PostToolUse", session=OTHER)
+    assert "1 event could not be recorded" in box.afterlog("status", code=1)
+    box.afterlog("status", "--clear")
+
+
+def test_status_sees_a_session_behind_a_newer_empty_file_as_a_sweep_does(box):
+    box.wire()
+    age(write(box.source(), box.turns()), 1)
+    write(box.source(slug="-other"), "")
+    assert [row["session_id"] for row in box.json("sweep", "--all", "--dry-run")] == [SESSION]
+    box.afterlog("status", code=1)
+    box.afterlog("sweep", "--all")
+    box.afterlog("status")
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to mount a small disk")
+def test_a_full_disk_is_noticed_and_forget_makes_room(box):
+    box.wire()
+    write(box.source(), box.bulk(2))
+    box.root.mkdir()
+    script = """
+        mount -t tmpfs -o size=8m,mode=700 none "$AFTERLOG_ROOT"
+        "$0" sweep --all && "$0" status || exit
+        cat /dev/zero >"$AFTERLOG_ROOT/.fill"
+        "$0" status && exit 1
+        "$0" forget --yes "$1" && "$0" sweep --all && "$0" status && ls "$AFTERLOG_ROOT"
+    """
+    box.wrapper = ["unshare", "--mount", "sh", "-c", script]
+    said = box.afterlog(SESSION)
+    assert "is on a full disk" in said
+    assert said.endswith("All is well.\ndata\n")
+
+
+def test_a_sweep_finishes_a_forget_that_was_cut_off(box):
+    write(box.source(), box.turns())
+    box.capture()
+    write(box.root / "data/tombstones" / SESSION, jsonl({"session_id": SESSION}))
+    box.afterlog("sweep")
+    assert not (box.root / SESSION).exists()
+    assert list((box.state / "places").glob("*.json")) == []

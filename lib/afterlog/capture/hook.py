@@ -100,7 +100,7 @@ def _run(job: Job, waits: bool = False, place: Place | None = None) -> None:
 
 
 def _time_out(*_: object) -> None:
-    log.failure(f"capture: a pipeline ran for {_MAX_SECONDS} s and was killed; is AFTERLOG_FILTER stuck?")
+    log.lost_event(f"capture: a pipeline ran for {_MAX_SECONDS} s and was killed; is AFTERLOG_FILTER stuck?")
     os.killpg(0, 9)
 
 

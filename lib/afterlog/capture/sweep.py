@@ -8,6 +8,7 @@ from hashlib import blake2b
 from .. import agents, config, jobs, log, notes, state
 from ..archive import layout, tombstones
 from ..base import clock, ids
+from ..base.errors import Refused, reason_of
 from ..base.files import signature
 from ..base.locks import Lock
 from ..policy import projects
@@ -128,10 +129,21 @@ class Sweep:
         finally:
             if due:
                 self._notes.put(self._name, self._marks)
+        if self._forgotten:
+            self._finish_forgetting(on_message)
         for message in late_values.in_sweep(self._only):
             on_message(message)
             self.has_failed = True
         log.note_success(by_hook=False)
+
+    def _finish_forgetting(self, on_message: Callable[[str], None]) -> None:
+        from ..maintenance import forget
+
+        try:
+            forget.finish(self.root, self._forgotten)
+        except (Refused, OSError) as error:
+            on_message(f"afterlog: a forgotten session could not be removed: {reason_of(error)}")
+            self.has_failed = True
 
     def _has_foreign_ledgers(self) -> bool:
         from ..archive.folder import Folder

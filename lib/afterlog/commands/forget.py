@@ -7,7 +7,7 @@ import sys
 
 import click
 
-from .. import agents, caches, config, notes
+from .. import agents, config
 from ..archive import sessions, tombstones
 from ..archive.folder import Folder
 from ..base import dirs
@@ -40,8 +40,6 @@ def command(prefixes: tuple[str, ...], yes: bool, as_json: bool, jq: str | None)
         output.confirm(f"Remove {output.plural(len(names), 'session')} from the archive for good?")
     for name in names:
         forget(root, name)
-        notes.forget(name)
-    caches.drop_archive_copies()
     reports = [{"session_id": name, "sources": sources.get(name, [])} for name in names]
     if as_json or jq is not None:
         output.print_json(reports, jq)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 from contextlib import suppress
 
 import click
@@ -23,6 +24,7 @@ from .output import local_time, plural
 
 _DAY = 86400
 _MAX_ROWS = 20
+_LEAST_FREE_BYTES = 1 << 20
 
 
 @click.command("status")
@@ -73,6 +75,10 @@ def _gather() -> Json:
         problems.append("capture is not wired into any agent; run: afterlog install")
     engine, rules = _check_redaction(problems)
     _check_folders(work.root, problems)
+    if lost := log.lost_events():
+        count = plural(lost["count"], "event")
+        last = f"the last at {local_time(lost['at'])} ({lost['reason']})"
+        problems.append(f"{count} could not be recorded, {last}; to forget this, run: afterlog status --clear")
 
     running = {session for agent in agents.every() for session in agent.processes().running_sessions()}
     archived, incomplete = set(work.archived()), []
@@ -138,6 +144,8 @@ def _check_folders(root: str, problems: list[str]) -> None:
             nearest = os.path.dirname(nearest)
         if not (os.path.isdir(nearest) and os.access(nearest, os.W_OK | os.X_OK)):
             problems.append(f"{dirs.contract(folder)} cannot be written")
+        elif shutil.disk_usage(nearest).free < _LEAST_FREE_BYTES:
+            problems.append(f"{dirs.contract(folder)} is on a full disk, so nothing is captured; make room")
 
 
 def _count_copies(root: str, problems: list[str]) -> int:

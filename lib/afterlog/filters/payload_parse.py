@@ -34,7 +34,15 @@ def main(arguments: list[str]) -> int:
     if not ids.is_valid(agent):
         raise Misuse(f"the agent's name {ids.RULE}")
     at = clock.stamp()
-    payload = payloads.read()
+    try:
+        payload = payloads.read()
+    except payloads.Lost as error:
+        if program.logs_failure:
+            from .. import log
+
+            log.lost_event(f"{program.name}: {error}")
+            program.logs_failure = False
+        raise
     job = _job(payload, agent, at)
     write_all(1, (_field(payload, options["field"]) if "field" in options else jsonio.dumps(job)) + b"\n")
     return 0

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import shutil
 
-from .. import config
+from .. import caches, config, notes
 from ..archive import layout, sessions, tombstones
 from ..archive.books import Books
 from ..archive.folder import Folder
@@ -15,13 +16,29 @@ from ..base import clock, dirs, ids, jsonio
 
 
 def forget(root: str, session: str) -> None:
-    """Removes a session, and the copies of it that were pulled from other hosts."""
+    """Removes a session, the copies of it that were pulled from other hosts, and all that is noted of it."""
     permissions, folder = Permissions(root), Folder(root, session)
+    marked = {} if tombstones.has(folder) else {session: (config.host(), dirs.user())}
     with Transaction(folder, permissions):
-        _bury(root, permissions, {session}, {session: (config.host(), dirs.user())})
+        try:
+            _bury(root, permissions, {session}, marked)
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            _empty(folder)  # to make room for the tombstone
+            _bury(root, permissions, {session}, marked)
+        for pulled in sessions.roots(root)[1:]:
+            drop(pulled, permissions, {session}, {})
+        notes.forget(session)
         _empty(folder)
-    for pulled in sessions.roots(root)[1:]:
-        drop(pulled, permissions, {session}, {})
+        caches.drop_archive_copies()
+
+
+def finish(root: str, forgotten: set[str]) -> None:
+    """Completes each removal that was cut off. A session's own folder goes last, and so shows that."""
+    for session in sorted(forgotten):
+        if os.path.isdir(path := f"{root}/{session}") and sessions.is_own(path):
+            forget(root, session)
 
 
 def drop(root: str, permissions: Permissions, names: set[str], marked: dict[str, tuple[str, str]]) -> None:
