@@ -1,5 +1,6 @@
 """Ordinary mishaps, under which the four promises must hold."""
 
+import json
 import os
 import resource
 import subprocess
@@ -7,7 +8,7 @@ import time
 
 import pytest
 
-from sandbox import CHECKOUT, SESSION, age, jsonl, records, write
+from sandbox import CHECKOUT, SESSION, age, jsonl, records, tree, write
 
 OTHER = "0f0f0f0f-0d68-4bf4-80f2-be60d5f253c0"
 
@@ -96,3 +97,17 @@ def test_a_sweep_finishes_a_forget_that_was_cut_off(box):
     box.afterlog("sweep")
     assert not (box.root / SESSION).exists()
     assert list((box.state / "places").glob("*.json")) == []
+
+
+def test_what_a_killed_restore_left_is_not_archived(box):
+    write(box.source(), box.turns())
+    write(box.side("tool-results/.afterlog-4242.tmp"), "half a file")
+    box.capture()
+    assert not any("afterlog-4242" in name for name in tree(box.root))
+
+
+def test_a_clock_that_was_set_back_leaves_no_stale_snapshot(box):
+    job = json.loads(box.run("bin/payload-parse", stdin=box.payload("UserPromptSubmit", prompt="old")).stdout)
+    box.run("hooks/capture", "--pipeline", stdin=jsonl(job | {"at": "2999-01-01T00:00:00.000Z"}))
+    box.capture("UserPromptSubmit", prompt="new")
+    assert json.loads(box.copy("last_claude_user_inputs.jsonl"))["prompt"] == "new"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import stat
 
+from ..base import atomic
 from ..base.files import File, Readable, signature
 from .sources import SideFile, Source, Sources, Status
 
@@ -118,6 +119,6 @@ def _mode(path: str) -> int:
 
 def _names(folder: str) -> list[str] | None:
     try:
-        return sorted(os.listdir(folder))
+        return sorted(name for name in os.listdir(folder) if not atomic.is_temporary(name))  # a killed restore's
     except OSError:
         return None  # opening it as a file gives the reason

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..base import jsonio
+from ..base import clock, jsonio
 from ..base.files import Readable
 from ..base.jsonio import Json
 from . import layout
@@ -26,7 +26,7 @@ def write(books: Books, record: Json) -> bytes:
     """Adds a line if it is news, and gives what was added. Names are compared here, where both are redacted."""
     if record["event"] == "session.observed" and (known := read(books.folder)):
         last = known[-1]
-        if str(last.get("at")) > record["at"]:
+        if record["at"] < str(last.get("at")) <= clock.stamp():  # unless the clock has been set back
             return b""
         if last.get("event") != "session.end" and last.get("pid") in (None, record["pid"] or last.get("pid")):
             if _name(record) in (None, _name(last)):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..base import jsonio
+from ..base import clock, jsonio
 from ..base.files import File, Readable
 from . import layout
 from .segments import Segments
@@ -60,7 +60,8 @@ class Books:
 
     def snapshot(self, name: str, line: bytes, at: str) -> None:
         """Replaces a file with a later event's. Workers finish in any order, so the event's own time decides."""
-        if at >= self.record["snapshots"].get(name, ""):
+        last = self.record["snapshots"].get(name, "")
+        if at >= last or last > clock.stamp():  # one from the future was taken before the clock was set back
             self.put(name, [line], len(line))
             self.record["snapshots"][name] = at
 

@@ -12,6 +12,14 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
 
+_TEMPORARY = (".afterlog-", ".tmp")
+
+
+def is_temporary(name: str) -> bool:
+    """Knows what a write leaves behind if it is killed."""
+    return name.startswith(_TEMPORARY[0]) and name.endswith(_TEMPORARY[1])
+
+
 def fill(descriptor: int, content: Iterable[bytes], durable: bool = True) -> None:
     """Writes content to an open file, and closes it."""
     with open(descriptor, "wb", 1 << 16) as file:  # the content may come line by line
@@ -31,7 +39,7 @@ def write(
     """
     folder = os.path.dirname(path)
     dirs.make(folder)
-    temporary = os.path.join(folder, temporary or f".afterlog-{os.getpid()}.tmp")
+    temporary = os.path.join(folder, temporary or str(os.getpid()).join(_TEMPORARY))
     try:
         fill(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NOFOLLOW, 0o600), content, durable)
         if replace:
