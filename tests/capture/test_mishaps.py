@@ -1,14 +1,16 @@
 """Ordinary mishaps, under which the four promises must hold."""
 
+import fcntl
 import json
 import os
 import resource
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
-from sandbox import CHECKOUT, SESSION, age, jsonl, records, tree, write
+from sandbox import CHECKOUT, SESSION, age, jsonl, records, tree, wait_for, write
 
 OTHER = "0f0f0f0f-0d68-4bf4-80f2-be60d5f253c0"
 
@@ -111,3 +113,25 @@ def test_a_clock_that_was_set_back_leaves_no_stale_snapshot(box):
     box.run("hooks/capture", "--pipeline", stdin=jsonl(job | {"at": "2999-01-01T00:00:00.000Z"}))
     box.capture("UserPromptSubmit", prompt="new")
     assert json.loads(box.copy("last_claude_user_inputs.jsonl"))["prompt"] == "new"
+
+
+def test_a_stuck_writer_delays_only_its_own_session(box):
+    def count(session):
+        return len(records(box.copy("_claude_PostToolUse.jsonl", session)))
+
+    for session in (SESSION, OTHER):
+        box.capture("PostToolUse", session)
+    with box.path(".lock").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        waiting = [box.start("hooks/capture", "--wait") for _ in range(4)]
+        for hook in waiting:
+            hook.stdin.write(box.payload("PostToolUse"))
+            hook.stdin.close()
+        blocked = f":{box.path('.lock').stat().st_ino} "
+        wait_for(lambda: Path("/proc/locks").read_text().count(blocked) > 3, "its workers to wait")
+        box.capture("PostToolUse", OTHER)
+        assert (count(SESSION), count(OTHER)) == (1, 2)
+    for hook in waiting:
+        with hook:
+            assert hook.stderr.read() == b""
+    assert count(SESSION) == 5

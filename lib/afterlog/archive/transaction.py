@@ -30,8 +30,9 @@ _ABSENT = -1
 
 
 class Transaction:
-    def __init__(self, folder: Folder, permissions: Permissions) -> None:
-        self.folder, self._permissions = folder, permissions
+    def __init__(self, folder: Folder, permissions: Permissions, patience: float | None = None) -> None:
+        """patience: the seconds after which to give up on a folder that another writer holds."""
+        self.folder, self._permissions, self._patience = folder, permissions, patience
         self._moves: dict[str, str] = {}  # name: staged name
         self._appends: dict[str, list[Readable]] = {}
         self._removals: list[str] = []
@@ -76,7 +77,11 @@ class Transaction:
                 lock = Lock(self._permissions.open(path, os.O_RDWR))
             except FileNotFoundError:
                 continue
-            lock.take()
+            if self._patience is None:
+                lock.take()
+            elif not lock.take_within(self._patience):
+                lock.close()
+                raise Refused("another process holds its folder, and may be stopped; the next sweep tries again")
             if os.fstat(lock.descriptor).st_nlink:  # else its holder removed the folder, which was empty
                 return lock
             lock.close()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import fcntl
 import os
+import time
 
 from . import dirs
 
@@ -11,6 +12,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Self
+
+
+_POLL_SECONDS = 0.05
 
 
 class Lock:
@@ -39,6 +43,13 @@ class Lock:
                 return
             on_wait()
         fcntl.flock(self.descriptor, fcntl.LOCK_EX)
+
+    def take_within(self, seconds: float) -> bool:
+        """Waits for the lock, but not for a holder that is stopped or stuck."""
+        deadline = time.monotonic() + seconds
+        while not (is_taken := self.try_take()) and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
+        return is_taken
 
     def close(self) -> None:
         os.close(self.descriptor)

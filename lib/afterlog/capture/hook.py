@@ -6,6 +6,7 @@ import os
 import time
 
 from .. import agents, config, log, notes, state
+from ..archive.waiting import wait_until_free
 from ..base import jsonio
 from ..base.locks import Lock
 from ..base.program import printable
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from ..schema import Job
 
 SLOTS = 3
+_SLOT_SECONDS, _SLOT_POLL_SECONDS = 120, 0.1  # by then their holders are stuck, and it goes on without one
 _WATCH_SECONDS = 4.0
 _POLL_SECONDS = 0.2
 _MAX_SECONDS = 600  # for one pass: a filter that hangs must not keep its slot for ever
@@ -69,10 +71,9 @@ def _take_slot() -> Lock | None:
     """Waits for one of a few slots, so that a burst of events runs a few pipelines at a time."""
     try:
         slots = [Lock.at(state.path(f"slots/{number}")) for number in range(SLOTS)]
-        slot = next((slot for slot in slots if slot.try_take()), None)
-        if not slot:
-            slot = slots[os.urandom(1)[0] % SLOTS]
-            slot.take()
+        deadline = time.monotonic() + _SLOT_SECONDS
+        while not (slot := next((slot for slot in slots if slot.try_take()), None)) and time.monotonic() < deadline:
+            time.sleep(_SLOT_POLL_SECONDS)
     except OSError:
         return None
     for other in set(slots) - {slot}:
@@ -85,6 +86,8 @@ def _run(job: Job, waits: bool = False, place: Place | None = None) -> None:
 
     if place:
         place.wait()
+    # A writer that is stopped must delay only its own session, so no slot is held while waiting for it.
+    wait_until_free(os.path.join(config.root(), job["session"]))
     slot = _take_slot()
     if not waits:
         _signal.signal(_signal.SIGALRM, _time_out)

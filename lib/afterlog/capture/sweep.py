@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from hashlib import blake2b
 
 from .. import agents, config, jobs, log, notes, state
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 
 _MAX_PIPELINES = 4
+_PATIENCE_SECONDS, _STUCK_SECONDS = 60, 3600
 
 
 class Candidate:
@@ -162,13 +164,16 @@ def state_name(session: str) -> str:
     return session if ids.shown(session) == session else blake2b(session.encode(), digest_size=12).hexdigest()
 
 
-def take_turn(wait: bool, on_wait: Callable[[], None] | None = None) -> bool:
-    """Lets one sweep run at a time for a user. The lock is held until this process ends."""
+def take_turn(wait: bool, on_wait: Callable[[], None] = lambda: None) -> bool:
+    """Lets one sweep run at a time for a user, unless the other is stuck. The lock is held until this process ends."""
     try:
         lock = Lock.at(state.path("sweep.lock"))
-        if not wait:
-            return lock.try_take()
-        lock.take(on_wait)
+        if not lock.try_take():
+            if not wait:
+                return time.time() - os.fstat(lock.descriptor).st_mtime > _STUCK_SECONDS
+            on_wait()
+            lock.take_within(_PATIENCE_SECONDS)
+        os.utime(lock.descriptor)
     except OSError:
         pass  # sweeps side by side are wasteful, but safe
     return True

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .. import config, log
+from .. import config, jobs, log
 from ..archive import layout, manifest, tombstones
 from ..archive.books import Books
 from ..archive.edit import SessionEdit
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _MAX_PENDING_BYTES = 16 << 20
 _MAX_PENDING_ITEMS = 100
+_SWEEP_PATIENCE_SECONDS = 30  # it has other sessions to see to, and unlike an event it can come again
 
 
 class Batch:
@@ -85,7 +86,8 @@ class Batch:
         before = self.report.copy()
         try:
             permissions = Permissions(folder.root)
-            with Transaction(folder, permissions) as transaction:
+            patience = _SWEEP_PATIENCE_SECONDS if self._occasion == jobs.SWEEP else None
+            with Transaction(folder, permissions, patience) as transaction:
                 if tombstones.has(folder):  # it was forgotten while these items were on their way
                     self.report["skipped"] = tombstones.REASON
                 elif self.session == ids.SHARED_FOLDER:
@@ -162,6 +164,8 @@ class Batch:
         return bool(done.begin.get("has_source")) or not log.has_refused_a_source(self.session)
 
     def finish(self, done: Item | None) -> Report:
+        if done:
+            self._occasion = done.meta.get("event") or self._occasion
         self.flush(done)
         if self._refusals or (done and self._has_mended(done)):
             log.set_refusals(self.session, self._refusals, shown="" if done else ids.shown(self.session))
