@@ -7,7 +7,7 @@ import stat
 
 from ..base import ids, jsonio
 from ..base.errors import Refused
-from ..base.files import File, Missing, read_whole
+from ..base.files import File, Missing, read_whole, signature
 from ..base.jsonio import Json
 from ..base.lines import each_line
 from . import layout
@@ -36,6 +36,16 @@ class Folder:
     def refresh(self) -> None:
         """Catches up with what writers have committed."""
         self._books: BooksRecord | None = None
+        self._books_signature = ""
+        self.catch_up()
+
+    def catch_up(self) -> None:
+        """Does the same for a reader, who does it for every file: books that look unchanged are not read again."""
+        self._read_intent()
+        if self._books is not None and self._books_signature != self._signature(layout.BOOKS):
+            self._books = None
+
+    def _read_intent(self) -> None:
         self._staged: dict[str, str] = {}
         self._sizes: dict[str, int] = {}
         intent: Any = self._record(INTENT) if os.access(self.join(INTENT), os.F_OK) else {}
@@ -119,8 +129,15 @@ class Folder:
 
     def books(self) -> BooksRecord:
         if self._books is None:
+            self._books_signature = self._signature(layout.BOOKS)
             self._books = _as_books(self._record(layout.BOOKS))
         return self._books
+
+    def _signature(self, name: str) -> str:
+        try:
+            return signature(os.lstat(self.locate(name)))
+        except OSError:
+            return ""
 
     def has(self, name: str) -> bool:
         return self.size(name) is not None
@@ -171,7 +188,7 @@ class Folder:
     def open(self, name: str) -> File:
         """Opens a file, with its size set to what is committed."""
         for _ in range(100):
-            self.refresh()
+            self.catch_up()
             if self.size(name) is None:
                 raise Missing(f"{name}: no such file")
             try:
@@ -179,7 +196,7 @@ class Folder:
             except Missing:
                 continue
             # An append notes its intent first. If none shows now and the file is as it was, none was under way.
-            self.refresh()
+            self.catch_up()
             size = self.size(name)
             if size is not None and (name in self._sizes or size == file.size) and file.is_at(self.locate(name)):
                 file.size = size

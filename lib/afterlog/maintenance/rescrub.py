@@ -1,10 +1,10 @@
-"""Puts what is in the archive through today's rules. Each file is replaced whole, with its cursor and its entry."""
+"""Puts what is in the archive through today's rules. A session's files are replaced whole, in one commit."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any, TypedDict
 
 from .. import agents, caches, state, traces
@@ -62,13 +62,19 @@ class Rescrub:
             return
         if memory.learned:
             traces.add_found(folder.name, memory.learned)
-        with suppress(_Forgotten):
-            for name, change in changes.items():
-                yield change if change["fault"] else self._carry_out(change, folder, name, redactor)
+        try:
             with _editing(folder) as edit:
+                for name, change in changes.items():
+                    if not change["fault"]:
+                        self._carry_out(change, edit, name, redactor)
                 self._describe(edit, redactor, any(not change["fault"] for change in changes.values()))
-            if remembered and not any(change["fault"] for change in changes.values()):
-                self.applied[folder.name] = remembered
+                edit.commit()
+                edit.transaction.remove_empty_folders()
+        except _Forgotten:
+            return
+        if remembered and not any(change["fault"] for change in changes.values()):
+            self.applied[folder.name] = remembered
+        yield from changes.values()
 
     def _survey(self, folder: Folder, redactor: Redactor) -> dict[str, Change]:
         """Finds the files that would change, or cannot."""
@@ -83,15 +89,11 @@ class Rescrub:
                 changes[name] = change | {"fault": redactor.redact_text(reason_of(error))}
         return changes
 
-    def _carry_out(self, change: Change, folder: Folder, name: str, redactor: Redactor) -> Change:
+    def _carry_out(self, change: Change, edit: SessionEdit, name: str, redactor: Redactor) -> None:
         try:
-            with _editing(folder) as edit:
-                self._replace(edit, name, redactor)
-        except _Forgotten:
-            raise
+            self._replace(edit, name, redactor)
         except (Refused, OSError) as error:
-            change |= {"redactions": 0, "fault": redactor.redact_text(reason_of(error))}
-        return change
+            change.update({"redactions": 0, "fault": redactor.redact_text(reason_of(error))})
 
     def _replace(self, edit: SessionEdit, name: str, redactor: Redactor) -> None:
         books, files, progress, segments = edit.books, edit.manifest["files"], self._progress(), Segments()
@@ -133,7 +135,6 @@ class Rescrub:
         due = sorted({*record.pop("rescrub_due", [])} - self._values)
         if due := [value for value in due if value.startswith(self._key) or not self._values]:
             record["rescrub_due"] = due
-        edit.transaction.remove_empty_folders()
 
     def shared(self, folder: Folder, redactor_for: Callable[[Json], Redactor | None]) -> Iterator[Change]:
         """Puts each line of the shared ledgers under its own session's rules. Those given no redactor are left."""

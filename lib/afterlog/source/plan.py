@@ -129,7 +129,7 @@ class Plan:
             yield from isolated(self._foreign(layout.MANIFEST), layout.MANIFEST)
         names = folder.names() if folder.name != ids.SHARED_FOLDER else layout.SHARED_LEDGERS
         for name in filter(folder.is_foreign, names):
-            folder.refresh()  # a writer of our own may have been halfway through
+            folder.catch_up()  # a writer of our own may have been halfway through
             if folder.is_foreign(name):
                 yield from isolated(self._foreign(name), name)
 
@@ -190,7 +190,7 @@ class Plan:
 
     def _lines(self, content: Readable, name: str, source: str, details: Details) -> Generator[Step, None, bool]:
         """Plans for a growing file. Returns False if the source has no whole line at all."""
-        self.folder.refresh()
+        self.folder.catch_up()
         if self.folder.is_known_prefix(name, content.signature):
             return True
         cursor = self.folder.cursor(name)

@@ -30,6 +30,7 @@ class Batch:
     def __init__(self, begin: Begin, rules: str) -> None:
         self.job, self.session, self._agent, self._rules = begin.get("job", 0), begin["session"], begin["agent"], rules
         self._pending: list[Item] = []
+        self._pending_bytes = 0
         self._untraced: list[str] = []
         self._left_out: dict[str, str] = {}
         self._refusals: list[Refusal] = []
@@ -43,10 +44,10 @@ class Batch:
             self._note(item)
             return
         self._pending.append(item)
-        if (
-            sum(item.data.size for item in self._pending) > _MAX_PENDING_BYTES
-            or len(self._pending) > _MAX_PENDING_ITEMS
-        ):
+        self._pending_bytes += item.data.size
+        # Each commit writes the whole manifest, so commits get rarer as it grows.
+        is_many = len(self._pending) > max(_MAX_PENDING_ITEMS, self.report["files"])
+        if is_many or self._pending_bytes > _MAX_PENDING_BYTES:
             self.flush()
 
     def _note(self, item: Item) -> None:
@@ -76,7 +77,7 @@ class Batch:
         self.failed = True
 
     def flush(self, done: Item | None = None) -> None:
-        items, self._pending = self._pending, []
+        items, self._pending, self._pending_bytes = self._pending, [], 0
         folder = Folder(config.root(), self.session)
         # A side file or a closing event is no reason to start a record that would have no transcript.
         opens = any(item.begin.get("opens") or item.name == layout.TRANSCRIPT for item in items)
