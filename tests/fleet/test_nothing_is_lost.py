@@ -360,3 +360,20 @@ def test_each_host_s_branch_of_a_session_can_be_read_and_restored(a, b, folder):
         a.afterlog("restore", SESSION, "--host", name, "--to", name)
         assert mentions(a.top / name, f"branch of {name}")
     assert b"--host gives that of b" in a.run("bin/afterlog", "show", SESSION).stderr
+
+
+def test_forget_and_rescrub_reach_what_was_pushed_under_an_earlier_name(a, b, folder):
+    a.work(text=VALUE)
+    a.work("private", text="a private matter")
+    a.push(folder)
+    b.work("private", text="another host's")
+    b.push(folder)
+    a.rescrub(VALUE)
+    a.afterlog("forget", "--yes", "private")
+    a.work("later", text="after the change")
+    a.push(folder, env={"AFTERLOG_HOST": "dhcp-10-1-2-3"})
+    assert mentions(folder.path, VALUE) == mentions(folder.path, "a private matter") == []
+    assert mentions(folder.path, "another host's") != []
+    assert mentions(folder.path / a.name, "later") == []
+    b.pull(folder)
+    b.assert_sound()

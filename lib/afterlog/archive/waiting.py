@@ -1,4 +1,4 @@
-"""Lets a worker wait for a session's folder before it starts a pipeline. It imports little, as every event does this."""
+"""Lets a worker wait for a session's folder before it starts a pipeline. Every event does, so it imports little."""
 
 from __future__ import annotations
 

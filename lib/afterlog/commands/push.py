@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from ..fleet.push import Push
+from ..fleet.push import push
 from . import transfer
 
 
@@ -19,4 +19,4 @@ def command(remote: str, dry_run: bool, as_json: bool, jq: str | None) -> int:
       afterlog push s3:bucket/afterlog --dry-run
     """
     moved = "Would send {} to" if dry_run else "Sent {} to"
-    return transfer.run(remote, lambda rclone, space: Push(rclone, space, dry_run).run(), moved, dry_run, as_json, jq)
+    return transfer.run(remote, lambda rclone, space: push(rclone, space, dry_run), moved, dry_run, as_json, jq)

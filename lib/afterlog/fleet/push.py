@@ -17,17 +17,27 @@ from . import names, pushed, synced
 from .listing import INCOMING, Listing, RemoteFolder
 from .outgoing import Outgoing
 from .rclone import Rclone
-from .report import FORGOTTEN, REFUSED, Report
+from .report import FORGOTTEN, REFUSED, UNCHANGED, Report
 from .shared_ledgers import Ledgers
 from .workspace import Workspace
 
 _BATCH_BYTES = 512 << 20  # bounds the scratch folder, and what an interruption wastes
 
 
+def push(rclone: Rclone, workspace: Workspace, is_dry: bool) -> list[Report]:
+    """Pushes under this machine's name, and has forget and rescrub reach what it pushed under others."""
+    reports = Push(rclone, workspace, is_dry).run()
+    for host in rclone.folders(""):
+        if host != config.host() and synced.Synced("push", rclone.address.join(f"{host}/{dirs.user()}")).is_known:
+            reports += (r for r in Push(rclone, workspace, is_dry, host).run() if r.outcome != UNCHANGED)
+    return reports
+
+
 class Push:
-    def __init__(self, rclone: Rclone, workspace: Workspace, is_dry: bool) -> None:
+    def __init__(self, rclone: Rclone, workspace: Workspace, is_dry: bool, earlier_host: str = "") -> None:
+        """earlier_host: a name that this machine once pushed under. Nothing new is put there."""
         self._rclone, self._workspace, self._is_dry, self._root = rclone, workspace, is_dry, config.root()
-        self._owner = config.host(), dirs.user()
+        self._owner, self._is_earlier = (earlier_host or config.host(), dirs.user()), bool(earlier_host)
         for name, setting in zip(self._owner, ("AFTERLOG_HOST", "USER"), strict=True):
             if not names.is_owner(name):
                 raise Refused(f"'{name}' cannot name a folder on the remote: set {setting}, which {names.OWNER_RULE}")
@@ -47,7 +57,7 @@ class Push:
             self._recover(listing)
             listing = self._list()
         reports = self._forget(listing)
-        own = self._own_sessions()
+        own = [name for name in self._own_sessions() if not self._is_earlier or self._was_cleaned(name, listing)]
         # Marked before they are read, so that whatever is captured meanwhile is left for the next push.
         marks = {name: synced.mark(f"{self._root}/{name}") for name in own}
         marks[ids.SHARED_FOLDER] = synced.mark(f"{self._root}/{ids.SHARED_FOLDER}", repr(own))
@@ -86,6 +96,14 @@ class Push:
 
     def _list(self) -> Listing:
         return Listing((self._rclone.listing(self._path) or {}).items())
+
+    def _was_cleaned(self, name: str, listing: Listing) -> bool:
+        """Says whether a session that is there has had a rescrub, which has to reach it."""
+        try:
+            manifest = Folder(self._root, name).manifest() if name in listing.folders else None
+        except Refused:
+            return False  # the push under today's name says why
+        return bool(manifest and manifest.get("cleaned_at"))
 
     def _own_sessions(self) -> list[str]:
         forgotten = tombstones.sessions(self._root)
@@ -136,6 +154,8 @@ class Push:
         """Removes what was forgotten. Tombstones go first, and hide a session whose removal is cut off."""
         shared = f"{self._root}/{ids.SHARED_FOLDER}"
         own = {name for name in tombstones.sessions(self._root) if sessions.is_own(f"{shared}/{tombstones.name(name)}")}
+        if self._is_earlier:
+            own &= listing.folders.keys()
         new = own - listing.tombstones
         listing.tombstones |= own
         present = listing.tombstones & listing.folders.keys()
@@ -158,7 +178,9 @@ class Push:
                 if obstacle := listing.obstacle(remote.name, folder.names()):
                     raise Refused(f"{self._path}/{obstacle} on the remote is in the way; move that away")
                 if remote.name == ids.SHARED_FOLDER:
-                    batch.shared(remote, *self._ledgers(remote, fetched), listing.tombstones, self._redactors, report)
+                    batch.shared(
+                        remote, *self._ledgers(remote, fetched), self._unwanted(listing), self._redactors, report
+                    )
                 else:
                     is_suspect = self._synced.was_altered_there(remote.name, remote.signature())
                     batch.session(folder, _present(remote, fetched), is_suspect, self._redactors, report)
@@ -167,6 +189,11 @@ class Push:
             if batch.size > _BATCH_BYTES or report is reports[-1]:
                 self._send(listing, batch)
                 batch = Outgoing(self._workspace.empty("outgoing"))
+
+    def _unwanted(self, listing: Listing) -> set[str]:
+        """Names the sessions whose lines do not belong in the shared ledgers there."""
+        later = set(self._own_sessions()) - listing.folders.keys() if self._is_earlier else set()
+        return listing.tombstones | later
 
     def _ledgers(self, remote: RemoteFolder, fetched: str) -> tuple[Inventory, Ledgers]:
         """Fetches the shared manifest, and the lines, which are kept even if they do not match it."""

@@ -69,6 +69,15 @@ class Rclone:
             if error.code != _NOT_FOUND:
                 raise
 
+    def folders(self, path: str) -> list[str]:
+        """Lists the folders in path. Gives none where the user may write below it but not list it."""
+        try:
+            self._run("Listing", ["lsf", "--dirs-only", "--dir-slash=false", *_IMPATIENT], self.address.join(path))
+        except Failed:
+            return []
+        with open(self._output, "rb") as output:
+            return os.fsdecode(output.read()).splitlines()
+
     def listing(self, path: str) -> dict[str, RemoteFile] | None:
         """Lists every file below path, and every empty folder, with a slash. Gives None if there is no such path."""
         for attempts_left in reversed(range(_LISTING_ATTEMPTS)):

@@ -32,6 +32,11 @@ class Synced:
         self._before = notes.REMOTES.get(self._name)
         self._now: dict[str, list[str]] = {}
 
+    @property
+    def is_known(self) -> bool:
+        """Says whether this machine has been in step with the remote before."""
+        return bool(self._before)
+
     def is_settled(self, key: str, here: str, there: str) -> bool:
         if is_same := self._before.get(key) == [here, state.digest(there)]:
             self._now[key] = self._before[key]

@@ -65,7 +65,7 @@ class CodexRecords(Records):
 
 
 class _Reader(records.Reader):
-    def __init__(self, shape: Records) -> None:
+    def __init__(self, shape: CodexRecords) -> None:
         super().__init__()
         self._shape = shape
 
