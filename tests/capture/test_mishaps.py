@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from drivers import DRIVERS
 from sandbox import CHECKOUT, SESSION, age, jsonl, records, tree, wait_for, write
 
 OTHER = "0f0f0f0f-0d68-4bf4-80f2-be60d5f253c0"
@@ -135,3 +136,13 @@ def test_a_stuck_writer_delays_only_its_own_session(box):
         with hook:
             assert hook.stderr.read() == b""
     assert count(SESSION) == 5
+
+
+@pytest.mark.parametrize(("name", "flag"), [("codex", "claude"), ("claude", "gemini"), ("gemini", "codex")])
+def test_a_wrong_agent_flag_is_put_right_from_the_transcript(box, name, flag):
+    agent = DRIVERS[name](box)
+    agent.begin(agent.turn("Tidy the garden", "raked"))
+    for event in ("SessionStart", "SessionEnd"):
+        box.run("hooks/capture", "--wait", "--agent", flag, stdin=agent.payload(event))
+    assert [(row["agent"], row["title"]) for row in box.json("list")] == [(name, "Tidy the garden")]
+    assert b"raked" in box.copy("_responses_progressive.jsonl")

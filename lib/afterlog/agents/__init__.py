@@ -21,6 +21,11 @@ def get(name: str | None) -> Agent:
     return agent
 
 
+def are_alike(one: str, other: str) -> bool:
+    """Says whether the transcripts of two agents are read in the same way."""
+    return get(one) is get(other)
+
+
 def every() -> list[Agent]:
     """Gives each agent in the folder that the settings name, and again in any other that `install` has wired."""
     from .. import notes

@@ -58,7 +58,7 @@ def rebuilt(folder: Folder, agent: str) -> Manifest:
 def agent_by_copy(folder: Folder, supposed: str) -> str:
     """Names the agent of a folder that has no manifest: the supposed one, unless the copy is plainly another's."""
     writer = agents.writer_of(folder.lines(layout.TRANSCRIPT))
-    return writer if writer and writer != agents.get(supposed).name else supposed
+    return writer if writer and not agents.are_alike(writer, supposed) else supposed
 
 
 def apply_facts(manifest: Manifest, facts: Facts) -> None:

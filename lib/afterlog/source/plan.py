@@ -42,6 +42,9 @@ class Plan:
         self.agent = job["agent"] if "payload" in job else self._archived_agent()
         self._sources = agents.get(self.agent).sources()
         self.transcripts = [piped] if piped else self._find_transcripts()
+        if (writer := self._writer()) and not agents.are_alike(writer, self.agent):  # a hook has the wrong --agent
+            self.agent, self._sources = writer, agents.get(writer).sources()
+            self.transcripts = [piped] if piped else self._find_transcripts()
         self._side_files = self._find_side_files()
         self.project = None if tombstones.has(self.folder) else Project(job, self._recorded_directories())
 
@@ -79,6 +82,13 @@ class Plan:
         named = job.get("transcript", "")
         found = list(map(sources.at, job.get("transcripts", []))) or sources.of_event(job["session"], named)
         return sources.transcripts(found, named)
+
+    def _writer(self) -> str | None:
+        """Names the agent that the transcript itself shows."""
+        for transcript in self.transcripts[:1]:
+            with suppress(Refused), self._open(transcript) as content:
+                return agents.writer_of(content.read(0, BLOCK).split(b"\n"))
+        return None
 
     def _find_side_files(self) -> list[SideFile]:
         """Of two with one name, takes that of the newer transcript."""
@@ -194,7 +204,11 @@ class Plan:
         if self.folder.is_known_prefix(name, content.signature):
             return True
         cursor = self.folder.cursor(name)
-        growth = Growth(content, cursor, jobs.is_thorough(self._job))
+        # What was derived from a transcript in the wrong agent's way is derived again.
+        is_misread = (
+            name == layout.TRANSCRIPT and self.manifest and not agents.are_alike(self.manifest["agent"], self.agent)
+        )
+        growth = Growth(content, None if is_misread else cursor, jobs.is_thorough(self._job))
         meta: Meta = {"source": source or None, "modified_at": clock.stamp(content.modified or None)}
         if copy := self._new_lines(growth, name, {**details, "from": token(cursor), "resumes": growth.resumes}, meta):
             yield copy

@@ -138,6 +138,8 @@ class CopyWriter:
     def _restart(self, item: Item) -> bool:
         """Applies an item that is the whole source, which may or may not go on from the copy."""
         derived = item.derived
+        if derived and not agents.are_alike(self._manifest["agent"], self._agent):
+            self._manifest["agent"] = self._agent  # guarded-read has gone by the transcript itself
         if not self._folder.has(item.name):
             changed = self._replace(item)
         else:
