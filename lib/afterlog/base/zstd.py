@@ -7,10 +7,11 @@ from collections.abc import Iterator
 import zstandard
 
 from .errors import Refused
-from .files import File, Readable, capped
+from .files import File, Readable, TooLarge
 
 _FEED = 256  # four bytes can stand for 128 KiB, so no more than 8 MiB comes out at a time
 _KEPT = 1 << 16  # behind the last read, since going further back means starting again
+_measured: dict[str, tuple[int, bool]] = {}  # by signature: the bytes counted, and whether those were all
 
 
 class Unpacked(Readable):
@@ -18,11 +19,26 @@ class Unpacked(Readable):
         self._file = File(path)
         self.signature, self.modified = self._file.signature, self._file.modified
         try:
-            self.size = sum(map(len, capped(self._unpack(), limit, remedy)))
+            self.size = self._measure(limit, remedy)
         except BaseException:
             self.close()
             raise
         self._rewind()
+
+    def _measure(self, limit: int, remedy: str) -> int:
+        """Finds the size by unpacking, but only once, though a pass opens the file several times."""
+        size, is_whole = _measured.get(self.signature, (0, False))
+        if not is_whole and size <= limit:
+            size, is_whole = 0, True
+            for piece in self._unpack():
+                size += len(piece)
+                if size > limit:
+                    is_whole = False
+                    break
+            _measured[self.signature] = size, is_whole
+        if size > limit:
+            raise TooLarge(limit, remedy)
+        return size
 
     def _rewind(self) -> None:
         self._pieces, self._start, self._window = self._unpack(), 0, bytearray()
