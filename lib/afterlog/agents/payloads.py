@@ -42,6 +42,10 @@ class Payload:
         mode = self._fields.get("permission_mode", "")
         return {"permission_mode": mode, "is_agent": bool(self._response.get("isAgent"))}
 
+    def shell_command(self) -> str | None:
+        command = self._input.get("command")
+        return command if self._fields.get("tool_name", "Bash") == "Bash" and isinstance(command, str) else None
+
     def file_path(self) -> str:
         return str(self._input.get("file_path", ""))
 

@@ -9,7 +9,10 @@ _EDGE = 8192
 
 
 def placeholder(line: bytes, reason: str) -> bytes:
-    """Makes a record with the line's place in the conversation and nothing else. line may be just its two ends."""
+    """Makes a record with the line's place in the conversation and nothing else. line may be just its two ends.
+
+    Its shape is part of the archive's format, and so the same for every agent.
+    """
     withheld = {"type": "system", "subtype": "afterlog_withheld", "content": f"A line was withheld: {reason}"}
     return jsonio.dumps({"parentUuid": None, **_links(line), **withheld})
 

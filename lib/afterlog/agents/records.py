@@ -129,6 +129,10 @@ def count(value: object) -> int:
     return value if isinstance(value, int) and value > 0 else 0
 
 
+def may_have_time(line: bytes) -> bool:
+    return b'"timestamp"' in line
+
+
 def timestamp(record: Json, field: str = "timestamp") -> str | None:
     """Gives a record's time in UTC, so that times compare as text."""
     stamp = record.get(field)

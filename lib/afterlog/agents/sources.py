@@ -30,7 +30,7 @@ class Source:
     """One thing that an agent keeps of a session: a transcript, a part of one, or a file beside it."""
 
     def __init__(self, source_id: str) -> None:
-        """The id finds it again through Sources.at, and is shown to the user. A file's is its path."""
+        """source_id: what finds it again through Sources.at, and is shown to the user: a file's path."""
         self.id = source_id
 
     def status(self) -> Status | None:

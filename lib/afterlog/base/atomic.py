@@ -30,10 +30,17 @@ def fill(descriptor: int, content: Iterable[bytes], durable: bool = True) -> Non
 
 
 def write(
-    path: str, content: Iterable[bytes], *, replace: bool = True, durable: bool = True, temporary: str = ""
+    path: str,
+    content: Iterable[bytes],
+    *,
+    replace: bool = True,
+    durable: bool = True,
+    inherit: bool = False,
+    temporary: str = "",
 ) -> None:
-    """Writes a temporary file beside path, and moves it there. A file that it replaces hands on its mode and owner.
+    """Writes a private temporary file beside path, and moves it there.
 
+    With inherit, a file that it replaces hands on its mode and owner.
     Without replace, a file that is there raises FileExistsError.
     temporary is a name that the caller has to itself. Used again and again, it lets kills leave no pile.
     """
@@ -42,8 +49,9 @@ def write(
     temporary = os.path.join(folder, temporary or str(os.getpid()).join(_TEMPORARY))
     try:
         fill(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NOFOLLOW, 0o600), content, durable)
-        if replace:
+        if inherit:
             _inherit(path, temporary)
+        if replace:
             os.rename(temporary, path)
         else:
             os.link(temporary, path)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..agents.payloads import Payload
 from ..base import jsonio, payloads
 from ..base.lines import write_all
 
@@ -12,10 +13,8 @@ _REASON = (
 
 
 def main(_arguments: list[str]) -> int:
-    payload = payloads.read()
-    given = payload.get("tool_input")
-    script = given.get("command") if isinstance(given, dict) and payload.get("tool_name", "Bash") == "Bash" else None
-    if not isinstance(script, str) or "git" not in script:
+    script = Payload(payloads.read()).shell_command()
+    if not script or "git" not in script:
         return 0
     from .staging import blanket_staging
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..agents.records import timestamp
+from ..agents.records import may_have_time, timestamp
 from ..archive import layout, sessions
 from ..archive.folder import Folder
 from ..base import jsonio
@@ -47,7 +47,7 @@ def _times(folder: Folder, name: str, wanted: set[int]) -> dict[int, str | None]
     """Finds the times of some lines. One with none of its own has that of the last line with a time."""
     times, timed, last = {}, b"{}", max(wanted)
     for number, line in enumerate(folder.lines(name), 1):
-        timed = line if b'"timestamp"' in line else timed
+        timed = line if may_have_time(line) else timed
         if number in wanted:
             times[number] = timestamp(jsonio.record(timed) or {})
         if number == last:

@@ -88,4 +88,4 @@ def _replace(path: str, content: bytes) -> None:
         with open(path, "wb") as file:
             file.write(content)
     else:
-        atomic.write(path, [content])
+        atomic.write(path, [content], inherit=True)

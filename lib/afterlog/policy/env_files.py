@@ -51,4 +51,6 @@ def _loosely(row: str) -> tuple[str, str] | None:
     name, equals, value = row.partition("=")
     if not (equals and name.split()):
         return None
-    return name.split()[-1], value.partition(" #")[0].strip().strip("\"'")
+    value = value.strip()
+    is_quoted = value.startswith(("'", '"'))
+    return name.split()[-1], value[1:].partition(value[0])[0] if is_quoted else value.partition(" #")[0].strip("\"' ")
