@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-_OF_SESSIONS: list[Notes] = []
+_KINDS: list[Notes] = []
 
 
 class Notes:
@@ -21,16 +21,15 @@ class Notes:
 
     def __init__(self, folder: str, by_session: bool = False) -> None:
         """by_session: each is named by a session's id, and goes when that session is forgotten."""
-        self._folder = folder
-        if by_session:
-            _OF_SESSIONS.append(self)
+        self.folder, self.by_session = folder, by_session
+        _KINDS.append(self)
 
     def _path(self, name: str) -> str:
         hashed = blake2b(name.encode(errors="surrogatepass"), digest_size=12).hexdigest()
-        return state.path(f"{self._folder}/{hashed}.json")
+        return state.path(f"{self.folder}/{hashed}.json")
 
     def _paths(self) -> list[str]:
-        return sorted(entry.path for entry in dirs.entries(state.path(self._folder)) if entry.name.endswith(".json"))
+        return sorted(entry.path for entry in dirs.entries(state.path(self.folder)) if entry.name.endswith(".json"))
 
     def get(self, name: str) -> Json:
         content = state.read(self._path(name))
@@ -45,14 +44,15 @@ class Notes:
         except OSError:
             pass
 
-    def update(self, name: str, change: Callable[[Json], Json]) -> None:
-        """Changes a note for good, and loses no change that another process makes at the same time."""
+    def update(self, name: str, change: Callable[[Json], Json]) -> bool:
+        """Changes a note for good, beside any other process that does, and says whether that worked."""
         try:
             with state.folder_lock(self._path(name)) as lock:
                 lock.take()
                 state.replace_locked(self._path(name), jsonio.dumps(change(self.get(name))) + b"\n", durable=True)
         except OSError:
-            pass
+            return False
+        return True
 
     def drop(self, name: str) -> None:
         try:
@@ -80,5 +80,10 @@ REMOTES = Notes("remotes")  # by verb and remote: the folders that were in step
 
 
 def forget(session: str) -> None:
-    for kind in _OF_SESSIONS:
-        kind.drop(session)
+    for kind in _KINDS:
+        if kind.by_session:
+            kind.drop(session)
+
+
+def folders() -> list[str]:
+    return [state.path(kind.folder) for kind in _KINDS]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import state, stream, traces
+from . import log, state, stream, traces
 from .agents.placeholder import placeholder
 from .base import dirs, ids, jsonio, program
 from .base.errors import Refused, reason_of
@@ -70,12 +70,11 @@ class _Sealer:
     def _begin(self, raw: Begin) -> None:
         self._raw = raw
         project = raw.get("project") or {"directories": [], "live": True}
+        directories = [dirs.expand(directory) for directory in project.get("directories", [])]
         if (job := (raw.get("job"), str(raw.get("session")))) != self._job:
-            self._job, self._memory, self._saved = job, self._redactors.memory(job[1]), 0
+            self._job, self._memory, self._saved = job, self._redactors.memory(job[1], directories), 0
         try:
-            redactor, missing = self._redactors.get(
-                [dirs.expand(directory) for directory in project.get("directories", [])], project.get("live", True)
-            )
+            redactor, missing = self._redactors.get(directories, project.get("live", True))
             self._redactor = redactor.remembering(self._memory)
             begin = self._redacted(raw)
             if raw.get("places"):
@@ -148,7 +147,10 @@ class _Sealer:
 
     def _save_memory(self, session: str) -> None:
         if new := self._memory.learned[self._saved :]:
-            traces.add_found(session, new)
+            if not traces.add_found(session, new):
+                log.write(f"{ids.shown(session)}: a secret cannot be remembered, and may stay in other places")
+            elif self._memory.is_full():
+                log.write(f"{ids.shown(session)}: holds too many secrets to remember; more are masked only where found")
             self._saved += len(new)
 
     def refuse(self, error: Exception) -> None:

@@ -69,3 +69,8 @@ def _new_key(file: str) -> bytes:
 def digest(text: str) -> str:
     """Gives a keyed name for something that may not be written down."""
     return blake2b(text.encode(errors="surrogatepass"), key=key(), digest_size=8).hexdigest()
+
+
+def key_id() -> str:
+    """Names the key, so that digests that were made with another can be told from those that can be checked."""
+    return digest("")[:4]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import notes
+from . import notes, state
 from .base.jsonio import Json
 
 TYPE_CHECKING = False
@@ -23,12 +23,12 @@ def found_in(session: str) -> list[Trace]:
 
 def add_given(new: list[Trace]) -> bool:
     """Remembers values for every session, and says whether that worked."""
-    notes.GIVEN_VALUES.update(_ALL, lambda note: _with(note, new))
-    return {trace["fingerprint"] for trace in new} <= {trace["fingerprint"] for trace in given()}
+    return notes.GIVEN_VALUES.update(_ALL, lambda note: _with(note, new))
 
 
-def add_found(session: str, new: list[Trace]) -> None:
-    notes.FOUND_VALUES.update(session, lambda note: _with(note, new) | {"session_id": session})
+def add_found(session: str, new: list[Trace]) -> bool:
+    """Remembers values for one session, and says whether that worked."""
+    return notes.FOUND_VALUES.update(session, lambda note: _with(note, new) | {"session_id": session})
 
 
 def unapplied(session: str) -> list[Trace]:
@@ -40,20 +40,24 @@ def sessions_with_unapplied() -> set[str]:
     return {note["session_id"] for note in notes.FOUND_VALUES.all() if _unapplied(note)}
 
 
-def mark_applied(session: str, count: int) -> None:
-    """Notes that the stored files hold none of the session's first count values. Traces are only ever added."""
+def mark_applied(session: str, applied: list[Trace]) -> None:
+    """Notes that the stored files hold none of these values."""
+    done = {trace["fingerprint"] for trace in applied}
     if notes.FOUND_VALUES.get(session):  # else it has been forgotten
-        notes.FOUND_VALUES.update(session, lambda note: note | {"session_id": session, "applied": count})
+        notes.FOUND_VALUES.update(session, lambda note: note | {"unapplied": sorted({*note["unapplied"]} - done)})
 
 
 def _traces(note: Json) -> list[Trace]:
-    return list(note.get("traces", []))
+    """Reads a note's traces. Those that were made with another key match nothing."""
+    return list(note["traces"]) if note and note.get("key") == state.key_id() else []
 
 
 def _unapplied(note: Json) -> list[Trace]:
-    return _traces(note)[note.get("applied", 0) :]
+    waiting = set(note.get("unapplied", []))
+    return [trace for trace in _traces(note) if trace["fingerprint"] in waiting]
 
 
 def _with(note: Json, new: list[Trace]) -> Json:
-    known = {trace["fingerprint"] for trace in _traces(note)}
-    return note | {"traces": _traces(note) + [trace for trace in new if trace["fingerprint"] not in known]}
+    known = {trace["fingerprint"]: trace for trace in (*_traces(note), *new)}
+    waiting = {*note.get("unapplied", []), *(trace["fingerprint"] for trace in new)}
+    return {"key": state.key_id(), "traces": list(known.values()), "unapplied": sorted(waiting)}

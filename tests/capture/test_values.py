@@ -7,7 +7,7 @@ import pytest
 
 from drivers import DRIVERS
 from fakes import expand
-from sandbox import RESPONSES, SESSION, append, jsonl, tree, write
+from sandbox import RESPONSES, SESSION, append, jsonl, records, tree, write
 
 OTHER = "0f0f0f0f-0d68-4bf4-80f2-be60d5f253c0"
 
@@ -45,7 +45,9 @@ def test_all_that_was_stored_before_loses_it(box, value, by):
     append(box.source(), named(box, value))
     box.capture()
     assert value.encode() in box.copy(RESPONSES)
-    assert "holds a secret" in box.afterlog("verify", code=1)
+    faults = box.json("verify", code=1)
+    assert {"data", SESSION} == {fault["session_id"] for fault in faults}
+    assert "is still in earlier lines" in box.afterlog("status", code=1)
 
     if by == "a sweep":
         box.afterlog("sweep")
@@ -69,14 +71,35 @@ def test_one_sweep_or_capture_masks_it_before_and_after(box, value):
     assert box.copy() == box.copy(session=OTHER) == box.masked(content)
 
 
-def test_a_sweep_finds_it_under_escapes_that_the_quick_look_does_not(box, value):
+def test_an_earlier_place_is_found_under_escapes_and_cleaned_once(box, value):
     write(box.source(), box.line("user", f"{value[:7]}\x1b[0m{value[7:]}") + named(box, value))
     box.capture("SessionEnd")
-    box.afterlog("sweep")
     assert value[7:].encode() not in box.copy()
     before = tree(box.root)
     box.afterlog("sweep")
     assert tree(box.root) == before
+
+
+def test_no_new_pattern_reaches_the_earlier_lines_that_way(box, value):
+    write(box.source(), box.line("user", f"try {value}") + named(box, value))
+    box.capture()
+    write(box.project / ".afterlog/pii.json", jsonl({"patterns": {"greedy": {"regex": "try"}}}))
+    write(box.path("notes.gz"), b"\x1f\x8b\0\1")
+    box.afterlog("sweep")
+    box.assert_current()
+
+
+def test_a_password_that_is_the_projects_name_leaves_its_directory_alone(box):
+    box.project = box.home / "shop2024app"
+    write(box.source(), box.line("user", "POSTGRES_PASSWORD=" + box.project.name) + box.turns())
+    box.capture("SessionEnd")
+    assert {record["cwd"] for record in records(box.copy())} == {box.manifest()["cwd"]} == {"~/shop2024app"}
+
+
+def test_status_says_when_values_cannot_be_remembered(box):
+    box.wire()
+    write(box.state / "values", "in the way")
+    assert "values cannot be written" in box.afterlog("status", code=1)
 
 
 @pytest.mark.parametrize("name", DRIVERS)
@@ -138,7 +161,7 @@ def test_a_session_that_cannot_be_cleaned_is_named_until_it_is(box, value):
     box.capture()
     box.wire()
     shutil.rmtree(box.claude / "projects")
-    rules = write(box.project / ".afterlog/pii.json", "{")
+    rules = write(box.config / "pii.json", "{")
     box.run("bin/afterlog", "sweep", code=1)
     assert "found later" in json.dumps(box.json("status", code=1))
     rules.unlink()

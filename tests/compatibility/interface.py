@@ -5,6 +5,7 @@ An answer is a set of facts, such as "list: exits 0" or "list: .title is a strin
 
 import json
 import re
+import shutil
 import tempfile
 
 from compatibility import story
@@ -168,6 +169,7 @@ def verbs(box):
         tour.run(f"afterlog {command}")
     tour.run("afterlog rescrub", b"short", "a short value")
     tour.run("afterlog rescrub --json", b"rake the leaves")
+    shutil.rmtree(box.state / "given", ignore_errors=True)  # only a value that is not remembered can be due again
     claude = Claude(box, CLAUDE, count=100)
     claude.begin(claude.prompt("Again rake the leaves"))
     claude.capture()

@@ -140,7 +140,7 @@ def test_a_killed_rescrub_leaves_whole_files(box, rename):
     rescrub(box, values="correct horse battery", code=-signal.SIGKILL)
     box.wrapper = []
     assert box.afterlog("show", "6b", "--raw").encode() in (old, old.replace(b"correct horse battery", MARKER))
-    box.assert_sound()
+    assert {fault["rule"] for fault in box.json("verify", code=None)} <= {"known-value"}  # the value is remembered
     rescrub(box, values="correct horse battery")
     assert holders(box) == []
 
@@ -210,6 +210,7 @@ def test_only_the_same_value_settles_the_reminder_after_a_rewrite(box):
         write(box.side("session-memory/summary.md"), f"first {VALUE}, {ending}\n")
         box.capture()
         rescrub(box)
+        shutil.rmtree(box.state / "given")  # as if it had been given on another machine
         write(box.side("session-memory/summary.md"), f"second {VALUE}, {ending}\n")
         box.capture()
         rescrub(box, values="something else\n")

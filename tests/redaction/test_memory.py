@@ -9,15 +9,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from afterlog.redaction.engine import Progress
-from afterlog.redaction.memory import MAX_LEARNED, Memory, may_spread, trace_of
+from afterlog.redaction.memory import MAX_LEARNED, Memory, spellings, trace_of
 from redacting import dotted, fake, has_hyperscan, record, redactor, triggers
 
 KEY = b"k" * 32
-VALUE = fake("{lower:6}{digits:6}")
+VALUE = fake("qz{alnum:6}{digits:4}")
 ENGINES = ["re2", "hyperscan"] if has_hyperscan() else ["re2"]
 SPELLINGS = {
     "plain": lambda value: f"it is {value} now\n",
-    "glued": lambda value: f"mysql -x{value} db\n",
+    "glued": lambda value: f"tool -x{value} db\n",
     "in JSON": lambda value: record(f"one\n{value}\ntwo"),
     "in JSON in JSON": lambda value: record(json.dumps({"said": f"try {value}"})),
     "in colour": lambda value: record(f"{value[:5]}\x1b[1m{value[5:]}"),
@@ -28,8 +28,9 @@ AWKWARD = [VALUE, fake("{alnum:5}&<{alnum:6}"), fake('{alnum:4}"{alnum:9}\\{alnu
 
 
 def remembering(known=(), engine=ENGINES[-1], spared=b"", **policy):
-    traces = [trace_of(value.encode(), "password", KEY) for value in known]
-    return redactor(engine, **policy).remembering(Memory(KEY, triggers(engine).literals, traces, spared))
+    memory = Memory(KEY, triggers(engine).literals, spared)
+    memory.recall([trace_of(value.encode(), "password", KEY) for value in known])
+    return redactor(engine, **policy).remembering(memory)
 
 
 def masked(text, using=None):
@@ -63,16 +64,49 @@ def test_a_trace_holds_nothing_of_the_value_and_matches_no_neighbour():
 
 @pytest.mark.parametrize(
     "value",
-    ["postgres", "Development", "hunter2", "12345678", "my_secret_value_from_the_vault", "getPasswordFromStorage"],
+    [
+        "postgres",
+        "Development",
+        "hunter2",
+        "postgres1",
+        "k8s-cluster",
+        "localhost:5432",
+        "my_secret_value_from_the_vault",
+        "getPasswordFromStorage",
+    ],
 )
 def test_short_values_words_and_names_do_not_spread(value):
-    assert not may_spread(value.encode())
+    assert spellings(value.encode()) == []
     assert masked(f'password = "{value}"\nsee {value}\n').endswith(f"\nsee {value}\n")
 
 
-def test_a_passphrase_spreads():
-    phrase = "-".join(["copper", "violin", "morning", "harbour"])
-    assert masked(f'password = "{phrase}"\nsee {phrase}\n') == 'password = "•"\nsee •\n'
+@pytest.mark.parametrize("joint", ["-", " ", ""])
+@pytest.mark.parametrize("case", [str.lower, str.capitalize])
+def test_a_passphrase_spreads(joint, case):
+    phrase = joint.join(map(case, ["copper", "violin", "morning"]))
+    assert masked(f'DB_PASSWORD="{phrase}"\nsee {phrase}\n') == 'DB_PASSWORD="•"\nsee •\n'
+
+
+@pytest.mark.parametrize("value", ["winter" + "1987", "4819" + "0273"])
+def test_words_and_numbers_spread_only_where_they_stand_alone(value):
+    rest = f"{value}5 x{value}\n"
+    assert masked(f'DB_PASSWORD="{value}"\n({value}) {rest}') == f'DB_PASSWORD="•"\n(•) {rest}'
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        lambda value: f"Your temporary password: {value}!",
+        lambda value: f"Server=x;Password={value};Db=y",
+        lambda value: f"BASIC_AUTH_PASSWORD=admin:{value}",
+        lambda value: f"postgres://app:{urllib.parse.quote(value, safe='')}@db/app",
+        lambda value: "Authorization: Basic " + base64.b64encode(f"bob:{value}".encode()).decode(),
+        lambda value: "export DB_PASSWORD=" + value.replace("@", "\\@"),
+    ],
+)
+def test_the_bare_value_is_learned_from_any_place(place):
+    value = fake("{alpha:4}@{digits:2}{alpha:5}")
+    assert masked(f"{place(value)}\nsee {value}\n").endswith("\nsee •\n")
 
 
 def test_a_token_that_shows_its_format_needs_no_trace():

@@ -206,3 +206,13 @@ def test_one_refused_file_does_not_stop_the_others(box):
     box.assert_current()
     assert box.copy("tool-results/b.txt") == b"small"
     assert not box.path("tool-results/a.txt").exists()
+
+
+def test_only_a_json_file_is_refined_without_a_version(box):
+    """Push can tell no other kind from a loss."""
+    write(box.source(), box.turns())
+    for content in ('{"a":1}', '{"a":1,"b":2}'):
+        for name in ("t.json", "t.txt"):
+            write(box.side(f"tool-results/{name}"), content)
+        box.capture()
+    assert list(tree(box.path("versions"))) == ["tool-results__t.1.txt"]

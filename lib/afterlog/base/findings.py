@@ -24,3 +24,4 @@ class Trace(TypedDict):
     hint: str
     lead: int  # the bytes of the value before the hinted ones
     is_escaped: bool  # whether JSON has to escape some of it
+    is_word: bool  # whether it counts only where no letter or digit touches it

@@ -41,7 +41,7 @@ def work(line: bytes, place: Place | None) -> None:
     if job["event"] == "SessionEnd":
         from . import late_values
 
-        for message in late_values.at_end(job["session"]):
+        for message in late_values.clean([job["session"]]):
             _echo(message)
     if job["event"] == "SessionStart":
         from . import catch_up, sweep

@@ -18,37 +18,47 @@ if TYPE_CHECKING:
     from ..base.findings import Trace
 
 
-def at_end(session: str) -> list[str]:
-    """Cleans a session that has ended, if a quick look finds reason to. The next sweep also looks under escapes."""
-    late = traces.unapplied(session)
-    return _spread([session]) if late and _may_hold(session, late) else []
+def sessions() -> set[str]:
+    """Lists the sessions whose stored files have not yet been searched for all their values."""
+    return {name for name in traces.sessions_with_unapplied() if os.path.isdir(f"{config.root()}/{name}")}
 
 
-def in_sweep(only: Iterable[str] | None) -> list[str]:
-    """Cleans every session that has such values, or those of them that are named."""
-    due = {name for name in traces.sessions_with_unapplied() if os.path.isdir(f"{config.root()}/{name}")}
-    if only is not None:
-        due.intersection_update(only)
-    return _spread(sorted(due)) if due else []
-
-
-def _spread(sessions: list[str]) -> list[str]:
-    """Gives a message for each failure."""
+def clean(names: Iterable[str]) -> list[str]:
+    """Masks those values in these sessions. Gives a message for each failure, which the next sweep tries again."""
+    due: dict[str, list[Trace]] = {}
+    for name in sorted(names):
+        if late := traces.unapplied(name):
+            if _may_hold(name, late):
+                due[name] = late
+            else:
+                traces.mark_applied(name, late)
+    if not due:
+        return []
     from ..maintenance.spread import spread
 
-    return [f"afterlog: {failure}" for failure in spread(sessions)]
+    failures = spread(due)
+    for name in due.keys() - failures.keys():
+        traces.mark_applied(name, due[name])
+    return [f"afterlog: {name}: {reason}" for name, reason in failures.items()]
+
+
+def are_stored(session: str) -> bool:
+    """Says whether a session's stored files seem to hold any of those values."""
+    return _may_hold(session, traces.unapplied(session))
 
 
 def _may_hold(session: str, late: list[Trace]) -> bool:
-    """Searches the raw bytes for these values alone, in a fraction of the time that all the rules would take."""
-    from ..policy.rulecache import Rules
+    """Searches for these values alone, in a fraction of the time that all the rules would take."""
+    from ..policy.rulecache import rules
+    from ..redaction.layers import unveiled
     from ..redaction.memory import Memory
 
-    memory, folder = Memory(state.key(), Rules().triggers.literals, late), Folder(config.root(), session)
-    # The replies only repeat the transcript, and the shared lines the session's own.
-    names = [name for name in folder.names() if name != layout.RESPONSES]
-    blocks = (block for name in names for block in stored_blocks(folder.content(name)))
     try:
-        return any(map(memory.lines, chain(map(os.fsencode, names), blocks)))
+        memory, folder = Memory(state.key(), rules().triggers.literals), Folder(config.root(), session)
+        memory.recall(late)
+        # The replies only repeat the transcript, and the shared lines the session's own.
+        names = [name for name in folder.names() if name != layout.RESPONSES]
+        blocks = chain(map(os.fsencode, names), (b for name in names for b in stored_blocks(folder.content(name))))
+        return any(memory.lines(view) for block in blocks for view in chain([block], unveiled(block)))
     except (Refused, OSError):
         return True  # the closer look says what is wrong

@@ -133,7 +133,7 @@ class Sweep:
                 self._notes.put(self._name, self._marks)
         if self._forgotten:
             self._finish_forgetting(on_message)
-        for message in late_values.in_sweep(self._only):
+        for message in late_values.clean(self._only or late_values.sessions()):
             on_message(message)
             self.has_failed = True
         log.note_success(by_hook=False)

@@ -55,7 +55,7 @@ def command(file: str, session: str | None, agent: str | None, max_bytes: str | 
         raise Refused(f"{chosen}: another capture of this session got there first; run it again")
     if report["refused"] or "absent" in report or "skipped" in report:
         return 1  # the filters have said why
-    if failures := late_values.at_end(chosen):
+    if failures := late_values.clean([chosen]):
         click.echo("\n".join(map(printable, failures)), err=True)
         return 1
     added = f"stored {size(report['bytes'])} with {plural(report['redactions'], 'redaction')}"

@@ -7,6 +7,7 @@ import select
 import stat
 import sys
 from collections.abc import Iterator
+from functools import cache
 
 import click
 
@@ -17,11 +18,11 @@ from ..base import dirs, ids, program
 from ..base.encoding import as_utf8
 from ..base.errors import Refused, reason_of
 from ..base.files import capped
-from ..base.jsonio import Json
 from ..base.lines import chunks
 from ..base.program import printable
 from ..capture import sweep
-from ..maintenance.rescrub import Change, Rescrub
+from ..maintenance import shared_lines
+from ..maintenance.rescrub import Change, Rescrub, clean_state
 from ..maintenance.rules import governing
 from ..policy.redactors import Redactors
 from ..redaction.engine import Redactor
@@ -120,7 +121,9 @@ def _refuse_ids(values: list[bytes], root: str) -> None:
 
 
 def _remember(values: list[bytes]) -> None:
-    if not traces.add_given([trace_of(value, KNOWN_RULE, state.key()) for value in values]):
+    if traces.add_given([trace_of(value, KNOWN_RULE, state.key()) for value in values]):
+        program.warn("the values will be masked in later sessions too; to stop that, list them under allow in pii.json")
+    else:
         program.warn(f"{dirs.contract(dirs.state())} cannot be written, so the values are not remembered")
 
 
@@ -163,15 +166,16 @@ def _reports(
         except (Refused, OSError) as error:
             selection.skip(folder.name, reason_of(error))
 
-    memory = redactors.memory()
+    @cache
+    def redactor_for(session: str) -> Redactor | None:
+        is_stray = not (session and os.path.lexists(f"{config.root()}/{session}"))
+        return made.get(session) or (
+            shared_lines.rules_for(config.root(), session, redactors) if is_whole and is_stray else None
+        )
 
-    def redactor_for(record: Json) -> Redactor | None:
-        name = str(record.get("session_id"))
-        is_stray = is_whole and not (ids.is_valid(name) and os.path.lexists(f"{config.root()}/{name}"))
-        return made.get(name) or (redactors.get([])[0].remembering(memory) if is_stray else None)
-
-    yield from scrub.shared(Folder(config.root(), ids.SHARED_FOLDER), redactor_for)
-    scrub.finish(made)
+    yield from shared_lines.rescrub(Folder(config.root(), ids.SHARED_FOLDER), redactor_for, scrub.is_dry)
+    if not scrub.is_dry:
+        clean_state(made)
 
 
 def _print(reports: list[Change], sessions_read: int, dry_run: bool) -> None:

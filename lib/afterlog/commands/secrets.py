@@ -9,7 +9,7 @@ from ..archive import sessions
 from ..base.errors import Refused, reason_of
 from ..base.jsonio import Json
 from ..history.credentials import Sighting, sightings
-from ..policy.rulecache import Rules
+from ..policy import rulecache
 from . import output
 from .selection import Selection, options
 
@@ -37,7 +37,7 @@ def command(selection: Selection, as_json: bool, jq: str | None) -> int:
             selection.skip(session.name, reason_of(error))
         except (KeyError, TypeError, AttributeError):
             selection.skip(session.name, "the findings in its manifest are damaged")
-    rules = {rule["id"]: rule for rule in Rules().catalog.rules}
+    rules = {rule["id"]: rule for rule in rulecache.rules().catalog.rules}
     rows = (_row(found, rules) for found in seen.values())
     chosen = [row for row in rows if selection.covers(row["first_seen"], row["last_seen"])]
     chosen.sort(key=lambda row: (row["last_seen"], row["fingerprint"]), reverse=True)

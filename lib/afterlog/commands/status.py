@@ -8,14 +8,14 @@ from contextlib import suppress
 
 import click
 
-from .. import agents, config, log
+from .. import agents, config, log, notes
 from ..archive import bindings, layout, sessions
 from ..archive.folder import Folder
 from ..base import clock, dirs
 from ..base.errors import Refused, reason_of
 from ..base.jsonio import Json
 from ..base.program import printable
-from ..capture import backlog, sweep
+from ..capture import backlog, late_values, sweep
 from ..history import panes
 from ..install import hooks
 from ..policy import exclusions
@@ -93,6 +93,9 @@ def _gather() -> Json:
             incomplete.append(
                 {"session_id": candidate.session, "state": state, "running": is_running, "deleted_at": deleted_at}
             )
+    for session in sorted(late_values.sessions() - running):
+        if not _is_bound(work.root, session) and late_values.are_stored(session):
+            problems.append(f"{session}: a secret that was found late is still in earlier lines; run: afterlog sweep")
     deadlines = {session["session_id"]: session["deleted_at"] for session in incomplete}
     refusals = [{**refusal, "deleted_at": deadlines.get(refusal["session_id"])} for refusal in log.refusals()]
     copies = _count_copies(work.root, problems)
@@ -138,13 +141,13 @@ def _check_redaction(problems: list[str]) -> tuple[str | None, str | None]:
 
 
 def _check_folders(root: str, problems: list[str]) -> None:
-    for folder in (root, dirs.state()):
+    for folder in (root, dirs.state(), *filter(os.path.lexists, notes.folders())):
         nearest = folder
         while not os.path.lexists(nearest):
             nearest = os.path.dirname(nearest)
         if not (os.path.isdir(nearest) and os.access(nearest, os.W_OK | os.X_OK)):
             problems.append(f"{dirs.contract(folder)} cannot be written")
-        elif shutil.disk_usage(nearest).free < _LEAST_FREE_BYTES:
+        elif folder in (root, dirs.state()) and shutil.disk_usage(nearest).free < _LEAST_FREE_BYTES:
             problems.append(f"{dirs.contract(folder)} is on a full disk, so nothing is captured; make room")
 
 

@@ -47,7 +47,7 @@ def main(arguments: list[str]) -> int:
     if "list-rules" in options:
         return _list_rules(redactors)
     lines.widen_pipe(1)
-    memory = redactors.memory()
+    memory = redactors.memory(directories=_working_directory())
     codes = {_run(operand, redactors, memory, options) for operand in operands or ["-"]}
     return 1 if 1 in codes else max(codes)
 

@@ -14,11 +14,12 @@ from ..archive.schema import Manifest
 from ..base import dirs, ids, jsonio
 from ..base.errors import Refused
 from ..base.files import File
+from ..maintenance import shared_lines
 from ..maintenance.rules import governing
 from ..policy.redactors import Redactors
 from ..policy.scan import Fault, fault, secrets
 from ..redaction.engine import Redactor
-from . import names, pushed, shared_ledgers
+from . import names, pushed
 from .listing import RemoteFolder
 from .report import REFUSED, Report
 from .shared_ledgers import Ledgers
@@ -80,10 +81,10 @@ class Outgoing:
             if new and folder.is_foreign(name):
                 report.faults.append(fault(name, "something else has written to it; run: afterlog sweep"))
                 own = new = []
-            for number, session, rule in _shared_findings(new, redactors):
+            for number, session, rule in shared_lines.findings(root, new, redactors):
                 held.add(session)
                 report.faults.append(fault(name, f"holds a secret: {rule}; run: afterlog rescrub", number, rule))
-            ours.lines[name] = [line for _, line in own if not held or shared_ledgers.session_of(line) not in held]
+            ours.lines[name] = [line for _, line in own if not held or shared_lines.session_of(line) not in held]
         if report.faults and ours.cleaned_at > there.cleaned_at:  # a rescrub's lines win only once, so all go together
             ours = Ledgers()
         joined = there.joined(ours, forgotten)
@@ -113,21 +114,6 @@ def _copying(content: Iterable[bytes], path: str) -> Iterator[bytes]:
         for chunk in content:
             file.write(chunk)
             yield chunk
-
-
-def _shared_findings(lines: list[tuple[int, bytes]], redactors: Redactors) -> list[tuple[int, str, str]]:
-    """Scans numbered lines, each under its own session's rules. Gives each finding's line, session and rule."""
-    by_session: dict[str, list[tuple[int, bytes]]] = {}
-    for number, line in lines:
-        by_session.setdefault(shared_ledgers.session_of(line), []).append((number, line))
-    found = []
-    for session, own in by_session.items():
-        try:
-            redactor = governing(Folder(config.root(), session), redactors)
-        except Refused:  # the session itself is refused for that
-            redactor = redactors.get([], live=False)[0].remembering(redactors.memory(session))
-        found += [(own[place - 1][0], session, rule) for place, rule in redactor.check(line for _, line in own)]
-    return sorted(found)
 
 
 def _is_own_line(root: str, line: bytes) -> bool:

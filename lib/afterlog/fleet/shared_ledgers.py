@@ -14,6 +14,7 @@ from ..archive.schema import Manifest
 from ..base import jsonio
 from ..base.files import File
 from ..base.lines import each_line
+from ..maintenance.shared_lines import session_of
 from .listing import RemoteFolder
 
 
@@ -53,10 +54,6 @@ class Ledgers:
                 lines = _overlaid(ours, theirs) if self.cleaned_at > other.cleaned_at else _overlaid(theirs, ours)
             result.lines[name] = [line for line in lines if session_of(line) not in forgotten]
         return result
-
-
-def session_of(line: bytes) -> str:
-    return str((jsonio.record(line) or {}).get("session_id"))
 
 
 def _ended(lines: Iterable[bytes]) -> list[bytes]:

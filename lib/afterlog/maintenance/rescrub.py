@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypedDict
 
 from .. import agents, caches, state, traces
 from ..agents.placeholder import placeholder
-from ..archive import layout, manifest
-from ..archive.books import Books
+from ..archive import layout, manifest, tombstones
 from ..archive.cursor import Cursor
 from ..archive.edit import SessionEdit
 from ..archive.folder import Folder
@@ -18,12 +16,12 @@ from ..archive.permissions import Permissions
 from ..archive.schema import Manifest
 from ..archive.segments import Segments
 from ..archive.transaction import Transaction
-from ..base import clock, encoding, ids, jsonio
+from ..base import clock, encoding, jsonio
 from ..base.errors import Refused, reason_of
-from ..base.jsonio import Json
 from ..base.lines import stored_blocks
 from ..policy import projects
 from ..redaction.engine import Progress, Redactor, Survivor
+from ..redaction.memory import fingerprint
 from ..schema import Facts, Outcome
 
 
@@ -38,11 +36,9 @@ class Change(TypedDict):
 
 class Rescrub:
     def __init__(self, is_dry: bool, withholds: bool, values: list[bytes]) -> None:
-        self._is_dry, self._withholds = is_dry, withholds
-        self._key = state.digest("")[:4]  # tells which digests this machine can check
-        self._values = {self._key + state.digest(os.fsdecode(value)) for value in values}
-
-        self.applied: dict[str, int] = {}  # a session, and how many of its remembered values are now gone from it
+        self.is_dry, self._withholds = is_dry, withholds
+        self._key = state.key_id()
+        self._values = {self._key + fingerprint(value, state.key()) for value in values}
 
     def _progress(self) -> Progress:
         progress = Progress(state.key())
@@ -53,11 +49,10 @@ class Rescrub:
         """Cleans one session. A value that is found in one of its files is masked in all."""
         memory = redactor.memory
         assert memory is not None
-        remembered = len(traces.found_in(folder.name))
         changes = self._survey(folder, redactor)
         if memory.learned:  # the files before the one that held them were judged too soon
             changes = self._survey(folder, redactor)
-        if self._is_dry:
+        if self.is_dry:
             yield from changes.values()
             return
         if memory.learned:
@@ -70,10 +65,10 @@ class Rescrub:
                 self._describe(edit, redactor, any(not change["fault"] for change in changes.values()))
                 edit.commit()
                 edit.transaction.remove_empty_folders()
-        except _Forgotten:
+        except _NoManifest:
+            if not tombstones.has(folder):  # else it has just been forgotten
+                raise
             return
-        if remembered and not any(change["fault"] for change in changes.values()):
-            self.applied[folder.name] = remembered
         yield from changes.values()
 
     def _survey(self, folder: Folder, redactor: Redactor) -> dict[str, Change]:
@@ -136,34 +131,12 @@ class Rescrub:
         if due := [value for value in due if value.startswith(self._key) or not self._values]:
             record["rescrub_due"] = due
 
-    def shared(self, folder: Folder, redactor_for: Callable[[Json], Redactor | None]) -> Iterator[Change]:
-        """Puts each line of the shared ledgers under its own session's rules. Those given no redactor are left."""
-        for name in layout.SHARED_LEDGERS:
-            progress = Progress()
-            progress.withhold = _shared_placeholder  # one session's line must not hold up all the others'
 
-            def scrubbed(line: bytes, progress: Progress = progress) -> bytes:
-                redactor, progress.carry = redactor_for(jsonio.record(line) or {}), ""
-                return redactor.redact(line, progress) if redactor else line
-
-            if sum(scrubbed(line) != line for line in folder.lines(name)):
-                yield Change(session_id=folder.name, file=name, redactions=sum(progress.counts.values()), fault=None)
-                if not self._is_dry:
-                    with Transaction(folder, Permissions(folder.root)) as transaction:
-                        books = Books(transaction)
-                        books.rewrite(name, scrubbed)
-                        books.record["cleaned"] = {"at": clock.after(books.record.get("cleaned", {}).get("at"))}
-                        books.commit()
-
-    def finish(self, redactors: dict[str, Redactor]) -> None:
-        """Cleans what lies outside the archive, once these sessions and their shared lines are done."""
-        if self._is_dry:
-            return
-        caches.drop_archive_copies()
-        for session, redactor in redactors.items():
-            projects.forget_places(session, redactor.is_clean)
-        for session, count in self.applied.items():
-            traces.mark_applied(session, count)
+def clean_state(redactors: dict[str, Redactor]) -> None:
+    """Cleans what lies outside the archive, once these sessions have been rescrubbed."""
+    caches.drop_archive_copies()
+    for session, redactor in redactors.items():
+        projects.forget_places(session, redactor.is_clean)
 
 
 def dismiss_reminder(folder: Folder) -> None:
@@ -172,15 +145,16 @@ def dismiss_reminder(folder: Folder) -> None:
         edit.manifest.pop("rescrub_due", None)
 
 
-class _Forgotten(Refused):
-    """The session has no manifest any more."""
+class _NoManifest(Refused):
+    def __init__(self) -> None:
+        super().__init__("its manifest is missing or damaged, and no sweep has made it again; see afterlog status")
 
 
 @contextmanager
 def _editing(folder: Folder) -> Iterator[SessionEdit]:
     with Transaction(folder, Permissions(folder.root)) as transaction:
         if not folder.manifest():
-            raise _Forgotten
+            raise _NoManifest
         edit = SessionEdit(transaction)
         yield edit
         edit.commit()
@@ -200,13 +174,6 @@ def _would_change(folder: Folder, name: str, redactor: Redactor, progress: Progr
 def _note_cleaning(record: Manifest) -> None:
     """Tells push and pull that files which no longer extend their earlier selves are to replace them."""
     record["cleaned_at"] = clock.after(record.get("cleaned_at"))
-
-
-def _shared_placeholder(line: bytes, reason: str) -> bytes:
-    """Makes a placeholder that keeps its session, so that forget finds it and a push puts it in the line's place."""
-    session = (jsonio.record(line) or {}).get("session_id")
-    kept = {"session_id": session} if ids.is_valid(session) else {}
-    return jsonio.dumps(jsonio.loads(placeholder(line, reason)) | kept)
 
 
 def _retitling(content: Iterator[bytes], record: Manifest, main: Cursor | None, own: Cursor | None) -> Iterator[bytes]:

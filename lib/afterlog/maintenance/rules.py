@@ -7,6 +7,7 @@ from ..base import dirs
 from ..policy import projects
 from ..policy.redactors import Redactors
 from ..redaction.engine import Redactor
+from ..redaction.memory import Memory
 
 
 def governing(folder: Folder, redactors: Redactors, also: str = "") -> Redactor:
@@ -14,9 +15,16 @@ def governing(folder: Folder, redactors: Redactors, also: str = "") -> Redactor:
 
     also: the directory that it is going to, if it is being restored.
     """
-    directories = [also]
-    if not folder.owner:  # another host's paths mean nothing here
-        manifest = folder.manifest()
-        directories += [dirs.expand(manifest and manifest["cwd"] or ""), *projects.remembered_directories(folder.name)]
-    redactor, _ = redactors.get(list(dict.fromkeys(filter(None, directories))), live=False)
-    return redactor.remembering(redactors.memory(folder.name))
+    directories = list(dict.fromkeys(filter(None, [also, *_directories(folder)])))
+    return redactors.get(directories, live=False)[0].remembering(redactors.memory(folder.name, directories))
+
+
+def memory_of(folder: Folder, redactors: Redactors) -> Memory:
+    return redactors.memory(folder.name, _directories(folder))
+
+
+def _directories(folder: Folder) -> list[str]:
+    if folder.owner:  # another host's paths mean nothing here
+        return []
+    manifest = folder.manifest()
+    return [dirs.expand(manifest and manifest["cwd"] or ""), *projects.remembered_directories(folder.name)]

@@ -1,4 +1,4 @@
-"""Masks a value that was found late in a session in all that was stored of it before."""
+"""Masks the values that were found late in a session in all that was stored of it before."""
 
 from __future__ import annotations
 
@@ -10,41 +10,45 @@ from ..base import ids
 from ..base.errors import Refused, reason_of
 from ..policy.redactors import Redactors
 from ..redaction.engine import Redactor
-from .rescrub import Change, Rescrub
-from .rules import governing
+from . import shared_lines
+from .rescrub import Rescrub, clean_state
+from .rules import memory_of
 
 
-def spread(sessions: Iterable[str]) -> list[str]:
-    """Rescrubs sessions in which values have been found. Gives the failures, which the next sweep tries again."""
-    failures = []
-    for session, fault in _faults(sessions):
-        reason = f"a secret that was found later may still be in what is stored: {fault}"
-        failures.append(f"{session}: {reason}")
-        log.write(failures[-1])
-        log.add_refusal(session, {"reason": reason})
+def spread(sessions: Iterable[str]) -> dict[str, str]:
+    """Cleans these sessions, and gives the reason for each that it could not."""
+    failures = {}
+    for session, fault in _faults(list(sessions)):
+        failures[session] = f"a secret that was found later may still be in what is stored: {fault}"
+        log.write(f"{session}: {failures[session]}")
+        log.add_refusal(session, {"reason": failures[session]})
     return failures
 
 
-def _faults(sessions: Iterable[str]) -> Iterator[tuple[str, str]]:
-    redactors, scrub = Redactors(secrets_only=True), Rescrub(is_dry=False, withholds=False, values=[])
+def _faults(sessions: list[str]) -> Iterator[tuple[str, str]]:
     done: dict[str, Redactor] = {}
-    for session in sessions:
-        try:
-            folder = Folder(config.root(), session)
-            if folder.manifest():
-                done[session] = governing(folder, redactors)
-                yield from _logged(session, list(scrub.session(folder, done[session])))
-        except (Refused, OSError) as error:
-            yield session, reason_of(error)
     try:
-        shared = Folder(config.root(), ids.SHARED_FOLDER)
-        list(scrub.shared(shared, lambda line: done.get(str(line.get("session_id")))))
-        scrub.finish(done)
+        # Nobody has asked for a rescrub, so no pattern and no identity reaches the earlier lines.
+        redactors = Redactors(secrets_only=True)
+        built_in = redactors.built_in()
+        for session in sessions:
+            try:
+                folder = Folder(config.root(), session)
+                done[session] = built_in.remembering(memory_of(folder, redactors))
+                yield from ((session, fault) for fault in _clean(folder, done[session]))
+            except (Refused, OSError) as error:
+                yield session, reason_of(error)
+        list(shared_lines.rescrub(Folder(config.root(), ids.SHARED_FOLDER), done.get, is_dry=False))
+        clean_state(done)
     except (Refused, OSError) as error:
-        yield from ((session, reason_of(error)) for session in done)
+        yield from ((session, reason_of(error)) for session in sessions)
 
 
-def _logged(session: str, changes: list[Change]) -> Iterator[tuple[str, str]]:
+def _clean(folder: Folder, redactor: Redactor) -> list[str]:
+    """Rescrubs one session. A file that is left out of the archive, and cannot be read as text, is no fault here."""
+    changes = list(Rescrub(is_dry=False, withholds=False, values=[]).session(folder, redactor))
     if count := sum(change["redactions"] for change in changes):
-        log.write(f"{session}: values that were found later are now masked in earlier places too: {count}")
-    return ((session, f"{change['file']}: {change['fault']}") for change in changes if change["fault"])
+        log.write(f"{folder.name}: values that were found later are now masked in earlier places too: {count}")
+    manifest = folder.manifest()
+    left_out = manifest["left_out"] if manifest else {}
+    return [f"{c['file']}: {c['fault']}" for c in changes if c["fault"] and c["file"] not in left_out]

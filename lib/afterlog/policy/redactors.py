@@ -11,7 +11,7 @@ from ..redaction.engine import Redactor
 from ..redaction.memory import Memory
 from ..redaction.policy import OPTIONAL_PATTERNS, Pattern, Policy, Value, secret_values
 from . import env_files, pii
-from .rulecache import Rules
+from .rulecache import rules
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ class Redactors:
     ) -> None:
         self._secrets_only, self._no_context, self._rules_file = secrets_only, no_context, rules_file
         self._masks = set(masks.split(",")) if masks else config.MASK.get()
-        self.rules = Rules()
+        self.rules = rules()
         self.extra_values: list[bytes] = []
         self._made: dict[tuple[object, ...], tuple[Redactor, list[str]]] = {}
 
@@ -41,14 +41,22 @@ class Redactors:
             self._made[identity] = self._redactor(policy), missing
         return self._made[identity]
 
-    def memory(self, session: str = "") -> Memory:
+    def memory(self, session: str = "", directories: Sequence[str] = ()) -> Memory:
         """Recalls the values that the user has given, and those that were found in this session."""
-        known = [] if self._no_context else traces.given()
-        if session:
-            known += traces.found_in(session)
+        given = [] if self._no_context else traces.given()
         # With nothing to recall or to keep, a filter has no reason to make the state folder.
-        key = state.key() if known or session else b""
-        return Memory(key, self.rules.triggers.literals, known, spared=session.encode())
+        key = state.key() if given or session else b""
+        memory = Memory(key, self.rules.triggers.literals, spared=os.fsencode("\n".join([session, *directories])))
+        memory.recall(given)
+        if session:
+            memory.recall(traces.found_in(session), were_learned=True)
+        return memory
+
+    def built_in(self) -> Redactor:
+        """Gives the built-in rules, less what the user has allowed or turned off."""
+        policy = self.policy([], live=False, missing=[])
+        policy.patterns, policy.values = [], []
+        return self._redactor(policy)
 
     def fallback(self, with_home: bool = True) -> Redactor:
         """Gives the built-in rules alone, which no broken file can hold up."""

@@ -11,6 +11,8 @@ from ..caches import Cache
 from ..redaction import catalog
 from ..redaction.triggers import Hyperscan, Re2Set, Triggers
 
+_loaded: Rules | None = None
+
 
 def _hyperscan_version() -> str:
     """Gives hyperscan's version, or nothing if the RE2 set is to do its job."""
@@ -69,3 +71,10 @@ class Rules:
             self._use(rules, b"")
             return
         self._cache.save((rules, compiled))
+
+
+def rules() -> Rules:
+    """Loads them once for this process."""
+    global _loaded
+    _loaded = _loaded or Rules()
+    return _loaded

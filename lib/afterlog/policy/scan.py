@@ -23,8 +23,13 @@ def fault(name: str | None, text: str, line: int | None = None, rule: str | None
 
 
 def secrets(name: str, content: Iterable[bytes], redactor: Redactor, remedy: str = "") -> Iterator[Fault]:
+    return worded(name, redactor.check(stored_blocks(content)), remedy)
+
+
+def worded(name: str, findings: Iterable[tuple[int, str]], remedy: str = "") -> Iterator[Fault]:
+    """Makes faults of the first few of a file's findings, each a line and a rule, and counts the rest."""
     count = 0
-    for count, (line, rule) in enumerate(redactor.check(stored_blocks(content)), 1):
+    for count, (line, rule) in enumerate(findings, 1):
         if count <= _MAX_PER_FILE:
             yield fault(name, f"holds a secret: {rule}{remedy}", line, rule)
     if (more := count - _MAX_PER_FILE) > 0:

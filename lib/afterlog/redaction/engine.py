@@ -184,7 +184,12 @@ class Redactor:
     def _learn(self, spans: list[Span], memory: Memory) -> None:
         for span in spans:
             is_secret = span.rank != USER and (span.rank != KNOWN or span.rule == KNOWN_RULE)
-            if is_secret and memory.wants(span.value) and not (span.rank < 0 and self._is_found_alone(span.value)):
+            if (
+                is_secret
+                and span.value
+                and not memory.is_full()
+                and not (span.rank < 0 and self._is_found_alone(span.value))
+            ):
                 memory.learn(span.value, span.rule)
 
     def _is_found_alone(self, value: bytes) -> bool:

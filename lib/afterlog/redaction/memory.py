@@ -7,21 +7,23 @@ a hint of two bits from each of a few bytes. The hint finds candidates in one pa
 from __future__ import annotations
 
 import re
+from binascii import a2b_base64
 from hashlib import blake2b
 
 from . import words
-from .layers import unescaped_part
+from .layers import starts_word, unescaped_part
 from .spans import ASSIGNMENT, Span
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterator
 
     from ..base.findings import Trace
     from .triggers import Literals
 
 MAX_LEARNED = 4096
-_SHORTEST, _SHORTEST_NUMBER, _SHORTEST_PHRASE, _LONGEST = 8, 12, 20, 4096
+_SHORTEST, _SHORTEST_PHRASE, _LONG, _LONGEST = 8, 15, 20, 4096
+_ADDRESS = rb"[a-z][a-z0-9.-]*:[0-9][0-9.]{0,6}"  # a host and its port, or an image and its version
 _HINT_BYTES, _LONG_HINT_BYTES = 8, 12  # the longer one only for a value that has bits to spare
 # Digits, vowels and punctuation each fall into all four classes, so that no ordinary text is all of one.
 _CLASSES = bytes(b"0123"[(byte ^ byte >> 2 ^ byte >> 5) & 3] for byte in range(256))
@@ -34,18 +36,45 @@ def fingerprint(value: bytes, key: bytes) -> str:
     return blake2b(value, key=key, digest_size=8).hexdigest()
 
 
-def may_spread(value: bytes) -> bool:
-    """Says whether a secret is worth masking with no name beside it. A short one, a word or an identifier is not."""
-    if len(value) < (_SHORTEST_NUMBER if value.isdigit() else _SHORTEST) or len(set(value)) < 4:
+def spellings(value: bytes) -> list[bytes]:
+    """Gives what a finding holds that is worth masking with no name beside it.
+
+    A finding takes in all that might be part of the secret, in the encoding of its place. Elsewhere it stands bare.
+    """
+    if len(value) > _LONGEST or b"\n" in value or b"\0" in value:
+        return []
+    found = [
+        value,
+        re.split(rb"[,;&] ?[A-Za-z][\w -]*=", value)[0].rstrip(b".,;:!?"),
+        re.sub(rb"\\(\W)", rb"\1", value),
+    ]
+    if b"%" in value:
+        found.append(re.sub(rb"%([2-9A-Fa-f][0-9A-Fa-f])", lambda escape: bytes.fromhex(escape[1].decode()), value))
+    if len(value) % 4 == 0 and re.fullmatch(rb"[A-Za-z0-9+/]+={0,2}", value):
+        if re.fullmatch(rb"[!-~]+", decoded := a2b_base64(value).strip()):
+            found.append(decoded)
+    found += [login[1] for spelling in found if (login := re.fullmatch(rb"[A-Za-z][\w.@-]{1,63}:(.+)", spelling))]
+    return list(filter(_may_spread, dict.fromkeys(found)))
+
+
+def _may_spread(value: bytes) -> bool:
+    """Spares a value that is short, or is a word or a name that the session is likely to use for something else."""
+    if len(value) < _SHORTEST or len(set(value)) < 4 or re.fullmatch(_ADDRESS, value):
         return False
-    if not (re.fullmatch(rb"[A-Za-z_. -]+", value) and words.reads_as_words(value)):
+    if not (re.fullmatch(rb"[\w. -]+", value) and _reads_as_words(value)) or len(re.findall(rb"[0-9]", value)) > 2:
         return True
-    return len(value) >= _SHORTEST_PHRASE and not re.search(rb"[_.]|[a-z][A-Z]", value)
+    is_identifier = re.fullmatch(rb"[a-z]\w*[_A-Z]\w*|[A-Z0-9]+_[A-Z0-9_]+|.*\..*", value)
+    return len(value) >= _SHORTEST_PHRASE and not is_identifier
 
 
-def trace_of(value: bytes, rule: str, key: bytes) -> Trace:
+def _reads_as_words(value: bytes) -> bool:
+    """Knows words, a number, and words with numbers between them."""
+    return words.reads_as_words(re.sub(rb"[0-9]+", b" ", value))
+
+
+def trace_of(value: bytes, rule: str, key: bytes, is_word: bool = False) -> Trace:
     plain = unescaped_part(value)
-    hinted = plain[: _LONG_HINT_BYTES if len(plain) >= _SHORTEST_PHRASE else _HINT_BYTES]
+    hinted = plain[: _LONG_HINT_BYTES if len(plain) >= _LONG else _HINT_BYTES]
     return {
         "rule": rule,
         "fingerprint": fingerprint(value, key),
@@ -53,6 +82,7 @@ def trace_of(value: bytes, rule: str, key: bytes) -> Trace:
         "hint": hinted.translate(_CLASSES).decode(),
         "lead": value.index(plain),
         "is_escaped": plain != value,
+        "is_word": is_word,
     }
 
 
@@ -79,61 +109,67 @@ class _Needles:
 
 
 class Memory:
-    def __init__(self, key: bytes, literals: type[Literals], traces: Iterable[Trace] = (), spared: bytes = b"") -> None:
-        """spared: a text that must stay as it is, such as the session's id. No part of it is learned."""
-        self._key, self._spared = key, spared
+    def __init__(self, key: bytes, literals: type[Literals], spared: bytes = b"") -> None:
+        """spared: text that must stay as it is, such as the session's id and directories. No part of it is learned."""
+        self._key, self._spared, self._room = key, spared, MAX_LEARNED
         self.learned: list[Trace] = []
         self._fingerprints: set[str] = set()
-        # The values of this run by their unescaped part: each with its rule, and where in it that part begins.
-        self._values: dict[bytes, list[tuple[bytes, str, int]]] = {}
-        self._traces: dict[bytes, list[Trace]] = {}  # by their hint
+        self._values: dict[bytes, list[tuple[bytes, Trace]]] = {}  # those of this run, by their unescaped part
+        self._traces: dict[bytes, list[Trace]] = {}  # those of earlier runs, by their hint
         self._parts, self._hints = _Needles(literals), _Needles(literals)
+
+    def __bool__(self) -> bool:
+        return bool(self._fingerprints)
+
+    def recall(self, traces: list[Trace], were_learned: bool = False) -> None:
+        """Takes in values of earlier runs. Those that were learned count towards the limit."""
         for trace in traces:
             self._fingerprints.add(trace["fingerprint"])
             if (hint := trace["hint"].encode()) not in self._traces:
                 self._hints.add(hint)
             self._traces.setdefault(hint, []).append(trace)
+        if were_learned:
+            self._room -= len(traces)
 
-    def __bool__(self) -> bool:
-        return bool(self._fingerprints)
+    def is_full(self) -> bool:
+        return len(self.learned) >= self._room
 
-    def wants(self, value: bytes) -> bool:
-        """Says whether a value that was found is new, and of a kind that spreads."""
-        if len(self._fingerprints) >= MAX_LEARNED or len(value) > _LONGEST or b"\n" in value or b"\0" in value:
-            return False
-        return (
-            value not in self._spared and fingerprint(value, self._key) not in self._fingerprints and may_spread(value)
-        )
-
-    def learn(self, value: bytes, rule: str) -> None:
-        self.learned.append(trace := trace_of(value, rule, self._key))
-        self._fingerprints.add(trace["fingerprint"])
-        if (part := unescaped_part(value)) not in self._values:
-            self._parts.add(part)
-        self._values.setdefault(part, []).append((value, rule, trace["lead"]))
+    def learn(self, found: bytes, rule: str) -> None:
+        for value in spellings(found):
+            if self.is_full() or value in self._spared or fingerprint(value, self._key) in self._fingerprints:
+                continue
+            self.learned.append(trace := trace_of(value, rule, self._key, _reads_as_words(value)))
+            self._fingerprints.add(trace["fingerprint"])
+            if (part := unescaped_part(value)) not in self._values:
+                self._parts.add(part)
+            self._values.setdefault(part, []).append((value, trace))
 
     def find(self, text: bytes) -> list[Span]:
         """Finds the values in decoded text."""
-        found = self._occurrences(text, is_raw=False)
-        return [Span(start, end, rule, ASSIGNMENT, text[start:end]) for start, end, rule in found]
+        spans = []
+        for start, trace in self._occurrences(text, is_raw=False):
+            end = start + trace["size"]
+            if not trace["is_word"] or (starts_word(text, start) and not text[end : end + 1].isalnum()):
+                spans.append(Span(start, end, trace["rule"], ASSIGNMENT, text[start:end]))
+        return sorted(spans, key=lambda span: -span.end)  # of two that begin together, the longer names the finding
 
     def lines(self, text: bytes) -> set[int]:
         """Gives the offset of each line that may hold one, in text whose quotes and backslashes are still escaped."""
         found, line_end = set(), 0
-        for start in sorted(start for start, _, _ in self._occurrences(text, is_raw=True)):
+        for start in sorted(start for start, _ in self._occurrences(text, is_raw=True)):
             if start >= line_end:
                 found.add(text.rfind(b"\n", 0, start) + 1)
                 line_end = text.find(b"\n", start) + 1 or len(text)
         return found
 
-    def _occurrences(self, text: bytes, is_raw: bool) -> Iterator[tuple[int, int, str]]:
-        """In raw text a value with escapes cannot be confirmed, so its unescaped part stands for it."""
+    def _occurrences(self, text: bytes, is_raw: bool) -> Iterator[tuple[int, Trace]]:
+        """Finds where values start. In raw text one with escapes cannot be confirmed, so its plain part will do."""
         for start, end in self._parts.ranges(text) if self._values else ():
-            for value, rule, lead in self._values[text[start:end]]:
+            for value, trace in self._values[text[start:end]]:
                 if is_raw:
-                    yield start, end, rule
-                elif start >= lead and text.startswith(value, start - lead):
-                    yield start - lead, start - lead + len(value), rule
+                    yield start, trace
+                elif (first := start - trace["lead"]) >= 0 and text.startswith(value, first):
+                    yield first, trace
         if not self._traces:
             return
         classes = text.translate(_CLASSES)
@@ -141,6 +177,6 @@ class Memory:
             for trace in self._traces[classes[start:end]]:
                 first = start - trace["lead"]
                 if is_raw and trace["is_escaped"]:
-                    yield start, end, trace["rule"]
+                    yield start, trace
                 elif first >= 0 and fingerprint(text[first : first + trace["size"]], self._key) == trace["fingerprint"]:
-                    yield first, first + trace["size"], trace["rule"]
+                    yield first, trace

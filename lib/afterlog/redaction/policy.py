@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 
 from ..base.errors import Refused
-from . import judge, names
+from . import judge, names, words
 from .layers import unescaped_part
-from .memory import may_spread
 from .patterns import options
 from .spans import KNOWN, KNOWN_RULE, USER, Span
 
@@ -70,9 +69,10 @@ def secret_values(name: bytes, value: bytes) -> list[bytes]:
     if b"\n" in value:  # no span may hold a line's end
         rows = [row.strip() for row in value.split(b"\n")] if kind else []
         return [row for row in rows if judge.is_secret(row, names.WEAK, judge.LITERAL)]
-    if not kind or name in (b"PWD", b"OLDPWD") or not judge.is_secret(value, kind, judge.LITERAL):
+    if not kind or len(value) < 8 or name in (b"PWD", b"OLDPWD") or not judge.is_secret(value, kind, judge.LITERAL):
         return []
-    return [value] if may_spread(value) else []
+    few_words = re.fullmatch(rb"[A-Za-z_. -]{0,19}", value) and words.reads_as_words(value)
+    return [] if few_words or (value.isdigit() and len(value) < 12) else [value]
 
 
 class Policy:
