@@ -109,7 +109,7 @@ def test_every_import_by_name_is_accounted_for():
 
 def test_redaction_knows_no_paths():
     ours = reached_from(within("redaction")) & MODULES.keys()
-    allowed = within("redaction", "base.errors", "base.findings", "base.jsonio", "base.lines") | {
+    allowed = within("redaction", "base.errors", "base.findings", "base.jsonio", "base.keyed", "base.lines") | {
         "afterlog",
         "afterlog.base",
     }

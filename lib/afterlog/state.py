@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from hashlib import blake2b
 
 from .base import atomic, dirs
 from .base.errors import Refused
 from .base.files import read_whole
+from .base.keyed import fingerprint
 from .base.locks import Lock
 
 _KEY_BYTES = 32
@@ -68,7 +68,7 @@ def _new_key(file: str) -> bytes:
 
 def digest(text: str) -> str:
     """Gives a keyed name for something that may not be written down."""
-    return blake2b(text.encode(errors="surrogatepass"), key=key(), digest_size=8).hexdigest()
+    return fingerprint(text.encode(errors="surrogatepass"), key())
 
 
 def key_id() -> str:

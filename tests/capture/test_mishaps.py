@@ -146,3 +146,31 @@ def test_a_wrong_agent_flag_is_put_right_from_the_transcript(box, name, flag):
         box.run("hooks/capture", "--wait", "--agent", flag, stdin=agent.payload(event))
     assert [(row["agent"], row["title"]) for row in box.json("list")] == [(name, "Tidy the garden")]
     assert b"raked" in box.copy("_responses_progressive.jsonl")
+
+
+@pytest.mark.parametrize("text", ["revoked; never run migration 42 again", "revoked"])
+def test_text_that_takes_a_markers_place_is_stored(box, text):
+    write(box.source(), box.turns())
+    for value in (box.secret(), text):
+        write(box.side("session-memory/summary.md"), f"# Notes\nDeploy key: {value}\n")
+        box.capture()
+    assert box.copy("session-memory/summary.md").endswith(f"{text}\n".encode())
+    assert box.versions() == [b"# Notes\nDeploy key: [REDACTED:github-token]\n"]
+
+
+@pytest.mark.parametrize("loss", ["nothing else", "key", "manifest", "books"])
+def test_what_a_lost_rule_masked_does_not_come_back_that_way(box, loss):
+    rules = write(box.config / "pii.json", jsonl({"patterns": {"name": {"regex": 'Falcon and "Eagle"'}}}))
+    notes = 'plan: Falcon and "Eagle" and Falcon and "Eagle" and more'
+    write(box.source(), box.turns())
+    write(box.side("tool-results/notes.json"), jsonl(notes))
+    box.capture()
+    rules.unlink()
+    lost = {"key": box.state / "key", "manifest": box.path("session.json"), "books": box.path(".books.json")}
+    if loss in lost:
+        lost[loss].unlink()
+    write(box.side("tool-results/notes.json"), jsonl(notes, "and a second line"))
+    box.capture()
+    assert box.copy("tool-results/notes.json") == jsonl(
+        notes.replace('Falcon and "Eagle"', "[REDACTED:name]"), "and a second line"
+    )

@@ -6,7 +6,7 @@ from .. import agents
 from ..base import clock, jsonio
 from ..base.files import Readable
 from ..base.program import printable
-from . import layout, manifest
+from . import layout, manifest, masked
 from .books import Books
 
 TYPE_CHECKING = False
@@ -21,6 +21,9 @@ class SessionEdit:
         found = self.folder.manifest()
         self._saved = jsonio.dumps(found)
         self.manifest = found or manifest.rebuilt(self.folder, agent)
+        self.had_copies = bool(self.manifest["files"])
+        if not found and self.had_copies:
+            masked.note_unknown_key(self.books.record)  # findings have been lost with it
 
     def trace(self, message: str) -> None:
         self.books.append(layout.TRACE, Readable(f"{clock.stamp()} {printable(message)}\n".encode()))

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 # The members whose text comes from the session.
 DESCRIPTIONS = ("title", "cwd", "team", "episode")
-_MAX_FINDINGS = 2000
+MAX_FINDINGS = 2000
 
 
 def blank(session: str, agent: str) -> Manifest:
@@ -84,7 +84,7 @@ def entry(
         if seen := findings.get(identity):
             count, last = combine(seen["count"], finding["count"]), max(seen["last_line"], finding["last_line"])
             findings[identity] = {**seen, "count": count, "last_line": last}
-        elif len(findings) < _MAX_FINDINGS:
+        elif len(findings) < MAX_FINDINGS:
             findings[identity] = finding
 
     result: Entry = {"size": segments.size, "sha256": segments.digests()}
@@ -103,7 +103,7 @@ def note_event_findings(manifest: Manifest, findings: list[Finding], at: str) ->
     """Records what was masked in an event. It may be in no copy, as when a session keeps no transcript."""
     for finding in findings:
         known = manifest.setdefault("event_findings", {})
-        if len(known) < _MAX_FINDINGS:
+        if len(known) < MAX_FINDINGS:
             known.setdefault(finding["fingerprint"], {"rule": finding["rule"], "first_at": at, "last_at": at})
         if seen := known.get(finding["fingerprint"]):
             seen["first_at"], seen["last_at"] = min(seen["first_at"], at), max(seen["last_at"], at)

@@ -82,6 +82,8 @@ class BooksRecord(TypedDict):
     sources: dict[str, KnownSource]  # side files and rivals, by a keyed digest of their names
     prefixes: dict[str, list[str | int | None]]  # the signature of a source that held less than its copy, and that size
     unmerged: dict[str, bool]  # the responses file, if another hook has added to it
+    keys: NotRequired[dict[str, bool]]  # the ids of those that have made the manifest's fingerprints
+    owed: NotRequired[dict[str, bool]]  # the shared ledgers that may lack a line of this session's
     cleaned: NotRequired[dict[str, str]]  # of the shared folder: when a rescrub last changed it
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from ..archive import layout, manifest, succession
+from ..archive import layout, manifest, masked, succession
 from ..archive.books import Books
 from ..archive.inventory import Inventory
 from ..archive.segments import Segments
@@ -84,6 +84,7 @@ def take_back(transaction: Transaction, ours: Inventory, theirs: Inventory, open
     if latest := max(ours.cleaned_at, theirs.cleaned_at):
         # Lines that differ from the remote's by their masking are then not taken for a loss.
         record["cleaned_at"] = clock.after(latest) if is_behind and only_ours else latest
+    masked.note_unknown_key(books.record)
     transaction.put(layout.MANIFEST, [jsonio.dumps(record) + b"\n"])
     books.commit()
 

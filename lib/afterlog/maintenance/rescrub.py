@@ -8,7 +8,7 @@ from typing import Any, TypedDict
 
 from .. import agents, caches, state, traces
 from ..agents.placeholder import placeholder
-from ..archive import layout, manifest, tombstones
+from ..archive import layout, manifest, masked, tombstones
 from ..archive.cursor import Cursor
 from ..archive.edit import SessionEdit
 from ..archive.folder import Folder
@@ -18,10 +18,10 @@ from ..archive.segments import Segments
 from ..archive.transaction import Transaction
 from ..base import clock, encoding, jsonio
 from ..base.errors import Refused, reason_of
+from ..base.keyed import fingerprint
 from ..base.lines import stored_blocks
 from ..policy import projects
 from ..redaction.engine import Progress, Redactor, Survivor
-from ..redaction.memory import fingerprint
 from ..schema import Facts, Outcome
 
 
@@ -107,6 +107,7 @@ class Rescrub:
             files[new_name] = manifest.entry(segments, files.pop(name, None), outcome)
         books.record["sizes"].pop(name, None)
         _note_cleaning(edit.manifest)
+        masked.note_key(edit)
         if cursor:
             _mask_descriptions(cursor.facts, redactor)
             moved = Cursor(segments.size, cursor.source, files[new_name], cursor.facts)
@@ -202,7 +203,7 @@ def _mask_descriptions(described: Manifest | Facts, redactor: Redactor) -> None:
 def _new_name(name: str, redactor: Redactor) -> str:
     """Masks a file's name, and keeps it distinct from the others."""
     top, slash, rest = name.partition("/") if layout.is_reserved(name) else ("", "", name)
-    if not layout.may_be_renamed(name) or (masked := redactor.redact_text(rest)) == rest:
+    if not layout.may_be_renamed(name) or (cleaned := redactor.redact_text(rest)) == rest:
         return name
-    parent, separator, base = masked.rpartition("/")
+    parent, separator, base = cleaned.rpartition("/")
     return f"{top}{slash}{parent}{separator}{state.digest(name)[:8]}-{base}"

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from ..base.errors import Refused
+from ..base.keyed import fingerprint
 from ..base.lines import count_lines
 from .catalog import Catalog
 from .lookahead import with_candidates
-from .memory import Memory, fingerprint
+from .memory import Memory
 from .policy import Policy
 from .scanner import Scanner
 from .spans import HOME_RULE, KNOWN, KNOWN_RULE, USER, Span, splice

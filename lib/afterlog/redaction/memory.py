@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import re
 from binascii import a2b_base64
-from hashlib import blake2b
 
+from ..base.keyed import fingerprint
 from . import words
 from .layers import starts_word, unescaped_part
 from .spans import ASSIGNMENT, Span
@@ -29,11 +29,6 @@ _HINT_BYTES, _LONG_HINT_BYTES = 8, 12  # the longer one only for a value that ha
 _CLASSES = bytes(b"0123"[(byte ^ byte >> 2 ^ byte >> 5) & 3] for byte in range(256))
 # Compiling one needle takes about as long as searching this many bytes for it, and starting a search this many.
 _COMPILING_COST, _SEARCH_COST = 100_000, 200
-
-
-def fingerprint(value: bytes, key: bytes) -> str:
-    """Digests a value with a key, or a reader could test guesses at a password."""
-    return blake2b(value, key=key, digest_size=8).hexdigest()
 
 
 def spellings(value: bytes) -> list[bytes]:

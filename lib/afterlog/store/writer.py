@@ -7,7 +7,7 @@ from itertools import chain
 
 from .. import agents, traces
 from ..agents.records import merge_facts
-from ..archive import compare, layout, manifest, succession
+from ..archive import compare, layout, manifest, masked, succession
 from ..archive.books import copy_of
 from ..archive.cursor import Cursor, token
 from ..archive.segments import Segments
@@ -49,10 +49,12 @@ class CopyWriter:
         self._edit, self._agent, self._rules = edit, agent, rules
         self._transaction, self._folder, self._books = edit.transaction, edit.folder, edit.books
         self._manifest, self._files = edit.manifest, edit.manifest["files"]
+        self._outcome: Outcome = {}  # of the item in hand
 
     def add(self, item: Item) -> bool:
         """Applies an item, and says whether a copy changed. If the item fails, nothing of it is kept."""
         staged, files, books = self._transaction.savepoint(), dict(self._files), copy_of(self._books.record)
+        self._outcome = item.outcome
         try:
             changed = self._add(item)
         except Exception:
@@ -63,6 +65,7 @@ class CopyWriter:
         if origin := item.begin.get("source"):
             self._books.record["sources"][origin] = {"name": item.name, "signature": item.begin.get("signature")}
         if changed:
+            masked.note_key(self._edit)
             missing = sorted({*self._manifest["missing_context"], *item.begin.get("missing", [])})
             self._manifest.update({"captured_at": clock.stamp(), "rules": self._rules, "missing_context": missing})
             self._manifest["left_out"].pop(item.name, None)
@@ -89,6 +92,7 @@ class CopyWriter:
         if not adopt(self._books, item):
             return False
         if not layout.is_from_events(item.name):
+            masked.note_unknown_key(self._books.record)  # its markers may be another machine's
             earlier = self._files.get(item.name)
             self._files[item.name] = manifest.entry(item.segments, earlier, item.outcome)
             had = earlier.get("cut_from", earlier["size"]) if earlier else 0
@@ -144,7 +148,7 @@ class CopyWriter:
             changed = self._replace(item)
         else:
             with self._open(item.name) as old:
-                overlap = compare.Overlap(old, item.data)
+                overlap = self._overlap(old, item.data)
                 if overlap.has_all_new and not overlap.has_all_old:
                     self._books.record["prefixes"][item.name] = [item.outcome["source"]["signature"], old.size]
                     return False
@@ -165,7 +169,7 @@ class CopyWriter:
             self._files[item.name] = manifest.entry(item.segments, None, item.outcome)
             return True
         with self._open(item.name) as old:
-            return self._succeed(item, old, compare.Overlap(old, item.data))
+            return self._succeed(item, old, self._overlap(old, item.data))
 
     def _succeed(self, item: Item, old: File, overlap: compare.Overlap) -> bool:
         """Puts the item in the place of the old copy, unless that holds all of it."""
@@ -179,6 +183,9 @@ class CopyWriter:
             self._manifest["rescrub_due"] = values  # one that only the user knows may be in the new lines
         self._put(item.name, self._successor(old, item.data, overlap), earlier, item.outcome)
         return True
+
+    def _overlap(self, old: Readable, new: Readable) -> compare.Overlap:
+        return compare.Overlap(old, new, masked.judge(self._edit, self._outcome))
 
     def _successor(self, old: Readable, new: Readable, overlap: compare.Overlap) -> Iterable[bytes]:
         return compare.successor(old, new, overlap, agents.get(self._agent).records())
@@ -208,7 +215,7 @@ class CopyWriter:
         if not self._folder.has(name):
             return False
         with self._open(name) as file:
-            return compare.Overlap(file, content).has_all_new
+            return self._overlap(file, content).has_all_new
 
     def _keep_version(self, name: str, old: File, entry: Entry | None) -> None:
         if version := self._new_version(name, old):
@@ -223,7 +230,7 @@ class CopyWriter:
             self._put(version, item.data.chunks(), None, item.outcome)
             return True
         with self._open(item.name) as copy:
-            self._put(version, self._successor(copy, item.data, compare.Overlap(copy, item.data)), None, item.outcome)
+            self._put(version, self._successor(copy, item.data, self._overlap(copy, item.data)), None, item.outcome)
         return True
 
     def _merge_responses(self, derived: Derived) -> None:
