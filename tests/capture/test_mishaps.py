@@ -4,6 +4,7 @@ import fcntl
 import json
 import os
 import resource
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -174,3 +175,21 @@ def test_what_a_lost_rule_masked_does_not_come_back_that_way(box, loss):
     assert box.copy("tool-results/notes.json") == jsonl(
         notes.replace('Falcon and "Eagle"', "[REDACTED:name]"), "and a second line"
     )
+
+
+@pytest.mark.parametrize("by", ["the next event", "a sweep"])
+def test_a_shared_line_survives_a_kill_between_the_two_commits(box, by):
+    box.capture("SessionStart", OTHER, source="startup")
+    with box.path(".lock", "data").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        with box.start("hooks/capture", "--wait", start_new_session=True) as hook:
+            hook.stdin.write(box.payload("SessionStart", source="startup"))
+            hook.stdin.close()
+            wait_for(lambda: box.path("session.json").exists(), "the session's own commit")
+            os.killpg(hook.pid, signal.SIGKILL)
+    if by == "a sweep":
+        box.afterlog("sweep")
+    for _ in range(2 if by == "the next event" else 0):
+        box.capture("PostToolUse")
+    for ledger in ("session_starts_all.jsonl", "terminal_bindings.jsonl"):
+        assert [line["session_id"] for line in records(box.copy(ledger, "data"))] == [OTHER, SESSION]

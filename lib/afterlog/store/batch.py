@@ -11,8 +11,7 @@ from ..archive.permissions import Permissions
 from ..archive.transaction import Transaction
 from ..base import ids, jsonio, program
 from ..base.errors import Refused, reason_of
-from ..base.files import Readable
-from . import events
+from . import events, shared_lines
 from .item import Item, Stale
 from .writer import CopyWriter, adopt
 
@@ -127,13 +126,7 @@ class Batch:
         if self._untraced:
             edit.trace(f"{self._occasion}: {'; '.join(self._untraced)}")
             self._untraced = []
-        edit.commit()
-        if shared:
-            with Transaction(Folder(config.root(), ids.SHARED_FOLDER), permissions) as transaction:
-                books = Books(transaction)
-                for name, line in shared:
-                    books.append(name, Readable(line))
-                books.commit()
+        shared_lines.commit(edit, shared, permissions)
 
     def _write_copy(self, edit: SessionEdit, writer: CopyWriter, item: Item) -> bool:
         try:
