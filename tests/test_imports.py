@@ -35,7 +35,6 @@ COMMON = ("caches", "config", "jobs", "log", "notes", "schema", "state", "stream
 LOADED_BY_NAME = {
     "afterlog.agents": {f"afterlog.agents.{name}" for name in agents.NAMES},
     "afterlog.commands": {f"afterlog.commands.{verb}" for verb in commands.VERBS},
-    "afterlog.redaction.named.reading": {m for m in MODULES if m.startswith("afterlog.redaction.named.")},
     "afterlog.launch": {f"afterlog.{module}" for module in launch.MODULES.values()},
     "afterlog.redaction.named.reading": {f"afterlog.redaction.named.{reader}" for reader in cues.IN_ENGLISH},
 }

@@ -138,3 +138,10 @@ def test_the_result_does_not_depend_on_where_blocks_are_cut(rows):
     in_blocks = b"".join(using.redact(block.encode(), progress) for block in blocks.split("\0"))
     assert dotted(in_blocks.decode()) == masked("".join(lines))
     assert progress.lines == len(lines)
+
+
+def test_a_short_string_that_was_harmless_before_is_looked_at_again():
+    beside = {"token": fake("ghp_{alnum:36}")}
+    line = json.dumps({"note": VALUE, **beside}) + "\n"
+    first, _, last = masked(line + f"DB_PASSWORD={VALUE}\n" + line).splitlines()
+    assert (json.loads(first)["note"], json.loads(last)["note"]) == (VALUE, "•")

@@ -72,13 +72,17 @@ class Project:
 
         self.places: Places = {}
         if is_hook:
-            self.places = _places(known or given[:1], [*given, *recorded], job.get("transcript", ""))
+            self.places = _places(
+                known or given[:1], [*given, *filter(os.path.isdir, recorded)], job.get("transcript", "")
+            )
             in_repository = bool(self.top or note.get("in_repository"))
             current = {"in_repository": in_repository, "skipped": self.skipped, "exclusion": dirs.contract(exclusion)}
             if current != note:
                 notes.VERDICTS.put(job["session"], current, durable=bool(self.skipped))
-        elif len(visited := list(dict.fromkeys(recorded))) > 1:  # the manifest has only the first
-            self.places = _places(known or visited[:1], visited, remembered_transcript(job["session"]))
+        elif (
+            len(visited := list(filter(os.path.isdir, dict.fromkeys(recorded)))) > 1
+        ):  # the manifest has only the first
+            self.places = _places(known or recorded[:1], visited, remembered_transcript(job["session"]))
 
 
 def _places(kept: list[str], visited: list[str], transcript: str) -> Places:

@@ -12,7 +12,7 @@ from .catalog import Catalog
 from .home import Home
 from .policy import Policy
 from .sieve import Sieve
-from .spans import ASSIGNMENT, HOME_RULE, MARKER_START, Span, merge, shift, splice
+from .spans import ASSIGNMENT, HOME_RULE, KNOWN, MARKER_START, USER, Span, merge, shift, splice
 from .triggers import Triggers
 
 MAX_DEPTH = 16  # layers of encoding; each costs one more pass over the text
@@ -202,9 +202,14 @@ class Scanner:
 
     def _kept(self, spans: list[Span]) -> list[Span]:
         allowed, disabled = self._policy.allowed, self._policy.disabled
-        if allowed or disabled:
-            return [span for span in spans if span.rule not in disabled and span.value not in allowed]
-        return spans
+        if not (allowed or disabled):
+            return spans
+        kept = [span for span in spans if span.rule not in disabled and span.value not in allowed]
+        # A more general rule must not take a piece of a token that the user has chosen to keep.
+        spared = merge([Span(s.start, s.end, s.rule, s.rank, b"") for s in set(spans) - set(kept) if s.rank < 0])
+        edges = [edge for span in spared for edge in (span.start, span.end)]
+        tokens = {(span.start, span.end) for span in spared}
+        return [s for s in kept if s.rank in (USER, KNOWN) or (s.start, s.end) in tokens or not _is_within(s, edges)]
 
     def _blank(self, text: bytes) -> tuple[bytes, list[int]]:
         """text with NULs for its markers, which no built-in rule matches; and each marker's start and end."""

@@ -59,7 +59,10 @@ class Sieve:
 
     def is_suspect(self, raw: bytes) -> bool:
         """Could a trigger, a known value, a user's pattern or the home be in this string, under whatever escapes?"""
-        return self._remembered(raw) if len(raw) <= _LONGEST_REMEMBERED else self._is_suspect(raw)
+        if len(raw) > _LONGEST_REMEMBERED or (self.memory and (b"\\" in raw or b"%" in raw)):
+            return self._is_suspect(raw)
+        # The verdict may be older than a value that has been learned since.
+        return self._remembered(raw) or bool(self.memory and self.memory.lines(raw))
 
     def _is_suspect(self, raw: bytes) -> bool:
         if len(raw) >= _SHORTEST_FINDING:
