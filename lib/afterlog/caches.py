@@ -28,8 +28,10 @@ class Cache:
     def __init__(self, name: str, made_by: str) -> None:
         self._path, self._made_by = _path(name), f"{made_by} {sys.version}".encode()
 
-    def _checksum(self, content: bytes) -> bytes:
-        return sha256(self._made_by + content).digest()
+    def _checksum(self, content: bytes | memoryview) -> bytes:
+        digest = sha256(self._made_by)
+        digest.update(content)
+        return digest.digest()
 
     def load(self) -> Any:
         """Gives what was saved, or None if that is missing, damaged or out of date."""
@@ -37,7 +39,7 @@ class Cache:
             saved = read_whole(self._path, 4 << 30)
         except Refused:
             return None
-        checksum, content = saved[:_CHECKSUM_BYTES], saved[_CHECKSUM_BYTES:]
+        checksum, content = saved[:_CHECKSUM_BYTES], memoryview(saved)[_CHECKSUM_BYTES:]
         return marshal.loads(content) if checksum == self._checksum(content) else None
 
     def save(self, value: Any) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
@@ -26,6 +27,7 @@ def launch(name: str, arguments: list[str]) -> None:
     os.umask(0o077)
     # Once it has freed this much at a time, glibc stops handing each block's pages back only to fault them in again.
     bytes(4 << 20)
+    gc.set_threshold(50_000)  # or the collector runs dozens of times over what the imports make
     try:
         code = __import__(f"afterlog.{MODULES[name]}", fromlist=["main"]).main(arguments)
         if sys.stdout:

@@ -11,6 +11,7 @@ from ..caches import Cache
 from ..redaction import catalog
 from ..redaction.triggers import Hyperscan, Re2Set, Triggers
 
+_FOR_TESTS = ("example", "counterexample")
 _loaded: Rules | None = None
 
 
@@ -63,7 +64,7 @@ class Rules:
                 self._build()
 
     def _build(self) -> None:
-        rules = catalog.read_rules()
+        rules = [{key: rule[key] for key in rule if key not in _FOR_TESTS} for rule in catalog.read_rules()]
         try:
             compiled = Hyperscan.compile(catalog.Catalog(rules).triggers) if self._engine else b""
             self._use(rules, compiled)

@@ -21,7 +21,7 @@ def _files(folder: str, suffix: str) -> list[bytes]:
     contents = []
     for name in sorted(os.listdir(folder)):
         if name.endswith(suffix):
-            with open(os.path.join(folder, name), "rb") as file:
+            with open(f"{folder}/{name}", "rb", buffering=0) as file:
                 contents.append(file.read())
     return contents
 
@@ -51,21 +51,24 @@ class Catalog:
         self._named = [rule for rule in rules if "names" in rule]
         self._labels: dict[bytes, str] = {}
         self._triggered = [rule for rule in rules if "anchor" in rule or "trigger" in rule]
-        self.triggers = [rule.get("trigger") or formats.trigger(rule) for rule in self._triggered]
         # For each trigger of named/, the cues that it stands for, by their reader.
-        self._cues = {len(self.triggers): cues.ABROAD}
-        self._add([cues.trigger(cues.ANY_WORD_ABROAD)])
-        for reader, shown in cues.IN_ENGLISH.items():
-            for cue in shown:
-                self._cues[len(self.triggers)] = {reader: [cue]}
-                self._add([cues.trigger(cue)])
-        self.keys = self._add([keys.TRIGGER])
-        self.base64 = self._add([layers.BASE64_TRIGGER])
-        self._add([*layers.TRIGGERS, screens.TRIGGER])
+        cued = [cues.ABROAD, *({reader: [cue]} for reader, shown in cues.IN_ENGLISH.items() for cue in shown)]
+        self._cues = dict(enumerate(cued, len(self._triggered)))
+        after_cues = len(self._triggered) + len(cued)
+        self.keys, self.base64 = frozenset([after_cues]), frozenset([after_cues + 1])
 
-    def _add(self, triggers: list[str]) -> frozenset[int]:
-        self.triggers += triggers
-        return frozenset(range(len(self.triggers) - len(triggers), len(self.triggers)))
+    @property
+    def triggers(self) -> list[str]:
+        """In the order of their numbers. Only a run that compiles them needs them."""
+        return [
+            *(rule.get("trigger") or formats.trigger(rule) for rule in self._triggered),
+            cues.trigger(cues.ANY_WORD_ABROAD),
+            *(cues.trigger(cue) for shown in cues.IN_ENGLISH.values() for cue in shown),
+            keys.TRIGGER,
+            layers.BASE64_TRIGGER,
+            *layers.TRIGGERS,
+            screens.TRIGGER,
+        ]
 
     def find(self, text: bytes, triggered: set[int]) -> list[Span]:
         spans = []

@@ -62,14 +62,16 @@ class Value:
 
 def secret_values(name: bytes, value: bytes) -> list[bytes]:
     """What a variable holds that is worth masking with no name beside it. Short and ordinary values are not."""
+    if name in (b"PATH", b"PWD", b"OLDPWD"):  # every shell sets them, and a name with pat or pw in it is slow to read
+        return []
     kind = names.kind_of(name)
-    if in_url := re.match(rb"[a-z][\w+.:-]*://[^\s/:@]*:(\S+)@[^@]*$", value):
+    if b"@" in value and (in_url := re.match(rb"[a-z][\w+.:-]*://[^\s/:@]*:(\S+)@[^@]*$", value)):
         kind, value = names.PASSWORD, in_url[1]
     value = value.strip()
     if b"\n" in value:  # no span may hold a line's end
         rows = [row.strip() for row in value.split(b"\n")] if kind else []
         return [row for row in rows if judge.is_secret(row, names.WEAK, judge.LITERAL)]
-    if not kind or len(value) < 8 or name in (b"PWD", b"OLDPWD") or not judge.is_secret(value, kind, judge.LITERAL):
+    if not kind or len(value) < 8 or not judge.is_secret(value, kind, judge.LITERAL):
         return []
     few_words = re.fullmatch(rb"[A-Za-z_. -]{0,19}", value) and words.reads_as_words(value)
     return [] if few_words or (value.isdigit() and len(value) < 12) else [value]
