@@ -3,17 +3,27 @@
 from __future__ import annotations
 
 import re
+from _json import scanstring  # `json` takes longer to import than the interpreter to start
+from functools import lru_cache
+from itertools import chain
 
+from .layers import BACKSLASH
 from .patterns import regex
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Container, Iterator
 
 # Any run of JSON's tokens: this also admits one line of a pretty-printed document, and records run together.
 _TOKENS = (
     r'(?:\xef\xbb\xbf)?(?:[\s\x00{}\[\],:]|true|false|null|NaN|-?Infinity|-?[0-9][0-9.eE+-]*|"(?:[^"\\\n]|\\.)*")*'
 )
+# Python finds a quote far faster than a quote or a backslash, so escapes are read only where they could mislead.
+_STRING = rb'"((?:[^"]*+(?<=[^\\]\\)")*+(?:[^"]*+(?<!\\)|[^"\\]*+(?:\\.[^"\\]*+)*+))"'
+_NUMBER = rb": *(-?[0-9][0-9.eE+-]*)"
+_LONGEST_NAME = 256
+_GIANT = 1 << 20  # as text it might take four times the memory
+HEADERS = (b"authorization", b"cookie")
 _TOOL_INPUT = (b"input", b"tool_input", b"arguments", b"args")
 
 _ID_NAMES = rb"(?:.*_)?(?:uu)?id|.*(?:Id|ID|Uuid|UUID)|timestamp"
@@ -29,6 +39,18 @@ _SIGNATURE = r"[A-Za-z0-9+/]{64,}={0,2}|gAAAA[A-Za-z0-9_-]{64,}={0,2}"
 
 def is_json(text: bytes) -> bool:
     return b'"' in text and bool(regex(_TOKENS).fullmatch(text))
+
+
+def decoded(raw: bytes) -> bytes:
+    """The content of a string, without its escapes."""
+    if b"\\" not in raw:
+        return raw
+    if len(raw) < _GIANT:
+        try:
+            return scanstring(raw.decode() + '"', 0, False)[0].encode()
+        except ValueError:  # not UTF-8, or an escape that JSON does not have
+            pass
+    return BACKSLASH.peel(raw)
 
 
 def fits_a_string(text: bytes, start: int, end: int) -> bool:
@@ -50,6 +72,7 @@ class Place:
         self.block_type = b""  # the last "type" member seen
         self.is_number = False
         self.in_tool_input = False
+        self.wants_next = False  # set by the caller, to be shown the next string whatever it is
 
     def is_id(self, value: bytes) -> bool:
         return not self.in_tool_input and bool(re.fullmatch(_ID, value) and re.fullmatch(_ID_NAMES, self.name))
@@ -63,45 +86,93 @@ class Place:
         return is_named and bool(regex(_IMAGE).fullmatch(raw.replace(b"\\/", b"/")))
 
 
-def walk(text: bytes, place: Place) -> Iterator[tuple[int, int]]:
-    """The range of each string's content, and of each member that is a number. text has passed is_json."""
-    plain = text.replace(b"\\\\", b"__").replace(b'\\"', b"__") if b"\\" in text else text
-    holders: list[bytes] = []  # for each open array its member's name; for each object, empty
-    tool_input_depth, member, last, end = 0, b"", b"", -1
-    while True:
-        opening = plain.find(b'"', end + 1)
-        gap = plain[end + 1 : opening] if opening >= 0 else plain[end + 1 :]
-        if gap != b"," and gap != b":":
-            if number := re.match(rb"\s*: *(-?[0-9][0-9.eE+-]*)", gap):
+class Document:
+    """A text that has passed is_json, cut at its strings."""
+
+    def __init__(self, text: bytes) -> None:
+        pieces: list[bytes] = re.split(_STRING, text)
+        self._gaps, self.strings = pieces[::2], pieces[1::2]  # a gap before each string, and one after the last
+
+    def numbers(self) -> list[bytes]:
+        """Those that are members."""
+        return re.findall(_NUMBER, b'"'.join(self._gaps))
+
+    def outline(self) -> bytes:
+        """The text with its long strings and the items of arrays emptied, as they say nothing of other members."""
+        pieces = [b""] * (len(self._gaps) + len(self.strings))
+        pieces[::2] = self._gaps
+        pieces[1::2] = [
+            string if len(string) <= _LONGEST_NAME and (0x3A in after[:8] or before.rstrip()[-1:] == b":") else b""
+            for before, string, after in zip(self._gaps, self.strings, self._gaps[1:], strict=False)
+        ]
+        return b'"'.join(pieces)
+
+    def walk(
+        self, place: Place, wanted: Container[bytes], is_telling: Callable[[bytes], bool]
+    ) -> Iterator[tuple[int, bytes]]:
+        """The offset and content of each string or number that is wanted, or follows a name or word that tells."""
+        holders = [b""]  # for each open array its member's name; for each object, empty
+        tool_input_depth, member, last, position = 0, b"", b"", 0
+        gaps = (_short_gap(gap) if len(gap) < 64 else _Gap(gap) for gap in self._gaps)
+        gap = next(gaps)
+        for string in chain(self.strings, [None]):
+            if gap.number and (gap.number in wanted or is_telling(member)):
                 place.name, place.is_number = member, True
-                yield end + 1 + number.start(1), end + 1 + number.end(1)
+                yield position + gap.number_start, gap.number
                 place.is_number = False
-            name = member if gap.lstrip().startswith(b":") else b""
-            for sign in gap.translate(None, b": \t\r\n"):
-                if sign in b"{[":
-                    holders.append(name if sign == 0x5B else b"")
-                    if name in _TOOL_INPUT and not tool_input_depth:
-                        tool_input_depth = len(holders)
-                elif sign in b"}]" and holders:
-                    if len(holders) == tool_input_depth:
-                        tool_input_depth = 0
-                    holders.pop()
-                name = b""
-            place.in_tool_input = bool(tool_input_depth)
-        if opening < 0:
-            return
-        start, end = opening + 1, plain.find(b'"', opening + 1)
-        string = text[start : min(end, start + 256)]
-        gap = gap.strip()
-        place.previous = b""
-        if plain[end + 1 : end + 9].lstrip().startswith(b":"):
-            place.name, member = b"", string
-        elif gap == b":":
-            place.name = member
-            if member == b"type":
-                place.block_type = string
-        else:
-            place.name = holders[-1] if holders else b""
-            place.previous = last if gap == b"," else b""
-        last = string
-        yield start, end
+            if string is None:
+                return
+            if gap.signs:
+                name = member if gap.follows_a_name else b""
+                for sign in gap.signs:
+                    if sign in b"{[":
+                        holders.append(name if sign == 0x5B else b"")
+                        if name in _TOOL_INPUT and not tool_input_depth:
+                            tool_input_depth = len(holders)
+                    elif sign in b"}]" and len(holders) > 1:
+                        if len(holders) == tool_input_depth:
+                            tool_input_depth = 0
+                        holders.pop()
+                    name = b""
+            start, before, gap = position + gap.size + 1, gap.bare, next(gaps)
+            position = start + len(string) + 1
+            name = previous = b""
+            if gap.closes_a_name:
+                member = string[:_LONGEST_NAME]
+            elif before == b":":
+                name = member
+                if member == b"type":
+                    place.block_type = string[:_LONGEST_NAME]
+            else:
+                name = holders[-1]
+                if before == b",":
+                    previous = last[:_LONGEST_NAME]
+            last = string
+            if (
+                place.wants_next
+                or string in wanted
+                or (name and is_telling(name))
+                or (previous and _may_be_a_name(previous) and is_telling(previous))
+            ):
+                place.name, place.previous, place.in_tool_input = name, previous, bool(tool_input_depth)
+                yield start, string
+
+
+def _may_be_a_name(item: bytes) -> bool:
+    """Most items of a long array are rows of text."""
+    return b" " not in item or item[-13:].lower().endswith(HEADERS)
+
+
+class _Gap:
+    """What stands between two strings."""
+
+    def __init__(self, text: bytes) -> None:
+        self.size, self.bare = len(text), text.strip()
+        self.follows_a_name = self.bare.startswith(b":")
+        self.closes_a_name = text[:8].lstrip().startswith(b":")
+        self.signs = b"" if self.bare == b"," else text.translate(None, b": \t\r\n")
+        number = re.match(rb"\s*" + _NUMBER, text)
+        self.number, self.number_start = (number[1], number.start(1)) if number else (b"", 0)
+
+
+_short_gap = lru_cache(maxsize=2048)(_Gap)  # a few dozen make up most of any transcript

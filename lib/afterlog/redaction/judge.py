@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from . import names, vocabulary, words
 from .names import MAYBE, PASSWORD, SECRET, TOKEN, WEAK
@@ -44,7 +45,11 @@ _IDENTIFIER = rb"[-*&!@:+]*[A-Za-z_][\w'./|:=-]*[?:=]?"
 
 
 def is_secret(value: bytes, kind: str, style: str) -> bool:
-    value = value[:JUDGED]
+    return _is_secret(value[:JUDGED], kind, style)
+
+
+@lru_cache(maxsize=4096)  # code gives the same few expressions to its secrets over and over
+def _is_secret(value: bytes, kind: str, style: str) -> bool:
     if len(value) < _SHORTEST[kind] or _is_no_value(value) or (style != LITERAL and _is_expression(value)):
         return False
     if is_app_password(value):

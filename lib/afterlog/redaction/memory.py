@@ -113,8 +113,8 @@ class Memory:
         self._traces: dict[bytes, list[Trace]] = {}  # those of earlier runs, by their hint
         self._parts, self._hints = _Needles(literals), _Needles(literals)
 
-    def __bool__(self) -> bool:
-        return bool(self._fingerprints)
+    def __len__(self) -> int:
+        return len(self._fingerprints)
 
     def recall(self, traces: list[Trace], were_learned: bool = False) -> None:
         """Takes in values of earlier runs. Those that were learned count towards the limit."""

@@ -9,16 +9,19 @@ from functools import lru_cache
 from . import formats, jsonwalk, judge, keys, layers, names, screens
 from .carry import Carry, join
 from .catalog import Catalog
+from .harmless import Harmless
 from .home import Home
+from .jsonwalk import HEADERS, Document, decoded
+from .layers import MAX_DEPTH
 from .policy import Policy
 from .sieve import Sieve
 from .spans import ASSIGNMENT, HOME_RULE, KNOWN, MARKER_START, USER, Span, merge, shift, splice
 from .triggers import Triggers
 
-MAX_DEPTH = 16  # layers of encoding; each costs one more pass over the text
 _MARKER = rb"\[REDACTED:([\w.-]{1,64})\]"
 _OUTPUT_NAMES = (b"content", b"text", b"stdout", b"output")
-_HEADERS = (b"authorization", b"cookie")
+_FEW_STRINGS = 8
+_LONG_STRING = 2048
 
 
 class Scanner:
@@ -30,11 +33,13 @@ class Scanner:
         ids = [rule["id"] for rule in catalog.rules] + [pattern.id for pattern in policy.patterns]
         self._marker_ids = {name.encode() for name in ids}
         self._in_base64 = False
+        self._harmless = Harmless()
         self.refusing: list[str] = []  # the hard_fail rules that matched in the last scan
 
     def scan(self, line: bytes, carry: str) -> tuple[list[Span], str]:
         """The merged findings of a line, and what the next line needs to know of it."""
         self.refusing = []
+        self._harmless.check_against(self.sieve.memory)
         return self._scan(line, 0, carry)
 
     def _scan(self, text: bytes, depth: int, carry: str = "") -> tuple[list[Span], str]:
@@ -55,13 +60,15 @@ class Scanner:
     def _scan_document(self, text: bytes, depth: int, carry: str) -> tuple[list[Span], str]:
         """JSON is read twice: string by string, and for what its members say of each other."""
         carried = Carry(carry)
-        spans = self._scan_strings(text, depth, carried)
+        document = Document(text)
+        spans = self._scan_strings(text, document, depth, carried)
         opaque = self._blank(text)[0]
-        cued = self._catalog.cued(self._triggers.which(opaque))
         if text.startswith(b'{"') or (b"\n" in text and text.lstrip().startswith((b"{", b"["))):
+            cued = self._catalog.cued(self._triggers.which(self._blank(document.outline())[0]))
             members = self._read(opaque, {"documents": cued["documents"]}, "")[0] if "documents" in cued else []
             carried.rows = ""
         else:  # one row of a pretty-printed document, or a table with every cell in quotes
+            cued = self._catalog.cued(self._triggers.which(opaque))
             members, carried.rows = self._read(opaque, cued, carried.rows, across_rows_only=True)
         members = merge([span for span in members if jsonwalk.fits_a_string(text, span.start, span.end)])
         for span in members:
@@ -70,15 +77,16 @@ class Scanner:
             spans += self._kept(members)
         return merge(spans), str(carried)
 
-    def _scan_strings(self, text: bytes, depth: int, carried: Carry) -> list[Span]:
+    def _scan_strings(self, text: bytes, document: Document, depth: int, carried: Carry) -> list[Span]:
         """Updates carried."""
         carry, expected = carried.key, carried.printed
         carried.records_left = max(0, carried.records_left - 1)
         is_screen = depth < 2 and screens.SIGN in text
         spans = screens.find(text, lambda screen: self._scan_peeled(screen, depth + 1)) if is_screen else []
         place, first = jsonwalk.Place(), not text.startswith(b'{"')
-        for start, end in jsonwalk.walk(text, place):
-            raw = text[start:end]
+        wanted = self._worth_a_look(document)
+        place.wants_next = bool(first or carry or expected)
+        for start, raw in document.walk(place, wanted, _is_telling):
             if place.is_number:
                 spans += shift(self._scan_number(raw, place), start)
                 continue
@@ -88,27 +96,45 @@ class Scanner:
             carry, first = carry if first or place.previous else "", False
             if expected and place.name in _OUTPUT_NAMES and not place.in_tool_input:
                 carry = join(rows=f"announcements={expected} {judge.LOOSE} 1")
-            is_suspect = carry or self.sieve.is_suspect(raw)
-            is_named = place.previous or (place.name and _is_telling(place.name))
-            if not (is_suspect or is_named):
-                continue
-            value = layers.BACKSLASH.peel(raw)
             found: list[Span] = []
-            if is_suspect:
-                found, carry = self._scan_string(value, depth, carry, place)
-                if carry and depth == 0 and place.name == b"command" and (kind := _printed_by(value)):
+            if carry or raw in wanted:
+                found, carry = self._scan_string(raw, depth, carry, place)
+                if carry and depth == 0 and place.name == b"command" and (kind := _printed_by(decoded(raw))):
                     carried.expect_output(kind)
-            if is_named:
-                found = merge(found + self._scan_by_name(value, place))
+            place.wants_next = bool(carry or expected)
+            if place.previous or (place.name and _is_telling(place.name)):
+                found = merge(found + self._scan_by_name(decoded(raw), place))
             if found:
                 spans += shift(layers.BACKSLASH.lift(raw, found), start)
         carried.key = "" if b"}" in text[-3:] else Carry(carry).key
         return spans
 
-    def _scan_string(self, value: bytes, depth: int, carry: str, place: jsonwalk.Place) -> tuple[list[Span], str]:
-        refusing = len(self.refusing)
+    def _worth_a_look(self, document: Document) -> set[bytes]:
+        """The strings and numbers that may be suspect. The short ones are sieved together, each as a line."""
+        distinct = {*document.strings, *document.numbers()}
+        if len(distinct) <= _FEW_STRINGS:
+            return distinct
+        wanted = {string for string in distinct if len(string) > _LONG_STRING}
+        block = b"\n".join([*(distinct - wanted), b""])
+        for start in self.sieve.lines(block, self._triggers.lines(block)):
+            wanted.add(block[start : block.find(b"\n", start)])
+        if self.home.may_be_in(block):
+            wanted.update(filter(self.home.may_be_in, distinct))
+        return wanted
+
+    def _scan_string(self, raw: bytes, depth: int, carry: str, place: jsonwalk.Place) -> tuple[list[Span], str]:
+        """The findings in the decoded string."""
+        occurrence = raw, depth, carry, self._in_base64
+        if occurrence in self._harmless.carries:
+            return [], self._harmless.carries[occurrence]
+        if not (carry or self.sieve.is_suspect(raw)):
+            self._harmless.add(occurrence, "")
+            return [], ""
+        refusing, value = len(self.refusing), decoded(raw)
         found, carry = self._scan(value, depth + 1, carry)
-        if found and depth == 0 and (place.is_id(value) or _is_by_chance(found[0], value, place)):
+        if not found:
+            self._harmless.add(occurrence, carry)
+        elif depth == 0 and (place.is_id(value) or _is_by_chance(found[0], value, place)):
             del self.refusing[refusing:]
             return [], ""
         return found, carry
@@ -117,11 +143,11 @@ class Scanner:
         name, style = place.name, judge.LITERAL
         if re.fullmatch(rb"--[\w-]+", place.previous) and not value.startswith(b"-"):
             name = place.previous
-        elif place.previous.lower().endswith(_HEADERS):
+        elif place.previous.lower().endswith(HEADERS):
             name = place.previous
         elif place.previous and not names.kind_of(name) and re.fullmatch(rb"[\w.-]+", place.previous):
             name, style = place.previous, judge.LOOSE  # a pair, or just a list of words
-        if name.lower().endswith(_HEADERS):
+        if name.lower().endswith(HEADERS):
             return self._scan_beside(name, value)
         if formats.needs_name(name) and (found := self._scan_beside(name, value)):
             return found
@@ -227,7 +253,7 @@ class Scanner:
 
 @lru_cache(maxsize=4096)
 def _is_telling(name: bytes) -> bool:
-    return bool(names.kind_of(name)) or name.lower().endswith(_HEADERS) or formats.needs_name(name)
+    return bool(names.kind_of(name)) or name.lower().endswith(HEADERS) or formats.needs_name(name)
 
 
 def _printed_by(command: bytes) -> str | None:
