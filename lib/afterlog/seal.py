@@ -163,7 +163,7 @@ class _Sealer:
             self._seal = None
         reason, session = reason_of(error), str(raw.get("session"))
         if isinstance(error, Survivor):
-            reason += f"; mend the rule, or run: afterlog sweep --withhold {ids.shown(session)}"
+            reason += f"; mend the rule, or run: afterlog sweep --withhold {ids.typed(session)}"
         if not isinstance(error, _Unfit):
             self.failed = True
             message = f"{ids.shown(session)}: {self._redactors.fallback().redact_text(reason)}"

@@ -12,7 +12,18 @@ from pathlib import Path
 import pytest
 
 from drivers import DRIVERS
-from sandbox import CHECKOUT, SESSION, age, jsonl, records, tree, wait_for, write
+from sandbox import (
+    CHECKOUT,
+    SESSION,
+    STUBBORN_RULES,
+    STUBBORN_TEXT,
+    age,
+    jsonl,
+    records,
+    tree,
+    wait_for,
+    write,
+)
 
 OTHER = "0f0f0f0f-0d68-4bf4-80f2-be60d5f253c0"
 
@@ -193,3 +204,12 @@ def test_a_shared_line_survives_a_kill_between_the_two_commits(box, by):
         box.capture("PostToolUse")
     for ledger in ("session_starts_all.jsonl", "terminal_bindings.jsonl"):
         assert [line["session_id"] for line in records(box.copy(ledger, "data"))] == [OTHER, SESSION]
+
+
+def test_the_remedy_for_a_session_with_a_long_name_runs_as_printed(box):
+    session = "nightly-build-of-the-garden"
+    write(box.config / "pii.json", jsonl(STUBBORN_RULES))
+    write(box.source(session), box.line("user", STUBBORN_TEXT))
+    remedy = box.hook(session=session).partition("run: afterlog ")[2].split("\n")[0]
+    box.afterlog(*remedy.split())
+    assert b"withheld" in box.copy(session=session)

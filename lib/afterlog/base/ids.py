@@ -18,3 +18,8 @@ def shown(session: str) -> str:
     """Shortens an id for a message that redact has not seen. Only a UUID or a short name cannot be a token."""
     is_uuid = [len(part) for part in session.split("-")] == [8, 4, 4, 4, 12]
     return session if is_uuid or len(session) < 16 else session[:8] + "…"
+
+
+def typed(session: str) -> str:
+    """Does the same for a command that is to run as printed. Any unique prefix names a session."""
+    return shown(session).removesuffix("…")
