@@ -6,6 +6,7 @@ import os
 import resource
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -213,3 +214,17 @@ def test_the_remedy_for_a_session_with_a_long_name_runs_as_printed(box):
     remedy = box.hook(session=session).partition("run: afterlog ")[2].split("\n")[0]
     box.afterlog(*remedy.split())
     assert b"withheld" in box.copy(session=session)
+
+
+def test_an_event_that_finds_no_seat_is_reported_and_other_sessions_go_on(box):
+    box.wire()
+    filler = f"from afterlog.capture import seats; print(seats.take('{SESSION}', 255 << 20), flush=True); input()"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", filler], cwd=CHECKOUT / "lib", env=box.env, **pipes) as full:
+        assert full.stdout.readline() == b"True\n"
+        for session in (SESSION, OTHER):
+            box.hook("PostToolUse", session, wait=False)
+        box.settle()
+        full.communicate(b"\n")
+    assert [path.name for path in box.root.iterdir() if path.name != "data"] == [OTHER]
+    assert "too many events are waiting" in box.afterlog("status", code=1)

@@ -7,10 +7,11 @@ import time
 
 from .. import agents, config, log, notes, state
 from ..archive.waiting import wait_until_free
-from ..base import jsonio
+from ..base import ids, jsonio
 from ..base.locks import Lock
 from ..base.program import printable
 from ..jobs import ARCHIVE_EVENTS, without_event
+from . import seats
 from .order import Place
 from .runner import Runner
 
@@ -29,6 +30,9 @@ def work(line: bytes, place: Place | None) -> None:
     """Has a job done. With no place in line, the hook was told to wait."""
     job: Job = jsonio.loads(line)
     waits = not place
+    if not waits and not seats.take(job["session"], len(line)):
+        log.lost_event(f"capture: {ids.shown(job['session'])}: too many events are waiting; is a writer of it stopped?")
+        return
     del line
     os.environ.update(config.exported())  # while a relative root still means what it did
     os.chdir("/")
