@@ -18,6 +18,7 @@ from sandbox import (
     SESSION,
     STUBBORN_RULES,
     STUBBORN_TEXT,
+    TRANSCRIPT,
     age,
     jsonl,
     records,
@@ -228,3 +229,17 @@ def test_an_event_that_finds_no_seat_is_reported_and_other_sessions_go_on(box):
         full.communicate(b"\n")
     assert [path.name for path in box.root.iterdir() if path.name != "data"] == [OTHER]
     assert "too many events are waiting" in box.afterlog("status", code=1)
+
+
+@pytest.mark.parametrize("verb", ["verify", "rescrub", "secrets"])
+def test_a_manifest_of_the_wrong_shape_stops_no_verb_for_the_other_sessions(box, verb):
+    for session in (SESSION, OTHER):
+        write(box.source(session), box.turns() + box.line("user", "ACME-123456"))
+        box.capture(session=session)
+    manifest = box.manifest(OTHER) | {"pushed": 7}
+    manifest["files"][TRANSCRIPT]["findings"] = 7
+    write(box.path("session.json", OTHER), jsonl(manifest))
+    write(box.config / "pii.json", jsonl({"patterns": {"acme": {"regex": "ACME-[0-9]{6}"}}}))
+    done = box.run("bin/afterlog", verb, code=1)
+    assert OTHER.encode() in done.stdout + done.stderr
+    assert SESSION[:13].encode() in done.stdout

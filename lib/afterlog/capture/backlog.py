@@ -6,7 +6,6 @@ from .. import config
 from ..archive import layout
 from ..archive.folder import Folder
 from ..base import clock
-from ..base.errors import Refused
 from ..source.plan import Plan
 from ..source.steps import Copy
 from .sweep import Candidate
@@ -18,7 +17,7 @@ def lacking(candidate: Candidate) -> str | None:
     """Names what is wrong with a session's copy. Gives None if it is whole, or has nothing to copy, or is excluded."""
     try:
         return _lacking(Plan(candidate.job(clock.stamp()), config.SWEEP_MAX_BYTES.get()))
-    except (Refused, OSError):
+    except Exception:  # the sweep will say what is wrong
         return _behind(Folder(config.root(), candidate.session))
 
 

@@ -80,7 +80,7 @@ def _hits(search: Search, selection: Selection, only_first: bool) -> Iterator[Js
                     yield hit
                     if only_first:
                         break
-        except (Refused, OSError) as error:
+        except Exception as error:  # one bad session must not stop the rest
             selection.skip(session.name, reason_of(error))
 
 

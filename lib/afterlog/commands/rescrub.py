@@ -163,7 +163,7 @@ def _reports(
             folder.refresh()
             made[folder.name] = governing(folder, redactors)
             yield from scrub.session(folder, made[folder.name])
-        except (Refused, OSError) as error:
+        except Exception as error:  # one bad session must not stop the rest
             selection.skip(folder.name, reason_of(error))
 
     @cache

@@ -119,7 +119,7 @@ def _all(home: str, selection: Selection) -> list[Json]:
                 done.append(
                     {"session_id": session.name, "path": restored.path, "files": restored.files, "resume": None}
                 )
-            except (Refused, OSError) as error:
+            except Exception as error:  # one bad session must not stop the rest
                 selection.skip(session.name, reason_of(error))
     if not done:
         selection.say_none("session has a copy")

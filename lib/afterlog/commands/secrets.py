@@ -6,7 +6,7 @@ import click
 
 from .. import config
 from ..archive import sessions
-from ..base.errors import Refused, reason_of
+from ..base.errors import reason_of
 from ..base.jsonio import Json
 from ..history.credentials import Sighting, sightings
 from ..policy import rulecache
@@ -33,10 +33,10 @@ def command(selection: Selection, as_json: bool, jq: str | None) -> int:
         try:
             for sighting in sightings(session):
                 seen.setdefault(sighting.fingerprint, []).append((sighting, session.name))
-        except (Refused, OSError) as error:
-            selection.skip(session.name, reason_of(error))
         except (KeyError, TypeError, AttributeError):
             selection.skip(session.name, "the findings in its manifest are damaged")
+        except Exception as error:  # one bad session must not stop the rest
+            selection.skip(session.name, reason_of(error))
     rules = {rule["id"]: rule for rule in rulecache.rules().catalog.rules}
     rows = (_row(found, rules) for found in seen.values())
     chosen = [row for row in rows if selection.covers(row["first_seen"], row["last_seen"])]

@@ -61,7 +61,7 @@ class Selection:
         for name, roots in places.items():
             try:
                 found.append(self._narrowed(Session.load(name, roots)))
-            except (Refused, OSError) as error:
+            except Exception as error:  # one bad session must not stop the rest
                 self.skip(name, reason_of(error))
         return sorted(
             found, key=lambda s: (s.summary["updated_at"] or "", s.summary["captured_at"] or ""), reverse=True

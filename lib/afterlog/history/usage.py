@@ -10,7 +10,7 @@ from ..agents.tally import Call, Tally, new_tally
 from ..archive import bindings, layout
 from ..archive.folder import Folder
 from ..base import parallel
-from ..base.errors import Refused, reason_of
+from ..base.errors import reason_of
 from ..base.files import signature
 from .session import Session
 
@@ -76,6 +76,6 @@ def _tally(session: Session) -> Tally | str:
             counting.add(folder.lines(name), tally)
         if any(line.get("source") == "fork" for line in bindings.read(session.folder)):
             tally["parent"] = tally["parent"] or True
-    except (Refused, OSError) as error:
+    except Exception as error:  # one bad session must not stop the rest
         return reason_of(error)
     return tally

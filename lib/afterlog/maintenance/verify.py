@@ -22,7 +22,7 @@ def faults(folder: Folder, redactors: Redactors) -> list[Fault]:
         return check.settled(
             folder, lambda manifest: list(_faults(folder, manifest, redactors)), lambda found: not found
         )
-    except (Refused, OSError) as error:
+    except Exception as error:  # one bad session must not stop the rest
         return [fault(None, reason_of(error))]
 
 
