@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
+
 from ..base.errors import Refused
 from ..base.keyed import fingerprint
 from ..base.lines import count_lines
@@ -79,6 +81,13 @@ class _Report(Progress):
         return b""
 
 
+def _gap_hits(escaped: list[int], start: int, end: int) -> Hits:
+    """What a scan would say of the lines from start to end, given that it passed over them."""
+    hits = Hits()
+    hits.escaped = {offset - start for offset in escaped[bisect_left(escaped, start) : bisect_left(escaped, end)]}
+    return hits
+
+
 class Redactor:
     def __init__(self, catalog: Catalog, triggers: Triggers, policy: Policy) -> None:
         self._triggers = triggers
@@ -101,7 +110,8 @@ class Redactor:
         self._sieve.memory = self.memory
         pieces: list[bytes] = []
         done, learned = 0, self._learned()
-        starts = self._sieve.lines(block, triggered if isinstance(triggered, Hits) else self._triggers.lines(block))
+        hits = triggered if isinstance(triggered, Hits) else self._triggers.lines(block)
+        starts, escaped = self._sieve.lines(block, hits), sorted(hits.escaped)
         if isinstance(progress, _Report):
             starts |= {block.rfind(b"\n", 0, span.start) + 1 for span in self._scanner.home.find(block)}
         for start in [*sorted(starts), len(block)]:
@@ -109,7 +119,7 @@ class Redactor:
                 if done < start and not progress.carry:
                     plain = block[done:start]
                     if self._learned() > learned:  # these lines were passed over before those values were known
-                        pieces.append(self._redact_after(pieces, plain, progress))
+                        pieces.append(self._redact_after(pieces, plain, progress, _gap_hits(escaped, done, start)))
                     else:
                         pieces.append(self._mask_home(plain))
                         progress.lines += count_lines(plain)
@@ -126,9 +136,9 @@ class Redactor:
                 done = end + 1
         return b"".join(pieces)
 
-    def _redact_after(self, pieces: list[bytes], block: bytes, progress: Progress) -> bytes:
+    def _redact_after(self, pieces: list[bytes], block: bytes, progress: Progress, hits: Hits) -> bytes:
         try:
-            return self.redact(block, progress)
+            return self.redact(block, progress, hits)
         except Survivor as survivor:
             survivor.output = b"".join([*pieces, survivor.output])
             raise

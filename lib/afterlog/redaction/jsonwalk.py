@@ -113,7 +113,7 @@ class Document:
         """The offset and content of each string or number that is wanted, or follows a name or word that tells."""
         holders = [b""]  # for each open array its member's name; for each object, empty
         tool_input_depth, member, last, position = 0, b"", b"", 0
-        gaps = (_short_gap(gap) if len(gap) < 64 else _Gap(gap) for gap in self._gaps)
+        gaps = map(_short_gap if max(map(len, self._gaps)) <= _LONGEST_NAME else _Gap, self._gaps)
         gap = next(gaps)
         for string in chain(self.strings, [None]):
             if gap.number and (gap.number in wanted or is_telling(member)):

@@ -9,6 +9,7 @@ from functools import lru_cache
 from . import formats, jsonwalk, judge, keys, layers, names, screens
 from .carry import Carry, join
 from .catalog import Catalog
+from .excerpt import Excerpt, triggered_in, whole
 from .harmless import Harmless
 from .home import Home
 from .jsonwalk import HEADERS, Document, decoded
@@ -65,11 +66,12 @@ class Scanner:
         opaque = self._blank(text)[0]
         if text.startswith(b'{"') or (b"\n" in text and text.lstrip().startswith((b"{", b"["))):
             cued = self._catalog.cued(self._triggers.which(self._blank(document.outline())[0]))
-            members = self._read(opaque, {"documents": cued["documents"]}, "")[0] if "documents" in cued else []
+            cued = {"documents": cued["documents"]} if "documents" in cued else {}
+            members = self._read(opaque, whole(opaque), cued, "")[0]
             carried.rows = ""
         else:  # one row of a pretty-printed document, or a table with every cell in quotes
             cued = self._catalog.cued(self._triggers.which(opaque))
-            members, carried.rows = self._read(opaque, cued, carried.rows, across_rows_only=True)
+            members, carried.rows = self._read(opaque, whole(opaque), cued, carried.rows, across_rows_only=True)
         members = merge([span for span in members if jsonwalk.fits_a_string(text, span.start, span.end)])
         for span in members:
             span.value = layers.BACKSLASH.peel(span.value)
@@ -127,8 +129,8 @@ class Scanner:
         occurrence = raw, depth, carry, self._in_base64
         if occurrence in self._harmless.carries:
             return [], self._harmless.carries[occurrence]
-        if not (carry or self.sieve.is_suspect(raw)):
-            self._harmless.add(occurrence, "")
+        # A long string is most often why the line was picked, and sieving it takes half as long as scanning it.
+        if not (carry or len(raw) > _LONG_STRING or self.sieve.is_suspect(raw)):
             return [], ""
         refusing, value = len(self.refusing), decoded(raw)
         found, carry = self._scan(value, depth + 1, carry)
@@ -180,13 +182,13 @@ class Scanner:
 
     def _scan_text(self, text: bytes, carry: str) -> tuple[list[Span], str]:
         opaque, markers = self._blank(text)
-        triggered = self._triggers.which(opaque)
+        triggered, excerpt = triggered_in(opaque, self._triggers)
         spans = self._catalog.find(opaque, triggered)
         carried = Carry(carry)
         if carried.key or triggered & self._catalog.keys:
             body, carried.key = keys.find(opaque, carried.key)
             spans += body
-        named, carried.rows = self._read(opaque, self._catalog.cued(triggered), carried.rows)
+        named, carried.rows = self._read(opaque, excerpt, self._catalog.cued(triggered), carried.rows)
         spans += named
         carry = join(carried.key, carried.rows)
         if triggered & self._catalog.base64 and not self._in_base64:
@@ -205,13 +207,13 @@ class Scanner:
         return found + self.sieve.memory.find(text) if self.sieve.memory else found
 
     def _read(
-        self, opaque: bytes, cued: dict[str, list[str]], states: str, across_rows_only: bool = False
+        self, opaque: bytes, excerpt: Excerpt, cued: dict[str, list[str]], states: str, across_rows_only: bool = False
     ) -> tuple[list[Span], str]:
         if not (cued or states):
             return [], ""
         from .named.reading import read  # late, as most inputs show no cue
 
-        return read(opaque, cued, states, self._catalog.label, across_rows_only)
+        return read(opaque, excerpt, cued, states, self._catalog.label, across_rows_only)
 
     def _scan_base64(self, text: bytes) -> list[Span]:
         spans = []

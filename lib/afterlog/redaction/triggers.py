@@ -22,6 +22,7 @@ class Hits(set[int]):
 
     def __init__(self) -> None:
         self.escaped: set[int] = set()  # and of each in which an escape may hide one
+        self.numbers: set[int] = set()  # of the triggers that occur; only an engine that `locates` says
 
 
 def _numbered(patterns: list[str]) -> list[int]:
@@ -83,6 +84,7 @@ class _HyperscanLiterals(Literals):
 class Triggers:
     name: str
     literals = Literals
+    locates = False  # whether `lines` costs no more than `which`
 
     def which(self, text: bytes) -> set[int]:
         """The numbers of the triggers that occur in text."""
@@ -99,6 +101,7 @@ class Triggers:
 class Hyperscan(Triggers):
     name = "hyperscan"
     literals = _HyperscanLiterals
+    locates = True
 
     @staticmethod
     def compile(patterns: list[str]) -> bytes:
@@ -148,6 +151,7 @@ def _lines_hit(database: Any, block: bytes) -> Hits:
             line_start = block.rfind(b"\n", 0, end - 1) + 1
             line_end = block.find(b"\n", end - 1) + 1 or len(block)
         (found.escaped if number == ESCAPED else found).add(line_start)
+        found.numbers.add(number)
 
     database.scan(block, note)
     return found

@@ -6,6 +6,7 @@ The state is the kind, the style, and how many empty rows may still come first.
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from .. import names
 from ..judge import LITERAL, LOOSE
@@ -36,6 +37,7 @@ def read_row(page: Page, start: int, end: int, state: str) -> str:
     return announced_by(page.text[max(start, end - _LONGEST_ROW) : end].rstrip())
 
 
+@lru_cache(maxsize=1024)
 def announced_by(row: bytes) -> str:
     if kind := printed_by(row):
         return f"{kind} {LOOSE} 1"

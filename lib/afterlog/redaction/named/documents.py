@@ -7,6 +7,7 @@ brackets, on one row or on many.
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from ..judge import LITERAL, LOOSE, SETTING
 from . import values
@@ -27,20 +28,34 @@ _SECTION = rb"\[([\w.-]+)\][ ]*"
 
 
 def read_row(page: Page, start: int, end: int, state: str) -> str:
+    outline = Outline(page, state)
+    _read_into(outline, page, start, end)
+    return outline.state()
+
+
+@lru_cache(maxsize=2048)
+def tells(row: bytes) -> bool:
+    """Does the row say anything of other members? Many that show a cue are code, and do not."""
+    page = Page(row, lambda _name, _kind: "")
+    outline = Outline(page, "")
+    _read_into(outline, page, 0, len(row))
+    return outline.has_opened
+
+
+def _read_into(outline: Outline, page: Page, start: int, end: int) -> None:
     text = page.text
     margin = min(page.after_margin(start), end)
     position = min(page.after_indent(margin), end)
     if text.endswith(b"<", margin, position):
         position -= 1
-    outline = Outline(page, state)
     if text[margin:end].strip() == b"---" or text.startswith(b'{"', start):
         outline.close(0)
     if position == end or b"#" in text[margin:position]:
-        return outline.state()
+        return
     if section := re.compile(_SECTION).fullmatch(text, position, end):
         outline.close(0)
         outline.add(Member(-1, section[1]))
-        return outline.state()
+        return
     level, is_item = position - margin, text.endswith(b"- ", margin, position)
     if is_item:
         outline.close_siblings(level)
@@ -49,7 +64,6 @@ def read_row(page: Page, start: int, end: int, state: str) -> str:
             outline.add(Member(level, b"", (position, last), LOOSE))
         else:
             outline.close(level)
-    return outline.state()
 
 
 def _read_members(page: Page, outline: Outline, position: int, end: int, levels: list[int], margin: int) -> bool:

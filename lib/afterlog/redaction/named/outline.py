@@ -74,6 +74,7 @@ class Outline:
         fields = (scope.split(":") for scope in state.split())
         self._scopes = [_Scope(int(level), reach, kind, place == "below") for level, reach, kind, place in fields]
         self._earlier = page.members
+        self.has_opened = False
 
     def state(self) -> str:
         return " ".join(map(str, self._scopes))
@@ -116,6 +117,7 @@ class Outline:
         self.close(level + 1)
 
     def _open(self, scope: _Scope) -> None:
+        self.has_opened = True
         if str(scope) not in map(str, self._scopes):
             self._scopes = [*self._scopes[-_MOST_SCOPES:], scope]
 

@@ -7,23 +7,31 @@ is empty. A state is made of fixed words and numbers, never of input, since a cu
 
 from __future__ import annotations
 
+import re
 from importlib import import_module
 
-from ..patterns import regex
+from ..excerpt import Excerpt, whole
 from ..spans import Span
-from .cues import IN_ENGLISH, Cues
+from .cues import ABROAD, IN_ENGLISH, Cues
 from .page import Page
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from types import ModuleType
 
 ACROSS_ROWS = ("announcements", "tables", "inserts", "documents", "commands")
-_ROWS_ABOVE = {"documents": 4}  # a value may come before the sibling that tells of it
+# A value may come before the sibling that tells of it. Such a reader's `tells(row)` says if going back is worthwhile.
+_ROWS_ABOVE = {"documents": 4}
+_LINE_NUMBER = rb"\A[ ]{0,12}[0-9]{1,7}(?=\t|\xe2\x86\x92)"
+_MOST_IDLE, _SHORT_ROW = 4096, 240
+
+# Rows in which a cue led to nothing. A session shows the same code again and again, under other line numbers.
+_idle: set[tuple[str, bytes]] = set()
 
 
 def read(
-    text: bytes, cued: Cues, carry: str, label: Callable[[bytes, str], str], across_rows_only: bool
+    text: bytes, excerpt: Excerpt, cued: Cues, carry: str, label: Callable[[bytes, str], str], across_rows_only: bool
 ) -> tuple[list[Span], str]:
     """The findings, and what the next row needs to know."""
     page = Page(text, label)
@@ -34,31 +42,45 @@ def read(
         if not (cues or state) or (across_rows_only and name not in ACROSS_ROWS):
             continue
         reader = import_module(f"{__package__}.{name}")  # most inputs need none of them
+        # Cues abroad also match a word that is glued to another, where their trigger does not.
+        is_abroad = any(cue.removeprefix("(?m)") in ABROAD.get(name, ()) for cue in cues)
+        rows = whole(text) if is_abroad else excerpt
         if name not in ACROSS_ROWS:
-            _read_at_cues(page, cues, reader.read_at)
-        elif state := _read_rows(page, cues, state, reader.read_row, _ROWS_ABOVE.get(name, 0)):
+            _read_at_cues(page, rows, cues, reader.read_at)
+        elif state := _read_rows(page, rows, cues, state, reader, _ROWS_ABOVE.get(name, 0)):
             carried.append(f"{name}={state}")
     return page.spans, "|".join(carried)
 
 
-def _read_at_cues(page: Page, cues: list[str], read_at: Callable[[Page, int], int]) -> None:
+def _read_at_cues(page: Page, excerpt: Excerpt, cues: list[str], read_at: Callable[[Page, int], int]) -> None:
+    rows = list(map(_unnumbered, excerpt.rows))
     for cue in cues:
-        position = 0
-        while position < len(page.text) and (hit := regex(cue).search(page.text, position)):
-            position = max(read_at(page, hit.start()), hit.start() + 1)
+        unread = excerpt.only([(cue, row) not in _idle for row in rows])
+        position, found = 0, len(page.spans)
+        while (start := unread.search(cue, position)) is not None:
+            position = max(read_at(page, start), start + 1)
+        if len(page.spans) == found:
+            if len(_idle) > _MOST_IDLE:
+                _idle.clear()
+            _idle.update((cue, row) for row in rows[:_MOST_IDLE] if len(row) <= _SHORT_ROW)
 
 
-def _read_rows(
-    page: Page, cues: list[str], state: str, read_row: Callable[[Page, int, int, str], str], rows_above: int
-) -> str:
+def _unnumbered(row: bytes) -> bytes:
+    """With 1 for its line number, if it has one."""
+    return re.sub(_LINE_NUMBER, b"1", row) if len(row) <= _SHORT_ROW else row
+
+
+def _read_rows(page: Page, excerpt: Excerpt, cues: list[str], state: str, reader: ModuleType, rows_above: int) -> str:
     text, position, cued_to = page.text, 0, -1
     hits = dict.fromkeys(cues, -1)
     while position < len(text) or position == 0:
         if not state and position > cued_to:
             for cue, start in hits.items():
                 if start < position:
-                    hit = regex(cue).search(text, position)
-                    hits[cue] = hit.start() if hit else len(text)
+                    hit = excerpt.search(cue, position)
+                    while hit is not None and rows_above and not _may_tell(page, hit, reader.tells):
+                        hit = excerpt.search(cue, page.row_end(hit) + 1)
+                    hits[cue] = len(text) if hit is None else hit
             start = cued_to = min(hits.values(), default=len(text))
             if start == len(text):
                 break
@@ -66,6 +88,12 @@ def _read_rows(
                 start = max(text.rfind(b"\n", position, max(start, position)), position - 1)
             position = start + 1
         end = page.row_end(position)
-        state = read_row(page, position, end - 1 if text.endswith(b"\r", position, end) else end, state)
+        state = reader.read_row(page, position, end - 1 if text.endswith(b"\r", position, end) else end, state)
         position = end + 1
     return state
+
+
+def _may_tell(page: Page, position: int, tells: Callable[[bytes], bool]) -> bool:
+    """Asks about the row at position, unless it is long."""
+    start, end = page.text.rfind(b"\n", 0, position) + 1, page.row_end(position)
+    return end - start > _SHORT_ROW or tells(_unnumbered(page.text[start:end].removesuffix(b"\r")))

@@ -1,0 +1,50 @@
+"""The rows of a text in which a trigger occurs. No cue crosses a row's end, so no other row need be searched."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from itertools import accumulate, compress
+
+from .patterns import regex
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .triggers import Triggers
+
+_WORTH_CUTTING = range(1024, 1 << 22)  # beyond that, a list of rows could take too much memory
+
+
+class Excerpt:
+    def __init__(self, starts: list[int], rows: list[bytes]) -> None:
+        """starts: where each row stands in the whole text, in order."""
+        self.starts, self.rows = starts, rows
+        self.text = b"\n".join(rows)
+        self._offsets = list(accumulate((len(row) + 1 for row in rows), initial=0))
+
+    def only(self, chosen: list[bool]) -> Excerpt:
+        """With just these of its rows."""
+        return self if all(chosen) else Excerpt(list(compress(self.starts, chosen)), list(compress(self.rows, chosen)))
+
+    def search(self, cue: str, position: int) -> int | None:
+        """Where the cue next occurs. Both positions are in the whole text."""
+        row = bisect_right(self.starts, position) - 1
+        offset = min(self._offsets[row] + position - self.starts[row], self._offsets[row + 1]) if row >= 0 else 0
+        if offset >= len(self.text) or not (hit := regex(cue).search(self.text, offset)):
+            return None
+        row = bisect_right(self._offsets, hit.start()) - 1
+        return self.starts[row] + hit.start() - self._offsets[row]
+
+
+def whole(text: bytes) -> Excerpt:
+    return Excerpt([0], [text])
+
+
+def triggered_in(text: bytes, triggers: Triggers) -> tuple[set[int], Excerpt]:
+    """The numbers of the triggers that occur in text, and its rows that show them. A short text stays whole."""
+    if not triggers.locates or len(text) not in _WORTH_CUTTING:
+        return triggers.which(text), whole(text)
+    hits = triggers.lines(text)
+    starts = sorted(hits)
+    ends = [text.find(b"\n", start) for start in starts]
+    rows = [text[start : end if end >= 0 else None] for start, end in zip(starts, ends, strict=True)]
+    return hits.numbers, Excerpt(starts, rows)
