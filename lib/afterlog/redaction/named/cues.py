@@ -111,24 +111,27 @@ def _sentences(password: str, token: str) -> list[str]:
 
 
 _BAR = r"(?:\||│|║|┃|</t[dh]>|</dt>)"
+_AFTER_GAP = r"[a-z]  {1,80}\w{0,16}"
+_AFTER_CAPITALS = r"\w  [A-Z_ ]{0,80}"
+_AFTER_QUOTED_CELL = r'"[,;]\\*"[\w -]{0,24}'
 
 
 def _tables(word: str) -> list[str]:
     name = rf"{word}\w{{0,16}}{_CLOSE}"
     return [
         rf"{name} {{0,80}}{_BAR}(?:[^|\n]|\|?\r?$|\|\\+[nr])",
-        rf"[a-z]  {{1,80}}\w{{0,16}}{word}(?:  {{1,80}}[a-z]|{_ROW_END})",
+        rf"{_AFTER_GAP}{word}(?:  {{1,80}}[a-z]|{_ROW_END})",
         rf"{_BAR}[\w *`-]{{0,80}}{name} {{0,80}}{_ROW_END}",
         rf"(?:^|[,;:\t]|\\[nt]|→|{_STRING_START})(?:\w[\w -]{{0,24}})?{word}\w{{0,16}}[,;](?:\w|{_QUOTE}\w)",
         rf"{word}\w{{0,16}}(?:\t|\\+t|  {{1,80}}(?:{_ODD}|[A-Z]{{2}}))",
-        rf'"[,;]\\*"[\w -]{{0,24}}{word}\w{{0,16}}\\*"(?:[,;]\\*"[\w -]{{1,24}}\\*"){{0,20}}(?:\r?$|\\+[nr])',
+        rf'{_AFTER_QUOTED_CELL}{word}\w{{0,16}}\\*"(?:[,;]\\*"[\w -]{{1,24}}\\*"){{0,20}}(?:\r?$|\\+[nr])',
         rf"\w(?:[,;\t]|\\+t)(?:\w[\w -]{{0,24}})?{word}\w{{0,16}}{_ROW_END}",
     ]
 
 
 _OTHER_TABLES = [
     rf"(?:{_BAR}|{_EDGE}API) {{0,40}}(?:Key|KEY|key|pass|pw|Pass) {{0,80}}(?:{_BAR}|{_ROW_END})",
-    rf"\w  [A-Z_ ]{{0,80}}(?:PASSWORD|TOKEN|SECRET|KEY|Password){_ROW_END}",
+    rf"{_AFTER_CAPITALS}(?:PASSWORD|TOKEN|SECRET|KEY|Password){_ROW_END}",
     r"(?:Password|Secret|Token)  {1,80}[A-Z][a-z]",
     "FROM stdin;",
 ]
@@ -221,10 +224,21 @@ IN_ENGLISH: Cues = {
 }
 
 
+# Hyperscan would search for the spaces or the quote in these, which are everywhere. What is short it only looks back at.
+_SHORT_LEADS = {
+    _AFTER_GAP: r"(?:[a-z]  {1,24}| {26})\w{0,16}",
+    _AFTER_CAPITALS: r"(?:\w  [A-Z_ ]{0,40}|[A-Z_ ]{41})",
+    _AFTER_QUOTED_CELL: r'(?:"[,;]|\\)"[\w -]{0,24}',
+}
+
+
 def trigger(cue: str) -> str:
     """The cue for raw JSON. It loses its larger bounds, which would make hyperscan's database too large."""
+    lead = next((lead for lead in _SHORT_LEADS if cue.startswith(lead)), "")
+    cue = cue.removeprefix(lead)
     unbounded = re.sub(r"\{([0-9]+),[0-9]{2,}\}", lambda repeat: "*" if repeat[1] == "0" else f"{{{repeat[1]},}}", cue)
-    return "(?m)" + re.sub(r"[^ -~]+", lambda run: f"(?:{run[0]}|{_escaped(run[0])})", unbounded)
+    spelled = re.sub(r"[^ -~]+", lambda run: f"(?:{run[0]}|{_escaped(run[0])})", unbounded)
+    return f"(?m){_SHORT_LEADS.get(lead, '')}{spelled}"
 
 
 def _escaped(text: str) -> str:
