@@ -17,7 +17,7 @@ _TEXT_QUAD = "[CDI-Za-f][AC-HQS-Xgi-nwy-z0-3][ABEFIJMNQRUVYZcdghklopstwx014589][
 ONCE = r"[^\n]*$"
 _REST = "[A-Za-z0-9+/]{0,3}"
 BASE64_TRIGGER = rf"(?m)(?:{_TEXT_QUAD}){{5}}(?:(?:{_TEXT_QUAD}|{_REST}[^A-Za-z0-9+/_\n-]){ONCE}|{_REST}$)"
-_TEXT_RUN = BASE64_TRIGGER.replace(ONCE, "")
+TEXT_RUN = BASE64_TRIGGER.replace(ONCE, "")
 # Escapes that may stand for part of another trigger, or within it. They send a line through `unveiled`.
 TRIGGERS = [
     f"(?m){sign}{ONCE}"
@@ -204,7 +204,7 @@ def base64_texts(text: bytes) -> Iterator[tuple[int, int, bytes]]:
     from binascii import a2b_base64
 
     position = 0
-    while hit := regex(_TEXT_RUN).search(text, position):
+    while hit := regex(TEXT_RUN).search(text, position):
         # What comes just before may be the blob's own start, such as a BOM or an accent, or may be a path.
         before = text[max(position, hit.start() - _MAX_LEAD) : hit.start()]
         lead = (len(before) - len(before.rstrip(BASE64_DIGITS))) // 4 * 4

@@ -1,9 +1,10 @@
-"""Reads the next blocks and picks their candidate lines on a second core, while the first masks."""
+"""Reads the next blocks and picks their candidate lines in other threads, while the first masks."""
 
 from __future__ import annotations
 
 import _thread
 import sys
+from itertools import chain
 
 from .triggers import Triggers
 
@@ -13,9 +14,11 @@ if TYPE_CHECKING:
     from typing import TypeVar
 
     Part = TypeVar("Part")
+    Outcome = tuple[Part, set[int] | None] | BaseException | None  # None at the end
 
 _WORTH_A_THREAD = 1 << 15
-_DEPTH = 16
+_THREADS = 2  # the scan is most of the work, so it also takes what the masking leaves of its own core
+_DEPTH = 32
 _LARGE = 1 << 20  # a block this large is one long line: reading on would multiply the memory that it takes
 
 
@@ -23,34 +26,46 @@ def with_candidates(source: Iterable[Part], triggers: Triggers) -> Iterator[tupl
     """Each part, and for a block of bytes perhaps what triggers.lines gives for it."""
     parts = iter(source)
     for part in parts:
-        if isinstance(part, bytes) and len(part) >= _WORTH_A_THREAD and (twin := triggers.twin()):
-            yield from _ahead(part, parts, twin)
+        if isinstance(part, bytes) and len(part) >= _WORTH_A_THREAD:
+            yield from _ahead(chain([part], parts), triggers)
             return
         yield part, None
 
 
-def _ahead(first: Part, rest: Iterator[Part], triggers: Triggers) -> Iterator[tuple[Part, set[int] | None]]:
+def _ahead(parts: Iterator[Part], triggers: Triggers) -> Iterator[tuple[Part, set[int] | None]]:
     from _queue import SimpleQueue  # `queue` would import threading
-    from itertools import chain
 
-    ready: SimpleQueue[tuple[Part, set[int] | None] | BaseException | None] = SimpleQueue()
+    promised: SimpleQueue[SimpleQueue[Outcome[Part]]] = SimpleQueue()  # for each part, in their order
     room: SimpleQueue[None] = SimpleQueue()
     for _ in range(_DEPTH):
         room.put(None)
+    reading, owed = _thread.allocate_lock(), 0  # the room that the part last read has yet to take
 
-    def read() -> None:
+    def scan_next(own: Triggers) -> bool:
+        nonlocal owed
+        promise: SimpleQueue[Outcome[Part]] = SimpleQueue()
         try:
-            for part in chain([first], rest):
-                ready.put((part, triggers.lines(part) if isinstance(part, bytes) else None))
-                for _ in range(_cost(part)):
+            with reading:
+                promised.put(promise)
+                for _ in range(owed):
                     room.get()
-            ready.put(None)
+                owed = 0
+                part = next(parts)
+                owed = _cost(part)
+            promise.put((part, own.lines(part) if isinstance(part, bytes) else None))
         except BaseException as error:
-            ready.put(error)
+            promise.put(None if isinstance(error, StopIteration) else error)
+            return False
+        return True
+
+    def scan(own: Triggers) -> None:
+        while scan_next(own):
+            pass
 
     sys.setswitchinterval(0.0002)  # the scan needs the interpreter for a moment at each hit
-    _thread.start_new_thread(read, ())
-    while result := ready.get():
+    for _ in range(_THREADS):
+        _thread.start_new_thread(scan, (triggers.twin(),))
+    while result := promised.get().get():
         if isinstance(result, BaseException):
             raise result
         yield result

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from . import layers
 from .patterns import options
 
@@ -12,8 +14,10 @@ if TYPE_CHECKING:
 
 
 _WORTH_COMPILING = 1 << 16
-_SET_SIZE = 4000  # characters of pattern
-_FEW_LINES = 4096  # short lines are tried together first, as most show nothing
+_SET_SIZE, _RESTLESS_SET_SIZE = 4000, 1000  # characters of pattern
+# A pattern that begins with a class, or nearly, and goes on to a repeat is under way at almost every byte.
+_RESTLESS = r"(?=.*(?:\{|\]\*))(?:\(\?[im]?[:)])*(?:\^\||.{0,2}(?:\[|\\[w|]))"
+_PIECE_SIZES = (1 << 16, 1 << 12, 0)  # many lines are tried together first, as most show nothing
 ESCAPED = 1 << 20  # the number that all the layers' triggers answer to
 
 
@@ -93,9 +97,9 @@ class Triggers:
     def lines(self, block: bytes) -> Hits:
         raise NotImplementedError
 
-    def twin(self) -> Triggers | None:
-        """One for another thread, if this engine's scan leaves the interpreter free."""
-        return None
+    def twin(self) -> Triggers:
+        """One for another thread. Both engines leave the interpreter free while they scan."""
+        return self
 
 
 class Hyperscan(Triggers):
@@ -162,53 +166,68 @@ class Re2Set(Triggers):
 
     def __init__(self, patterns: list[str]) -> None:
         # Within one set the patterns' states multiply, and building them takes longer than more passes would.
-        groups: list[dict[int, str]] = []
-        room = 0
-        for index, pattern in enumerate(patterns):
-            size = _SET_SIZE if pattern == layers.BASE64_TRIGGER else len(pattern)  # that one is active everywhere
-            if size > room:
-                groups.append({})
-                room = _SET_SIZE
-            groups[-1][index] = pattern.replace(layers.ONCE, "")
-            room -= size
+        indexed = {index: pattern.replace(layers.ONCE, "") for index, pattern in enumerate(patterns)}
+        restless = {index: pattern for index, pattern in indexed.items() if re.match(_RESTLESS, pattern)}
+        calm = {index: pattern for index, pattern in indexed.items() if index not in restless}
+        groups = [*_grouped(calm, _SET_SIZE), *_grouped(restless, _RESTLESS_SET_SIZE)]
         numbers = _numbered(patterns)
-        self._sets = [(_compiled_set(list(group.values())), [numbers[index] for index in group]) for group in groups]
+        self._sets = [_Set(list(group.values()), [numbers[index] for index in group]) for group in groups]
 
     def which(self, text: bytes) -> set[int]:
-        found: set[int] = set()
-        for compiled, numbers in self._sets:
-            hits = compiled.Match(text) or range(len(numbers))
-            found.update(numbers[hit] for hit in hits if hit < len(numbers))
-        return found
+        return {number for group in self._sets for number in group.which(text)}
 
     def lines(self, block: bytes) -> Hits:
         found = Hits()
-        for start, end in _pieces(block, 0, len(block), _FEW_LINES):
-            if not (numbers := self.which(block[start:end])):
-                continue
-            for line_start, line_end in _pieces(block, start, end, 0):
-                is_alone = (line_start, line_end) == (start, end)
-                if in_line := numbers if is_alone else self.which(block[line_start:line_end]):
-                    (found.escaped if in_line == {ESCAPED} else found).add(line_start)
+        for group in self._sets:
+            for start, numbers in group.lines(block, 0, len(block), _PIECE_SIZES):
+                (found.escaped if set(numbers) == {ESCAPED} else found).add(start)
         return found
+
+
+def _grouped(patterns: dict[int, str], size: int) -> list[dict[int, str]]:
+    groups: list[dict[int, str]] = []
+    room = 0
+    for index, pattern in patterns.items():
+        needed = size if pattern == layers.TEXT_RUN else len(pattern)  # that one multiplies with anything
+        if needed > room:
+            groups.append({})
+            room = size
+        groups[-1][index] = pattern
+        room -= needed
+    return groups
+
+
+class _Set:
+    def __init__(self, patterns: list[str], numbers: list[int]) -> None:
+        import re2
+
+        chosen = options()
+        chosen.max_mem = 32 << 20  # with little memory the automaton is rebuilt over and over
+        self._compiled, self._numbers = re2.Set.SearchSet(chosen), numbers
+        # A set that runs out of memory reports no match at all. One that always matches tells the two apart.
+        for pattern in (*patterns, r"\A"):
+            self._compiled.Add(pattern.encode())
+        self._compiled.Compile()
+
+    def which(self, text: bytes) -> list[int]:
+        if not (hits := self._compiled.Match(text)):
+            return self._numbers
+        return [self._numbers[hit] for hit in hits if hit < len(self._numbers)]
+
+    def lines(self, block: bytes, start: int, end: int, sizes: tuple[int, ...]) -> Iterator[tuple[int, list[int]]]:
+        """The offset of each line with a hit, and its numbers. A piece with a hit is cut to the next size."""
+        for first, last in _pieces(block, start, end, sizes[0]):
+            if not (numbers := self.which(block[first:last])):
+                continue
+            if block.find(b"\n", first, last - 1) < 0:
+                yield first, numbers
+            else:
+                yield from self.lines(block, first, last, sizes[1:])
 
 
 def _pieces(block: bytes, start: int, end: int, size: int) -> Iterator[tuple[int, int]]:
     """Runs of whole lines, each of about this size, or of one line."""
     while start < end:
-        stop = block.rfind(b"\n", start, start + size) + 1 or block.find(b"\n", start, end) + 1 or end
+        stop = block.rfind(b"\n", start, min(start + size, end)) + 1 or block.find(b"\n", start, end) + 1 or end
         yield start, stop
         start = stop
-
-
-def _compiled_set(patterns: list[str]) -> Any:
-    import re2
-
-    chosen = options()
-    chosen.max_mem = 32 << 20  # with little memory the automaton is rebuilt over and over
-    compiled = re2.Set.SearchSet(chosen)
-    # A set that runs out of memory reports no match at all. One that always matches tells the two apart.
-    for pattern in (*patterns, r"\A"):
-        compiled.Add(pattern.encode())
-    compiled.Compile()
-    return compiled

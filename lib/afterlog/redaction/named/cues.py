@@ -224,7 +224,8 @@ IN_ENGLISH: Cues = {
 }
 
 
-# Hyperscan would search for the spaces or the quote in these, which are everywhere. What is short it only looks back at.
+# Unbounded, these make hyperscan search for their spaces or quotes, which are everywhere. At a lead of at most 50 bytes
+# it only looks back from the word. Each short form matches wherever its lead does.
 _SHORT_LEADS = {
     _AFTER_GAP: r"(?:[a-z]  {1,24}| {26})\w{0,16}",
     _AFTER_CAPITALS: r"(?:\w  [A-Z_ ]{0,40}|[A-Z_ ]{41})",
