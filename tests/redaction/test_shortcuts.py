@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from afterlog.redaction.engine import Progress
-from afterlog.redaction.jsonwalk import Document, decoded
+from afterlog.redaction.jsonwalk import Walk, decoded
 from afterlog.redaction.memory import Memory
 from redacting import dotted, fake, has_hyperscan, record, redactor, triggers
 
@@ -22,8 +22,18 @@ def masked(text, using):
 
 @given(st.lists(st.text('\\"/\na é😀', max_size=12)), st.booleans())
 def test_a_document_is_cut_at_its_strings_whatever_backslashes_and_quotes_they_hold(strings, is_ascii):
-    document = Document(json.dumps(strings, ensure_ascii=is_ascii).encode())
-    assert [decoded(raw).decode() for raw in document.strings] == strings
+    found = Walk(set, bool).through(json.dumps(strings, ensure_ascii=is_ascii).encode())
+    assert [decoded(raw).decode() for _, raw in found] == strings
+
+
+@pytest.mark.parametrize("shift", range(4))
+def test_names_and_offsets_hold_through_a_line_of_very_many_strings(shift):
+    members = {f"n{number}": f"v{number}" for number in range(25_000)}
+    text = json.dumps([*["x"] * shift, members]).encode()
+    walk = Walk(set, bool)
+    found = [(walk.place.name, text[start : start + len(raw)]) for start, raw in walk.through(text) if walk.place.name]
+    assert found == [(name.encode(), value.encode()) for name, value in members.items()]
+    assert walk.outline == text.replace(b'"x"', b'""')
 
 
 @pytest.mark.parametrize("engine", ENGINES)

@@ -12,7 +12,7 @@ from .patterns import regex
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Container, Iterator
+    from collections.abc import Callable, Iterator
 
 # Any run of JSON's tokens: this also admits one line of a pretty-printed document, and records run together.
 _TOKENS = (
@@ -22,6 +22,7 @@ _TOKENS = (
 _STRING = rb'"((?:[^"]*+(?<=[^\\]\\)")*+(?:[^"]*+(?<!\\)|[^"\\]*+(?:\\.[^"\\]*+)*+))"'
 _NUMBER = rb": *(-?[0-9][0-9.eE+-]*)"
 _LONGEST_NAME = 256
+_BATCH = 20_000  # strings
 _GIANT = 1 << 20  # as text it might take four times the memory
 HEADERS = (b"authorization", b"cookie")
 _TOOL_INPUT = (b"input", b"tool_input", b"arguments", b"args")
@@ -72,6 +73,7 @@ class Place:
         self.block_type = b""  # the last "type" member seen
         self.is_number = False
         self.in_tool_input = False
+        self.is_wanted = False  # for what it holds
         self.wants_next = False  # set by the caller, to be shown the next string whatever it is
 
     def is_id(self, value: bytes) -> bool:
@@ -86,76 +88,92 @@ class Place:
         return is_named and bool(regex(_IMAGE).fullmatch(raw.replace(b"\\/", b"/")))
 
 
-class Document:
-    """A text that has passed is_json, cut at its strings."""
+class Walk:
+    """Goes through a text that has passed is_json, and stops only where there may be something to find."""
 
-    def __init__(self, text: bytes) -> None:
-        pieces: list[bytes] = re.split(_STRING, text)
-        self._gaps, self.strings = pieces[::2], pieces[1::2]  # a gap before each string, and one after the last
+    def __init__(self, sift: Callable[[set[bytes]], set[bytes]], is_telling: Callable[[bytes], bool]) -> None:
+        """sift picks the strings and numbers that are wanted for what they hold; is_telling, the names that count."""
+        self._sift, self._is_telling = sift, is_telling
+        self.place = Place()
+        self.outline = bytearray()  # the text so far, less the strings that can say nothing of other members
+        self._holders = [b""]  # for each open array its member's name; for each object, empty
+        self._tool_input_depth = 0
 
-    def numbers(self) -> list[bytes]:
-        """Those that are members."""
-        return re.findall(_NUMBER, b'"'.join(self._gaps))
-
-    def outline(self) -> bytes:
-        """The text with its long strings and the items of arrays emptied, as they say nothing of other members."""
-        pieces = [b""] * (len(self._gaps) + len(self.strings))
-        pieces[::2] = self._gaps
-        pieces[1::2] = [
-            string if len(string) <= _LONGEST_NAME and (0x3A in after[:8] or before.rstrip()[-1:] == b":") else b""
-            for before, string, after in zip(self._gaps, self.strings, self._gaps[1:], strict=False)
-        ]
-        return b'"'.join(pieces)
-
-    def walk(
-        self, place: Place, wanted: Container[bytes], is_telling: Callable[[bytes], bool]
-    ) -> Iterator[tuple[int, bytes]]:
+    def through(self, text: bytes) -> Iterator[tuple[int, bytes]]:
         """The offset and content of each string or number that is wanted, or follows a name or word that tells."""
-        holders = [b""]  # for each open array its member's name; for each object, empty
-        tool_input_depth, member, last, position = 0, b"", b"", 0
-        gaps = map(_short_gap if max(map(len, self._gaps)) <= _LONGEST_NAME else _Gap, self._gaps)
-        gap = next(gaps)
-        for string in chain(self.strings, [None]):
-            if gap.number and (gap.number in wanted or is_telling(member)):
-                place.name, place.is_number = member, True
-                yield position + gap.number_start, gap.number
-                place.is_number = False
-            if string is None:
-                return
-            if gap.signs:
-                name = member if gap.follows_a_name else b""
-                for sign in gap.signs:
-                    if sign in b"{[":
-                        holders.append(name if sign == 0x5B else b"")
-                        if name in _TOOL_INPUT and not tool_input_depth:
-                            tool_input_depth = len(holders)
-                    elif sign in b"}]" and len(holders) > 1:
-                        if len(holders) == tool_input_depth:
-                            tool_input_depth = 0
-                        holders.pop()
-                    name = b""
-            start, before, gap = position + gap.size + 1, gap.bare, next(gaps)
-            position = start + len(string) + 1
-            name = previous = b""
-            if gap.closes_a_name:
-                member = string[:_LONGEST_NAME]
-            elif before == b":":
-                name = member
-                if member == b"type":
-                    place.block_type = string[:_LONGEST_NAME]
-            else:
-                name = holders[-1]
-                if before == b",":
-                    previous = last[:_LONGEST_NAME]
-            last = string
-            if (
-                place.wants_next
-                or string in wanted
-                or (name and is_telling(name))
-                or (previous and _may_be_a_name(previous) and is_telling(previous))
-            ):
-                place.name, place.previous, place.in_tool_input = name, previous, bool(tool_input_depth)
-                yield start, string
+        place, is_telling = self.place, self._is_telling
+        member, last, position = b"", b"", 0
+        for gaps, strings in _batches(text):
+            wanted = self._sift({*strings, *re.findall(_NUMBER, b'"'.join(gaps))})
+            self.outline += _outline(gaps, strings)[len(gaps[0]) if position else 0 :]
+            parsed = map(_short_gap if max(map(len, gaps)) <= _LONGEST_NAME else _Gap, gaps)
+            gap = next(parsed)
+            for string in chain(strings, [None]):
+                if gap.number and (gap.number in wanted or is_telling(member)):
+                    place.name, place.is_number = member, True
+                    yield position + gap.number_start, gap.number
+                    place.is_number = False
+                if string is None:
+                    break
+                if gap.brackets:
+                    self._nest(gap.brackets, member if gap.follows_a_name else b"")
+                start, before, gap = position + gap.size + 1, gap.bare, next(parsed)
+                position = start + len(string) + 1
+                name = previous = b""
+                if gap.closes_a_name:
+                    member = string[:_LONGEST_NAME]
+                elif before == b":":
+                    name = member
+                    if member == b"type":
+                        place.block_type = string[:_LONGEST_NAME]
+                else:
+                    name = self._holders[-1]
+                    if before == b",":
+                        previous = last[:_LONGEST_NAME]
+                last = string
+                if (
+                    place.wants_next
+                    or string in wanted
+                    or (name and is_telling(name))
+                    or (previous and _may_be_a_name(previous) and is_telling(previous))
+                ):
+                    place.name, place.previous, place.is_wanted = name, previous, string in wanted
+                    place.in_tool_input = bool(self._tool_input_depth)
+                    yield start, string
+
+    def _nest(self, signs: bytes, name: bytes) -> None:
+        """name belongs to what the first sign opens."""
+        holders = self._holders
+        for sign in signs:
+            if sign in b"{[":
+                holders.append(name if sign == 0x5B else b"")
+                if name in _TOOL_INPUT and not self._tool_input_depth:
+                    self._tool_input_depth = len(holders)
+            elif sign in b"}]" and len(holders) > 1:
+                if len(holders) == self._tool_input_depth:
+                    self._tool_input_depth = 0
+                holders.pop()
+            name = b""
+
+
+def _batches(text: bytes) -> Iterator[tuple[list[bytes], list[bytes]]]:
+    """The gaps, and the strings between them. A batch begins with the gap that the one before ends with."""
+    size = _BATCH + len(text) // 200  # bounds the memory that the pieces of a giant line take, and the copying
+    while len(pieces := re.split(_STRING, text, maxsplit=size)) > 2 * size:
+        text = b'"'.join(pieces[-3:])
+        yield pieces[:-2:2], pieces[1:-2:2]
+    yield pieces[::2], pieces[1::2]
+
+
+def _outline(gaps: list[bytes], strings: list[bytes]) -> bytes:
+    """With long strings and the items of arrays emptied."""
+    pieces = [b""] * (len(gaps) + len(strings))
+    pieces[::2] = gaps
+    pieces[1::2] = [
+        string if len(string) <= _LONGEST_NAME and (0x3A in after[:8] or before.rstrip()[-1:] == b":") else b""
+        for before, string, after in zip(gaps, strings, gaps[1:], strict=False)
+    ]
+    return b'"'.join(pieces)
 
 
 def _may_be_a_name(item: bytes) -> bool:
@@ -170,7 +188,8 @@ class _Gap:
         self.size, self.bare = len(text), text.strip()
         self.follows_a_name = self.bare.startswith(b":")
         self.closes_a_name = text[:8].lstrip().startswith(b":")
-        self.signs = b"" if self.bare == b"," else text.translate(None, b": \t\r\n")
+        signs = text.translate(None, b": \t\r\n")
+        self.brackets = signs if re.search(rb"[][{}]", signs) else b""  # with whatever else stands among them
         number = re.match(rb"\s*" + _NUMBER, text)
         self.number, self.number_start = (number[1], number.start(1)) if number else (b"", 0)
 

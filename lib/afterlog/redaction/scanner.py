@@ -12,7 +12,7 @@ from .catalog import Catalog
 from .excerpt import Excerpt, triggered_in, whole
 from .harmless import Harmless
 from .home import Home
-from .jsonwalk import HEADERS, Document, decoded
+from .jsonwalk import HEADERS, Walk, decoded
 from .layers import MAX_DEPTH
 from .policy import Policy
 from .sieve import Sieve
@@ -61,11 +61,11 @@ class Scanner:
     def _scan_document(self, text: bytes, depth: int, carry: str) -> tuple[list[Span], str]:
         """JSON is read twice: string by string, and for what its members say of each other."""
         carried = Carry(carry)
-        document = Document(text)
-        spans = self._scan_strings(text, document, depth, carried)
+        walk = Walk(self._worth_a_look, _is_telling)
+        spans = self._scan_strings(text, walk, depth, carried)
         opaque = self._blank(text)[0]
         if text.startswith(b'{"') or (b"\n" in text and text.lstrip().startswith((b"{", b"["))):
-            cued = self._catalog.cued(self._triggers.which(self._blank(document.outline())[0]))
+            cued = self._catalog.cued(self._triggers.which(self._blank(bytes(walk.outline))[0]))
             cued = {"documents": cued["documents"]} if "documents" in cued else {}
             members = self._read(opaque, whole(opaque), cued, "")[0]
             carried.rows = ""
@@ -79,16 +79,15 @@ class Scanner:
             spans += self._kept(members)
         return merge(spans), str(carried)
 
-    def _scan_strings(self, text: bytes, document: Document, depth: int, carried: Carry) -> list[Span]:
+    def _scan_strings(self, text: bytes, walk: Walk, depth: int, carried: Carry) -> list[Span]:
         """Updates carried."""
         carry, expected = carried.key, carried.printed
         carried.records_left = max(0, carried.records_left - 1)
         is_screen = depth < 2 and screens.SIGN in text
         spans = screens.find(text, lambda screen: self._scan_peeled(screen, depth + 1)) if is_screen else []
-        place, first = jsonwalk.Place(), not text.startswith(b'{"')
-        wanted = self._worth_a_look(document)
+        place, first = walk.place, not text.startswith(b'{"')
         place.wants_next = bool(first or carry or expected)
-        for start, raw in document.walk(place, wanted, _is_telling):
+        for start, raw in walk.through(text):
             if place.is_number:
                 spans += shift(self._scan_number(raw, place), start)
                 continue
@@ -99,7 +98,7 @@ class Scanner:
             if expected and place.name in _OUTPUT_NAMES and not place.in_tool_input:
                 carry = join(rows=f"announcements={expected} {judge.LOOSE} 1")
             found: list[Span] = []
-            if carry or raw in wanted:
+            if carry or place.is_wanted:
                 found, carry = self._scan_string(raw, depth, carry, place)
                 if carry and depth == 0 and place.name == b"command" and (kind := _printed_by(decoded(raw))):
                     carried.expect_output(kind)
@@ -111,9 +110,8 @@ class Scanner:
         carried.key = "" if b"}" in text[-3:] else Carry(carry).key
         return spans
 
-    def _worth_a_look(self, document: Document) -> set[bytes]:
+    def _worth_a_look(self, distinct: set[bytes]) -> set[bytes]:
         """The strings and numbers that may be suspect. The short ones are sieved together, each as a line."""
-        distinct = {*document.strings, *document.numbers()}
         if len(distinct) <= _FEW_STRINGS:
             return distinct
         wanted = {string for string in distinct if len(string) > _LONG_STRING}
