@@ -141,9 +141,12 @@ def _marked(content: Readable, start: int, marks: list[tuple[bytes, bytes, bytes
     for offset in range(start, content.size, BLOCK):
         window = content.read(offset, BLOCK + _LONGEST_PATH)
         for sign, before, after in marks:
-            at = window.find(sign)
+            at, last = window.find(sign), b""
             while 0 <= at < BLOCK:
-                at += len(sign)
+                if last and window.startswith(last, at):  # as on most lines
+                    at = window.find(sign, at + len(sign))
+                    continue
+                mark, at = at, at + len(sign)
                 if window[at : at + 1] == b" ":
                     at += 1
                 end = window.find(after, at + len(before), at + _LONGEST_PATH)
@@ -151,6 +154,7 @@ def _marked(content: Readable, start: int, marks: list[tuple[bytes, bytes, bytes
                     end = window.find(after, end + 1, at + _LONGEST_PATH)
                 if end > 0 and window.startswith(before, at):
                     found[window[at + len(before) : end]] = None
+                    last = window[mark : end + len(after)]
                 at = window.find(sign, at)
     return list(found)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from itertools import chain
 
 from .. import config, state, traces
@@ -50,7 +51,7 @@ def are_stored(session: str) -> bool:
 def _may_hold(session: str, late: list[Trace]) -> bool:
     """Searches for these values alone, in a fraction of the time that all the rules would take."""
     from ..policy.rulecache import rules
-    from ..redaction.layers import unveiled
+    from ..redaction.layers import TRIGGERS, unveiled
     from ..redaction.memory import Memory
 
     try:
@@ -59,6 +60,13 @@ def _may_hold(session: str, late: list[Trace]) -> bool:
         # The replies only repeat the transcript, and the shared lines the session's own.
         names = [name for name in folder.names() if name != layout.RESPONSES]
         blocks = chain(map(os.fsencode, names), (b for name in names for b in stored_blocks(folder.content(name))))
-        return any(memory.lines(view) for block in blocks for view in chain([block], unveiled(block)))
+        views = (chain([block], unveiled(_lines_with(TRIGGERS, block))) for block in blocks)
+        return any(map(memory.lines, chain.from_iterable(views)))
     except (Refused, OSError):
         return True  # the closer look says what is wrong
+
+
+def _lines_with(triggers: list[str], block: bytes) -> bytes:
+    """Picks the lines that show one of these triggers, each of which runs on to its line's end."""
+    ends = {match.end() for trigger in triggers for match in re.finditer(trigger.encode(), block)}
+    return b"\n".join([block[block.rfind(b"\n", 0, end) + 1 : end] for end in ends])
