@@ -19,7 +19,7 @@ _PLAIN_AFTER = frozenset(b"\"' \t\n/:)`,")
 
 def slug(path: bytes) -> bytes:
     """A path as Claude Code spells it in a folder's name."""
-    return re.sub("[^A-Za-z0-9]", "-", path.decode(errors="replace")).encode()
+    return "".join(c if c.isascii() and c.isalnum() else "-" for c in path.decode(errors="replace")).encode()
 
 
 def _in_ascii_json(path: bytes) -> bytes:

@@ -32,6 +32,7 @@ TRIGGERS = [
 MAX_DEPTH = 16  # layers of encoding; each costs one more pass over the text
 
 _COLOUR = rb"(?:\[[0-9;?]{0,32}[A-Za-z]|\(B)"
+_ESCAPED_TO_NUL = bytes.maketrans(bytes(range(32)) + b'"\\', bytes(34))
 _ESCAPE_BEFORE = rb"(?:\\[nrtbf]|\\u[0-9a-fA-F]{4}|%[0-9A-Fa-f]{2}|\[[0-9;]*[mK])\Z"
 
 
@@ -42,8 +43,7 @@ def ends_in_escape(text: bytes, position: int) -> bool:
 
 def unescaped_part(text: bytes) -> bytes:
     """The longest part of text that shows in a raw line, or in one that is `unveiled`."""
-    parts: list[bytes] = re.split(rb'[\0-\x1f"\\]', text)
-    return max(parts, key=len)
+    return max(text.translate(_ESCAPED_TO_NUL).split(b"\0"), key=len)
 
 
 def starts_word(text: bytes, position: int) -> bool:

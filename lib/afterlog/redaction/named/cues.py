@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 
+from ..layers import ONCE
 from ..vocabulary import PASSWORD_ABROAD, TOKEN_ABROAD
 
 Cues = dict[str, list[str]]  # by the name of the module that reads on from them
@@ -239,6 +240,8 @@ def trigger(cue: str) -> str:
     cue = cue.removeprefix(lead)
     unbounded = re.sub(r"\{([0-9]+),[0-9]{2,}\}", lambda repeat: "*" if repeat[1] == "0" else f"{{{repeat[1]},}}", cue)
     spelled = re.sub(r"[^ -~]+", lambda run: f"(?:{run[0]}|{_escaped(run[0])})", unbounded)
+    if _ANYTHING in cue:  # code about passwords shows it in row after row, and each report waits for the interpreter
+        spelled += ONCE
     return f"(?m){_SHORT_LEADS.get(lead, '')}{spelled}"
 
 
