@@ -68,7 +68,7 @@ def takeover(box):
 def committed(box):
     """Each copy as our commands see it."""
     folder = Folder(str(box.root), SESSION)
-    return {name: b"".join(folder.content(name)) for name in folder.names() if not layout.is_ledger(name)}
+    return {name: b"".join(folder.content(name)) for name in folder.names() if not layout.is_from_events(name)}
 
 
 class Trial:
@@ -113,7 +113,7 @@ class Trial:
     def outcome(self):
         """All of the session's folder but the times of capture and the ledgers' contents."""
         top = self.box.root / SESSION
-        files = {name: b"" if layout.is_ledger(name) else data for name, data in tree(top).items()}
+        files = {name: b"" if layout.is_from_events(name) else data for name, data in tree(top).items()}
         del files[".books.json"], files["session.json"]
         files.pop("trace.log", None)
         folders = [path for path in sorted(top.rglob("*")) if path.is_dir()]
