@@ -122,7 +122,7 @@ class Trial:
     def assert_unharmed(self, with_commands=False):
         box, seen = self.box, committed(self.box)
         assert self.before.keys() <= seen.keys()
-        listed = Folder(str(box.root), SESSION).manifest().get("files", {})
+        listed = (Folder(str(box.root), SESSION).manifest() or {}).get("files", {})
         for name, content in seen.items():
             earlier = self.before.get(name)
             assert content in (earlier, self.after[name], earlier and box.masked(earlier)), name

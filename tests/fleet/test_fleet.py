@@ -70,13 +70,14 @@ def test_only_what_changed_moves_in_a_few_calls(a, b, remote):
         write(a.source(f"s{number}"), a.turns())
     a.afterlog("sweep", "--all")
     a.push(remote)
-    assert len(a.calls()) == 9
+    assert len(a.calls()) == 10
     b.pull(remote)
     assert len(b.calls()) == 5
     write(a.config / "pii.json", "broken, so that any scan would be refused")
     for each, verb in ((a, "push"), (b, "pull")):
         assert "12 sessions: 0 updated, 12 unchanged" in each.sync(verb, remote)
-        assert each.calls() == ["backend", "lsf", "lsjson"]
+    assert a.calls() == ["backend", "lsf", "lsjson", "lsf"]  # the last looks for this machine's earlier names
+    assert b.calls() == ["backend", "lsf", "lsjson"]
     (a.config / "pii.json").unlink()
 
     append(a.source("s3"), a.line("user", "more"))

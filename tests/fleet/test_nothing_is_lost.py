@@ -206,6 +206,8 @@ def test_a_rolled_back_host_does_not_undo_its_rescrub(a, folder, tmp_path, goes_
     a.rescrub(VALUE)
     a.push(folder)
     roll_back(a.root, tmp_path / "saved")
+    assert "holds a secret: known-value" in a.push(folder, code=1)
+    shutil.rmtree(a.state / "given")  # the state folder is rolled back too
     if goes_on:
         a.work(text="later")
     assert "has had a rescrub" in a.push(folder, code=1)
