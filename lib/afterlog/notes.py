@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from hashlib import blake2b
 
 from . import state
 from .base import dirs, jsonio
 from .base.jsonio import Json
+from .base.keyed import hashed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,8 +25,7 @@ class Notes:
         _KINDS.append(self)
 
     def _path(self, name: str) -> str:
-        hashed = blake2b(name.encode(errors="surrogatepass"), digest_size=12).hexdigest()
-        return state.path(f"{self.folder}/{hashed}.json")
+        return state.path(f"{self.folder}/{hashed(name, 12)}.json")
 
     def _paths(self) -> list[str]:
         return sorted(entry.path for entry in dirs.entries(state.path(self.folder)) if entry.name.endswith(".json"))

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import fcntl
 import os
-from hashlib import blake2b
 
 from .. import state
+from ..base.keyed import hashed
 from ..base.locks import Lock
 
 SEATS = 256
@@ -16,7 +16,7 @@ _BYTES_A_SEAT = 1 << 20
 def take(session: str, payload_bytes: int) -> bool:
     """Takes seats until this process ends, and says whether there was room. A seat is a lock on one byte."""
     count = 1 + payload_bytes // _BYTES_A_SEAT
-    first = int.from_bytes(blake2b(session.encode(), digest_size=5).digest()) * SEATS
+    first = int(hashed(session, 5), 16) * SEATS
     try:
         descriptor = Lock.at(state.path("seats.lock")).descriptor
         for seat in range(first, first + SEATS - count + 1):

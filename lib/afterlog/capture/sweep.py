@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 import time
-from hashlib import blake2b
 
 from .. import agents, config, jobs, log, notes, state
 from ..archive import layout, tombstones
 from ..base import clock, ids
 from ..base.errors import Refused, reason_of
 from ..base.files import signature
+from ..base.keyed import hashed
 from ..base.locks import Lock
 from ..policy import projects
 from . import late_values
@@ -60,7 +60,7 @@ class Candidate:
                 marks += " " + signature(os.lstat(f"{root}/{self.session}/{name}"))
             except OSError:
                 marks += " none"
-        return blake2b(marks.encode(), digest_size=8).hexdigest()
+        return hashed(marks, 8)
 
 
 class Sweep:
@@ -161,7 +161,7 @@ def _remembered(session: str) -> tuple[Agent, list[Source]]:
 
 def state_name(session: str) -> str:
     """Names a session in a note. An id that could be a secret is not written down."""
-    return session if ids.shown(session) == session else blake2b(session.encode(), digest_size=12).hexdigest()
+    return session if ids.shown(session) == session else hashed(session, 12)
 
 
 def take_turn(wait: bool, on_wait: Callable[[], None] = lambda: None) -> bool:

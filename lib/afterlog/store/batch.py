@@ -13,7 +13,6 @@ from ..base import ids, jsonio, program
 from ..base.errors import Refused, reason_of
 from . import events, shared_lines
 from .item import Item, Stale
-from .writer import CopyWriter, adopt
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -101,6 +100,8 @@ class Batch:
                 self.refuse("", reason if isinstance(error, Refused) else f"cannot write to the archive: {reason}")
 
     def _adopt_shared(self, books: Books, items: list[Item]) -> None:
+        from .writer import adopt
+
         for item in items:
             try:
                 adopt(books, item)
@@ -113,11 +114,10 @@ class Batch:
         changed: list[str] = []
         for item in [*items, *([done] if done else [])]:
             _note_place(edit.manifest, item.meta)
-        writer = CopyWriter(edit, self._agent, self._rules)
         for item in items:
             if item.kind in ("event", "binding"):
                 shared += _write_event(edit, item, items)
-            elif self._write_copy(edit, writer, item):
+            elif self._write_copy(edit, item):
                 changed.append(item.name)
         if changed:
             more = f" and {len(changed) - 3} more" if len(changed) > 3 else ""
@@ -128,9 +128,11 @@ class Batch:
             self._untraced = []
         shared_lines.commit(edit, shared, permissions)
 
-    def _write_copy(self, edit: SessionEdit, writer: CopyWriter, item: Item) -> bool:
+    def _write_copy(self, edit: SessionEdit, item: Item) -> bool:
+        from .writer import CopyWriter  # most events bring no copy
+
         try:
-            changed = writer.add(item)
+            changed = CopyWriter(edit, self._agent, self._rules).add(item)
         except Stale:
             self.report["stale"] = True
             return False
