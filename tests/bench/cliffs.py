@@ -71,7 +71,10 @@ def run(bench):
         with Bench(setting.get("user", "alice")) as other:
             compare(name, _SETTING, _with_setting(other, setting))
     outputs = [(name, _OUTPUT, make) for name, make in OUTPUTS.items()]
-    outputs.append(("code that is all about passwords", _PASSWORDS, lambda: corpus.login_code(random.Random(1), 5000)))
+    # Enough that no line comes twice, or the cache of harmless strings would do the work.
+    outputs.append(
+        ("code that is all about passwords", _PASSWORDS, lambda: corpus.login_code(random.Random(1), 400_000))
+    )
     for name, limit, make in outputs:
         path = bench.top / "output.jsonl"
         path.write_bytes(_repeated(make(), plain.stat().st_size))

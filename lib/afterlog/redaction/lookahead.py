@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import _thread
 import sys
 from itertools import chain
 
@@ -23,7 +22,7 @@ _LARGE = 1 << 20  # a block this large is one long line: reading on would multip
 
 
 def with_candidates(source: Iterable[Part], triggers: Triggers) -> Iterator[tuple[Part, set[int] | None]]:
-    """Each part, and for a block of bytes perhaps what triggers.lines gives for it."""
+    """Gives each part, and for a block of bytes perhaps what triggers.lines gives for it."""
     parts = iter(source)
     for part in parts:
         if isinstance(part, bytes) and len(part) >= _WORTH_A_THREAD:
@@ -33,13 +32,14 @@ def with_candidates(source: Iterable[Part], triggers: Triggers) -> Iterator[tupl
 
 
 def _ahead(parts: Iterator[Part], triggers: Triggers) -> Iterator[tuple[Part, set[int] | None]]:
-    from _queue import SimpleQueue  # `queue` would import threading
+    import threading  # only a large input pays for these
+    from queue import SimpleQueue
 
     promised: SimpleQueue[SimpleQueue[Outcome[Part]]] = SimpleQueue()  # for each part, in their order
-    room: SimpleQueue[None] = SimpleQueue()
+    room: SimpleQueue[None] = SimpleQueue()  # a semaphore, with none of threading.Semaphore's Python code
     for _ in range(_DEPTH):
         room.put(None)
-    reading, owed = _thread.allocate_lock(), 0  # the room that the part last read has yet to take
+    reading, owed = threading.Lock(), 0  # the room that the part last read has yet to take
 
     def scan_next(own: Triggers) -> bool:
         nonlocal owed
@@ -64,7 +64,7 @@ def _ahead(parts: Iterator[Part], triggers: Triggers) -> Iterator[tuple[Part, se
 
     sys.setswitchinterval(0.0002)  # the scan needs the interpreter for a moment at each hit
     for _ in range(_THREADS):
-        _thread.start_new_thread(scan, (triggers.twin(),))
+        threading.Thread(target=scan, args=[triggers.twin()], daemon=True).start()
     while result := promised.get().get():
         if isinstance(result, BaseException):
             raise result
