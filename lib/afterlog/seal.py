@@ -7,7 +7,7 @@ from .agents.placeholder import placeholder
 from .base import dirs, ids, jsonio, program
 from .base.errors import Refused, reason_of
 from .base.jsonio import Json
-from .policy import projects
+from .policy import gaps, projects
 from .redaction.engine import Progress, Redactor, Survivor
 from .redaction.lookahead import with_candidates
 
@@ -47,6 +47,7 @@ class _Sealer:
         self._job: tuple[object, str] | None = None  # whose memory is in hand
         self._memory: Memory
         self._saved = 0  # of the values that it has learned
+        self._has_noted_gaps = False
         self._last_reason = ""
         self.failed = False
 
@@ -73,20 +74,24 @@ class _Sealer:
         directories = [dirs.expand(directory) for directory in project.get("directories", [])]
         if (job := (raw.get("job"), str(raw.get("session")))) != self._job:
             self._job, self._memory, self._saved = job, self._redactors.memory(job[1], directories), 0
+            self._has_noted_gaps = False
         try:
             redactor, missing = self._redactors.get(directories, project.get("live", True))
             self._redactor = redactor.remembering(self._memory)
             begin = self._redacted(raw)
             if raw.get("places"):
                 projects.remember(raw["session"], raw["places"], self._redactor.is_clean)
+            if missing and raw["begin"] not in _NOTES and not self._has_noted_gaps:
+                gaps.add(raw["session"], filter(self._redactor.is_clean, missing))
+                self._has_noted_gaps = True
         except Refused:
             if raw["begin"] not in _NOTES:
                 raise
             # Without the project's rules, only what holds nothing of the project may pass.
-            self._redactor, missing = self._redactors.fallback().remembering(self._memory), []
+            self._redactor, missing = self._redactors.fallback().remembering(self._memory), {}
             meta: Any = {key: value for key, value in raw.get("meta", {}).items() if key in ("reason", "event", "at")}
             begin = self._redacted({**raw, "meta": meta, "name": ""})
-        begin["missing"] = sorted({*raw.get("missing", []), *missing})
+        begin["missing"] = sorted({*raw.get("missing", []), *missing.values()})
         self._progress = Progress(state.key(), raw.get("line", 0), raw.get("carry", ""))
         if raw.get("withhold"):
             self._progress.withhold = placeholder

@@ -79,6 +79,17 @@ def test_a_lost_event_stays_in_status_until_it_is_cleared(box):
     box.afterlog("status", "--clear")
 
 
+@pytest.mark.parametrize(("name", "content"), [("pii.json", "{"), ("config.env", "not a setting\n")])
+def test_an_event_that_is_refused_is_a_lost_one(box, name, content):
+    box.wire()
+    broken = write(box.config / name, content)
+    assert name in box.hook("PostToolUse")
+    broken.unlink()
+    write(box.source(), box.turns())
+    box.capture()
+    assert "1 event could not be recorded" in box.afterlog("status", code=1)
+
+
 def test_status_sees_a_session_behind_a_newer_empty_file_as_a_sweep_does(box):
     box.wire()
     age(write(box.source(), box.turns()), 1)

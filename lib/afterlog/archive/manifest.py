@@ -109,6 +109,10 @@ def note_event_findings(manifest: Manifest, findings: list[Finding], at: str) ->
             seen["first_at"], seen["last_at"] = min(seen["first_at"], at), max(seen["last_at"], at)
 
 
+def note_missing(manifest: Manifest, missing: list[str]) -> None:
+    manifest["missing_context"] = sorted({*manifest["missing_context"], *missing})
+
+
 def total_redactions(manifest: Manifest) -> int:
     current = (entry for name, entry in manifest["files"].items() if not layout.is_version(name))
     return sum(sum(entry.get("redactions", {}).values()) for entry in current)

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from .permissions import Permissions
     from .schema import Intent
 
+PATIENCE_SECONDS = 30  # of a writer that has other sessions to see to, and unlike an event can come again
 _ABSENT = -1
 
 
@@ -81,7 +82,7 @@ class Transaction:
                 lock.take()
             elif not lock.take_within(self._patience):
                 lock.close()
-                raise Refused("another process holds its folder, and may be stopped; the next sweep tries again")
+                raise Refused("another process holds its folder, and may be stopped; try again when it has ended")
             if os.fstat(lock.descriptor).st_nlink:  # else its holder removed the folder, which was empty
                 return lock
             lock.close()

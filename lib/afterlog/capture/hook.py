@@ -8,16 +8,17 @@ import time
 from .. import agents, config, log, notes, state
 from ..archive.waiting import wait_until_free
 from ..base import ids, jsonio
+from ..base.errors import Refused
 from ..base.locks import Lock
 from ..base.program import printable
-from ..jobs import ARCHIVE_EVENTS, without_event
+from ..jobs import ARCHIVE_EVENTS, is_pass, without_event
 from . import seats
 from .order import Place
 from .runner import Runner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..schema import Job
+    from ..schema import Job, Report
 
 SLOTS = 3
 _SLOT_SECONDS, _SLOT_POLL_SECONDS = 120, 0.1  # by then their holders are stuck, and it goes on without one
@@ -34,7 +35,11 @@ def work(line: bytes, place: Place | None) -> None:
         log.lost_event(f"capture: {ids.shown(job['session'])}: too many events are waiting; is a writer of it stopped?")
         return
     del line
-    os.environ.update(config.exported())  # while a relative root still means what it did
+    try:
+        os.environ.update(config.exported())  # while a relative root still means what it did
+    except Refused as error:
+        _note_loss(job, str(error))
+        raise
     os.chdir("/")
     if waits or job["event"] not in ARCHIVE_EVENTS:
         _run(job, waits, place)
@@ -42,6 +47,11 @@ def work(line: bytes, place: Place | None) -> None:
         _run_and_watch(job, place)
     if job["event"] == "SubagentStop" and (own := _as_own_session(job)):
         _run(own, waits)
+    if job["event"] in (*ARCHIVE_EVENTS, "SessionStart"):
+        from . import late_context
+
+        for message in late_context.clean([job["session"]], live=job["session"]):
+            _echo(message)
     if job["event"] == "SessionEnd":
         from . import late_values
 
@@ -97,13 +107,24 @@ def _run(job: Job, waits: bool = False, place: Place | None = None) -> None:
         _signal.signal(_signal.SIGALRM, _time_out)
         _signal.alarm(_MAX_SECONDS)
     try:
-        Runner(lambda _job, _report: None, _echo).run([job])
+        Runner(_on_report, _echo).run([job])
     finally:
         _signal.alarm(0)
         if slot:
             slot.close()
         if place:
             place.leave()
+
+
+def _on_report(job: Job, report: Report) -> None:
+    if report["refused"]:
+        _note_loss(job, report["refused"][0])
+
+
+def _note_loss(job: Job, reason: str) -> None:
+    """Counts a refused event as lost, unless it calls for a copy: that one's refusal stands until a pass mends it."""
+    if not is_pass(job):
+        log.lost_event(f"{ids.shown(job['session'])}: {reason}")
 
 
 def _time_out(*_: object) -> None:

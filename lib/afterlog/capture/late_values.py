@@ -29,7 +29,7 @@ def clean(names: Iterable[str]) -> list[str]:
     due: dict[str, list[Trace]] = {}
     for name in sorted(names):
         if late := traces.unapplied(name):
-            if _may_hold(name, late):
+            if may_hold(name, late):
                 due[name] = late
             else:
                 traces.mark_applied(name, late)
@@ -37,7 +37,7 @@ def clean(names: Iterable[str]) -> list[str]:
         return []
     from ..maintenance.spread import spread
 
-    failures = spread(due)
+    failures = spread(due, contexts={})
     for name in due.keys() - failures.keys():
         traces.mark_applied(name, due[name])
     return [f"afterlog: {name}: {reason}" for name, reason in failures.items()]
@@ -45,10 +45,10 @@ def clean(names: Iterable[str]) -> list[str]:
 
 def are_stored(session: str) -> bool:
     """Says whether a session's stored files seem to hold any of those values."""
-    return _may_hold(session, traces.unapplied(session))
+    return may_hold(session, traces.unapplied(session))
 
 
-def _may_hold(session: str, late: list[Trace]) -> bool:
+def may_hold(session: str, late: list[Trace]) -> bool:
     """Searches for these values alone, in a fraction of the time that all the rules would take."""
     from ..policy.rulecache import rules
     from ..redaction.layers import TRIGGERS, unveiled

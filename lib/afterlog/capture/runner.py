@@ -7,7 +7,7 @@ import select
 
 from .. import config, log
 from ..base import ids, jsonio
-from ..jobs import is_pass, without_event
+from ..jobs import without_event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -139,7 +139,5 @@ class Runner:
         session = ids.shown(job["session"])
         self._on_message(f"capture: {session}: {reason}")
         log.write(f"{session}: refused: {reason}")
-        if "payload" in job and not is_pass(job):
-            log.lost_event(f"{session}: {reason}")
         log.set_refusals(job["session"], [{"reason": reason}], shown=session)
         self._on_report(job, {"session_id": session, "files": 0, "bytes": 0, "redactions": 0, "refused": [reason]})

@@ -13,7 +13,7 @@ from ..base.files import signature
 from ..base.keyed import hashed
 from ..base.locks import Lock
 from ..policy import projects
-from . import late_values
+from . import late_context, late_values
 from .runner import Runner
 
 TYPE_CHECKING = False
@@ -133,10 +133,14 @@ class Sweep:
                 self._notes.put(self._name, self._marks)
         if self._forgotten:
             self._finish_forgetting(on_message)
-        for message in late_values.clean(self._only or late_values.sessions()):
+        for message in self._clean_earlier_lines():
             on_message(message)
             self.has_failed = True
         log.note_success(by_hook=False)
+
+    def _clean_earlier_lines(self) -> list[str]:
+        failures = late_context.clean(self._only or late_context.returned())
+        return failures + late_values.clean(self._only or late_values.sessions())
 
     def _finish_forgetting(self, on_message: Callable[[str], None]) -> None:
         from ..maintenance import forget

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import os
 import shutil
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 
 import click
 
@@ -15,10 +18,10 @@ from ..base import clock, dirs
 from ..base.errors import Refused, reason_of
 from ..base.jsonio import Json
 from ..base.program import printable
-from ..capture import backlog, late_values, sweep
+from ..capture import backlog, late_context, late_values, sweep
 from ..history import panes
 from ..install import hooks
-from ..policy import exclusions
+from ..policy import exclusions, gaps
 from . import output
 from .output import local_time, plural
 
@@ -51,6 +54,7 @@ def _clear() -> None:
     from ..maintenance.rescrub import dismiss_reminder
 
     log.clear_refusals()
+    gaps.dismiss()
     for folder in sessions.folders(config.root()):
         with suppress(Refused):
             if _is_rescrub_due(folder):
@@ -98,7 +102,8 @@ def _gather() -> Json:
             problems.append(f"{session}: a secret that was found late is still in earlier lines; run: afterlog sweep")
     deadlines = {session["session_id"]: session["deleted_at"] for session in incomplete}
     refusals = [{**refusal, "deleted_at": deadlines.get(refusal["session_id"])} for refusal in log.refusals()]
-    copies = _count_copies(work.root, problems)
+    copies, without_context = _survey(work.root, problems)
+    problems += _gap_problems(archived)
     return {
         "ok": not (problems or refusals or any(not session["running"] for session in incomplete)),
         "wired": wiring.get(agents.DEFAULT, []),
@@ -114,6 +119,7 @@ def _gather() -> Json:
         "problems": list(dict.fromkeys(problems)),
         "incomplete": incomplete,
         "refusals": refusals,
+        "missing_context": without_context,
     }
 
 
@@ -151,17 +157,37 @@ def _check_folders(root: str, problems: list[str]) -> None:
             problems.append(f"{dirs.contract(folder)} is on a full disk, so nothing is captured; make room")
 
 
-def _count_copies(root: str, problems: list[str]) -> int:
-    count = 0
+def _survey(root: str, problems: list[str]) -> tuple[int, list[Json]]:
+    """Counts the copies, and lists the sessions that were stored without some context."""
+    count, without_context = 0, []
     for folder in sessions.folders(root):
         try:
-            if _is_rescrub_due(folder):
+            manifest = folder.manifest()
+            if manifest and manifest.get("rescrub_due"):
                 problems.append(f"{folder.name}: what a rescrub masked may be back; give it the values again")
+            if manifest and manifest["missing_context"]:
+                without_context.append({"session_id": folder.name, "missing": manifest["missing_context"]})
         except Refused as error:
             problems.append(f"{folder.name}: {error}")
         if folder.has(layout.TRANSCRIPT):
             count += 1
-    return count
+    return count, without_context
+
+
+def _gap_problems(archived: set[str]) -> Iterator[str]:
+    """Names the context that the user can supply. A work tree that is gone is mostly gone for good."""
+    if back := late_context.returned():
+        yield f"{plural(len(back), 'session')} lacked a work tree or a .env file that is there now; run: afterlog sweep"
+    lack_in, unread = cache(gaps.lack_in), Counter[str]()
+    for session, directories in gaps.every().items():
+        closed = [directory for directory in directories if lack_in(directory) == gaps.ENV_FILE]
+        if closed and session in archived and not gaps.is_dismissed(session):
+            unread.update(closed)
+    for directory, count in sorted(unread.items()):
+        yield (
+            f"the .env files in {dirs.contract(directory)} cannot all be read, so their values may be in "
+            f"{plural(count, 'session')}; mend that, then run: afterlog sweep"
+        )
 
 
 def _say(text: str = "") -> None:
@@ -181,6 +207,9 @@ def _print(status: Json) -> None:
     _say(f"Archive     {status['root']}, {plural(status['sessions'], 'session')}")
     _say(f"Engine      {status['engine'] or 'none'}{slower}, rules {status['rules'] or 'unknown'}")
     _say(f"Log         {status['log']}")
+    if lacks := Counter(str(lack) for session in status["missing_context"] for lack in session["missing"]):
+        counts = (f"{plural(count, 'session')} without {lack}" for lack, count in sorted(lacks.items()))
+        _say(f"Context     {'; '.join(counts)}")
     _print_incomplete(status)
     if status["refusals"]:
         _say()

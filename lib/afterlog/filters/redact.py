@@ -114,7 +114,7 @@ def _check(blocks: Iterator[bytes], redactor: Redactor, label: str) -> int:
 
 
 def _list_rules(redactors: Redactors) -> int:
-    policy = redactors.policy(_working_directory(), True, [])
+    policy = redactors.policy(_working_directory(), True, {})
     rows = [
         (rule["id"], rule["field"], rule["title"], rule.get("rotate", "")) for rule in redactors.rules.catalog.rules
     ]

@@ -15,7 +15,7 @@ from ..archive.folder import Folder
 from ..archive.permissions import Permissions
 from ..archive.schema import Manifest
 from ..archive.segments import Segments
-from ..archive.transaction import Transaction
+from ..archive.transaction import PATIENCE_SECONDS, Transaction
 from ..base import clock, encoding, jsonio
 from ..base.errors import Refused, reason_of
 from ..base.keyed import fingerprint
@@ -146,6 +146,14 @@ def dismiss_reminder(folder: Folder) -> None:
         edit.manifest.pop("rescrub_due", None)
 
 
+def note_context(folder: Folder, captured_at: str | None, missing: list[str]) -> bool:
+    """Notes what a session still lacks after a cleaning, and says whether nothing was captured meanwhile."""
+    with _editing(folder) as edit:
+        if is_current := edit.manifest["captured_at"] == captured_at:
+            edit.manifest["missing_context"] = missing
+    return is_current
+
+
 class _NoManifest(Refused):
     def __init__(self) -> None:
         super().__init__("its manifest is missing or damaged, and no sweep has made it again; see afterlog status")
@@ -153,7 +161,7 @@ class _NoManifest(Refused):
 
 @contextmanager
 def _editing(folder: Folder) -> Iterator[SessionEdit]:
-    with Transaction(folder, Permissions(folder.root)) as transaction:
+    with Transaction(folder, Permissions(folder.root), PATIENCE_SECONDS) as transaction:
         if not folder.manifest():
             raise _NoManifest
         edit = SessionEdit(transaction)

@@ -15,15 +15,15 @@ def governing(folder: Folder, redactors: Redactors, also: str = "") -> Redactor:
 
     also: the directory that it is going to, if it is being restored.
     """
-    directories = list(dict.fromkeys(filter(None, [also, *_directories(folder)])))
+    directories = list(dict.fromkeys(filter(None, [also, *directories_of(folder)])))
     return redactors.get(directories, live=False)[0].remembering(redactors.memory(folder.name, directories))
 
 
 def memory_of(folder: Folder, redactors: Redactors) -> Memory:
-    return redactors.memory(folder.name, _directories(folder))
+    return redactors.memory(folder.name, directories_of(folder))
 
 
-def _directories(folder: Folder) -> list[str]:
+def directories_of(folder: Folder) -> list[str]:
     if folder.owner:  # another host's paths mean nothing here
         return []
     manifest = folder.manifest()

@@ -1,8 +1,8 @@
-"""Masks the values that were found late in a session in all that was stored of it before."""
+"""Applies what became known late, a value or a context, to all that was stored of a session before."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from .. import config, log
 from ..archive.folder import Folder
@@ -15,26 +15,30 @@ from .rescrub import Rescrub, clean_state
 from .rules import memory_of
 
 
-def spread(sessions: Iterable[str]) -> dict[str, str]:
-    """Cleans these sessions, and gives the reason for each that it could not."""
+def spread(sessions: Iterable[str], contexts: Mapping[str, list[str]]) -> dict[str, str]:
+    """Cleans these sessions, and gives the reason for each that it could not.
+
+    contexts: the sessions that are also to have the environment applied, each with the directories that it lacked.
+    """
     failures = {}
-    for session, fault in _faults(list(sessions)):
+    for session, fault in _faults(list(sessions), contexts):
         failures[session] = f"a secret that was found later may still be in what is stored: {fault}"
         log.write(f"{session}: {failures[session]}")
         log.add_refusal(session, {"reason": failures[session]})
     return failures
 
 
-def _faults(sessions: list[str]) -> Iterator[tuple[str, str]]:
+def _faults(sessions: list[str], contexts: Mapping[str, list[str]]) -> Iterator[tuple[str, str]]:
     done: dict[str, Redactor] = {}
     try:
-        # Nobody has asked for a rescrub, so no pattern and no identity reaches the earlier lines.
+        # Nobody has asked for a rescrub, so the earlier lines get no rule but those that were missing.
         redactors = Redactors(secrets_only=True)
         built_in = redactors.built_in()
         for session in sessions:
             try:
                 folder = Folder(config.root(), session)
-                done[session] = built_in.remembering(memory_of(folder, redactors))
+                rules = redactors.of_context(contexts[session]) if session in contexts else built_in
+                done[session] = rules.remembering(memory_of(folder, redactors))
                 yield from ((session, fault) for fault in _clean(folder, done[session]))
             except (Refused, OSError) as error:
                 yield session, reason_of(error)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from ..base import dirs
 from ..base.errors import Refused
 from ..base.files import Missing, read_text
 
@@ -15,22 +14,43 @@ if TYPE_CHECKING:
 
 _MAX_BYTES = 1 << 20
 _NOT_REAL = ("example", "sample", "template", "dist", "tpl")
-_UNREAD = "a .env file"
 
 
-def variables(folder: str, missing: list[str]) -> Iterator[tuple[bytes, bytes]]:
-    """Gives each name and value. A file that cannot be read is noted in missing."""
-    for entry in sorted(dirs.entries(folder), key=lambda entry: entry.name):
-        is_env = entry.name.startswith(".env") or entry.name.endswith(".env")
-        if not is_env or entry.name.rpartition(".")[2] in _NOT_REAL or os.path.isdir(entry.path):  # or a virtualenv
+def variables(folder: str, unread: set[str]) -> Iterator[tuple[bytes, bytes]]:
+    """Gives each name and value. If some cannot be read, the folder is added to unread."""
+    for text in _texts(folder):
+        if text is None:
+            unread.add(folder)
+        else:
+            yield from ((os.fsencode(name), os.fsencode(value)) for name, value in _assignments(text))
+
+
+def are_readable(folder: str) -> bool:
+    return None not in _texts(folder)
+
+
+def may_be_in(folder: str) -> bool:
+    return bool(list(_texts(folder)))
+
+
+def _texts(folder: str) -> Iterator[str | None]:
+    """Gives each file's text, and None for what cannot be read."""
+    try:
+        names = sorted(os.listdir(folder))
+    except (FileNotFoundError, NotADirectoryError):
+        return
+    except OSError:  # as macOS has it for a timer, in ~/Documents
+        names = [".env"]
+        yield None
+    for name in names:
+        is_env, path = name.startswith(".env") or name.endswith(".env"), os.path.join(folder, name)
+        if not is_env or name.rpartition(".")[2] in _NOT_REAL or os.path.isdir(path):  # or a virtualenv
             continue
         try:
-            text = os.fsdecode(read_text(entry.path, _MAX_BYTES, follow=True))  # in most worktrees it is a link
+            yield os.fsdecode(read_text(path, _MAX_BYTES, follow=True))  # in most worktrees it is a link
         except Refused as error:
-            if entry.is_symlink() or not isinstance(error, Missing):
-                missing.append(_UNREAD)
-            continue
-        yield from ((os.fsencode(name), os.fsencode(value)) for name, value in _assignments(text))
+            if os.path.islink(path) or not isinstance(error, Missing):
+                yield None
 
 
 def _assignments(text: str) -> Iterator[tuple[str, str]]:

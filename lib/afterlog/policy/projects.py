@@ -9,7 +9,7 @@ import os
 
 from .. import config, jobs, notes
 from ..base import dirs, git
-from . import exclusions
+from . import env_files, exclusions, gaps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,6 +42,7 @@ def forget_places(session: str, is_clean: Callable[[str], bool]) -> None:
     """Drops the remembered paths that have turned out to hold a secret."""
     if note := notes.PLACES.get(session):
         remember(session, {"directories": note["directories"], "transcript": note["transcript"]}, is_clean)
+    gaps.keep(session, is_clean)
 
 
 class Project:
@@ -86,7 +87,12 @@ class Project:
 
 
 def _places(kept: list[str], visited: list[str], transcript: str) -> Places:
-    """Picks the paths to remember: the first directory as it is, for the manifest, and the tops of the others."""
-    tops = [git.work_tree(directory) or directory for directory in dict.fromkeys(visited)]
-    directories = [dirs.contract(place) for place in dict.fromkeys([*kept, *tops])]
+    """Picks the paths to remember: the first directory as it is, for the manifest, and the tops of the others.
+
+    One with .env files of its own is kept too, since their values can show long after the agent has left it.
+    """
+    visited = list(dict.fromkeys(visited))
+    tops = [git.work_tree(directory) or directory for directory in visited]
+    places = dict.fromkeys([*kept, *tops, *filter(env_files.may_be_in, visited)])
+    directories = list(map(dirs.contract, places))
     return {"directories": directories, "transcript": dirs.contract(transcript)}

@@ -10,7 +10,7 @@ from ..base.errors import Refused
 from ..redaction.engine import Redactor
 from ..redaction.memory import Memory
 from ..redaction.policy import OPTIONAL_PATTERNS, Pattern, Policy, Value, secret_values
-from . import env_files, pii
+from . import env_files, gaps, pii
 from .rulecache import rules
 
 TYPE_CHECKING = False
@@ -28,15 +28,15 @@ class Redactors:
         self._masks = set(masks.split(",")) if masks else config.MASK.get()
         self.rules = rules()
         self.extra_values: list[bytes] = []
-        self._made: dict[tuple[object, ...], tuple[Redactor, list[str]]] = {}
+        self._made: dict[tuple[object, ...], tuple[Redactor, dict[str, str]]] = {}
 
-    def get(self, directories: Sequence[str], live: bool = True) -> tuple[Redactor, list[str]]:
-        """Gives the redactor, and the context that could not be had. live: the session's tree is current."""
+    def get(self, directories: Sequence[str], live: bool = True) -> tuple[Redactor, dict[str, str]]:
+        """Gives the redactor, and the context that each directory did not give. live: the session's tree is current."""
         identity = (live, *directories)
         if identity not in self._made:
             if len(self._made) > 64:
                 self._made.clear()
-            missing: list[str] = []
+            missing: dict[str, str] = {}
             policy = self.policy([] if self._no_context else directories, live, missing)
             self._made[identity] = self._redactor(policy), missing
         return self._made[identity]
@@ -54,21 +54,29 @@ class Redactors:
 
     def built_in(self) -> Redactor:
         """Gives the built-in rules, less what the user has allowed or turned off."""
-        policy = self.policy([], live=False, missing=[])
+        policy = self.policy([], live=False, missing={})
         policy.patterns, policy.values = [], []
+        return self._redactor(policy)
+
+    def of_context(self, directories: Sequence[str]) -> Redactor:
+        """Gives those, and what the environment and these directories add to them."""
+        policy = self.policy(directories, live=False, missing={})
+        everywhere = {pattern.regex for pattern in self.policy([], live=False, missing={}).patterns}
+        policy.patterns = [pattern for pattern in policy.patterns if pattern.regex not in everywhere]
+        self._add_git_identity(_tops(directories), policy)
         return self._redactor(policy)
 
     def fallback(self, with_home: bool = True) -> Redactor:
         """Gives the built-in rules alone, which no broken file can hold up."""
         policy = Policy()
         policy.homes = _homes() if with_home else []
-        policy.values = [Value(value) for value in _secrets_among(os.environb.items())]
+        policy.values = list(map(Value, secrets_in_environment()))
         return self._redactor(policy)
 
     def _redactor(self, policy: Policy) -> Redactor:
         return Redactor(self.rules.catalog, self.rules.triggers, policy)
 
-    def policy(self, directories: Sequence[str], live: bool, missing: list[str]) -> Policy:
+    def policy(self, directories: Sequence[str], live: bool, missing: dict[str, str]) -> Policy:
         policy = Policy()
         own = os.path.join(dirs.config(), "pii.json")
         pii.apply(pii.read(own, trusted=True) or {}, own, True, policy)
@@ -77,20 +85,18 @@ class Redactors:
                 raise Refused(f"{self._rules_file}: no such file")
             pii.apply(document, self._rules_file, True, policy)
 
-        tops = list(dict.fromkeys(git.work_tree(directory) or directory for directory in directories))
+        tops = _tops(directories)
         folders = list(dict.fromkeys([*tops, *directories]))
         for top in folders:
             if top in tops or not os.path.isdir(top):
                 _apply_project_rules(top, live, policy)
-        if not all(map(os.path.isdir, directories)):
-            missing.append("work tree")
 
         if not self._no_context:
-            variables = [
-                *os.environb.items(),
-                *(pair for folder in folders for pair in env_files.variables(folder, missing)),
-            ]
-            policy.values += map(Value, _secrets_among(variables))
+            unread: set[str] = set()
+            in_files = [pair for folder in folders for pair in env_files.variables(folder, unread)]
+            policy.values += map(Value, _secrets_among([*os.environb.items(), *in_files]))
+            missing |= dict.fromkeys(unread, gaps.ENV_FILE)
+        missing |= {directory: gaps.WORK_TREE for directory in directories if not os.path.isdir(directory)}
         policy.values += map(Value, self.extra_values)
         if not self._secrets_only:
             self._add_identity(tops, policy)
@@ -100,8 +106,10 @@ class Redactors:
         if config.MASK_HOME.get():
             policy.homes = _homes()
         policy.patterns += [Pattern(*OPTIONAL_PATTERNS[mask]) for mask in sorted(self._masks - {"name"})]
-        if self._no_context:
-            return
+        if not self._no_context:
+            self._add_git_identity(tops, policy)
+
+    def _add_git_identity(self, tops: list[str], policy: Policy) -> None:
         facts = {fact for top in tops or [""] for fact in git.identity(top)}
         facts |= {("email", os.environ.get(name, "")) for name in ("GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL")}
         for field, value in sorted(facts):
@@ -110,6 +118,10 @@ class Redactors:
                 policy.values += [Value(spelling, "git-email", whole_word=True) for spelling in spellings]
             elif field == "name" and "name" in self._masks and len(value) > 2:
                 policy.values.append(Value(os.fsencode(value), "git-name", whole_word=True))
+
+
+def _tops(directories: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(git.work_tree(directory) or directory for directory in directories))
 
 
 def _homes() -> list[bytes]:
@@ -135,6 +147,10 @@ def _apply_project_rules(top: str, live: bool, policy: Policy) -> None:
             last = remembered.get(top := os.path.dirname(top) or "/")
         for name, document in last.items():
             pii.apply(document, os.path.join(top, name), False, policy)
+
+
+def secrets_in_environment() -> list[bytes]:
+    return _secrets_among(os.environb.items())
 
 
 def _secrets_among(variables: Iterable[tuple[bytes, bytes]]) -> list[bytes]:

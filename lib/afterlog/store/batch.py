@@ -8,7 +8,7 @@ from ..archive.books import Books
 from ..archive.edit import SessionEdit
 from ..archive.folder import Folder
 from ..archive.permissions import Permissions
-from ..archive.transaction import Transaction
+from ..archive.transaction import PATIENCE_SECONDS, Transaction
 from ..base import ids, jsonio, program
 from ..base.errors import Refused, reason_of
 from . import events, shared_lines
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 _MAX_PENDING_BYTES = 16 << 20
 _MAX_PENDING_ITEMS = 100
-_SWEEP_PATIENCE_SECONDS = 30  # it has other sessions to see to, and unlike an event it can come again
 
 
 class Batch:
@@ -85,7 +84,7 @@ class Batch:
         before = self.report.copy()
         try:
             permissions = Permissions(folder.root)
-            patience = _SWEEP_PATIENCE_SECONDS if self._occasion == jobs.SWEEP else None
+            patience = PATIENCE_SECONDS if self._occasion == jobs.SWEEP else None
             with Transaction(folder, permissions, patience) as transaction:
                 if tombstones.has(folder):  # it was forgotten while these items were on their way
                     self.report["skipped"] = tombstones.REASON
@@ -179,6 +178,7 @@ def _write_event(edit: SessionEdit, item: Item, batch: list[Item]) -> list[tuple
     """Writes an event or a binding, and gives the lines that are due to the shared ledgers."""
     line, event, folder = b"".join(item.data.chunks()), item.meta["event"], edit.books.folder
     manifest.note_event_findings(edit.manifest, item.outcome["findings"], item.meta["at"])
+    manifest.note_missing(edit.manifest, item.begin.get("missing", []))
     if item.kind == "binding":
         from ..archive import bindings
 

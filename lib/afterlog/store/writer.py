@@ -66,8 +66,8 @@ class CopyWriter:
             self._books.record["sources"][origin] = {"name": item.name, "signature": item.begin.get("signature")}
         if changed:
             masked.note_key(self._edit)
-            missing = sorted({*self._manifest["missing_context"], *item.begin.get("missing", [])})
-            self._manifest.update({"captured_at": clock.stamp(), "rules": self._rules, "missing_context": missing})
+            manifest.note_missing(self._manifest, item.begin.get("missing", []))
+            self._manifest.update({"captured_at": clock.stamp(), "rules": self._rules})
             self._manifest["left_out"].pop(item.name, None)
         return changed
 
