@@ -58,7 +58,7 @@ ISOLATED = scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && trap 'exit
 	PATH="$$PWD/.venv/bin:$$PATH:$$PWD/$(BATS_DIR)/node_modules/bats/bin"
 
 .PHONY: all install uninstall wheel test test-bats test-pytest test-faults test-newest lint e2e test-fleet test-install \
-	test-nix demo bench clean
+	test-nix test-platforms demo bench clean
 
 all: .venv/.runtime
 	@$(PY) -m compileall -q lib
@@ -121,6 +121,10 @@ test-install: all $(BATS) $(CLAUDE_DIR)/node_modules/.bin/claude $(WHEELS)/.done
 test-nix: all $(BATS) $(CLAUDE_DIR)/node_modules/.bin/claude $(WHEELS)/.done $(NIX_LINTERS)/statix
 	@$(INSTALLING) NIX_LINTERS="$$PWD/$(NIX_LINTERS)" $(RUN_BATS) tests/install/nix.bats
 
+# Not isolated: it runs nothing of ours, and needs the user's way to the package index.
+test-platforms: $(UV)
+	UV_CACHE_DIR=.tools/uv-cache $(PY) tests/install/platforms.py $(UV)
+
 demo: all
 	@demo/run
 
@@ -135,7 +139,8 @@ clean:
 	@"$(PYTHON)" -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
 		echo "afterlog needs Python 3.11 or newer, and '$(PYTHON)' is not: try make PYTHON=python3.12" >&2; exit 1; }
 	"$(PYTHON)" -m venv .venv
-	$(PIP) $$(grep -v -e '^#' -e '^hyperscan' requirements.txt)
+	grep -v '^hyperscan' requirements.txt >.venv/required.txt
+	$(PIP) --requirement .venv/required.txt
 	@$(PIP) --only-binary :all: --constraint requirements.txt hyperscan || \
 		echo "hyperscan could not be installed: afterlog gives the same results without it, more slowly" >&2
 	@touch $@

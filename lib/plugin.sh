@@ -23,6 +23,8 @@ as_plugin() {
   fi
   if [ -f "$data/failure" ] && read -r reason <"$data/failure"; then
     echo "$1: $reason. The next session's start tries again" >&2
+  elif ! find_python; then
+    echo "$1: the plugin cannot set itself up: $(python_advice)" >&2
   else
     echo "$1: the plugin's dependencies are not set up yet; that begins when a session starts, and takes a minute" >&2
   fi
@@ -54,8 +56,16 @@ search() {
     folder=${rest%%:*} rest=${rest#*:}
     is_in "$tree" || is_in "${CLAUDE_PROJECT_DIR:-}" || case $folder in /*) "$1" "$folder" && return ;; esac
   done
-  for folder in "${HOME:-}/.local/bin" "${HOME:-}/.nix-profile/bin" /opt/homebrew/bin /usr/local/bin /usr/bin; do
-    case $folder in /*) "$1" "$folder" && return ;; esac
+  first_of "$1" "${HOME:-}/.local/bin" "${HOME:-}/.nix-profile/bin" "/etc/profiles/per-user/${USER:-}/bin" \
+    /run/current-system/sw/bin /opt/homebrew/bin /usr/local/bin /usr/bin
+}
+
+# first_of TEST FOLDER...
+first_of() {
+  holds=$1
+  shift
+  for folder; do
+    case $folder in /*) "$holds" "$folder" && return ;; esac
   done
   return 1
 }
@@ -95,21 +105,52 @@ find_environment() {
   return 1
 }
 
+# Sets $found to a Python for which the pins have wheels; see the platforms in docs/install.md.
+find_python() {
+  system=$(command -p uname -sr) newest=15
+  case $system in 'Darwin 2'[0-3].*) newest=14 ;; esac # macOS 14 is Darwin 23
+  search python_in && return
+  share=${XDG_DATA_HOME:-${HOME:-}/.local/share}
+  first_of python_in /opt/homebrew/opt/python@3*/bin /usr/local/opt/python@3*/bin /home/linuxbrew/.linuxbrew/bin \
+    /Library/Frameworks/Python.framework/Versions/3*/bin /opt/local/bin \
+    "${UV_PYTHON_INSTALL_DIR:-$share/uv/python}"/cpython-3*/bin \
+    "${HOME:-}/Library/Application Support/uv/python"/cpython-3*/bin \
+    "${PYENV_ROOT:-${HOME:-}/.pyenv}"/versions/3*/bin "$share"/mise/installs/python/3*/bin \
+    "${HOME:-}"/.asdf/installs/python/3*/bin "${HOME:-}"/miniforge3/bin "${HOME:-}"/*conda3/bin
+}
+
 # Asked from /, because a version manager's python3 obeys a file in the working directory.
 python_in() {
-  for name in python3 python3.14 python3.13 python3.12 python3.11; do
-    [ -x "$1/$name" ] && found=$(cd / && "$1/$name" -I -S -c 'import ensurepip, os, sys
-sys.version_info >= (3, 11) and print(os.path.realpath(sys.executable))' 2>/dev/null) && [ -n "$found" ] && return
+  for name in python3 python3.15 python3.14 python3.13 python3.12 python3.11; do
+    [ -x "$1/$name" ] && ! may_be_apples "$1/$name" && found=$(cd / && "$1/$name" -I -S -c 'import ensurepip, os, sys
+has_wheels = (3, 11) <= sys.version_info[:2] <= (3, int(sys.argv[1])) and "t" not in sys.abiflags
+has_wheels and print(os.path.realpath(sys.executable))' "$newest" 2>/dev/null) && [ -n "$found" ] && return
   done
   return 1
+}
+
+# Apple's is too old, or a stub that opens a dialog. A shim falls back on it; the Pythons behind shims are searched too.
+may_be_apples() {
+  case $system in Darwin*) ;; *) return 1 ;; esac
+  case $1 in */shims/*) return 0 ;; esac
+  [ "$(command -p readlink -f "$1")" = "$(command -p readlink -f /usr/bin/python3)" ]
+}
+
+python_advice() {
+  ways="install one with your package manager, or run 'uv python install 3.14'"
+  [ -f /etc/debian_version ] && ways="run 'sudo apt install python3-venv', or 'uv python install 3.14'"
+  case $system in
+    Darwin*) ways="Apple's will not do, so run 'brew install python@3.14' or 'uv python install 3.14', or see python.org" ;;
+  esac
+  echo "it needs Python 3.11 or newer, up to 3.$newest, with venv; $ways"
 }
 
 set_up() {
   umask 077
   command -p mkdir -p "$data"
   [ -e "$data/first-start" ] || true >"$data/first-start"
-  search python_in && exec "$found" -I -S "$top/lib/launch.py" plugin-setup "$data"
-  reason="the plugin's setup failed: it needs Python 3.11 or newer with venv (on Debian, python3-venv)"
+  find_python && exec "$found" -I -S "$top/lib/launch.py" plugin-setup "$data"
+  reason="the plugin's setup failed: $(python_advice)"
   echo "$reason" >"$data/failure"
   give_up "$reason" 2>/dev/null
 }

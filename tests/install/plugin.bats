@@ -84,16 +84,23 @@ setups() { grep -c 'setting up its dependencies' "$log"; }
   afterlog status
 }
 
-@test "with no Python that is new enough, it says what it needs" {
+@test "on a Mac with no Python but Apple's stub it says what to install, and it finds uv's once that is there" {
   prepare
   install_plugin
-  sed -i 's/(3, 11)/(3, 99)/' "$bin/../lib/plugin.sh"
 
-  step event SessionStart one
+  run -1 step on_a_mac "$bin/afterlog" status
+  [[ $output == *"brew install python"* ]]
+  step on_a_mac event SessionStart one
+  grep "setup failed: it needs Python 3.11 or newer.*brew install python" "$log"
+  run -1 step on_a_mac "$bin/afterlog" status
+  [[ $output == *"setup failed"*"brew install python"* ]]
 
-  grep "setup failed: it needs Python 3.11 or newer" "$log"
-  run -1 afterlog status
-  [[ $output == *"it needs Python 3.11 or newer"* ]]
+  local own=$home/.local/share/uv/python/cpython-3/bin
+  mkdir -p "$own"
+  cp "$(realpath /usr/bin/python3)" "$own/python3"
+  step on_a_mac event SessionStart two
+  assert_records one two
+  [ ! -e "$home/dialog" ]
 }
 
 @test "only a start begins a setup; one that was killed is begun again, once for many starts" {

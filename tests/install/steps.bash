@@ -87,6 +87,17 @@ start_cut_short() {
   wait_until compgen -G "$data/env-*/packages" >/dev/null
 }
 
+# on_a_mac COMMAND...: uname says so, and the system's only Python is a stub. The mounts end with the rig.
+on_a_mac() {
+  printf '#!/bin/sh\necho Darwin 23.6.0\n' >~/.rig/uname
+  printf '#!/bin/sh\n: >"%s/dialog"\nexit 1\n' "$HOME" >~/.rig/stub
+  chmod +x ~/.rig/{uname,stub}
+  mount --bind ~/.rig/uname "$(command -pv uname)"
+  mount --bind ~/.rig/stub /usr/bin/python3
+  [[ ! -d /usr/local/bin ]] || mount -t tmpfs none /usr/local/bin
+  PATH=/usr/bin:/bin "$@"
+}
+
 start_among_traps() {
   local roots=(~/.claude/plugins/cache/afterlog/afterlog/*)
   set_traps
