@@ -17,8 +17,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-USAGE = "usage"
-_OF_THE_ARCHIVE = (USAGE,)
+USAGE, INDEX = "usage", "index"
+_OF_THE_ARCHIVE = (USAGE, INDEX)
 _CHECKSUM_BYTES = 32
 
 
@@ -26,7 +26,7 @@ class Cache:
     """Plain values in one file, under a checksum that also covers what they were made by."""
 
     def __init__(self, name: str, made_by: str) -> None:
-        self._path, self._made_by = _path(name), f"{made_by} {sys.version}".encode()
+        self._path, self._made_by = path(name), f"{made_by} {sys.version}".encode()
 
     def _checksum(self, content: bytes | memoryview) -> bytes:
         digest = sha256(self._made_by)
@@ -50,8 +50,22 @@ class Cache:
             pass  # the next run is only slower
 
 
-def _path(name: str) -> str:
+def path(name: str) -> str:
     return os.path.join(dirs.cache(), name)
+
+
+def remove(place: str) -> None:
+    """Removes a file or a folder, if it is there. One who has it open goes on with what no name leads to."""
+    from contextlib import suppress
+
+    with suppress(FileNotFoundError, NotADirectoryError):
+        if os.path.isdir(place) and not os.path.islink(place):
+            for entry in os.scandir(place):
+                remove(entry.path)
+            with suppress(OSError):  # what has been put there since was read afresh
+                os.rmdir(place)
+        else:
+            os.unlink(place)
 
 
 def scratch() -> str:
@@ -67,8 +81,8 @@ def drop_archive_copies() -> None:
     """Removes all that was derived from the archive, which may hold what has just been taken out of it."""
     import shutil
 
-    for path in filter(os.path.lexists, map(_path, _OF_THE_ARCHIVE)):
-        os.unlink(path)
+    for name in _OF_THE_ARCHIVE:
+        remove(path(name))
     if os.path.isdir(scratch()):
         with scratch_lock() as lock:
             if lock.try_take():  # a live transfer clears up after itself

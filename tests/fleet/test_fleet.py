@@ -7,6 +7,7 @@ import re
 import shutil
 import stat
 from contextlib import suppress
+from pathlib import Path
 
 import duckdb
 import pytest
@@ -213,3 +214,18 @@ def test_verify_checks_pulled_copies_and_pull_mends_them(a, b, folder):
     b.assert_mirrors(a)
     b.assert_mirrors(a, "data")
     b.assert_sound()
+
+
+def test_search_covers_pulled_sessions_and_its_index_loses_what_a_pull_masks(a, b, folder):
+    a.work(text="the word is zq7walrus42x")
+    a.push(folder)
+    b.pull(folder)
+    assert [(row["session_id"], row["host"]) for row in b.json("search", "zq7walrus42x")] == [(SESSION, "a")]
+    cache = Path(b.env["XDG_CACHE_HOME"])
+    assert mentions(cache, "q7walrus42x")
+    a.env["XDG_CACHE_HOME"] = str(a.top / "cache")
+    a.rescrub("zq7walrus42x")
+    a.push(folder)
+    assert mentions(cache, "q7walrus42x")
+    b.pull(folder)
+    assert mentions(cache, "q7walrus42x") == []

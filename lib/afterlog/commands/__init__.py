@@ -17,6 +17,7 @@ VERBS = (
     "capture",
     "sweep",
     "list",
+    "search",
     "show",
     "grep",
     "usage",

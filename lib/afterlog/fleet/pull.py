@@ -241,6 +241,8 @@ class Pull:
                 raise Refused("it changed here meanwhile; pull again")
             commit = incoming.take_back if folder.root == self._root else incoming.mirror
             commit(transaction, transfer.ours, transfer.theirs, incoming.opener(fetched, paths, folder.open))
+        if transfer.ours.files and transfer.ours.cleaned_at != transfer.theirs.cleaned_at:
+            caches.drop_archive_copies()
 
     def _commit_ledgers(self, transfer: _Transfer, fetched: str) -> None:
         theirs = Ledgers.fetched(transfer.remote, fetched, transfer.theirs.cleaned_at)

@@ -1,0 +1,61 @@
+"""Fits text to the terminal's width."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+
+_NARROWEST = 20
+_SHORT_ID = 8
+
+
+def columns() -> int:
+    return max(shutil.get_terminal_size().columns, _NARROWEST)
+
+
+def is_wanted() -> bool:
+    """Says whether a width is known. A file or a pipe gets whole lines, unless COLUMNS is set."""
+    return sys.stdout.isatty() or os.environ.get("COLUMNS", "").isdigit()
+
+
+def width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def cut(text: str, room: int) -> str:
+    room = max(room, _NARROWEST)
+    return text if width(text) <= room else text[: _fitting(text, 0, room - 1)].rstrip() + "…"
+
+
+def _fitting(text: str, start: int, room: int) -> int:
+    """Gives the end of the longest stretch from start that fits."""
+    end = min(len(text), start + room)
+    while (excess := width(text[start:end]) - room) > 0:
+        end -= (excess + 1) // 2
+    return end
+
+
+def breaks(line: str, room: int) -> Iterator[tuple[int, int]]:
+    """Gives the start and end of each row of a line. It breaks between words, and within one that fits no row."""
+    start, room = 0, max(room, _NARROWEST)
+    while (end := _fitting(line, start, room)) < len(line):
+        space = line.rfind(" ", start + 1, end + 1)
+        if space > 0 and line[start:space].strip():
+            yield start, space
+            start = space + 1
+        else:
+            yield start, end
+            start = end
+    yield start, len(line)
+
+
+def short_id(name: str, known: Iterable[str]) -> str:
+    """Gives a prefix that names just this session."""
+    rivals = (other for other in known if other != name and other.startswith(name[:_SHORT_ID]))
+    return name[: max((len(os.path.commonprefix([name, other])) + 1 for other in rivals), default=_SHORT_ID)]

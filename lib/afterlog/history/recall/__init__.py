@@ -1,0 +1,1 @@
+"""Finding a session again: the index of words and deeds, and what is asked of it."""

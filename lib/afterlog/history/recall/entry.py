@@ -1,0 +1,103 @@
+"""What the index holds of one session."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from ...agents import records
+from ...agents.records import Message
+from ...archive import layout
+from ...archive.folder import Folder
+from ...base.errors import reason_of
+from ..conversation import conversation, identity
+from ..session import Session
+from . import words
+
+_HEAD, _TAIL = 4000, 2000  # characters of a long tool call or result
+
+
+class Entry(NamedTuple):
+    lineage: str
+    opening: str  # the title and the first prompt
+    said: tuple[str, str]  # prompts, and replies
+    ran: tuple[str, str]  # tool calls and thinking, and results and notices
+
+
+def mark(name: str, roots: list[str]) -> str:
+    """Gives what changes whenever a session does. Each commit renames a file, and another hook may only append."""
+    found = []
+    for root in roots:
+        for part in ("", layout.TRANSCRIPT):
+            try:
+                status = os.lstat(f"{root}/{name}/{part}")
+                found.append(f"{status.st_ino}:{status.st_size}:{status.st_ctime_ns}")
+            except OSError:
+                found.append("")
+    return " ".join(found)
+
+
+def read(name: str, roots: list[str]) -> Entry | str:
+    """Gives a session's entry, or the reason that it cannot be read."""
+    try:
+        return _entry(Session.load(name, roots))
+    except Exception as error:  # one bad session must not stop the rest
+        return reason_of(error)
+
+
+def numbered(session: Session) -> Iterator[tuple[Session, int, Message]]:
+    """Gives each message once, with the first copy that has it and its number there."""
+    seen: set[int] = set()
+    for copy in (Session([copy]) for copy in session.copies):
+        for number, (message, _, _) in enumerate(conversation(copy), 1):
+            if (known := identity(message)) not in seen:
+                seen.add(known)
+                yield copy, number, message
+
+
+def searched_text(message: Message) -> str:
+    """Leaves out the middle of a long call or result. Its start says what it is, and its end how it went."""
+    text = message.text
+    if message.kind in (records.USER, records.ASSISTANT) or len(text) <= _HEAD + _TAIL:
+        return text
+    return f"{text[:_HEAD]} … {text[-_TAIL:]}"
+
+
+def _entry(session: Session) -> Entry:
+    lineage = " ".join(sorted(filter(None, (_lineage(folder) for folder, _ in session.copies))))
+    mask = _built_in_masking() if any(_is_unredacted(folder) for folder, _ in session.copies) else None
+    texts: defaultdict[str, list[str]] = defaultdict(list)
+    for _, _, message in numbered(session):
+        if mask:
+            message.text = mask(message.text)
+        texts[message.kind].append(searched_text(message))
+    title = session.summary["title"] or ""
+    first = [mask(title) if mask else title, *texts[records.USER][:1]]
+    opening, prompts, replies = (
+        words.spaced("\n".join(part)) for part in (first, texts[records.USER], texts[records.ASSISTANT])
+    )
+    kinds = ((records.CALL, records.THINKING), (records.RESULT, records.NOTICE))
+    given, got = (words.distinct("\n".join(texts[one] + texts[other])) for one, other in kinds)
+    return Entry(lineage, opening, (prompts, replies), (given, got))
+
+
+def _lineage(folder: Folder) -> str:
+    """Gives what stays the same for as long as nothing is taken out of a copy."""
+    manifest = folder.manifest()
+    return "unredacted" if _is_unredacted(folder) else str(manifest and manifest.get("cleaned_at") or "")
+
+
+def _is_unredacted(folder: Folder) -> bool:
+    return folder.is_foreign(layout.TRANSCRIPT)
+
+
+@cache
+def _built_in_masking() -> Callable[[str], str]:
+    """Keeps the secrets in another hook's raw copy from reaching the cache."""
+    from ...policy.redactors import Redactors
+
+    redactor = Redactors(secrets_only=True).built_in()
+    return lambda text: redactor.redact_text(text.encode(errors="replace").decode())
