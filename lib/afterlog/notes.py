@@ -75,6 +75,7 @@ LOST_EVENTS = Notes("lost")  # one note: the events that were not stored, which 
 PROJECT_RULES = Notes("projects")  # by work tree: its last good pii.json
 RUNS = Notes("runs")  # when a hook and a sweep last worked
 SWEEPS = Notes("sweeps")  # by root and settings: the sessions that were whole at the last sweep
+UNPACKING = Notes("unpacking")  # by compressed source: why it was refused, which can take long to find out
 INSTALLS = Notes("installs")  # by settings file: what install did that the file alone does not tell
 REMOTES = Notes("remotes")  # by verb and remote: the folders that were in step
 

@@ -1,6 +1,7 @@
 """Codex's compressed and archived rollouts, and its ways to count tokens."""
 
 import json
+import os
 import random
 
 import pytest
@@ -76,6 +77,45 @@ def test_bad_compressed_data_is_refused_aloud(box, spoil, reason):
     write(rollout(box, suffix=".zst"), spoil(zstandard.compress(said(box.secret()))))
     done = box.run("bin/afterlog", "sweep", "--all", code=1, env={"AFTERLOG_SWEEP_MAX_BYTES": "1M"})
     assert reason in done.stderr.decode() and not box.path().exists()
+
+
+@pytest.mark.parametrize("spoil", [lambda packed: packed * 2, lambda packed: packed[:-3]], ids=["too large", "cut"])
+def test_a_refused_rollout_is_not_unpacked_again(box, spoil):
+    content = said("many words " * 20) * 10_000
+    packed = write(rollout(box, suffix=".zst"), spoil(zstandard.compress(content)))
+    limit = {"AFTERLOG_SWEEP_MAX_BYTES": "4M"}
+    (first,) = box.json("sweep", "--all", code=1, env=limit)
+    # Only the note can give this reason.
+    (note,) = (box.state / "unpacking").glob("*.json")
+    write(note, jsonl(json.loads(note.read_bytes()) | {"fault": "as noted"}))
+    assert first["refused"] and box.json("sweep", "--all", code=1, env=limit)[0]["refused"] == ["as noted"]
+    write(packed, zstandard.compress(content))
+    box.afterlog("sweep", "--all", env=limit)
+    assert box.copy() == content
+
+
+@pytest.mark.parametrize("states_its_size", [True, False])
+def test_status_judges_a_large_compressed_rollout_without_unpacking_it(box, states_its_size):
+    def compress(content):
+        """Cuts it short, which only unpacking all of it would show."""
+        packed = zstandard.ZstdCompressor(write_content_size=states_its_size).compress(content)
+        return write(rollout(box, suffix=".zst"), packed[:-3])
+
+    def incomplete(**env):
+        return [session["state"] for session in box.json("status", code=None, env=env)[0]["incomplete"]]
+
+    content = record("session_meta", id=SESSION, cwd=str(box.project)) + said("many words " * 20) * 10_000
+    compress(content)
+    assert (incomplete(), incomplete(AFTERLOG_EXCLUDE=str(box.project))) == (["no copy"], [])
+    written = (plain := write(rollout(box), content)).stat().st_mtime_ns
+    box.afterlog("sweep", "--all")
+    plain.unlink()
+    packed = compress(content)
+    if not states_its_size:
+        os.utime(packed, ns=(written, written))
+    assert incomplete() == []
+    compress(content + said("more"))
+    assert incomplete() == ["behind"]
 
 
 def test_unpacked_bytes_can_be_read_in_any_order(tmp_path):

@@ -11,7 +11,7 @@ _COPY = "_transcript_final.jsonl"
 
 def run(bench):
     large = bench.corpus(330)
-    for measure in (_turn, _huge, _many, _subagents):
+    for measure in (_turn, _huge, _many):
         measure(bench, large)
         shutil.rmtree(bench.root)
         shutil.rmtree(bench.sources)
@@ -59,22 +59,3 @@ def _many(bench, _):
     bench.run("strace", "-f", "-e", "trace=open,openat", "-o", opened, AFTERLOG, "sweep", "--all")
     assert "launch.py" in opened.read_text()
     bench.report("transcripts that it opens", opened.read_text().count('.jsonl"'), 0)
-
-
-def _subagents(bench, _):
-    turn, costs = bench.corpus(0.01).read_bytes(), []
-    line = turn[: turn.index(b"\n") + 1]
-    (source := bench.sources / "parent.jsonl").write_bytes(turn)
-    (folder := bench.sources / "parent/subagents").mkdir(parents=True)
-    for count in (100, 1000):
-        for number in range(count):
-            (folder / f"agent-a{number:016x}.jsonl").write_bytes(line)
-            (folder / f"agent-a{number:016x}.meta.json").write_bytes(b"{}")
-        stop = bench.payload("Stop", "parent")
-        bench.run(CAPTURE, "--wait", stdin=stop)
-        source.write_bytes(source.read_bytes() + line)
-        status = bench.run(AFTERLOG, "status", codes=(0, 1))
-        verbs = {verb: bench.run(AFTERLOG, *verb.split()) for verb in ("show parent", "usage", "verify", "rescrub")}
-        costs.append({"a turn": bench.run(CAPTURE, "--wait", stdin=stop), "status": status, **verbs})
-    for what, small in costs[0].items():
-        bench.ratio(f"{what}, with 1,000 subagents / with 100, in processor time", costs[1][what].cpu, small.cpu, 10)

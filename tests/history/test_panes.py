@@ -134,5 +134,12 @@ def test_a_ledgers_text_stays_text_and_its_damage_is_named(box):
     assert b"1 damaged line" in done.stderr
 
 
+def test_a_line_that_two_hosts_have_pushed_counts_once(box):
+    lines = [line(1, "start", "a"), line(1, "end", "a"), line(2, "start", "a", pid=1)]
+    write(box.root / ".fleet/far/alice/data/terminal_bindings.jsonl", jsonl(*lines, line(3, "start", "b", 1)))
+    found = [(row["session_id"], row["state"]) for row in panes(box, lines, "--all")]
+    assert found == [("a", "ended"), ("a", "cut-off"), ("b", "cut-off")]
+
+
 def test_an_empty_archive_says_so(box):
     assert b"no pane has held a session" in box.run("bin/afterlog", "panes").stderr

@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 import stat
 
+from .. import notes
 from ..base import atomic
-from ..base.files import File, Readable, signature
-from .sources import SideFile, Source, Sources, Status
+from ..base.files import File, Readable, TooLarge, signature
+from ..base.lines import BLOCK
+from .sources import GLANCE, SideFile, Source, Sources, Status
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,12 +31,44 @@ class FileSource(Source):
     def open(self, limit: int, remedy: str = "") -> Readable:
         return File(self.id)
 
+    def head(self) -> bytes:
+        with File(self.id) as file:
+            return file.read(0, BLOCK)
+
+    def stated_size(self) -> int | None:
+        return status.size if (status := self.status()) else None
+
 
 class _PackedSource(FileSource):
-    def open(self, limit: int, remedy: str = "") -> Readable:
-        from ..base.zstd import Unpacked
+    is_packed = True
 
-        return Unpacked(self.id, limit, remedy)
+    def open(self, limit: int, remedy: str = "") -> Readable:
+        """Finding that it is too large or cut short takes unpacking it, so a refusal holds until the file changes."""
+        from ..base import zstd
+
+        status, note = self.status(), notes.UNPACKING.get(self.id)
+        if status and note.get("signature") == status.signature:
+            if "fault" in note:
+                raise zstd.Unsound(note["fault"])
+            if limit <= note["exceeds"]:
+                raise TooLarge(limit, remedy)
+        try:
+            return zstd.Unpacked(self.id, limit, remedy)
+        except (TooLarge, zstd.Unsound) as error:
+            if status and limit > GLANCE:
+                found = {"exceeds": limit} if isinstance(error, TooLarge) else {"fault": str(error)}
+                notes.UNPACKING.put(self.id, {"signature": status.signature, **found})
+            raise
+
+    def head(self) -> bytes:
+        from ..base import zstd
+
+        return zstd.head(self.id, BLOCK)
+
+    def stated_size(self) -> int | None:
+        from ..base import zstd
+
+        return zstd.stated_size(self.id)
 
 
 class FileSources(Sources):

@@ -33,5 +33,5 @@ class Restoring:
         return None
 
     def resumable(self, lines: Iterable[bytes], cwd: str) -> Iterable[bytes]:
-        """Rewrites a copy's lines so that the agent can take them back."""
+        """Rewrites a copy's lines so that the agent can take them back. They can be gone through more than once."""
         return lines

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .agent import Agent
 
 
+GLANCE = 1 << 20  # as much of a packed source as may be unpacked just to look at it
 _LONGEST_PATH = 8192  # as JSON spells it
 
 
@@ -29,6 +30,8 @@ class Status:
 class Source:
     """One thing that an agent keeps of a session: a transcript, a part of one, or a file beside it."""
 
+    is_packed = False  # then opening it unpacks all of it, to find its size
+
     def __init__(self, source_id: str) -> None:
         """source_id: what finds it again through Sources.at, and is shown to the user: a file's path."""
         self.id = source_id
@@ -40,6 +43,14 @@ class Source:
     def open(self, limit: int, remedy: str = "") -> Readable:
         """Opens it, a transcript as JSON Lines. limit and remedy are for one that must first be unpacked."""
         raise NotImplementedError
+
+    def head(self) -> bytes:
+        """Gives the first block of one that is too large to open."""
+        return b""
+
+    def stated_size(self) -> int | None:
+        """Gives the size that it would have when opened, if that can be told without opening it."""
+        return None
 
 
 class PipedSource(Source):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import zstandard
 
@@ -10,8 +11,13 @@ from .errors import Refused
 from .files import File, Readable, TooLarge
 
 _FEED = 256  # four bytes can stand for 128 KiB, so no more than 8 MiB comes out at a time
+_HEADER = 18
 _KEPT = 1 << 16  # behind the last read, since going further back means starting again
 _measured: dict[str, tuple[int, bool]] = {}  # by signature: the bytes counted, and whether those were all
+
+
+class Unsound(Refused):
+    """The data cannot be unpacked, whatever the limit."""
 
 
 class Unpacked(Readable):
@@ -30,7 +36,7 @@ class Unpacked(Readable):
         size, is_whole = _measured.get(self.signature, (0, False))
         if not is_whole and size <= limit:
             size, is_whole = 0, True
-            for piece in self._unpack():
+            for piece in _unpack(self._file):
                 size += len(piece)
                 if size > limit:
                     is_whole = False
@@ -41,24 +47,7 @@ class Unpacked(Readable):
         return size
 
     def _rewind(self) -> None:
-        self._pieces, self._start, self._window = self._unpack(), 0, bytearray()
-
-    def _unpack(self) -> Iterator[bytes]:
-        frame = None
-        for chunk in self._file.chunks(0, self._file.size):
-            for position in range(0, len(chunk), _FEED):
-                packed = chunk[position : position + _FEED]
-                while packed:
-                    frame = frame or zstandard.ZstdDecompressor().decompressobj()
-                    try:
-                        piece = frame.decompress(packed)
-                    except zstandard.ZstdError:
-                        raise Refused("is not valid Zstandard data, or needs a window of over 128 MiB") from None
-                    packed, frame = (frame.unused_data, None) if frame.eof else (b"", frame)
-                    if piece:
-                        yield piece
-        if frame:
-            raise Refused("its compressed data is cut short")
+        self._pieces, self._start, self._window = _unpack(self._file), 0, bytearray()
 
     def read(self, offset: int, count: int) -> bytes:
         if offset < self._start:
@@ -73,3 +62,40 @@ class Unpacked(Readable):
 
     def close(self) -> None:
         self._file.close()
+
+
+def head(path: str, count: int) -> bytes:
+    """Gives the first bytes, without unpacking the rest."""
+    found = bytearray()
+    with File(path) as file:
+        for piece in _unpack(file):
+            found += piece
+            if len(found) >= count:
+                break
+    return bytes(found[:count])
+
+
+def stated_size(path: str) -> int | None:
+    """Gives the size that the file's header states, if it states one. Further frames would add to it."""
+    with File(path) as file, suppress(zstandard.ZstdError):
+        if (size := zstandard.frame_content_size(file.read(0, _HEADER))) >= 0:
+            return size
+    return None
+
+
+def _unpack(file: File) -> Iterator[bytes]:
+    frame = None
+    for chunk in file.chunks(0, file.size):
+        for position in range(0, len(chunk), _FEED):
+            packed = chunk[position : position + _FEED]
+            while packed:
+                frame = frame or zstandard.ZstdDecompressor().decompressobj()
+                try:
+                    piece = frame.decompress(packed)
+                except zstandard.ZstdError:
+                    raise Unsound("is not valid Zstandard data, or needs a window of over 128 MiB") from None
+                packed, frame = (frame.unused_data, None) if frame.eof else (b"", frame)
+                if piece:
+                    yield piece
+    if frame:
+        raise Unsound("its compressed data is cut short")

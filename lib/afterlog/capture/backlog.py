@@ -16,7 +16,7 @@ NO_COPY, BEHIND, FOREIGN, DAMAGED = "no copy", "behind", "not redacted", "damage
 def lacking(candidate: Candidate) -> str | None:
     """Names what is wrong with a session's copy. Gives None if it is whole, or has nothing to copy, or is excluded."""
     try:
-        return _lacking(Plan(candidate.job(clock.stamp()), config.SWEEP_MAX_BYTES.get()))
+        return _lacking(Plan(candidate.job(clock.stamp()), config.SWEEP_MAX_BYTES.get(), glances=True))
     except Exception:  # the sweep will say what is wrong
         return _behind(Folder(config.root(), candidate.session))
 

@@ -2,18 +2,33 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
+from contextlib import ExitStack
 
 import click
 
 from .. import config
 from ..archive import layout, sessions, tombstones
 from ..archive.folder import Folder
-from ..base import ids, jsonio, program
+from ..base import ids, program
 from ..base.jsonio import Json
 from ..history import panes
+from ..history.timeline import Timeline
 from . import output
 from .times import Moment
+
+_LEDGER = layout.SHARED_BINDINGS
+_COLUMNS = {
+    "HOST": "host",
+    "PANE": "pane",
+    "STATE": "state",
+    "LAST SEEN": "at",
+    "NAME": "name",
+    "TEAM": "team",
+    "EPISODE": "episode",
+    "SESSION": "session_id",
+}
 
 
 @click.command("panes")
@@ -29,47 +44,35 @@ def command(at: float | None, everything: bool, host: str | None, as_json: bool,
       afterlog panes --at '2026-12-24 17:30'
       afterlog panes --jq 'select(.state == "cut-off") | .resume'
     """
-    runs = panes.runs((line for line in _lines() if host in (None, line.get("host"))), at)
-    rows = [_row(run) for run in (runs if everything else panes.last_held(runs))]
-    if as_json or jq is not None:
-        output.print_json(rows, jq)
-    elif rows:
-        cells = (
-            (
-                r["host"],
-                r["pane"],
-                r["state"],
-                output.local_time(r["at"]),
-                r["name"],
-                r["team"],
-                r["episode"],
-                r["session_id"],
-            )
-            for r in rows
+    forgotten = tombstones.sessions(config.root())
+    with ExitStack() as stack:
+        folders = (Folder(root, ids.SHARED_FOLDER) for root in sessions.roots(config.root()))
+        ledgers = [stack.enter_context(folder.open(_LEDGER)) for folder in folders if folder.size(_LEDGER)]
+        timeline = Timeline(
+            ledgers, lambda line: host in (None, line.get("host")) and line["session_id"] not in forgotten
         )
-        notes = [row["resume"] if at or row["state"] != panes.RUNNING else None for row in rows]
-        output.print_table(
-            ("HOST", "PANE", "STATE", "LAST SEEN", "NAME", "TEAM", "EPISODE", "SESSION"), cells, notes=notes
-        )
-    else:
-        program.warn(f"no pane {'had held a session by then' if at else 'has held a session'}; see afterlog status")
+        if timeline.damaged:
+            program.warn(f"{_LEDGER}: skipped {output.plural(timeline.damaged, 'damaged line')}")
+        rows = map(_row, (panes.runs if everything else panes.last_held)(timeline, math.inf if at is None else at))
+        if as_json or jq is not None:
+            output.print_json(rows, jq)
+        else:
+            _print_table(rows, is_past=at is not None)
     return 0
 
 
-def _lines() -> Iterator[Json]:
-    """Gives each binding line once: hosts that share a root push the same lines."""
-    seen: set[bytes] = set()
-    damaged, forgotten = 0, tombstones.sessions(config.root())
-    for root in sessions.roots(config.root()):
-        lines = [line for line in Folder(root, ids.SHARED_FOLDER).lines(layout.SHARED_BINDINGS) if line not in seen]
-        seen.update(lines)
-        for line in lines:
-            if not (record := jsonio.record(line)):
-                damaged += 1 if line.strip() else 0
-            elif str(record.get("session_id")) not in forgotten:
-                yield record
-    if damaged:
-        program.warn(f"{layout.SHARED_BINDINGS}: skipped {output.plural(damaged, 'damaged line')}")
+def _print_table(rows: Iterator[Json], is_past: bool) -> None:
+    cells, notes = [], []
+    for row in rows:
+        row["at"] = output.local_time(row["at"])
+        cells.append([row[field] for field in _COLUMNS.values()])
+        notes.append(row["resume"] if is_past or row["state"] != panes.RUNNING else None)
+    if cells:
+        output.print_table(list(_COLUMNS), cells, notes=notes)
+    else:
+        program.warn(
+            f"no pane {'had held a session by then' if is_past else 'has held a session'}; see afterlog status"
+        )
 
 
 def _row(run: panes.Run) -> Json:
@@ -82,8 +85,8 @@ def _row(run: panes.Run) -> Json:
         "team": run.latest("team").get("id"),
         "episode": run.latest("episode").get("id"),
         "state": run.state(),
-        "pid": run.lines[-1].get("pid"),
-        "started_at": run.lines[0]["at"],
-        "at": run.lines[-1]["at"],
+        "pid": run.last.get("pid"),
+        "started_at": run.first["at"],
+        "at": run.last["at"],
         "resume": panes.resume_command(run),
     }

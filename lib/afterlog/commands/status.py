@@ -12,7 +12,7 @@ from functools import cache
 import click
 
 from .. import agents, config, log, notes
-from ..archive import bindings, layout, sessions
+from ..archive import layout, sessions
 from ..archive.folder import Folder
 from ..base import clock, dirs
 from ..base.errors import Refused, reason_of
@@ -20,6 +20,7 @@ from ..base.jsonio import Json
 from ..base.program import printable
 from ..capture import backlog, late_context, late_values, sweep
 from ..history import panes
+from ..history.timeline import Timeline
 from ..install import hooks
 from ..policy import exclusions, gaps
 from . import output
@@ -126,7 +127,8 @@ def _gather() -> Json:
 def _is_bound(root: str, session: str) -> bool:
     """Says whether a session runs, by its binding lines: not every agent lists those that do."""
     try:
-        return any(run.state() == panes.RUNNING for run in panes.runs(bindings.read(Folder(root, session)))[-1:])
+        with Folder(root, session).open(layout.BINDINGS) as ledger:
+            return any(run.is_newest and run.state() == panes.RUNNING for run in panes.runs(Timeline([ledger])))
     except (Refused, OSError):
         return False
 

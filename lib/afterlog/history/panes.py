@@ -2,41 +2,53 @@
 
 from __future__ import annotations
 
+import math
 import os
 import shlex
-from collections.abc import Iterable
-from dataclasses import dataclass
+from array import array
+from collections.abc import Iterator
 
 from .. import agents, config
-from ..base import clock, dirs, ids
+from ..base import dirs
 from ..base.jsonio import Json
 from ..terminal import episode, process
+from .timeline import Timeline
 
 RUNNING, ENDED, CUT_OFF, UNKNOWN = "running", "ended", "cut-off", "unknown"
 
 
-@dataclass
 class Run:
-    """One process's time with one session."""
+    """One process's time with one session. Its lines are read when they are asked for."""
 
-    lines: list[Json]
-    went_on: bool = False  # it was heard from after the moment asked about
+    def __init__(self, timeline: Timeline, start: int, until: float) -> None:
+        self._timeline, self.start = timeline, start
+        self._positions, self.is_newest, self._went_on = timeline.span(start, until)
+
+    @property
+    def first(self) -> Json:
+        return self._timeline.line(self.start)
+
+    @property
+    def last(self) -> Json:
+        return self._timeline.line(self._positions[-1])
 
     def latest(self, field: str) -> Json:
         """Gives a field's last value. A session's last line may come too late to see its pane or its name."""
-        return next((line[field] for line in reversed(self.lines) if isinstance(line.get(field), dict)), {})
+        lines = map(self._timeline.line, reversed(self._positions))
+        return next((line[field] for line in lines if isinstance(line.get(field), dict)), {})
 
     def text(self, field: str) -> str:
-        return next((line[field] for line in self.lines if isinstance(line.get(field), str)), "")
+        lines = map(self._timeline.line, self._positions)
+        return next((line[field] for line in lines if isinstance(line.get(field), str)), "")
 
     @property
     def argv(self) -> list[str]:
-        argv = self.lines[0].get("argv")
+        argv = self.first.get("argv")
         return [str(word) for word in argv] if isinstance(argv, list) else []
 
     @property
     def has_ended(self) -> bool:
-        return self.lines[-1].get("event") == "session.end"
+        return self.last.get("event") == "session.end"
 
     @property
     def is_local(self) -> bool:
@@ -48,8 +60,8 @@ class Run:
         return tuple(map(str, parts)) if pane else None
 
     def state(self) -> str:
-        line = self.lines[-1]
-        if self.has_ended or self.went_on:
+        line = self.last
+        if self.has_ended or self._went_on:
             return ENDED if self.has_ended else RUNNING
         if self.is_local and line.get("boot_id") not in (None, process.boot_id()):
             return CUT_OFF
@@ -62,44 +74,24 @@ class Run:
         return RUNNING if str(line["pid_started"]) == alive[1] else CUT_OFF
 
 
-def runs(lines: Iterable[Json], until: float | None = None) -> list[Run]:
-    """Groups lines into runs, in the order that they began. Workers append in any order, so times decide."""
-    timed = [(clock.seconds(line.get("at")), line) for line in lines if ids.is_valid(line.get("session_id"))]
-    found: list[Run] = []
-    current: dict[tuple[str, ...], Run] = {}
-    for at, line in sorted((entry for entry in timed if entry[0]), key=lambda entry: entry[0] or 0):
-        key = (str(line.get("host")), str(line.get("user")), line["session_id"])
-        run = current.get(key)
-        is_new = not run or run.has_ended or not _is_same_process(run.lines[0], line)
-        if until is not None and (at or 0) > until:
-            if run and not is_new:
-                run.went_on = True
-        elif run and not is_new:
-            run.lines.append(line)
-        else:
-            found.append(Run([line]))
-            current[key] = found[-1]
-    return found
+def runs(timeline: Timeline, until: float = math.inf) -> Iterator[Run]:
+    """Gives the runs as they stood at a moment, in the order that they began."""
+    return (Run(timeline, start, until) for start in timeline.starts(until))
 
 
-def _is_same_process(first: Json, later: Json) -> bool:
-    if first.get("pid") is None or later.get("pid") is None:
-        return later.get("event") != "session.start" or later.get("source") == "compact"
-    return all(first.get(field) == later.get(field) for field in ("boot_id", "pid", "pid_started"))
-
-
-def last_held(every: list[Run]) -> list[Run]:
-    """Gives each pane's last run, and the runs that no pane shows and that are not over."""
-    newest = {(run.text("host"), run.text("session_id")): run for run in every}
+def last_held(timeline: Timeline, until: float = math.inf) -> Iterator[Run]:
+    """Gives each pane's last run, and then the runs that no pane shows and that are not over."""
     holders: dict[tuple[str, ...], Run] = {}
-    for run in every:
+    not_over = array("L")
+    for run in runs(timeline, until):
         if (address := run.address()) and not _is_nested(run, holders.get(address)):
             holders[address] = run
-    shown = set(map(id, holders.values()))
-    # Windows get renumbered, so an address can pass to another pane while its session runs on.
-    wanted = {True: (RUNNING,), False: (RUNNING, CUT_OFF, UNKNOWN)}
-    others = [s for s in newest.values() if id(s) not in shown and s.state() in wanted[bool(s.address())]]
-    return [*(holders[address] for address in sorted(holders, key=_natural)), *others]
+        # Windows get renumbered, so an address can pass to another pane while its session runs on.
+        if run.is_newest and run.state() in ((RUNNING,) if address else (RUNNING, CUT_OFF, UNKNOWN)):
+            not_over.append(run.start)
+    yield from (holders[address] for address in sorted(holders, key=_natural))
+    shown = {run.start for run in holders.values()}
+    yield from (Run(timeline, start, until) for start in not_over if start not in shown)
 
 
 def _natural(address: tuple[str, ...]) -> list[str]:
@@ -108,10 +100,10 @@ def _natural(address: tuple[str, ...]) -> list[str]:
 
 def _is_nested(run: Run, holder: Run | None) -> bool:
     """Knows a headless agent that another runs as a tool. It inherits that one's pane, and does not take it over."""
-    if not holder or holder.text("boot_id") != run.text("boot_id"):
+    if not holder or not any(word in agents.get(run.text("agent")).processes().headless for word in run.argv):
         return False
-    is_held = not holder.has_ended or str(holder.lines[-1]["at"]) > run.lines[0]["at"]
-    return is_held and any(word in agents.get(run.text("agent")).processes().headless for word in run.argv)
+    is_held = not holder.has_ended or str(holder.last["at"]) > run.first["at"]
+    return is_held and holder.text("boot_id") == run.text("boot_id")
 
 
 def resume_command(run: Run) -> str | None:

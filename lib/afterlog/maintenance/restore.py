@@ -84,8 +84,8 @@ def _write_all(
             continue
         is_records = layout.grows(name) or name == transcript
         segments = Segments(state.key())
-        content = _redacted(folder, name, cwd) if folder.is_foreign(name) else folder.content(name)
-        content = segments.passing(restoring.resumable(each_line(content), cwd) if is_records else content)
+        stored = _Stored(folder, name, cwd)
+        content = segments.passing(restoring.resumable(stored, cwd) if is_records else stored.chunks())
         _create(target, _ended(content) if is_records else content)
         restored.files += 1
         if transaction and (cursor := folder.cursor(name)):
@@ -93,13 +93,25 @@ def _write_all(
     return restored
 
 
-def _redacted(folder: Folder, name: str, cwd: str) -> Iterator[bytes]:
-    """Redacts a file that another tool left, and no sweep has taken over."""
-    with folder.open(name) as file:
-        if encoding.is_image(file.read(0, 64)):
-            return folder.content(name)
-    redactor = governing(folder, Redactors(), also=cwd)
-    return redactor.redact_all(stored_blocks(encoding.as_utf8(folder.content(name))), Progress())
+@dataclass
+class _Stored:
+    """A file of the archive, as lines that can be read again and again, so that none has to be staged."""
+
+    folder: Folder
+    name: str
+    cwd: str
+
+    def __iter__(self) -> Iterator[bytes]:
+        return each_line(self.chunks())
+
+    def chunks(self) -> Iterator[bytes]:
+        """Redacts a file that another tool left, and no sweep has taken over."""
+        content = self.folder.content(self.name)
+        with self.folder.open(self.name) as file:
+            if not self.folder.is_foreign(self.name) or encoding.is_image(file.read(0, 64)):
+                return content
+        redactor = governing(self.folder, Redactors(), also=self.cwd)
+        return redactor.redact_all(stored_blocks(encoding.as_utf8(content)), Progress())
 
 
 def _moved(cursor: Cursor, folder: Folder, name: str, target: str, written: Segments) -> Cursor:

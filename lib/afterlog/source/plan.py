@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import chain
 
 from .. import agents, config, jobs, state
+from ..agents.sources import GLANCE
 from ..archive import layout, manifest, tombstones
 from ..archive.cursor import token
 from ..archive.folder import Folder
@@ -32,9 +33,12 @@ _HEAD = 8192  # of a file, by which its kind is told
 
 
 class Plan:
-    def __init__(self, job: Job, limit: int, piped: Source | None = None) -> None:
-        """Finds the job's sources and its project. Refuses a folder that this user cannot write to."""
-        self._job, self._limit, self._remedy = job, limit, _remedy(job)
+    def __init__(self, job: Job, limit: int, piped: Source | None = None, glances: bool = False) -> None:
+        """Finds the job's sources and its project. Refuses a folder that this user cannot write to.
+
+        glances: it will not be carried out, so a large packed source is judged by its head and its size alone.
+        """
+        self._job, self._limit, self._remedy, self._glances = job, limit, _remedy(job), glances
         self._by_hand, self._withhold = "file" in job, bool(job.get("withhold"))
         self.folder = Folder(config.root(), job["session"])
         self.folder.require_own()
@@ -86,9 +90,15 @@ class Plan:
     def _writer(self) -> str | None:
         """Names the agent that the transcript itself shows."""
         for transcript in self.transcripts[:1]:
-            with suppress(Refused), self._open(transcript) as content:
-                return agents.writer_of(content.read(0, BLOCK).split(b"\n"))
+            with suppress(Refused):
+                return agents.writer_of(self._head(transcript).split(b"\n"))
         return None
+
+    def _head(self, transcript: Source) -> bytes:
+        if transcript.is_packed:
+            return transcript.head()
+        with self._open(transcript) as content:
+            return content.read(0, BLOCK)
 
     def _find_side_files(self) -> list[SideFile]:
         """Of two with one name, takes that of the newer transcript."""
@@ -101,12 +111,8 @@ class Plan:
         """Finds the directories that the session's transcripts name. An earlier turn's are remembered already."""
         found: list[str] = []
         for transcript in self.transcripts:
-            with suppress(Refused), self._open(transcript) as content:
-                if content.size <= self._limit + self._consumed(layout.TRANSCRIPT):  # else it is about to be refused
-                    start = 0 if jobs.is_thorough(self._job) else self._unchanged_part(layout.TRANSCRIPT, content)
-                    found += self._sources.directories_in(content, transcript.id, start)
-                else:
-                    found += self._sources.directories_in(Readable(content.read(0, BLOCK)), transcript.id)
+            with suppress(Refused):
+                found += self._directories_in(transcript)
         for side in self._side_files:
             name = layout.copy_name(self._sources.side_name(side.relative))
             if layout.is_subagent(name) and not side.fault:
@@ -117,6 +123,13 @@ class Plan:
             with suppress(Refused), self.folder.open(layout.TRANSCRIPT) as content:
                 found += self._sources.directories_in(content)
         return found
+
+    def _directories_in(self, transcript: Source) -> list[str]:
+        with suppress(TooLarge), self._open(transcript) as content:
+            if content.size <= self._limit + self._consumed(layout.TRANSCRIPT):  # else it is about to be refused
+                start = 0 if jobs.is_thorough(self._job) else self._unchanged_part(layout.TRANSCRIPT, content)
+                return self._sources.directories_in(content, transcript.id, start)
+        return self._sources.directories_in(Readable(self._head(transcript)), transcript.id)
 
     def _unchanged_part(self, name: str, content: Readable) -> int:
         """Says how much of a source an earlier pass has seen, going by its identity and its size alone."""
@@ -130,7 +143,19 @@ class Plan:
         return cursor.source["consumed"] if cursor else 0
 
     def _open(self, transcript: Source) -> Readable:
-        return transcript.open(self._limit + self._consumed(layout.TRANSCRIPT), self._remedy)
+        limit = self._limit + self._consumed(layout.TRANSCRIPT)
+        return transcript.open(min(limit, GLANCE) if self._glances and transcript.is_packed else limit, self._remedy)
+
+    def _seems_copied(self, source: Source) -> bool:
+        """Knows a source that is as it was when last read, or has only been packed since."""
+        cursor, status = self.folder.cursor(layout.TRANSCRIPT), source.status()
+        if not (cursor and status):
+            return False
+        if status.signature == cursor.source["signature"]:
+            return True
+        if (size := source.stated_size()) is not None:
+            return size == cursor.source["consumed"]
+        return clock.stamp(status.modified) == cursor.facts.get("modified_at")
 
     def _foreign_files(self) -> Iterator[Step]:
         """Has whatever another hook wrote into the folder go through redact."""
@@ -159,6 +184,10 @@ class Plan:
         except Missing as error:
             yield Refusal("absent", f"no transcript to read: {error}")
             return
+        except TooLarge:
+            if self._glances and self._seems_copied(source):
+                return
+            raise
         with content:
             if self._by_hand and content.size > self._limit:
                 raise TooLarge(self._limit, self._remedy)
@@ -169,9 +198,11 @@ class Plan:
 
     def _rival(self, source: Source) -> Iterator[Step]:
         origin = state.digest(source.id)
+        known, status = self.folder.books()["sources"].get(origin), source.status()
+        if known and status and known["signature"] == status.signature:
+            return
         with self._open(source) as content:
-            known = self.folder.books()["sources"].get(origin)
-            if content.size and not (known and known["signature"] == content.signature):
+            if content.size:
                 details: Details = {"rival": True, "source": origin, "signature": content.signature}
                 growth = Growth(content, None, thorough=True)
                 if copy := self._new_lines(growth, layout.TRANSCRIPT, details, {"source": source.id}):

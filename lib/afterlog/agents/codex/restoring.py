@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import tempfile
-
 from ... import config
 from ...base import clock, ids, jsonio
 from ...base.jsonio import Json, members
@@ -32,24 +30,19 @@ class CodexRestoring(Restoring):
 
     def resumable(self, lines: Iterable[bytes], cwd: str) -> Iterator[bytes]:
         """Makes one file of the branch that the user was on, and mends a fork's offset into its parent."""
-        ordinals: list[tuple[int, int]] = []  # and where each one's line begins
-        with tempfile.TemporaryFile() as kept:
-            for line in lines:
-                record = jsonio.record(line) or {}
-                meta = members(record.get("payload")) if record.get("type") == "session_meta" else {}
-                if ordinals and (end := members(meta.get("history_base")).get("end_ordinal_exclusive")):
-                    while ordinals and ordinals[-1][0] >= count(end):  # what an edit of an earlier prompt left behind
-                        kept.truncate(kept.seek(ordinals.pop()[1]))
-                    # Codex reads back only as far as a header, and this record says nothing.
-                    record |= {"type": "event_msg", "payload": {"type": "token_count", "info": None}}
-                elif meta and (parent := self.builds_on(record)):
-                    self._repoint(meta["history_base"], parent)
-                if meta:
-                    meta["cwd"] = cwd
-                ordinals.append((count(record.get("ordinal")), kept.tell()))
-                kept.write(jsonio.dumps(record) + b"\n" if meta else line)
-            kept.seek(0)
-            yield from kept
+        abandoned, seams = _branches(lines)
+        for number, line in enumerate(lines):
+            if number in abandoned:
+                continue
+            record = (jsonio.record(line) or {}) if b"session_meta" in line else {}
+            meta = _header(record)
+            if number in seams:  # Codex reads back only as far as a header, and this record says nothing
+                record |= {"type": "event_msg", "payload": {"type": "token_count", "info": None}}
+            elif meta and (parent := self.builds_on(record)):
+                self._repoint(meta["history_base"], parent)
+            if meta:
+                meta["cwd"] = cwd
+            yield jsonio.dumps(record) + b"\n" if meta else line
 
     def _repoint(self, base: Json, parent: str) -> None:
         """Points a fork into its parent's file as that now is."""
@@ -58,6 +51,24 @@ class CodexRestoring(Restoring):
         for file in (named or files)[:1]:
             offset = _offset_of(file, count(base.get("end_ordinal_exclusive")))
             base |= {"thread_id": continuation(file.id) or parent, "end_byte_offset": offset}
+
+
+def _header(record: Json) -> Json:
+    return members(record.get("payload")) if record.get("type") == "session_meta" else {}
+
+
+def _branches(lines: Iterable[bytes]) -> tuple[set[int], set[int]]:
+    """Numbers the lines that edits of earlier prompts left behind, and the headers with which each edit goes on."""
+    abandoned, seams = set(), set()
+    kept: list[tuple[int, int]] = []  # each line's ordinal and number
+    for number, line in enumerate(lines):
+        record = jsonio.record(line) or {}
+        if kept and (end := members(_header(record).get("history_base")).get("end_ordinal_exclusive")):
+            seams.add(number)
+            while kept and kept[-1][0] >= count(end):
+                abandoned.add(kept.pop()[1])
+        kept.append((count(record.get("ordinal")), number))
+    return abandoned, seams
 
 
 def _offset_of(source: Source, ordinal: int) -> int:

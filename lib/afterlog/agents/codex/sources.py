@@ -36,7 +36,7 @@ class _Continued(Source):
 
     def __init__(self, parts: list[Source]) -> None:
         super().__init__(parts[0].id)
-        self._parts = parts
+        self._parts, self.is_packed = parts, any(part.is_packed for part in parts)
 
     def status(self) -> Status | None:
         found = [status for part in self._parts if (status := part.status())]
@@ -55,6 +55,13 @@ class _Continued(Source):
                 file.close()
             raise
         return Joined(opened)
+
+    def head(self) -> bytes:
+        return self._parts[0].head()
+
+    def stated_size(self) -> int | None:
+        sizes = [part.stated_size() for part in self._parts]
+        return None if None in sizes else sum(filter(None, sizes))
 
 
 class CodexSources(FileSources):
