@@ -92,7 +92,7 @@ LINK_WORDS = (
     r"is|was|be|to|as|now|value|—|–|-|→|->|\.{3,9}|"
     "ist|lautet|est|es|é|è|e|er|är|on|je|jest|adalah|là|это|هي|هو|היא|είναι|คือ"
 )
-_FILLER = r"""[^\s\\(){}=]{0,12}(?: [^\s\\(){}=]{1,32}| \\+"[\w@.-]{1,32}\\+"){0,8}"""
+_FILLER = r"""[^\s\\(){}="]{0,12}(?:\\*")?(?: [^\s\\(){}=]{1,32}| \\+"[\w@.-]{1,32}\\+"){0,8}"""
 _LEADS_ON = rf"(?:{_FILLER}(?: (?:{LINK_WORDS}):?|:) |[a-z']{{0,3}} |(?:[\x80-\xff]|\\+u[0-9a-f]{{4}}){{1,45}} ?)"
 NAMED_AFTERWARDS = (
     r"""[\w!@#$%*"'`] (?:as|is) (?:the|my|your|our|a|its) (?:[a-z]{1,12} ){0,2}"""
@@ -139,9 +139,15 @@ _OTHER_TABLES = [
 _INSERT = r"(?i)(?:insert|replace) (?:or \w{1,8} |ignore )?into [^\s(]{1,80} ?\("
 
 _IS = rf"(?:{_QUOTE})?(?: {{0,40}}(?::|=>?) ?(?:{_QUOTE})?|>)"
+_SIGNS = r"""[\\"'` :=>]"""
 _MEMBER_BELOW = rf"(?:{_QUOTE})?:(?:{_LAST_ROW}|{_NEXT_ROW}[\w.-]{{1,64}}: %s)"
 _TEXT_MEMBER = rf" ?(?:{_QUOTE})?[\w.-]{{1,64}}(?:{_QUOTE})? ?[:=] ?(?:{_QUOTE}|true)"
-_OPENS = rf"(?:{_QUOTE} ?|(?:{_QUOTE})? ?[:=] ?)\{{(?:{_ROW_END}|{_TEXT_MEMBER})"
+_OPENS = rf"\{{(?:{_ROW_END}|{_TEXT_MEMBER})"
+
+
+def _value_of(name: str) -> str:
+    """What leads to the value of a member that every record has. It is short, so the search starts at the value."""
+    return rf"(?:(?i:{name}){_SIGNS}{{1,9}}|{_SIGNS}{{5}}[\\ ]{_SIGNS}{{3}}[\"'`:=>])"
 
 
 def _documents(word: str) -> list[str]:
@@ -149,18 +155,20 @@ def _documents(word: str) -> list[str]:
     return [
         rf"(?:{label}){_IS}(?:[\w./#:\[=-]{{0,64}}|(?:\w{{1,12}} ){{1,2}}){word}[\w/'\]-]{{0,48}}(?: \w{{1,12}}){{0,2}}"
         rf"(?:{_QUOTE}|[<,]|\r?$|\\+[nr])",
-        rf"{word}s?(?:{_OPENS}|{_MEMBER_BELOW % ''})",
+        rf"{word}s?(?:(?:{_QUOTE})? ?[:=] ?{_OPENS}|{_MEMBER_BELOW % ''})",
+        rf"\S{word}s?{_QUOTE} ?{_OPENS}",  # a block's label
     ]
 
 
 _OTHER_DOCUMENTS = [
-    rf"(?i:type){_IS}(?:SecureString|CONCEALED|random_password|password|secret|encrypted|sensitive)",
+    rf"{_value_of('type')}(?:SecureString|CONCEALED|random_password|password|secret|encrypted|sensitive)",
     rf"(?i:sensitive|secret|noecho|masked|secured){_IS}(?i:true)|(?:httpOnly|keyName|kty){_IS}|kind{_IS}Secret",
-    rf"(?i:name|key){_IS}(?i:(?:proxy-|set-)?(?:authorization|cookie|sessionid)|\w{{1,40}}_(?:auth|pw|pat|creds))",
+    rf"{_value_of('name|key')}(?:(?i:(?:proxy-|set-)?(?:authorization|cookie))|(?i:session)(?:id|Id|ID)\\*[\"'<]|sessionid)",
+    rf"{_value_of('name|key')}\w{{1,24}}_(?i:auth|pw|pat|creds)(?:\b|_)",
     rf"{_EDGE}data{_MEMBER_BELOW % '[A-Za-z0-9+/]{8}'}|stringData",
     rf'"(?:data|payload)\\*": ?\{{(?:\r?$|(?:{_NEXT_ROW})?\\*"[\w.-]{{1,64}}\\*": ?'
     rf'\\*"[A-Za-z0-9+/]{{8,200}}={{0,2}}\\*")',
-    rf"(?:id|name){_IS}(?:https://|projects/)[\w.-]{{1,80}}/secrets/|\[[\w.]{{0,24}}{_STRONG}s\]",
+    rf"(?:https://|projects/)[\w.-]{{1,80}}/secrets/|\[[\w.]{{0,24}}{_STRONG}s\]",
     rf"file_path{_IS}[^\s\"]{{0,200}}\.env[\w.]{{0,16}}{_QUOTE}",
 ]
 
@@ -198,7 +206,7 @@ _COMMANDS = [
     r"(?:mysql|mariadb|mongo|redis-cli|valkey-cli|sqlcmd|ldap[a-z]{3}|ipmitool|mosquitto_|smbclient|ssh-keygen|openssl|"
     r"generic-password|internet-password|7za?\b|\b(?:un)?rar\b|zip\b|"
     r"(?:docker|podman|az|oc|cf|registry) login|cqlsh|bcp\b)"
-    r"""(?:[^\n"]|\\"|", ?"){0,200}(?:[ "']-[pPawkKNU]|pass:|\\\r?$|\\\\+n)""",
+    r"""(?:[^\n"\\]|\\+[^\nn\\]|", ?"){0,200}(?:[ "']-[pPawkKNU]|pass:|\\\r?$|\\\\+(?:r\\+)?n)""",
     r" -u [\w.@-]{1,64} -p |lftp |freerdp|sshpass|htpasswd -|rabbitmqctl |net user |wpa_passphrase |"
     r"vault (?:login|operator unseal) |ConvertTo-Secure|"
     r"mysqladmin |wifi connect |add-authtoken |create secret |secretsmanager |"
@@ -230,7 +238,7 @@ IN_ENGLISH: Cues = {
 _SHORT_LEADS = {
     _AFTER_GAP: r"(?:[a-z]  {1,24}| {26})\w{0,16}",
     _AFTER_CAPITALS: r"(?:\w  [A-Z_ ]{0,40}|[A-Z_ ]{41})",
-    _AFTER_QUOTED_CELL: r'(?:"[,;]|\\)"[\w -]{0,24}',
+    _AFTER_QUOTED_CELL: r'(?:"[,;]\\{0,3}|\\{4})"[\w -]{0,24}',
 }
 
 
