@@ -64,7 +64,7 @@ class _Editor:
         return self.newline + self.unit * depth
 
     def edit(self, start: int, end: int, old: Any, new: Any, depth: int) -> str:
-        if old == new:
+        if _is_same(old, new):
             return self.text[start:end]
         if type(old) is not type(new) or not isinstance(new, dict | list):
             return self.fresh(new, depth)
@@ -73,9 +73,9 @@ class _Editor:
         for child in children:
             if isinstance(new, dict) and child.key in new:
                 # Of a key given twice only the last counts, so an earlier one is left alone.
-                value = new[child.key] if child.value == old[child.key] else child.value
+                value = new[child.key] if _is_same(child.value, old[child.key]) else child.value
                 added = [entry for entry in added if entry[0] != child.key]
-            elif isinstance(new, list) and added and added[0][1] == child.value:
+            elif isinstance(new, list) and added and _is_same(added[0][1], child.value):
                 value = added.pop(0)[1]
             elif isinstance(new, list) and added and _is_edit_of(child.value, added[0][1], old):
                 value = added.pop(0)[1]
@@ -90,6 +90,11 @@ class _Editor:
         if not tail.strip() and not (children and pieces):
             tail = self.line(depth) if pieces else ""
         return self.text[start] + ",".join(pieces) + tail + self.text[end - 1]
+
+
+def _is_same(one: Any, other: Any) -> bool:
+    """Compares as JSON does: Python takes true for 1."""
+    return json.dumps(one, sort_keys=True) == json.dumps(other, sort_keys=True)
 
 
 def _is_edit_of(old: Any, new: Any, siblings: list[Any]) -> bool:

@@ -13,7 +13,10 @@ _TOKEN = re.compile(
     | \$'(?P<ansi>(?:[^'\\]|\\.)*+)'? | (?P<plain>[^ \t\r\n;&|()<>`"'\\$]+|.)""",
     re.VERBOSE | re.DOTALL,
 )
-_IN_QUOTES = re.compile(r'(?P<opening>\$\(|`)|(?P<double>")|\\(?P<escaped>.?)|(?P<plain>[^"`$\\]+|.)', re.DOTALL)
+_IN_QUOTES = re.compile(
+    r'(?P<opening>\$\(|`)|(?P<double>")|(?P<joined>\\\n)|\\(?P<escaped>["`$\\])|(?P<plain>[^"`$\\]+|.)', re.DOTALL
+)
+_ANSI_ESCAPES = {"n": "\n", "t": "\t", "'": "'", '"': '"', "\\": "\\"}  # those that bear on how a script is split
 
 
 class _Level:
@@ -28,7 +31,7 @@ class _Level:
 def commands(script: str) -> list[list[str]]:
     found: list[list[str]] = []
     levels, position = [_Level("")], 0
-    documents: list[str] = []  # the delimiters of the here-documents that begin on the next line
+    documents: list[str] = []  # patterns for the last lines of the here-documents that begin on the next line
     while position < len(script):
         level = levels[-1]
         token = (_IN_QUOTES if level.is_quoted else _TOKEN).match(script, position)
@@ -54,6 +57,8 @@ def commands(script: str) -> list[list[str]]:
         elif kind != "joined":
             if kind == "double":
                 level.is_quoted, text = not level.is_quoted, ""
+            elif kind == "ansi":
+                text = re.sub(r"\\(.)", lambda escape: _ANSI_ESCAPES.get(escape[1], escape[0]), text)
             level.pieces.append(text)
     for level in levels:
         _end_word(level, documents)
@@ -64,12 +69,13 @@ def _end_word(level: _Level, documents: list[str]) -> None:
     if not level.pieces:
         return
     if level.redirection.lstrip("0123456789") in ("<<", "<<-"):
-        documents.append("".join(level.pieces))
+        indent = r"\t*" if level.redirection.endswith("-") else ""
+        documents.append(indent + re.escape("".join(level.pieces)))
     elif not level.redirection:
         level.words.append("".join(level.pieces))
     level.pieces, level.redirection = [], ""
 
 
-def _after_document(script: str, position: int, delimiter: str) -> int:
-    closing = re.compile(rf"^\t*{re.escape(delimiter)}\r?(?:$|(?=\)))", re.MULTILINE).search(script, position)
+def _after_document(script: str, position: int, last_line: str) -> int:
+    closing = re.compile(rf"^{last_line}\r?(?:$|(?=\)))", re.MULTILINE).search(script, position)
     return closing.end() if closing else len(script)

@@ -120,7 +120,7 @@ class Walk:
                 start, before, gap = position + gap.size + 1, gap.bare, next(parsed)
                 position = start + len(string) + 1
                 name = previous = b""
-                if gap.closes_a_name:
+                if gap.follows_a_name:
                     member = string[:_LONGEST_NAME]
                 elif before == b":":
                     name = member
@@ -170,7 +170,7 @@ def _outline(gaps: list[bytes], strings: list[bytes]) -> bytes:
     pieces = [b""] * (len(gaps) + len(strings))
     pieces[::2] = gaps
     pieces[1::2] = [
-        string if len(string) <= _LONGEST_NAME and (0x3A in after[:8] or before.rstrip()[-1:] == b":") else b""
+        string if len(string) <= _LONGEST_NAME and (0x3A in after or before.rstrip()[-1:] == b":") else b""
         for before, string, after in zip(gaps, strings, gaps[1:], strict=False)
     ]
     return b'"'.join(pieces)
@@ -187,7 +187,6 @@ class _Gap:
     def __init__(self, text: bytes) -> None:
         self.size, self.bare = len(text), text.strip()
         self.follows_a_name = self.bare.startswith(b":")
-        self.closes_a_name = text[:8].lstrip().startswith(b":")
         signs = text.translate(None, b": \t\r\n")
         self.brackets = signs if re.search(rb"[][{}]", signs) else b""  # with whatever else stands among them
         number = re.match(rb"\s*" + _NUMBER, text)
