@@ -22,6 +22,7 @@ isolate() {
   ln -s "$CHECKOUT" "$TOP"
   HOOK=$TOP/hooks/capture
   export PATH=$TOP/bin:$PATH LANG=C.UTF-8 USER=alice XDG_CACHE_HOME=$BATS_SUITE_TMPDIR/cache GIT_CONFIG_NOSYSTEM=1
+  export _AFTERLOG_SYSTEM_ROOT=$T/system
   live_in "$T/home" "$T/archive"
   TOKEN=$(fake 'ghp_{alnum:36}')
 }

@@ -85,6 +85,7 @@ class Sandbox:
             "TMPDIR": str(self.tmp),
             "XDG_CACHE_HOME": str(cache),
             "AFTERLOG_ROOT": str(self.root),
+            "_AFTERLOG_SYSTEM_ROOT": str(top / "system"),
         }
         self.wrapper = []  # a command that every program is run through
         self.rng = random.Random(4)

@@ -61,7 +61,7 @@ assert_captured() {
   step other codex exec fork "$parent" Forked
   fork=$(newest)
   [ "$fork" != "$parent" ]
-  rm -r "$home"/.codex/{sessions,*.sqlite*}
+  rm -r "$home/.codex/sessions"
   [ "$(afterlog restore "$fork")" = "cd $home/project && codex resume $fork" ]
   step other codex exec resume "$fork" "Go on"
 
@@ -87,6 +87,40 @@ assert_captured() {
   [[ $(last_request) == *'Use [REDACTED:'* ]]
   afterlog sweep
   assert_usage 4
+}
+
+@test "Codex: with its databases left in place, an archived session is restored in another time zone, forked and resumed" {
+  wire "$RIG_CODEX"
+  step other env TZ=Asia/Tokyo codex exec "Use $token"
+  afterlog sweep --all
+  id=$(newest)
+  step other codex archive "$id"
+  rm -r "$home/.codex/archived_sessions"
+
+  afterlog restore "$id"
+
+  step other codex exec fork "$id" Forked
+  [[ $(last_request) == *'Use [REDACTED:'*Forked* ]]
+  step other codex exec resume "$id" "Go on"
+  [[ $(last_request) == *'Use [REDACTED:'*'Go on'* ]]
+  step other codex archive "$id"
+  step other codex unarchive "$id"
+}
+
+@test "Codex: a fork that it still has resumes once its parent is restored" {
+  wire "$RIG_CODEX"
+  step other codex exec "Use $token"
+  afterlog sweep --all
+  parent=$(newest)
+  step other codex exec fork "$parent" Forked
+  afterlog sweep --all
+  fork=$(afterlog list --jq .session_id | grep -v "$parent")
+  rm "$home"/.codex/sessions/*/*/*/*"$parent".jsonl
+
+  afterlog restore "$parent"
+  step other codex exec resume "$fork" "Go on"
+
+  [[ $(last_request) == *'Use [REDACTED:'*Forked*'Go on'* ]]
 }
 
 @test "Codex: a subagent is captured as a session of its own, and what it inherits counts once" {
@@ -115,13 +149,15 @@ assert_captured() {
   id=$(afterlog list --jq .session_id)
   [ "$(afterlog show "$id" --jq 'select(.speaker == "user") | .text' | xargs)" = "Kept Abandoned Instead" ]
 
-  rm -r "$home"/.codex/{sessions,*.sqlite*}
+  rm -r "$home/.codex/sessions"
   afterlog restore "$id"
   step other codex exec resume "$id" "Go on"
 
   [ "$(last_request | grep -oE '"(Kept|Abandoned|Instead|Go on)"' | xargs)" = "Kept Instead Go on" ]
   [ "$(afterlog show "$id" --jq 'select(.speaker == "user") | .text' | xargs)" = "Kept Abandoned Instead Go on" ]
   [ ! -e "$archive/$id/versions" ]
+  step other codex exec fork "$id" Forked
+  [ "$(last_request | grep -oE '"(Kept|Abandoned|Instead|Go on|Forked)"' | xargs)" = "Kept Instead Go on Forked" ]
 }
 
 @test "Gemini CLI: no part of a key survives in the screen that it keeps of a command" {

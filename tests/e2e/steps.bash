@@ -39,6 +39,19 @@ wired_session() {
   session "$@"
 }
 
+# session_until_gone TOKEN FILE: the client cleans up some seconds after its start.
+session_until_gone() {
+  echo "$1" >~/token
+  claude "${client[@]:3}" -p RIG:paused </dev/null &
+  wait_until test ! -e "$2"
+}
+
+# with_own_etc TOKEN COMMAND...: ~/etc lies over /etc, until the rig ends.
+with_own_etc() {
+  mount -t overlay none -o "lowerdir=$HOME/etc:/etc" /etc
+  "${@:2}"
+}
+
 # killed_session TOKEN ID
 killed_session() {
   echo "$1" >~/token

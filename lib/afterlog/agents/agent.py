@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from .processes import Processes
     from .records import Records
     from .restoring import Restoring
+    from .retention import Retention
     from .sources import Sources
     from .wiring import Wiring
 
@@ -36,6 +37,10 @@ class Agent:
     def home_for(self, setting: str) -> str:
         return dirs.absolute(setting or f"~/.{self.name}")
 
+    def could_write(self, transcript: str) -> bool:
+        """Says whether a path is plainly that of a transcript of its own, by the name alone."""
+        return False
+
     def sources(self) -> Sources:
         raise NotImplementedError
 
@@ -44,6 +49,11 @@ class Agent:
 
     def processes(self) -> Processes:
         raise NotImplementedError
+
+    def retention(self) -> Retention:
+        from .retention import Retention
+
+        return Retention(self)
 
     def wiring(self) -> Wiring | None:
         """Gives None for an agent without hooks, which only sweeps capture."""

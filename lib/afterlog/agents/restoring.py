@@ -17,8 +17,12 @@ class Restoring:
     def __init__(self, agent: Agent) -> None:
         self.agent = agent
 
-    def transcript_path(self, session: str, cwd: str, started_at: str) -> str:
+    def transcript_path(self, session: str, cwd: str, started_at: str, first: Json) -> str:
+        """first: the transcript's first record."""
         raise NotImplementedError
+
+    def expect(self, session: str, transcript: str) -> None:
+        """Brings what else the agent remembers of a session in line with the transcript that it is about to get."""
 
     def side_path(self, transcript: str, session: str, name: SideName) -> str | None:
         """Says where a side file goes back to. Gives None if the agent has no use for it."""

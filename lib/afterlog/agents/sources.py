@@ -141,10 +141,6 @@ class Sources:
         found = map(_decoded, _marked(content, start, self.cwd_marks))
         return [path for path in dict.fromkeys(map(dirs.expand, found)) if path.startswith("/")]
 
-    def retention_days(self) -> float | None:
-        """Says how long the agent keeps a session. None is for ever."""
-        return None
-
 
 def _marked(content: Readable, start: int, marks: list[tuple[bytes, bytes, bytes]]) -> list[bytes]:
     """Finds the distinct texts that follow the signs. Nothing is parsed, as this is on the way of every byte."""

@@ -36,3 +36,11 @@ class Wiring:
     def faults(self, settings: Json, ours: list[Position]) -> list[str]:
         """Says what stands in the way of capture. ours: where our hooks are in the settings."""
         return []
+
+    def projects(self) -> list[str]:
+        """Finds the directories in which the agent may go by other settings than the user's."""
+        return []
+
+    def why_off(self, settings: Json, ours: list[Position], project: str = "") -> str:
+        """Names the setting that keeps our hooks from running in a project, or with none given, everywhere."""
+        return ""

@@ -12,6 +12,7 @@ from functools import cache
 import click
 
 from .. import agents, config, log, notes
+from ..agents.retention import Retention
 from ..archive import layout, sessions
 from ..archive.folder import Folder
 from ..base import clock, dirs
@@ -26,7 +27,6 @@ from ..policy import exclusions, gaps
 from . import output
 from .output import local_time, plural
 
-_DAY = 86400
 _MAX_ROWS = 20
 _LEAST_FREE_BYTES = 1 << 20
 
@@ -68,15 +68,21 @@ def _is_rescrub_due(folder: Folder) -> bool:
 
 
 def _gather() -> Json:
-    work, retention = sweep.Sweep(), {agent.home(): agent.sources().retention_days() for agent in agents.every()}
+    work, retention = sweep.Sweep(), {agent.home(): agent.retention() for agent in agents.every()}
     present = [agent.wiring() for agent in agents.every() if os.path.isdir(agent.home())]
-    inspected = [(each.agent.name, *hooks.inspect(each)) for each in present if each]
-    wiring = {name: ways for name, ways, _ in reversed(inspected)}  # the folder that the settings name comes first
-    problems = [problem for *_, found in inspected for problem in found] + config.faults()
+    inspected = [(each.agent.name, hooks.inspect(each)) for each in present if each]
+    wiring = {name: found.ways for name, found in reversed(inspected)}  # the folder that the settings name comes first
+    hooks_off = [
+        {"agent": name, "project": dirs.contract(project) or None, "reason": reason}
+        for name, found in inspected
+        for project, reason in found.switched_off.items()
+    ]
+    problems = [problem for _, found in inspected for problem in found.problems] + config.faults()
     with suppress(Refused):  # a broken config.env is among those
         problems += exclusions.faults()
     last_hook = log.last_run("hook")
-    if not any(wiring.values()) and not last_hook:  # a plugin loaded with --plugin-dir shows only by running
+    # A plugin loaded with --plugin-dir shows only by running.
+    if not (any(wiring.values()) or hooks_off or last_hook):
         problems.append("capture is not wired into any agent; run: afterlog install")
     engine, rules = _check_redaction(problems)
     _check_folders(work.root, problems)
@@ -89,15 +95,12 @@ def _gather() -> Json:
     archived, incomplete = set(work.archived()), []
     for candidate in work.candidates(everything=True):
         if state := backlog.lacking(candidate):
-            days = retention[candidate.agent.home()]
-            deleted_at = clock.stamp(candidate.modified + days * _DAY) if candidate.size and days is not None else None
+            deadline = _deadline(candidate, retention[candidate.agent.home()])
             # Between two turns of a running session the copy is always a little behind.
             is_running = candidate.session in archived and (
                 candidate.session in running or _is_bound(work.root, candidate.session)
             )
-            incomplete.append(
-                {"session_id": candidate.session, "state": state, "running": is_running, "deleted_at": deleted_at}
-            )
+            incomplete.append({"session_id": candidate.session, "state": state, "running": is_running, **deadline})
     for session in sorted(late_values.sessions() - running):
         if not _is_bound(work.root, session) and late_values.are_stored(session):
             problems.append(f"{session}: a secret that was found late is still in earlier lines; run: afterlog sweep")
@@ -109,6 +112,7 @@ def _gather() -> Json:
         "ok": not (problems or refusals or any(not session["running"] for session in incomplete)),
         "wired": wiring.get(agents.DEFAULT, []),
         "agents": wiring,
+        "hooks_off": hooks_off,
         "last_hook_at": last_hook,
         "last_sweep_at": log.last_run("sweep"),
         "root": dirs.contract(work.root),
@@ -122,6 +126,13 @@ def _gather() -> Json:
         "refusals": refusals,
         "missing_context": without_context,
     }
+
+
+def _deadline(candidate: sweep.Candidate, retention: Retention) -> Json:
+    found = ((source.id, source.status()) for source in candidate.sources if candidate.size)
+    deadlines = (retention.deadline(source_id, status.modified) for source_id, status in found if status)
+    at, setting = min(filter(None, deadlines), default=(None, ""))
+    return {"deleted_at": None if at is None else clock.stamp(at), "deleted_by": setting or None}
 
 
 def _is_bound(root: str, session: str) -> bool:
@@ -197,13 +208,8 @@ def _say(text: str = "") -> None:
 
 
 def _print(status: Json) -> None:
-    seen = "no, but the hook has run" if status["last_hook_at"] else "no"
     slower = " (hyperscan is not in use: same results, more slowly)" if status["engine"] == "re2" else ""
-    wired = [
-        f"{agents.get(name).title}: {'yes, by ' + ' and '.join(ways) if ways else 'no'}"
-        for name, ways in sorted(status["agents"].items())
-    ]
-    _say(f"Wired       {'; '.join(wired) if any(status['agents'].values()) else seen}")
+    _say(f"Wired       {_wired(status)}")
     _say(f"Last hook   {local_time(status['last_hook_at']) or 'never'}")
     _say(f"Last sweep  {local_time(status['last_sweep_at']) or 'never'}")
     _say(f"Archive     {status['root']}, {plural(status['sessions'], 'session')}")
@@ -228,6 +234,21 @@ def _print(status: Json) -> None:
     _say("All is well." if status["ok"] else "Something needs attention.")
 
 
+def _wired(status: Json) -> str:
+    if not (any(status["agents"].values()) or status["hooks_off"]):
+        return "no, but the hook has run" if status["last_hook_at"] else "no"
+    answers = []
+    for name, ways in sorted(status["agents"].items()):
+        off = sum(place["agent"] == name for place in status["hooks_off"])
+        if ways:
+            reach = f"not in {plural(off, 'project')}, elsewhere" if off else "yes,"
+            answer = f"{reach} by {' and '.join(ways)}"
+        else:
+            answer = "no, its hooks are turned off" if off else "no"
+        answers.append(f"{agents.get(name).title}: {answer}")
+    return "; ".join(answers)
+
+
 def _next_step(refusal: Json) -> str:
     if not refusal["session_id"]:
         return "The next capture that works clears this"
@@ -244,9 +265,12 @@ def _print_incomplete(status: Json) -> None:
         return
     _say()
     _say(f"No full copy: {plural(len(waiting), 'session')}. To mend, run: afterlog sweep --all")
-    if first := min(filter(None, (session["deleted_at"] for session in waiting)), default=""):
-        when = "at its next start" if first < clock.stamp() else f"on {local_time(first)}"
-        _say(f"The agent deletes the first of them {when}.")
+    if first := min((s for s in waiting if s["deleted_at"]), key=lambda session: session["deleted_at"], default=None):
+        when = "at its next start" if first["deleted_at"] < clock.stamp() else f"on {local_time(first['deleted_at'])}"
+        _say(
+            f"The agent deletes the first of them {when}"
+            + (f", by {first['deleted_by']}." if first["deleted_by"] else ".")
+        )
     rows = ((s["session_id"], s["state"], local_time(s["deleted_at"])) for s in waiting[:_MAX_ROWS])
     output.print_table(("SESSION", "STATE", "DELETED AFTER"), rows)
     if len(waiting) > _MAX_ROWS:

@@ -8,13 +8,16 @@ import os
 import re
 import shlex
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from itertools import takewhile
 
-from .. import agents, notes
-from ..agents.wiring import Wiring
-from ..base import jsonedit
+from .. import agents, config, notes
+from ..agents.scopes import here
+from ..agents.wiring import Position, Wiring
+from ..base import dirs, jsonedit
 from ..base.errors import Refused
 from ..base.jsonio import Json, members, objects
+from ..policy import exclusions
 from . import location
 from .change import Change
 
@@ -62,6 +65,19 @@ def _words_before(hook: Json) -> set[str]:
     return {";" if word.endswith(";") else word for word in words}
 
 
+def _is_excluded(project: str) -> bool:
+    try:
+        return bool(exclusions.matching([project]))
+    except Refused:  # a broken config.env is reported by itself
+        return False
+
+
+def _agent_of(hook: Json) -> str:
+    """Gives the agent that a hook's command tells capture of."""
+    named = re.findall(r"""--agent[= ]+["']?([\w.-]+)""", str(hook.get("command")))
+    return named[-1] if named else agents.DEFAULT
+
+
 class Hooks:
     """One agent's settings file, as it is and as it will be."""
 
@@ -92,13 +108,28 @@ class Hooks:
     def our_scripts(self) -> set[str]:
         return {script for *_, hook in entries(self.settings) if (script := our_script(hook))}
 
-    def faults(self) -> list[str]:
-        ours = [
+    def _positions(self) -> list[Position]:
+        return [
             (event, self.settings["hooks"][event].index(group), group["hooks"].index(hook))
             for event, group, hook in entries(self.settings)
             if our_script(hook)
         ]
-        return self.wiring.faults(self.settings, ours)
+
+    def switched_off(self) -> dict[str, str]:
+        """Gives the setting that stops our hooks everywhere, under no name; or else that of each project with one."""
+        ours = self._positions()
+        if reason := self.wiring.why_off(self.settings, ours):
+            return {"": reason}
+        reasons = {project: self.wiring.why_off(self.settings, ours, project) for project in self.wiring.projects()}
+        return {project: reason for project, reason in reasons.items() if reason and not _is_excluded(project)}
+
+    def faults(self) -> list[str]:
+        stopped = []
+        for project, reason in self.switched_off().items():
+            where = f" in {dirs.contract(project)}" if project else ""
+            mend = f"change that, or list it in {config.EXCLUDE.name}" if project else "only a sweep captures"
+            stopped.append(f"{self.agent.title} does not run our hooks{where}, since {reason}; {mend}")
+        return stopped + self.wiring.faults(self.settings, self._positions())
 
     def older_plugins(self) -> list[str]:
         return [
@@ -120,7 +151,9 @@ class Hooks:
         stale = []
         for event, _, hook in entries(self.settings):
             script = our_script(hook)
-            if script and (event, script) in missing:
+            # Codex can import Claude Code's hooks as they are.
+            is_imported = _is_only_ours(hook) and _agent_of(hook) == agents.DEFAULT != self.agent.name
+            if script and (event, script) in missing and not is_imported:
                 del missing[event, script]
             elif _is_only_ours(hook):
                 stale.append(hook)
@@ -170,12 +203,18 @@ class Hooks:
                 del self.settings["hooks"]
 
 
-def inspect(wiring: Wiring) -> tuple[list[str], list[str]]:
-    """Gives the ways in which our hook is wired, and what is wrong with them."""
+@dataclass
+class Inspection:
+    ways: list[str] = field(default_factory=list)  # in which our hook is wired, unless it is off where the user stands
+    problems: list[str] = field(default_factory=list)
+    switched_off: dict[str, str] = field(default_factory=dict)  # see Hooks.switched_off
+
+
+def inspect(wiring: Wiring) -> Inspection:
     try:
         hooks = Hooks(wiring)
     except Refused as error:
-        return [], [str(error)]
+        return Inspection(problems=[str(error)])
     scripts, name = hooks.our_scripts(), hooks.file.name
     captures = {script for script in scripts if script.endswith("capture")}
     ways = [way for way, used in (("the plugin", hooks.our_plugins()), (wiring.hooks_file, captures)) if used]
@@ -190,4 +229,5 @@ def inspect(wiring: Wiring) -> tuple[list[str], list[str]]:
     for place in hooks.older():
         twice = ", so every event is written twice" if ways or len(hooks.older()) > 1 else ""
         problems.append(f"older capture hooks (claude_hooks) are on in {place}{twice}; {mend}")
-    return ways, problems + hooks.faults()
+    off = hooks.switched_off()
+    return Inspection([] if {"", *here()} & {*off} else ways, problems + hooks.faults(), off)

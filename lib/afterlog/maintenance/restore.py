@@ -15,7 +15,7 @@ from ..archive.folder import Folder
 from ..archive.permissions import Permissions
 from ..archive.segments import Segments
 from ..archive.transaction import Transaction
-from ..base import atomic, dirs, encoding
+from ..base import atomic, dirs, encoding, jsonio, program
 from ..base.errors import Refused
 from ..base.files import signature
 from ..base.lines import count_lines, each_line, stored_blocks
@@ -41,12 +41,18 @@ def restoring_of(agent: Agent) -> Restoring:
 def restore(session: Session, transcript: str, cwd: str, home: str | None = None) -> Restored:
     """Writes back the copy, or a version. With a home of its own this is an export, which capture never sees."""
     folder, restoring = session.folder, restoring_of(session.agent.at(home))
-    path = restoring.transcript_path(session.name, cwd, session.summary["started_at"] or "")
+    first = jsonio.record(next(folder.lines(transcript), b"")) or {}
+    path = restoring.transcript_path(session.name, cwd, session.summary["started_at"] or "", first)
     live = [path] if os.path.lexists(path) else []
     if not home:
         live += [source.id for source in session.agent.sources().of(session.name)]
     if live:
         raise Refused(f"{dirs.contract(live[0])} is there already, and is left as it is")
+    if not home:
+        try:
+            restoring.expect(session.name, path)
+        except Refused as error:
+            program.warn(f"{error}; if the session does not resume, move its file away and restore it again")
     is_ours = folder.root == config.root() and sessions.is_own(folder.path)
     if home or not is_ours or not folder.manifest():
         return _write_all(restoring, session, transcript, path, cwd, None, with_versions=bool(home))

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from ..processes import Processes
     from ..records import Records
     from ..restoring import Restoring
+    from ..retention import Retention
     from ..sources import Sources
     from ..wiring import Wiring
 
@@ -31,6 +32,11 @@ class Claude(Agent):
         from .processes import ClaudeProcesses
 
         return ClaudeProcesses(self)
+
+    def retention(self) -> Retention:
+        from .retention import ClaudeRetention
+
+        return ClaudeRetention(self)
 
     def wiring(self) -> Wiring:
         from .wiring import ClaudeWiring

@@ -21,7 +21,7 @@ _SUBAGENT_SUFFIXES = {"subagent": ".jsonl", "subagent-meta": ".meta.json"}
 
 
 class ClaudeRestoring(Restoring):
-    def transcript_path(self, session: str, cwd: str, started_at: str) -> str:
+    def transcript_path(self, session: str, cwd: str, started_at: str, first: Json) -> str:
         # A dash for each UTF-16 unit. A long name lacks the client's own hash, but it looks in every folder.
         slug = "".join(c if c.isascii() and c.isalnum() else ("--" if c > "\uffff" else "-") for c in cwd)
         return f"{self.agent.home()}/projects/{slug[:_MAX_SLUG]}/{session}.jsonl"

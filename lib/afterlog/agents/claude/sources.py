@@ -7,7 +7,6 @@ import os
 from ...base import ids
 from ...base.dirs import entries
 from ..files import FileSources, files_below
-from ..settings import read_settings
 from ..sources import SideName, Source
 
 TYPE_CHECKING = False
@@ -17,8 +16,6 @@ if TYPE_CHECKING:
     from ..sources import SideFile
 
 
-_DEFAULT_RETENTION_DAYS = 30
-_FOR_EVER_DAYS = 365_000  # people write a row of nines, which is past the last date that can be shown
 SUBAGENT_PREFIX = "subagents/agent-"
 
 
@@ -53,9 +50,3 @@ class ClaudeSources(FileSources):
             if name.endswith(".meta.json"):
                 return SideName("subagent-meta", name.removesuffix(".meta.json"))
         return SideName("file", relative)
-
-    def retention_days(self) -> float:
-        days = read_settings(f"{self.agent.home()}/settings.json").get("cleanupPeriodDays")
-        if isinstance(days, bool) or not isinstance(days, int | float):
-            return _DEFAULT_RETENTION_DAYS
-        return max(0, min(_FOR_EVER_DAYS, days))

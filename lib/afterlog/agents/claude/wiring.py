@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from ...base import dirs
-from ...base.jsonio import Json, members
-from ..wiring import Position, Wiring
-from . import plugins
+from functools import cached_property
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    pass
+from ...base import dirs, jsonio
+from ...base.jsonio import Json, members
+from ..scopes import Scope, deciding
+from ..wiring import Position, Wiring
+from . import plugins, retention
+from .scopes import ClaudeScopes
+
+_BARE_MODES = ("env.CLAUDE_CODE_SIMPLE", "env.CLAUDE_CODE_SAFE_MODE")
 
 
 class ClaudeWiring(Wiring):
@@ -35,8 +37,49 @@ class ClaudeWiring(Wiring):
             f"the plugin is on in {dirs.contract(project)} too, so every event there is written twice; keep one"
             for project in (plugins.projects_with_ours(self.agent.home(), settings) if ours else ())
         ]
-        if settings.get("disableAllHooks") is True:
-            found.append("disableAllHooks is set in Claude Code's settings.json, so nothing is captured")
-        if self.agent.sources().retention_days() == 0:
-            found.append("cleanupPeriodDays is 0, which turns transcripts off or is rejected; set it to 1 or more")
+        for days, setting in dict.fromkeys(retention.period(self._scopes.of(path)) for path in ("", *self.projects())):
+            if days == 0:
+                found.append(f"{setting} is 0, which turns transcripts off or is rejected; set it to 1 or more")
         return found
+
+    @cached_property
+    def _scopes(self) -> ClaudeScopes:
+        return ClaudeScopes(self.agent)
+
+    def projects(self) -> list[str]:
+        return self._scopes.projects()
+
+    def why_off(self, settings: Json, ours: list[Position], project: str = "") -> str:
+        scopes, managed = self._scopes.of(project), self._scopes.managed
+        enabled = [name for name in self.plugins(settings) if name.partition("@")[0] == "afterlog"]
+        # What an organisation has wired itself, only it can turn off.
+        if any(b"/hooks/capture" in jsonio.dumps(scope.get("hooks")) for scope in managed) or any(
+            _plugin_switch(managed, name)[0] for name in enabled
+        ):
+            return _if_true(managed, "disableAllHooks")
+        if reason := _if_true(scopes, "disableAllHooks") or _if_true(managed, "allowManagedHooksOnly"):
+            return reason
+        for value, setting in (deciding(scopes, mode) for mode in _BARE_MODES):
+            if str(value).lower() in ("1", "true", "yes", "on"):
+                return f"{setting} is set"
+        switches = [_plugin_switch(scopes, name) for name in enabled]
+        if any(is_on for is_on, _ in switches):
+            return ""
+        if ours:
+            locked, setting = deciding(managed, "strictPluginOnlyCustomization")
+            is_locked = locked is True or (isinstance(locked, list) and "hooks" in locked)
+            return f"{setting} allows only a plugin's hooks" if is_locked else ""
+        return f"enabledPlugins in {switches[0][1]} turns the plugin off" if switches else ""
+
+
+def _if_true(scopes: list[Scope], key: str) -> str:
+    value, setting = deciding(scopes, key)
+    return f"{setting} is true" if value is True else ""
+
+
+def _plugin_switch(scopes: list[Scope], name: str) -> tuple[bool, str]:
+    """Says whether a plugin is on, and which file decides that. Its name may hold dots."""
+    for scope in scopes:
+        if name in (listed := members(scope.get("enabledPlugins"))):
+            return bool(listed[name]), scope.name
+    return False, ""

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 class Codex(Agent):
     name, title = "codex", "Codex"
 
+    def could_write(self, transcript: str) -> bool:
+        return transcript.rpartition("/")[2].startswith("rollout-2")
+
     def sources(self) -> Sources:
         from .sources import CodexSources
 

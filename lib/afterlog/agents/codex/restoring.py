@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from ... import config
-from ...base import clock, ids, jsonio
+from ...base import clock, ids, jsonio, program
+from ...base.errors import Refused
 from ...base.jsonio import Json, members
 from ...base.lines import each_line
 from ..records import count
 from ..restoring import Restoring
 from ..sources import Source
+from . import index
 from .sources import continuation
 
 TYPE_CHECKING = False
@@ -17,10 +19,17 @@ if TYPE_CHECKING:
 
 
 class CodexRestoring(Restoring):
-    def transcript_path(self, session: str, cwd: str, started_at: str) -> str:
-        """Names it by the local time at which the id was made: Codex's index may still hold that path."""
-        at = clock.stamp(self.agent.processes().began(session) or clock.seconds(started_at))
+    _is_awaited = False  # by Codex itself, as an export is not
+
+    def transcript_path(self, session: str, cwd: str, started_at: str, first: Json) -> str:
+        """Names it as Codex did, by the local time in its header, which is a little later than that in its id."""
+        began = clock.seconds(_header(first).get("timestamp")) or self.agent.processes().began(session)
+        at = clock.stamp(began or clock.seconds(started_at))
         return f"{self.agent.home()}/sessions/{clock.local(at, '%Y/%m/%d/rollout-%Y-%m-%dT%H-%M-%S')}-{session}.jsonl"
+
+    def expect(self, session: str, transcript: str) -> None:
+        self._is_awaited = True
+        index.point_at(self.agent, session, transcript)
 
     def builds_on(self, first: Json) -> str | None:
         meta = members(first.get("payload"))
@@ -29,6 +38,32 @@ class CodexRestoring(Restoring):
         return parent if ids.is_valid(parent) else None
 
     def resumable(self, lines: Iterable[bytes], cwd: str) -> Iterator[bytes]:
+        """Keeps the byte offsets at which the forks that Codex still has leave this session."""
+        session = _header(jsonio.record(next(iter(lines), b"")) or {}).get("id")
+        forks, size = self._forks_of(session) if self._is_awaited and isinstance(session, str) else {}, 0
+        for line in self._flattened(lines, cwd):
+            ordinal = count((jsonio.record(line) or {}).get("ordinal")) if forks else 0
+            for fork, offset in forks.pop(ordinal + 1, ()):
+                if size + len(line) > offset:
+                    program.warn(f"its fork {fork} no longer fits it: sweep, move that file away, and restore it too")
+                line = line.rstrip(b"\n").ljust(offset - size - 1) + b"\n"
+            size += len(line)
+            yield line
+
+    def _forks_of(self, session: str) -> dict[int, list[tuple[str, int]]]:
+        """Finds them by the ordinal before which they leave: each one's id, and the offset that it has for that."""
+        found: dict[int, list[tuple[str, int]]] = {}
+        for other, files in self.agent.sources().every().items():
+            if other <= session or not files:  # ids sort by age
+                continue
+            first = _first_record(min(files, key=lambda file: continuation(file.id)))
+            if self.builds_on(first) == session:
+                base = _header(first)["history_base"]
+                offset = count(base.get("end_byte_offset")) if base["thread_id"] == session else 0
+                found.setdefault(count(base.get("end_ordinal_exclusive")), []).append((other, offset))
+        return found
+
+    def _flattened(self, lines: Iterable[bytes], cwd: str) -> Iterator[bytes]:
         """Makes one file of the branch that the user was on, and mends a fork's offset into its parent."""
         abandoned, seams = _branches(lines)
         for number, line in enumerate(lines):
@@ -55,6 +90,14 @@ class CodexRestoring(Restoring):
 
 def _header(record: Json) -> Json:
     return members(record.get("payload")) if record.get("type") == "session_meta" else {}
+
+
+def _first_record(source: Source) -> Json:
+    try:
+        with source.open(config.SWEEP_MAX_BYTES.default) as file:
+            return jsonio.record(next(iter(each_line(file.chunks())), b"")) or {}
+    except Refused:
+        return {}
 
 
 def _branches(lines: Iterable[bytes]) -> tuple[set[int], set[int]]:

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from ..processes import Processes
     from ..records import Records
     from ..restoring import Restoring
+    from ..retention import Retention
     from ..sources import Sources
     from ..wiring import Wiring
 
@@ -27,6 +28,10 @@ class Gemini(Agent):
     def home_for(self, setting: str) -> str:
         return dirs.absolute((setting or "~").rstrip("/") + "/.gemini")
 
+    def could_write(self, transcript: str) -> bool:
+        folder, _, name = transcript.rpartition("/")
+        return folder.endswith("/chats") and name.startswith("session-2")
+
     def sources(self) -> Sources:
         from .sources import GeminiSources
 
@@ -41,6 +46,11 @@ class Gemini(Agent):
         from .processes import GeminiProcesses
 
         return GeminiProcesses(self)
+
+    def retention(self) -> Retention:
+        from .retention import GeminiRetention
+
+        return GeminiRetention(self)
 
     def wiring(self) -> Wiring:
         from .wiring import GeminiWiring

@@ -27,9 +27,13 @@ def known(home: str) -> Json:
 
 def find_root(home: str, project: str, transcript: Readable) -> str:
     """Asks the project's folder and then Gemini's list. In the older layout the folder's name is the root's hash."""
-    listed = known(home)
-    root = root_of(project) or next((root for root, slug in listed.items() if project.endswith(f"/{slug}")), "")
-    return root or _with_hash(os.path.basename(project), _likely_roots(transcript, [*listed]))
+    return listed_root(home, project) or _with_hash(
+        os.path.basename(project), _likely_roots(transcript, [*known(home)])
+    )
+
+
+def listed_root(home: str, project: str) -> str:
+    return root_of(project) or next((root for root, slug in known(home).items() if project.endswith(f"/{slug}")), "")
 
 
 def root_of(project: str) -> str:

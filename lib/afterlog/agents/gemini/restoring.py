@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from ...base import clock, ids, jsonio
+from ...base.jsonio import Json
 from ..restoring import Restoring
 from ..sources import SideName
 from . import projects
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class GeminiRestoring(Restoring):
-    def transcript_path(self, session: str, cwd: str, started_at: str) -> str:
+    def transcript_path(self, session: str, cwd: str, started_at: str, first: Json) -> str:
         home = self.agent.home()
         registry = projects.known(home)
         slug = registry.get(cwd)

@@ -8,10 +8,8 @@ from ...base import ids, jsonio
 from ...base.dirs import entries
 from ...base.errors import Refused
 from ...base.files import File, Missing, Readable, read_text
-from ...base.jsonio import members
 from .. import records
 from ..files import FileSource, FileSources, files_below
-from ..settings import read_settings
 from ..sources import Source
 from . import projects
 
@@ -25,7 +23,6 @@ if TYPE_CHECKING:
 _HEAD = 4096
 _MAX_DOCUMENT = 256 << 20  # the older form is parsed whole
 _MAX_OPENING = 1 << 18  # no chat with nothing said in it is larger
-_DAYS = {"h": 1 / 24, "d": 1, "w": 7, "m": 30}
 
 
 class _Document(FileSource):
@@ -106,13 +103,6 @@ class GeminiSources(FileSources):
     def directories_in(self, content: Readable, source_id: str = "", start: int = 0) -> list[str]:
         root = projects.find_root(self.agent.home(), os.path.dirname(os.path.dirname(source_id)), content)
         return [root] if root.startswith("/") and "\0" not in root else []
-
-    def retention_days(self) -> float | None:
-        settings = read_settings(f"{self.agent.home()}/settings.json", allows_comments=True)
-        policy = members(members(settings.get("general")).get("sessionRetention"))
-        age = str(policy.get("maxAge", "30d"))
-        is_on = policy.get("enabled") is not False and age[:-1].isdecimal() and len(age) < 6 and age[-1] in _DAYS
-        return int(age[:-1]) * _DAYS[age[-1]] if is_on else None
 
 
 def side_folders(transcript: str, session: str) -> dict[str, str]:
