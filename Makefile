@@ -10,6 +10,7 @@ BATS_VERSION = 1.13.0
 CLAUDE_VERSION = 2.1.358
 CODEX_VERSION = 0.177.3
 GEMINI_VERSION = 0.72.0
+ATHERIS_VERSION = 3.0.0
 CCUSAGE_VERSION = 20.0.24
 DEADNIX_VERSION = 1.3.1
 DUCKDB_VERSION = 2.0.1
@@ -33,6 +34,7 @@ LOG_READER = .tools/claude-code-log-1.7.0/bin/claude-code-log
 NIX_LINTERS = .tools/statix-$(STATIX_VERSION)-deadnix-$(DEADNIX_VERSION)/bin
 FLEET_TOOLS = .tools/rclone-$(RCLONE_VERSION)-minio-$(MINIO_VERSION)/bin
 NEWEST_PYTHON = .tools/python-$(NEWEST_PYTHON_VERSION)/bin/python3
+ATHERIS = .tools/atheris-$(ATHERIS_VERSION)
 DUCKDB = .tools/duckdb-$(DUCKDB_VERSION)
 UV = .tools/uv-$(UV_VERSION)/bin/uv
 WHEELS = .tools/wheels
@@ -58,7 +60,7 @@ ISOLATED = scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && trap 'exit
 	PATH="$$PWD/.venv/bin:$$PATH:$$PWD/$(BATS_DIR)/node_modules/bats/bin"
 
 .PHONY: all install uninstall wheel test test-bats test-pytest test-faults test-newest lint e2e test-fleet test-install \
-	test-nix test-platforms demo bench clean
+	test-nix test-platforms demo bench fuzz clean
 
 all: .venv/.runtime
 	@$(PY) -m compileall -q lib
@@ -110,7 +112,7 @@ e2e: all $(BATS) $(CLAUDE_DIR)/node_modules/.bin/claude $(CODEX) $(GEMINI) $(CCU
 FLEET = $(ISOLATED) RCLONE="$(or $(RCLONE),$$PWD/$(FLEET_TOOLS)/rclone)" MINIO="$$PWD/$(FLEET_TOOLS)/minio"
 
 test-fleet: all .venv/.dev $(BATS) $(CLAUDE_DIR)/node_modules/.bin/claude $(FLEET_TOOLS)/rclone $(DUCKDB)/duckdb
-	@$(FLEET) PYTHONPATH="$$PWD/$(DUCKDB)" $(PYTEST) tests/fleet tests/compatibility/test_old_remote.py
+	@$(FLEET) STORIES="$$STORIES" PYTHONPATH="$$PWD/$(DUCKDB)" $(PYTEST) tests/fleet tests/compatibility/test_old_remote.py
 	@$(FLEET) RIG_CLAUDE="$$PWD/$(CLAUDE_DIR)/node_modules/.bin/claude" $(RUN_BATS) tests/fleet/*.bats
 
 INSTALLING = $(ISOLATED) RIG_CLAUDE="$$PWD/$(CLAUDE_DIR)/node_modules/.bin/claude" WHEELS="$$PWD/$(WHEELS)"
@@ -130,6 +132,13 @@ demo: all
 
 bench: all .venv/.bench $(CCUSAGE)
 	@$(ISOLATED) CCUSAGE="$$PWD/$(CCUSAGE)" TRANSCRIPTS="$$TRANSCRIPTS" PYTHONPATH=lib:tests $(PY) -m bench $(ONLY)
+
+FUZZ_SECONDS = 120
+fuzz: all $(ATHERIS)/atheris
+	@for target in $(or $(ONLY),stream walker editor shell); do \
+		($(ISOLATED) PYTHONPATH="lib:tests:$(ATHERIS)" $(PY) -m fuzz $$target -max_total_time=$(FUZZ_SECONDS) \
+			-max_len=512 -len_control=0 -timeout=10 -artifact_prefix=$(ATHERIS)/) || exit; \
+	done
 
 clean:
 	rm -rf .venv .tools build dist lib/*.egg-info .hypothesis .mypy_cache .pytest_cache .ruff_cache
@@ -177,6 +186,9 @@ $(WHEELS)/.done: requirements.txt .venv/.runtime
 
 $(UV): | .venv/.runtime
 	$(PIP) --target $(patsubst %/bin,%,$(@D)) uv==$(UV_VERSION)
+
+$(ATHERIS)/atheris: | .venv/.runtime
+	$(PIP) --only-binary :all: --target $(@D) atheris==$(ATHERIS_VERSION)
 
 $(DUCKDB)/duckdb: | .venv/.runtime
 	$(PIP) --only-binary :all: --target $(@D) duckdb==$(DUCKDB_VERSION)
