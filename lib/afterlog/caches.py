@@ -15,10 +15,11 @@ from .base.locks import Lock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
-USAGE, INDEX = "usage", "index"
-_OF_THE_ARCHIVE = (USAGE, INDEX)
+USAGE, INDEX, OWNERS, FACTS = "usage", "index", "owners", "facts"
+_OF_THE_ARCHIVE = (USAGE, INDEX, OWNERS, FACTS)
 _CHECKSUM_BYTES = 32
 
 
@@ -48,6 +49,30 @@ class Cache:
             state.replace(self._path, self._checksum(content) + content)
         except OSError:
             pass  # the next run is only slower
+
+
+class Memo:
+    """Results that are slow to work out, each kept for as long as its mark is the same."""
+
+    def __init__(self, name: str, made_by: Callable[[], str]) -> None:
+        self._name, self._made_by = name, made_by
+        self._known: dict[str, Any] | None = None
+        self._has_news = False
+
+    def get(self, key: str, mark: object, work: Callable[[], Any]) -> Any:
+        """Gives the result of work. None is not kept."""
+        if self._known is None:
+            self._known = Cache(self._name, self._made_by()).load() or {}
+        if (known := self._known.get(key)) and known[0] == mark:
+            return known[1]
+        if (result := work()) is not None:
+            self._known[key], self._has_news = (mark, result), True
+        return result
+
+    def save(self) -> None:
+        if self._has_news:
+            Cache(self._name, self._made_by()).save(self._known)
+            self._has_news = False
 
 
 def path(name: str) -> str:

@@ -172,3 +172,8 @@ class Facts(TypedDict, total=False):
     cwd: str
     title: str
     title_rank: int
+    name: str  # that the user gave, if the agent keeps it outside the transcript
+    branches: list[str]
+    has_conversation: bool
+    reader: str  # the edition of the code that found all this
+    is_unsure: bool  # it would take a reading of the whole copy to be sure

@@ -153,7 +153,8 @@ REPLAY = record("session_meta", 10, id="parent") + total(40, 10) + total(100, 10
 @pytest.mark.parametrize("history", [REPLAY, b""])
 def test_siblings_count_their_own_work_and_not_their_parent_s(box, naming, history):
     fork = record("session_meta", 10, **naming) + history + total(150, 11)
-    assert outputs(box, parent=PARENT + total(150, 20), one=fork, two=fork) == {"parent": 150, "one": 50, "two": 50}
+    expected = {"parent": 150, "one": 50, "two": 50} if "forked_from_id" in naming else {"parent": 250}  # subagents
+    assert outputs(box, parent=PARENT + total(150, 20), one=fork, two=fork) == expected
 
 
 def test_a_lost_parent_s_work_counts_once(box):
@@ -170,7 +171,7 @@ def test_a_fork_of_a_fork_and_a_subagent_that_starts_from_nothing(box):
     child = record("session_meta", 10, **NAMINGS[0]) + REPLAY + total(150, 11)
     grandchild = record("session_meta", 12, forked_from_id="child") + REPLAY + total(150, 12) + total(157, 13)
     helper = record("session_meta", 10, **NAMINGS[2]) + total(120, 11, last=120)
-    expected = {"parent": 100, "child": 50, "grandchild": 7, "helper": 120}
+    expected = {"parent": 100 + 120, "child": 50, "grandchild": 7}
     assert outputs(box, parent=PARENT, child=child, grandchild=grandchild, helper=helper) == expected
 
 

@@ -6,6 +6,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+    from ..base.files import Readable
+    from ..base.jsonio import Json
     from .agent import Agent
     from .sources import Source
 
@@ -13,6 +15,7 @@ if TYPE_CHECKING:
 NAMES = ("claude", "codex", "gemini")
 DEFAULT = "claude"
 _TELLING_LINES = 16
+_HEAD, _LONGEST_HEAD = 1 << 15, 64 << 20
 
 
 def get(name: str | None) -> Agent:
@@ -44,6 +47,30 @@ def all_sessions() -> dict[str, tuple[Agent, list[Source]]]:
         for session, own in agent.sources().every().items():
             found.setdefault(session, (agent, []))[1].extend(own)
     return found
+
+
+def first_records(transcript: Readable) -> list[Json]:
+    """Reads as far as the first record that says whose a transcript is."""
+    from ..base import jsonio
+
+    found: list[Json] = []
+    size, parsed = _HEAD, 0
+    while True:
+        lines = transcript.read(0, size).split(b"\n", _TELLING_LINES)
+        is_all = size >= min(transcript.size, _LONGEST_HEAD) or len(lines) > _TELLING_LINES
+        for line in lines[parsed : _TELLING_LINES if is_all else -1]:
+            if record := jsonio.record(line.strip(b"\0")):
+                found.append(record)
+                if "sessionId" in record or "payload" in record:
+                    return found
+        if is_all:
+            return found
+        size, parsed = 8 * size, len(lines) - 1
+
+
+def owner_of(name: str, first: list[Json]) -> tuple[str, str] | None:
+    """Gives the session that a transcript is only a part of, and what kind of part it is."""
+    return next(filter(None, (get(agent).records().owner(name, first) for agent in NAMES)), None)
 
 
 def writer_of(lines: Iterable[bytes]) -> str | None:

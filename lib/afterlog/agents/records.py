@@ -7,7 +7,7 @@ from ..base.jsonio import Json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Callable, Iterable, Iterator
 
     from ..schema import Facts
     from .tally import Counting
@@ -15,13 +15,18 @@ if TYPE_CHECKING:
 
 USER, ASSISTANT, THINKING, CALL, RESULT, NOTICE = "user", "assistant", "thinking", "call", "result", "notice"
 CORRECTION, REDIRECTION = "CorrectiveFeedback", "AcceptedRedirection"
-PROMPT_RANK = 1  # of a title: the first prompt is the least preferred kind
+# The kinds of title, the least preferred first: the first prompt, the client's title, and two that the user gives.
+PROMPT_RANK, GENERATED_RANK, AGENT_NAME_RANK, GIVEN_RANK = 1, 2, 3, 4
+SUBAGENT, SET_ASIDE = "subagent", "set-aside"
+_MAX_BRANCHES = 100
 
 
 class Message:
     def __init__(self, kind: str, text: str, at: str | None, key: object, tool: str = "") -> None:
         """key: the same wherever this message is repeated. For a call and its result, the call's id."""
         self.kind, self.text, self.at, self.key, self.tool = kind, text, at, str(key), tool
+        self.subagent = ""  # the subagent that it is from; a hyphen for one that has no id
+        self.launched = ""  # of a result: the subagent that the call started
 
 
 class Remark:
@@ -40,6 +45,7 @@ class Records:
     """The role that knows the shape of an agent's records."""
 
     revises = False  # whether it writes a message again as it changes, so that the last version counts
+    names_elsewhere = False  # whether the name that the user gives a session is kept outside its transcript
 
     def is_own(self, record: Json) -> bool:
         """Says whether only this agent writes such a record."""
@@ -53,7 +59,23 @@ class Records:
         raise NotImplementedError
 
     def messages(self, record: Json) -> Iterator[Message]:
+        """Gives what one record says, whatever the others do."""
         raise NotImplementedError
+
+    def conversation(self, entries: Iterable[Json | Message]) -> Iterator[Message]:
+        """Gives what a file says, where one record may repeat, change or take back another.
+
+        entries: its records, and a message in the place of each line that is none.
+        """
+        for entry in entries:
+            yield from [entry] if isinstance(entry, Message) else self.messages(entry)
+
+    def owner(self, name: str, first: Iterable[Json]) -> tuple[str, str] | None:
+        """Gives the session that a transcript is a part of, and whether as a SUBAGENT or SET_ASIDE.
+
+        name: the id that it is stored under. first: its first records.
+        """
+        return None
 
     def reader(self) -> Reader:
         raise NotImplementedError
@@ -69,48 +91,81 @@ class Records:
         """Gives the id of the call that launched a subagent, from the file that describes it."""
         return None
 
-    def facts_in(self, blocks: Iterable[bytes]) -> Facts:
+    def facts_in(self, blocks: Callable[[], Iterable[bytes]]) -> Facts:
+        """Reads a whole transcript: twice, if a record speaks of one that may have come before."""
         reader = self.reader()
-        for block in blocks:
-            reader.read(block)
+        for _ in range(2):
+            for block in blocks():
+                reader.read(block)
+            if not reader.facts.pop("is_unsure", False):
+                break
         return reader.facts
 
 
 class Reader:
     """Goes through a transcript's lines once, for its replies and for the facts that the manifest gives."""
 
-    def __init__(self) -> None:
-        self.facts: Facts = {}
+    def __init__(self, edition: str) -> None:
+        self.facts: Facts = {"reader": edition}
         self.remarks: dict[str, Remark] = {}  # by the tool call's id
 
     def read(self, block: bytes) -> bytes:
         """Learns from a block of whole lines, and gives those that are replies."""
         lines = (line.removeprefix(b"\xef\xbb\xbf") for line in block.split(b"\n"))
-        return b"".join(line + b"\n" for line in lines if line and self.note(jsonio.record(line) or {}))
+        return b"".join(line + b"\n" for line in lines if line.strip() and self._note_line(line))
+
+    def _note_line(self, line: bytes) -> bool:
+        if (record := jsonio.record(line)) is None:
+            self.facts["has_conversation"] = True  # for all we know
+        return self.note(record or {})
 
     def note(self, record: Json) -> bool:
         """Learns from one record, and says whether it is a reply."""
         raise NotImplementedError
 
     def learn(self, at: str | None = None, cwd: object = None, title: object = None, rank: int = PROMPT_RANK) -> None:
+        facts = self.facts
         if at:
-            self.facts.setdefault("started_at", at)
-            self.facts["updated_at"] = at
+            facts["started_at"] = min(at, facts.get("started_at", at))
+            facts["updated_at"] = max(at, facts.get("updated_at", at))
         if isinstance(cwd, str):
-            self.facts.setdefault("cwd", cwd)
-        if isinstance(title, str) and title.strip() and _is_better(rank, self.facts):
-            self.facts["title"], self.facts["title_rank"] = _shortened(title), rank
+            facts.setdefault("cwd", cwd)
+        if isinstance(title, str) and title.strip() and _is_better(rank, facts):
+            facts["title"], facts["title_rank"] = shortened(title), rank
+
+    def learn_branch(self, branch: object) -> None:
+        if isinstance(branch, str) and branch not in ("", "HEAD"):
+            self.facts["branches"] = _with_branches(self.facts.get("branches", []), [branch])
+
+    def learn_from(self, messages: Iterable[Message]) -> None:
+        """Notes that something was said, and takes the first prompt for a title."""
+        for message in messages:
+            if message.kind != NOTICE:
+                self.facts["has_conversation"] = True
+            if message.kind == USER:
+                self.learn(title=message.text)
 
 
 def merge_facts(earlier: Facts, later: Facts) -> Facts:
     merged = earlier | later
-    if "started_at" in earlier:
-        merged["started_at"] = earlier["started_at"]
+    if "started_at" in earlier and "started_at" in later:
+        merged["started_at"] = min(earlier["started_at"], later["started_at"])
+    if "updated_at" in earlier and "updated_at" in later:
+        merged["updated_at"] = max(earlier["updated_at"], later["updated_at"])
     if "cwd" in earlier:
         merged["cwd"] = earlier["cwd"]
     if "title" in earlier and not _is_better(later.get("title_rank", 0), earlier):
         merged["title"], merged["title_rank"] = earlier["title"], earlier.get("title_rank", 0)
+    if "branches" in earlier:
+        merged["branches"] = _with_branches(earlier["branches"], later.get("branches", []))
+    if earlier.get("reader") != later.get("reader"):
+        merged["is_unsure"] = True
     return merged
+
+
+def _with_branches(known: list[str], later: list[str]) -> list[str]:
+    """Lists each branch once, the one that was last worked on last."""
+    return [*(branch for branch in known if branch not in later), *later][-_MAX_BRANCHES:]
 
 
 def _is_better(rank: int, facts: Facts) -> bool:
@@ -119,7 +174,7 @@ def _is_better(rank: int, facts: Facts) -> bool:
     return rank > old or rank == old > PROMPT_RANK
 
 
-def _shortened(title: str) -> str:
+def shortened(title: str) -> str:
     """Cuts between words, so that no marker is cut."""
     words = " ".join(title[:1000].split())
     return words if len(words) <= 120 else (words[:120].rpartition(" ")[0] or words[:120]) + "…"
@@ -135,7 +190,10 @@ def may_have_time(line: bytes) -> bool:
 
 def timestamp(record: Json, field: str = "timestamp") -> str | None:
     """Gives a record's time in UTC, so that times compare as text."""
-    stamp = record.get(field)
+    return in_utc(record.get(field))
+
+
+def in_utc(stamp: object) -> str | None:
     if not (isinstance(stamp, str) and stamp[:4].isdigit() and stamp[10:11] == "T"):
         return None
     seconds = None if stamp.endswith("Z") else clock.seconds(stamp)

@@ -9,7 +9,7 @@ from ..base import ids, jsonio
 from ..base.errors import Refused
 from ..base.files import File, Missing, read_whole, signature
 from ..base.jsonio import Json
-from ..base.lines import each_line
+from ..base.lines import each_line, stored_blocks
 from . import layout
 from .cursor import Cursor
 
@@ -211,6 +211,13 @@ class Folder:
     def lines(self, name: str) -> Iterator[bytes]:
         """Reads a file by lines. A missing one has none."""
         return each_line(self.content(name) if self.size(name) else ())
+
+    def blocks(self, name: str) -> Iterator[bytes]:
+        """Reads a file of records by blocks of whole lines. A document is one line."""
+        content = self.content(name) if self.size(name) else ()
+        if layout.is_document(name):
+            content = (chunk.replace(b"\n", b" ") for chunk in content)
+        return stored_blocks(content)
 
 
 def require_known_format(manifest: Json) -> None:

@@ -13,6 +13,7 @@ FORMAT = 1
 TRANSCRIPT = "_transcript_final.jsonl"
 RESPONSES = "_responses_progressive.jsonl"
 BINDINGS = "_terminal_binding.jsonl"
+NAMES = "session_index.jsonl"  # the names that the user gave, if the agent keeps them outside the transcript
 MANIFEST = "session.json"
 TRACE = "trace.log"
 VERSIONS = "versions/"
@@ -102,7 +103,8 @@ def is_version(name: str) -> bool:
 
 def holds_records(name: str) -> bool:
     """Knows a transcript, the main one or a subagent's, and an earlier version of one."""
-    return name.endswith((".jsonl", ".record")) and name != RESPONSES and not is_from_events(name)
+    is_lines = name.endswith((".jsonl", ".record")) and name != RESPONSES and not is_from_events(name)
+    return is_lines or is_document(name)
 
 
 def holds_output(name: str) -> bool:
@@ -110,7 +112,15 @@ def holds_output(name: str) -> bool:
     return name.removeprefix(VERSIONS).startswith(("tool-results", "session-memory"))
 
 
+def is_document(name: str) -> bool:
+    """Knows what may be a subagent's transcript as one JSON document, and an earlier version of one."""
+    is_json = name.endswith(".json") and ".meta." not in name
+    return is_json and name.startswith(("subagents/", VERSIONS + "subagents__"))
+
+
 def is_subagent(name: str) -> bool:
+    if is_document(name):
+        return not is_version(name)
     return name.startswith((_SUBAGENTS, "subagents/")) and name.endswith(".jsonl") and holds_records(name)
 
 
@@ -149,7 +159,7 @@ def subagent_file(subagent: str, suffix: str) -> str:
 
 
 def subagent_stem(transcript: str) -> str:
-    return transcript.removesuffix(".jsonl").removesuffix(".transcript")
+    return transcript.removesuffix(".jsonl").removesuffix(".json").removesuffix(".transcript")
 
 
 def copy_name(side: SideName) -> str:

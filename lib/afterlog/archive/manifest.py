@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from .. import agents, config
+from ..agents.records import shortened
 from ..base import clock, dirs
 from . import layout
 from .segments import Segments
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 
 # The members whose text comes from the session.
-DESCRIPTIONS = ("title", "cwd", "team", "episode")
+DESCRIPTIONS = ("title", "cwd", "team", "episode", "name", "branches")
 MAX_FINDINGS = 2000
 
 
@@ -50,6 +51,7 @@ def rebuilt(folder: Folder, agent: str) -> Manifest:
             manifest["files"][name] = cursor.entry
             if name == layout.TRANSCRIPT:
                 apply_facts(manifest, cursor.facts)
+            apply_name(manifest, cursor.facts.get("name"))
         elif not layout.is_from_events(name) and not folder.is_foreign(name):
             manifest["files"][name] = entry(Segments.of(folder.content(name)))
     return manifest
@@ -67,6 +69,18 @@ def apply_facts(manifest: Manifest, facts: Facts) -> None:
     manifest["updated_at"] = facts.get("updated_at") or facts.get("modified_at") or clock.stamp()
     starts = (manifest["started_at"], facts.get("started_at"), manifest["updated_at"])
     manifest["started_at"] = min(start for start in starts if start)
+    if "branches" in facts:
+        manifest["branches"] = facts["branches"]
+    apply_name(manifest)
+    manifest.pop("reader", None)
+    if facts.get("has_conversation") and not facts.get("is_unsure"):  # else a reader has to look for itself
+        manifest["reader"] = facts["reader"]
+
+
+def apply_name(manifest: Manifest, name: str | None = None) -> None:
+    """Makes the name that the user gave the title."""
+    if name := name or manifest.get("name"):
+        manifest["name"], manifest["title"] = name, shortened(name)
 
 
 def entry(

@@ -61,6 +61,9 @@ class Manifest(Labels):
     missing_context: list[str]
     left_out: dict[str, str]
     files: dict[str, Entry]
+    name: NotRequired[str]
+    branches: NotRequired[list[str]]
+    reader: NotRequired[str]
     event_findings: NotRequired[dict[str, EventFinding]]
     cleaned_at: NotRequired[str]
     rescrubbed_at: NotRequired[str]
@@ -105,6 +108,8 @@ class Summary(TypedDict):
     title: str | None
     cwd: str | None
     root_commit: str | None
+    branch: str | None
+    branches: list[str]
     started_at: str | None
     updated_at: str | None
     captured_at: str | None
@@ -113,3 +118,4 @@ class Summary(TypedDict):
     shallow: bool | None
     bytes: int | None  # None if the session has no copy yet
     redactions: int | None
+    is_silent: NotRequired[bool]  # its copy holds no conversation, and so it is not listed

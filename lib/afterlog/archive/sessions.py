@@ -6,14 +6,13 @@ import os
 from collections.abc import Iterable
 from typing import cast
 
-from .. import agents
-from ..base import clock, ids
+from ..base import ids
 from ..base.errors import Refused
 from ..base.jsonio import Json
-from ..base.lines import stored_blocks
-from . import bindings, layout, manifest, tombstones
+from ..caches import Memo
+from . import bindings, description, layout, tombstones
 from .folder import Folder
-from .schema import Labels, Manifest, Summary
+from .schema import Labels, Summary
 
 _TEXTS = (
     "agent",
@@ -28,7 +27,7 @@ _TEXTS = (
     "team",
     "episode",
 )
-_SHOWN_BY_COPY = ("agent", "title", "cwd", "started_at", "updated_at", "redactions")
+_SHOWN_BY_COPY = ("agent", "title", "cwd", "started_at", "updated_at", "redactions", "branches")
 _MAX_CANDIDATES = 10
 
 
@@ -86,28 +85,24 @@ def resolve(prefix: str, known: Iterable[str]) -> str:
     return matches[0]
 
 
-def summary(folder: Folder, only_sound: bool = False) -> Summary:
+def summary(folder: Folder, only_sound: bool = False, memo: Memo | None = None) -> Summary:
     """Describes a session, whether or not it has a manifest. only_sound: refuse a copy that was cut or removed."""
     found, size = folder.manifest(), folder.size(layout.TRANSCRIPT)
     if only_sound and (damage := folder.damage(found, size)):
         raise Refused(f"{damage}; to mend it or keep what is left, run: {folder.remedy}")
     record: Json = dict(found or {})
-    if size is not None and not record.get("updated_at"):
-        record |= _from_copy(folder, found)
+    marks: Json = {}
+    if not (found and description.is_current(found)) and (size is not None or (found and found["files"])):
+        current, has_conversation = description.described(folder, found, memo)
+        record |= {name: value for name, value in current.items() if name in _SHOWN_BY_COPY}
+        if not has_conversation:
+            marks["is_silent"] = True
+        elif size is None and layout.TRANSCRIPT not in current["files"]:
+            size = 0  # only its subagents are left
     if "team" not in record and os.access(folder.join(layout.BINDINGS), os.F_OK):  # the lines may be another hook's
         bindings.label(cast("Labels", record), bindings.read(folder))
     texts = {name: value if isinstance(value := record.get(name), str) else None for name in _TEXTS}
+    branches = list(map(str, listed)) if isinstance(listed := record.get("branches"), list) else []
+    marks |= {"branch": branches[-1] if branches else None, "branches": branches}
     counts = {"shallow": record.get("shallow"), "bytes": size, "redactions": record.get("redactions")}
-    return cast("Summary", {"session_id": folder.name, **texts, **counts})
-
-
-def _from_copy(folder: Folder, found: Manifest | None) -> Json:
-    """Works out what it can of a copy that another hook made, or whose manifest is lost."""
-    record = found or manifest.blank(folder.name, manifest.agent_by_copy(folder, agents.DEFAULT))
-    if cursor := folder.cursor(layout.TRANSCRIPT):
-        facts, record["redactions"] = cursor.facts, sum(cursor.entry.get("redactions", {}).values())
-    else:
-        facts = agents.get(record["agent"]).records().facts_in(stored_blocks(folder.content(layout.TRANSCRIPT)))
-    modified = clock.stamp(os.lstat(folder.locate(layout.TRANSCRIPT)).st_mtime)
-    manifest.apply_facts(record, {"modified_at": modified, **facts})
-    return {name: value for name, value in record.items() if name in _SHOWN_BY_COPY}
+    return cast("Summary", {"session_id": folder.name, **texts, **marks, **counts})

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, compress
 
 import click
 
@@ -13,6 +13,7 @@ from ..base import parallel
 from ..base.errors import Refused, reason_of
 from ..base.jsonio import Json
 from ..base.program import printable
+from ..history.catalog import Catalog
 from ..history.search import Search
 from . import output
 from .output import styled
@@ -67,12 +68,14 @@ def command(
 
 
 def _hits(search: Search, selection: Selection, only_first: bool) -> Iterator[Json]:
-    places = sessions.everywhere(config.root())
-    looks = parallel.results(
-        lambda name: any(search.may_match(f"{root}/{name}") for root in places[name]), list(places)
-    )
-    likely = {name: roots for (name, roots), is_likely in zip(places.items(), looks, strict=True) if is_likely}
-    for session in filter(selection.admits, selection.load(likely)):
+    catalog = Catalog(config.root())
+
+    def may_match(name: str) -> bool:
+        folders = (f"{root}/{member}" for member, roots in catalog.members(name).items() for root in roots)
+        return any(map(search.may_match, folders))
+
+    likely = compress(catalog, parallel.results(may_match, list(catalog)))
+    for session in filter(selection.admits, selection.load(catalog, likely)):
         span = session.summary["started_at"], session.summary["updated_at"]
         try:
             for hit in search.hits(session):

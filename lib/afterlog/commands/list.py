@@ -7,8 +7,8 @@ import os
 import click
 
 from .. import config
-from ..archive import sessions
 from ..archive.schema import Summary
+from ..history.catalog import Catalog
 from . import output
 from .selection import Selection, options
 
@@ -24,8 +24,8 @@ def command(selection: Selection, as_json: bool, jq: str | None) -> int:
       afterlog list --here --since 2w
       afterlog list --jq 'select(.redactions > 0) | .session_id'
     """
-    chosen = (s.summary for s in selection.load(sessions.everywhere(config.root())) if selection.admits(s))
-    found = [s for s in chosen if s["bytes"] is not None and selection.covers(s["started_at"], s["updated_at"])]
+    chosen = (s.summary for s in selection.load(Catalog(config.root())) if s.is_listed and selection.admits(s))
+    found = [s for s in chosen if selection.covers(s["started_at"], s["updated_at"])]
     if as_json or jq is not None:
         output.print_json(found, jq)
     elif found:

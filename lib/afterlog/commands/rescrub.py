@@ -21,6 +21,7 @@ from ..base.files import capped
 from ..base.lines import chunks
 from ..base.program import printable
 from ..capture import sweep
+from ..history.catalog import Catalog
 from ..maintenance import shared_lines
 from ..maintenance.rescrub import Change, Rescrub, clean_state
 from ..maintenance.rules import governing
@@ -130,10 +131,15 @@ def _remember(values: list[bytes]) -> None:
 def _chosen(root: str, prefixes: list[str], selection: Selection) -> list[Folder]:
     known = sessions.names(root)
     own = [name for name in known if sessions.is_own(f"{root}/{name}")]
-    names = [sessions.resolve(prefix, [*known, *sessions.everywhere(root)]) for prefix in prefixes] or own
+    names = own
+    if prefixes:
+        catalog = Catalog(root)
+        names = [sessions.resolve(prefix, [*known, *catalog.folders]) for prefix in prefixes]
+        names += [part for name in names for part in catalog.families.parts(name) if part in known]
     for name in set(names) - set(own):
         selection.skip(name, "it belongs to another user" if name in known else "it was pulled from another host")
-    found = filter(selection.admits, selection.load({name: [root] for name in names if name in own}))
+    folders = {name: [root] for name in sorted(set(names).intersection(own))}
+    found = filter(selection.admits, selection.load(Catalog(root, apart=True, folders=folders)))
     chosen = [s.folder for s in found if selection.covers(s.summary["started_at"], s.summary["updated_at"])]
     return list(filter(sessions.is_session, chosen))
 

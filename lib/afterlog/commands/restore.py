@@ -13,6 +13,7 @@ from ..base import dirs, jsonio, program
 from ..base.errors import Refused, reason_of
 from ..base.jsonio import Json
 from ..base.program import printable
+from ..history.catalog import Catalog
 from ..history.session import Session
 from ..maintenance.restore import restore, restoring_of
 from . import output
@@ -68,6 +69,8 @@ def command(
 def _one(session: Session, given: str | None, number: int | None, home: str | None) -> Json:
     cwd = os.path.realpath(given or dirs.expand(session.summary["cwd"] or "."))
     agent, transcript = session.agent, transcript_name(session, number)
+    if not session.folder.has(transcript):
+        raise Refused(f"{session.name}: only its subagents were left to archive, so it cannot be resumed; use show")
     if not home and (session.summary["agent"] or agents.DEFAULT) not in agents.NAMES:
         raise Refused(
             f"{session.name}: where {session.summary['agent']} keeps its sessions is not known; use show --raw"
@@ -110,10 +113,10 @@ def _restore_forebears(session: Session, cwd: str, home: str | None, seen: set[s
 
 def _all(home: str, selection: Selection) -> list[Json]:
     done: list[Json] = []
-    chosen = filter(selection.admits, selection.load(sessions.everywhere(config.root())))
+    chosen = filter(selection.admits, selection.load(Catalog(config.root(), apart=True)))
     for session in sorted(chosen, key=lambda s: s.summary["started_at"] or ""):  # a parent before its forks
         summary = session.summary
-        if summary["bytes"] is not None and selection.covers(summary["started_at"], summary["updated_at"]):
+        if session.folder.has(layout.TRANSCRIPT) and selection.covers(summary["started_at"], summary["updated_at"]):
             try:
                 restored = restore(session, layout.TRANSCRIPT, dirs.expand(summary["cwd"] or "/"), home)
                 done.append(

@@ -13,6 +13,7 @@ from ..archive import sessions
 from ..base.errors import reason_of
 from ..base.jsonio import Json
 from ..base.program import printable
+from ..history.catalog import Catalog
 from ..history.recall import index, ranking, words
 from . import fitting, output
 from .output import styled
@@ -39,7 +40,7 @@ def command(query: tuple[str, ...], limit: int, selection: Selection, as_json: b
         raise click.UsageError("give a word with letters or digits; afterlog grep -F finds other signs")
     if len(phrases) > _MOST_PHRASES:
         raise click.UsageError(f"give at most {_MOST_PHRASES} words")
-    places = sessions.everywhere(config.root())
+    places = Catalog(config.root())
     found = list(islice(_rows(places, phrases, selection), limit))
     if as_json or jq is not None:
         output.print_json(found, jq)
@@ -50,10 +51,10 @@ def command(query: tuple[str, ...], limit: int, selection: Selection, as_json: b
     return int(selection.has_failed)
 
 
-def _rows(places: index.Places, phrases: list[str], selection: Selection) -> Iterator[Json]:
+def _rows(places: Catalog, phrases: list[str], selection: Selection) -> Iterator[Json]:
     ranked, terms = index.consult(config.root(), places, lambda found: ranking.rank(found, phrases), selection.skip)
     for name, score in ranked:
-        for session in filter(selection.admits, selection.load({name: places[name]})):
+        for session in filter(selection.admits, selection.load(places, [name])):
             if not selection.covers(session.summary["started_at"], session.summary["updated_at"]):
                 continue
             try:
@@ -73,10 +74,10 @@ def _rows(places: index.Places, phrases: list[str], selection: Selection) -> Ite
                 }
 
 
-def _lines(rows: list[Json], places: index.Places) -> Iterator[str]:
+def _lines(rows: list[Json], places: Catalog) -> Iterator[str]:
     is_fleet, room = bool(sessions.roots(config.root())[1:]), fitting.columns()
     for number, row in enumerate(rows):
-        short = fitting.short_id(row["session_id"], places)
+        short = fitting.short_id(row["session_id"], places.folders)
         day = (output.local_time(row["at"] or row["updated_at"]) or "-")[:10]
         project = os.path.basename((row["cwd"] or "").rstrip("/"))
         facts = printable("  ".join(filter(None, (day, row["host"] if is_fleet else "", project))))

@@ -5,9 +5,9 @@ from __future__ import annotations
 import click
 
 from .. import config
-from ..archive import sessions
 from ..base.errors import reason_of
 from ..base.jsonio import Json
+from ..history.catalog import Catalog
 from ..history.credentials import Sighting, sightings
 from ..policy import rulecache
 from . import output
@@ -29,7 +29,7 @@ def command(selection: Selection, as_json: bool, jq: str | None) -> int:
       afterlog secrets --jq '[.rule, .advice]'
     """
     seen: dict[str, list[tuple[Sighting, str]]] = {}
-    for session in filter(selection.admits, selection.load(sessions.everywhere(config.root()))):
+    for session in filter(selection.admits, selection.load(Catalog(config.root(), apart=True))):
         try:
             for sighting in sightings(session):
                 seen.setdefault(sighting.fingerprint, []).append((sighting, session.name))

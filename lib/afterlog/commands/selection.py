@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +15,7 @@ from ..archive import sessions, tombstones
 from ..archive.schema import Summary
 from ..base import clock, dirs, git, program
 from ..base.errors import Refused, reason_of
+from ..history.catalog import Catalog
 from ..history.session import Session
 from .times import Moment
 
@@ -55,14 +56,15 @@ class Selection:
         program.warn(f"{name}: skipped: {reason}")
         self.has_failed = True
 
-    def load(self, places: dict[str, list[str]]) -> list[Session]:
-        """Loads sessions, newest first, whether admitted or not. A damaged session is named and skipped."""
+    def load(self, catalog: Catalog, names: Iterable[str] | None = None) -> list[Session]:
+        """Loads all sessions or some, newest first, whether admitted or not. A damaged one is named and skipped."""
         found = []
-        for name, roots in places.items():
+        for name in catalog if names is None else names:
             try:
-                found.append(self._narrowed(Session.load(name, roots)))
+                found.append(self._narrowed(catalog.load(name, self.skip)))
             except Exception as error:  # one bad session must not stop the rest
                 self.skip(name, reason_of(error))
+        catalog.remember()
         return sorted(
             found, key=lambda s: (s.summary["updated_at"] or "", s.summary["captured_at"] or ""), reverse=True
         )
@@ -116,7 +118,8 @@ def _this_repository() -> str:
 
 
 def named(prefix: str, host: str | None = None) -> Session:
-    places = sessions.everywhere(config.root())
+    catalog = Catalog(config.root())
+    places = catalog.folders
     if prefix and not any(name.startswith(prefix) for name in places):
         if forgotten := [name for name in tombstones.sessions(config.root()) if name.startswith(prefix)]:
             raise Refused(f"{min(forgotten)} was forgotten")
@@ -124,17 +127,20 @@ def named(prefix: str, host: str | None = None) -> Session:
         raise Refused(
             f"no session's id begins with '{prefix}', as there are none yet; to begin, run: afterlog sweep --all"
         )
-    name = sessions.resolve(prefix, places)
+    name = sessions.resolve(prefix, catalog.candidates(prefix))
     try:
-        session = Session.load(name, places[name])
+        session = catalog.load(name, lambda part, reason: program.warn(f"{part}: skipped: {reason}"))
     except Refused as error:
         raise Refused(f"{name}: {error}") from None
+    catalog.remember()
+    if (head := catalog.families.head(name)) != name:
+        program.warn(f"this is a part of the session {head}")
     hosts = list(dict.fromkeys(str(summary["host"]) for _, summary in session.copies))
     if host is None and hosts[1:]:
         program.warn(f"this is the latest copy, from {hosts[0]}; --host gives that of {' or '.join(hosts[1:])}")
     if host is not None and host not in hosts:
         raise Refused(f"{name}: has no copy from {host}, only from {' and '.join(hosts)}")
-    return Session([copy for copy in session.copies if host in (None, copy[1]["host"])])
+    return session.only([copy for copy in session.copies if host in (None, copy[1]["host"])])
 
 
 def complete(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:

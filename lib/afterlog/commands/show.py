@@ -14,7 +14,7 @@ from ..archive import layout
 from ..base.errors import Refused
 from ..base.lines import write_all
 from ..base.program import printable
-from ..history.conversation import Placed, conversation
+from ..history.conversation import Placed, conversation, heading_of
 from ..history.session import Session
 from . import output, selection
 from .output import styled
@@ -57,7 +57,7 @@ def command(
     if raw and os.isatty(1):  # a line that is not JSON may hold escape sequences
         output.page(printable(line.rstrip(b"\r\n").decode(errors="replace")) for line in session.folder.lines(name))
     elif raw:
-        for chunk in session.folder.content(name):
+        for chunk in session.folder.content(name) if session.folder.has(name) else ():
             write_all(1, chunk)
     elif as_json:
         output.print_json(
@@ -83,18 +83,23 @@ def transcript_name(session: Session, number: int | None) -> str:
 
 
 def _with_headings(placed: Iterable[Placed], main: str) -> Iterator[tuple[Message, str, int]]:
-    """Gives each message, with a heading if it is the first from its file."""
-    met = {main}
-    for message, name, depth in placed:
-        base = layout.subagent_stem(name).rpartition("/")[2]
-        heading = f"Dropped by a rewrite, kept in {name}" if layout.is_version(name) else f"Subagent {base}"
-        yield message, "" if name in met else heading, depth
-        met.add(name)
+    """Gives each message, with a heading if it is the first from its subagent or its file."""
+    met = {""}
+    for entry in placed:
+        title = heading_of(entry, main)
+        yield entry[0], "" if title in met else title, entry[2]
+        met.add(title)
 
 
 def _facts(session: Session) -> str:
     summary = session.summary
-    facts = (session.name, summary["agent"], summary["cwd"], output.local_time(summary["started_at"]))
+    facts = (
+        session.name,
+        summary["agent"],
+        summary["cwd"],
+        summary["branch"],
+        output.local_time(summary["started_at"]),
+    )
     return printable("  ".join(filter(None, facts)))
 
 

@@ -13,9 +13,9 @@ import click
 
 from .. import config
 from ..agents.tally import Call
-from ..archive import sessions
 from ..base.jsonio import Json
 from ..history import usage
+from ..history.catalog import Catalog
 from ..history.session import Session
 from . import output
 from .selection import Selection, options
@@ -44,7 +44,7 @@ def command(by: str, selection: Selection, as_json: bool, jq: str | None) -> int
       afterlog usage --since 30d
       afterlog usage --by repo --json
     """
-    every = selection.load(sessions.everywhere(config.root()))
+    every = selection.load(Catalog(config.root()))
     admitted = {session.name for session in every if selection.admits(session)}
     notes = {}
     calls: defaultdict[str | None, list[Call]] = defaultdict(list)

@@ -34,7 +34,8 @@ def needles(pattern: str, is_fixed: bool, ignores_case: bool) -> list[str]:
             elif token == "|" and not depth:
                 branches.append([""])
         runs.append("")
-    found = [max(runs, key=len)[:64].encode() for runs in branches]
+    # A command's name and its arguments are stored apart, and shown with a space between them.
+    found = [max((part for run in runs for part in run.split(" ", 1)), key=len)[:64].encode() for runs in branches]
     return [needle.decode() for needle in found] if min(map(len, found)) >= _SHORTEST else []
 
 

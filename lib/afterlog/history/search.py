@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from itertools import chain
 
 import re2
 
@@ -17,9 +18,9 @@ from ..base.errors import Misuse
 from ..base.jsonio import Json
 from ..base.lines import MAX_LINE, stored_blocks
 from ..redaction.patterns import options
-from .conversation import identity
+from .conversation import File, conversation, files, identity
 from .prefilter import Prefilter, needles
-from .session import Session
+from .session import Session, entries
 
 _CONTEXT = 60  # characters on each side of a match
 # All that there is of a session with no transcript: each ledger, and its event.
@@ -54,29 +55,44 @@ class Search:
         return not prefix and not os.path.exists(f"{path}/{layout.TRANSCRIPT}")
 
     def hits(self, session: Session) -> Iterator[Json]:
-        """Gives a hit for each matching line of each message."""
-        seen = set()
-        for folder, summary in session.copies:
-            names = sorted(folder.names(), key=lambda name: (name != layout.TRANSCRIPT, layout.is_version(name)))
-            for name in names:
-                for message in self._messages(session, folder, name, layout.TRANSCRIPT in names):
-                    if (mark := identity(message)) not in seen:
-                        seen.add(mark)
-                        place = {"session_id": session.name, "at": message.at, "speaker": message.kind}
-                        for found in self._matches(message.text.encode(errors="replace")):
-                            yield {
-                                **place,
-                                "tool": message.tool or None,
-                                "file": name,
-                                **found,
-                                "host": summary["host"],
-                            }
+        """Gives a hit for each matching line of each message, or failing that for the title."""
+        seen, has_matched = set(), False
+        for copy in (session.only([copy]) for copy in session.copies):
+            for message, name in self._messages(copy):
+                if (mark := identity(message)) not in seen:
+                    seen.add(mark)
+                    for hit in self._hits(copy, message, name):
+                        has_matched = True
+                        yield hit
+        if not has_matched:
+            title = Message(records.NOTICE, session.summary["title"] or "", None, "title")
+            yield from self._hits(session, title, layout.MANIFEST)
 
-    def _messages(self, session: Session, folder: Folder, name: str, has_transcript: bool) -> Iterator[Message]:
-        if layout.holds_records(name) or (name == layout.RESPONSES and not has_transcript):
-            for block in filter(self._prefilter.passes, stored_blocks(folder.content(name))):
-                yield from session.messages(filter(self._prefilter.passes, filter(None, block.split(b"\n"))))
-        elif name in _LEDGERS and not has_transcript:
+    def _hits(self, copy: Session, message: Message, name: str) -> Iterator[Json]:
+        place = {"session_id": copy.name, "at": message.at, "speaker": message.kind, "tool": message.tool or None}
+        for text in filter(None, (message.text, message.tool)):
+            matches = self._matches(text.encode(errors="replace"))
+            if first := next(matches, None):
+                yield from (
+                    {**place, "file": name, **found, "host": copy.summary["host"]} for found in chain([first], matches)
+                )
+                return
+
+    def _messages(self, session: Session) -> Iterator[tuple[Message, str]]:
+        """Gives what show does, and then what it leaves out."""
+        wanted = None if session.agent.records().revises else self._prefilter.passes
+        yield from ((message, name) for message, name, _ in conversation(session, wanted=wanted))
+        for file in files(session):
+            yield from ((message, file.shown) for message in self._beside(file))
+
+    def _beside(self, file: File) -> Iterator[Message]:
+        folder, name, shape = file.holder.folder, file.name, file.holder.agent.records()
+        is_told = layout.is_main_transcript(name) or layout.is_subagent(name) or layout.is_version(name)
+        if layout.holds_records(name) or (name == layout.RESPONSES and not folder.has(layout.TRANSCRIPT)):
+            if shape.revises or not is_told:  # each version of a message, and what was taken back
+                for entry in entries(filter(self._prefilter.passes, folder.blocks(name))):
+                    yield from [entry] if isinstance(entry, Message) else shape.messages(entry)
+        elif name in _LEDGERS and not folder.has(layout.TRANSCRIPT):
             for line in folder.lines(name):
                 yield Payload(jsonio.record(line) or {}).message(_LEDGERS[name])
         elif layout.holds_output(name):

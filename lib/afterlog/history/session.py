@@ -4,36 +4,61 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from .. import agents
 from ..agents.agent import Agent
-from ..agents.records import NOTICE, Message
+from ..agents.records import NOTICE, SUBAGENT, Message
 from ..archive import sessions
 from ..archive.folder import Folder
 from ..archive.schema import Summary
 from ..base import jsonio
 from ..base.errors import Refused
 from ..base.jsonio import Json, members
+from ..base.lines import each_line
+from ..caches import Memo
 
 
 @dataclass(eq=False)
 class Session:
     copies: list[tuple[Folder, Summary]]  # with their summaries, the most recent first
+    parts: list[Session] = field(default_factory=list)  # those that have folders of their own
+    is_subagent: bool = False  # of a part; the others were set aside
 
     @classmethod
-    def load(cls, name: str, roots: list[str]) -> Session:
+    def load(cls, name: str, roots: list[str], memo: Memo | None = None) -> Session:
         """Reads a session's copies. A damaged one is passed over if another host's is sound."""
         copies = []
         for root in roots:
             try:
-                copies.append((folder := Folder(root, name), sessions.summary(folder, only_sound=True)))
+                copies.append((folder := Folder(root, name), sessions.summary(folder, only_sound=True, memo=memo)))
             except Refused:
                 if not copies and root == roots[-1]:
                     raise
         if len(copies) > 1:
             copies.sort(key=lambda copy: (copy[1]["updated_at"] or "", copy[1]["bytes"] or 0), reverse=True)
         return cls(copies)
+
+    def take_in(self, part: Session, kind: str) -> None:
+        """Adds a part, which speaks for a session that says nothing itself."""
+        self.parts.append(part)
+        part.is_subagent, own, its = kind == SUBAGENT, self.summary, part.summary
+        if its.get("is_silent") or its["bytes"] is None:
+            return
+        if own.pop("is_silent", False) or own["bytes"] is None:
+            own.update({"started_at": its["started_at"], "updated_at": its["updated_at"], "bytes": own["bytes"] or 0})
+        own.update({"title": own["title"] or its["title"], "cwd": own["cwd"] or its["cwd"]})
+        own["started_at"] = min(filter(None, (own["started_at"], its["started_at"])), default=None)
+        own["updated_at"] = max(filter(None, (own["updated_at"], its["updated_at"])), default=None)
+        own["redactions"] = (own["redactions"] or 0) + (its["redactions"] or 0)
+
+    def only(self, copies: list[tuple[Folder, Summary]]) -> Session:
+        """Gives the same session as some of its hosts have it."""
+        return Session(copies, self.parts, self.is_subagent)
+
+    @property
+    def is_listed(self) -> bool:
+        return self.summary["bytes"] is not None and not self.summary.get("is_silent")
 
     @property
     def folder(self) -> Folder:
@@ -51,16 +76,21 @@ class Session:
     def agent(self) -> Agent:
         return agents.get(self.summary["agent"])
 
-    def messages(self, lines: Iterable[bytes]) -> Iterator[Message]:
-        read = self.agent.records().messages
-        for line in lines:
-            if (record := jsonio.record(line.strip(b"\0"))) is not None:
-                yield from read(record)
-                continue
-            whole, rest = _salvaged(line)
-            yield from (message for record in whole for message in read(record))
-            if rest:
-                yield Message(NOTICE, f"A damaged line: {rest}", None, None)
+    def messages(self, blocks: Iterable[bytes]) -> Iterator[Message]:
+        """Gives what some of a file's lines say."""
+        return self.agent.records().conversation(entries(blocks))
+
+
+def entries(blocks: Iterable[bytes]) -> Iterator[Json | Message]:
+    """Gives the records in some lines, and a notice for each that is damaged."""
+    for line in each_line(blocks):
+        if (record := jsonio.record(line.strip(b"\0"))) is not None:
+            yield record
+            continue
+        whole, rest = _salvaged(line)
+        yield from whole
+        if rest:
+            yield Message(NOTICE, f"A damaged line: {rest}", None, None)
 
 
 def _salvaged(line: bytes) -> tuple[list[Json], str]:

@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 
-from .. import __version__, caches
+from .. import caches
+from ..agents import edition
 from ..agents.tally import Call, Tally, new_tally
 from ..archive import bindings, layout
 from ..archive.folder import Folder
 from ..base import parallel
 from ..base.errors import reason_of
 from ..base.files import signature
+from ..base.lines import each_line
 from .session import Session
 
 FIELDS = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
@@ -19,21 +21,24 @@ FIELDS = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache
 
 def charges(sessions: list[Session], on_fault: Callable[[str, str], None]) -> Iterator[tuple[Session, Call]]:
     """Gives each call of the model once. Forks repeat their parents' calls, so this needs every session."""
+    heads = {member.name: session for session in sessions for member in (session, *session.parts)}
+    sessions = [member for session in sessions for member in (session, *session.parts)]
     tallies = _tallies(sessions, on_fault)
 
     def age(session: Session) -> tuple[object, ...]:
         tally, summary = tallies[session.name], session.summary
-        return bool(tally["parent"]), summary["started_at"] or "", summary["updated_at"] or "", session.name
+        is_later = bool(tally["parent"]) or heads[session.name] is not session
+        return is_later, summary["started_at"] or "", summary["updated_at"] or "", session.name
 
     by_name = {session.name: session for session in sorted((s for s in sessions if s.name in tallies), key=age)}
     for agent in dict.fromkeys(session.agent for session in by_name.values()):
         own = {name: tallies[name] for name, session in by_name.items() if session.agent is agent}
         for name, call in agent.records().counting().settle(own):
-            yield by_name[name], call
+            yield heads[name], call
 
 
 def _tallies(sessions: list[Session], on_fault: Callable[[str, str], None]) -> dict[str, Tally]:
-    cache = caches.Cache(caches.USAGE, __version__)
+    cache = caches.Cache(caches.USAGE, edition.of_everything())
     cached, kept, due = cache.load() or {}, {}, []
     for session in sessions:
         try:
@@ -59,7 +64,8 @@ def _files(session: Session) -> Iterator[tuple[Folder, str]]:
     """Lists the files to count. Another hook's replies file may hold what no transcript does."""
     for folder, _ in session.copies:
         names = [name for name in folder.names() if layout.holds_records(name) or name == layout.RESPONSES]
-        yield from ((folder, name) for name in sorted(names, key=lambda name: name != layout.TRANSCRIPT))
+        names.sort(key=lambda name: (name != layout.TRANSCRIPT, name == layout.RESPONSES, layout.is_version(name)))
+        yield from ((folder, name) for name in names)
 
 
 def _mark(session: Session) -> str:
@@ -73,7 +79,7 @@ def _tally(session: Session) -> Tally | str:
     tally, counting = new_tally(), session.agent.records().counting()
     try:
         for folder, name in _files(session):
-            counting.add(folder.lines(name), tally)
+            counting.add(each_line(folder.blocks(name)), tally)
         if any(line.get("source") == "fork" for line in bindings.read(session.folder)):
             tally["parent"] = tally["parent"] or True
     except Exception as error:  # one bad session must not stop the rest

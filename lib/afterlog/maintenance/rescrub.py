@@ -123,6 +123,7 @@ class Rescrub:
         record, before = edit.manifest, edit.manifest.copy()
         record["left_out"] = {redactor.redact_text(name): reason for name, reason in record["left_out"].items()}
         _mask_descriptions(record, redactor)
+        manifest.apply_name(record)
         if record != before:
             _note_cleaning(record)
         if self._values and has_changed:
@@ -196,16 +197,19 @@ def _retitling(content: Iterator[bytes], record: Manifest, main: Cursor | None, 
         own.facts["title"] = title
     if title and (own or not (main and main.facts.get("title"))):
         record["title"] = title
+    if own and reader.facts.get("is_unsure"):
+        own.facts["is_unsure"] = True
+        record.pop("reader", None)
 
 
 def _mask_descriptions(described: Manifest | Facts, redactor: Redactor) -> None:
     record: Any = described
     for field in manifest.DESCRIPTIONS:
-        if isinstance(record.get(field), str):
+        if isinstance(record.get(field), str | list):
             try:
                 record |= jsonio.loads(redactor.redact(jsonio.dumps({field: record[field]}), Progress()))
             except Survivor:  # as in a title made from a line that is now withheld
-                record[field] = None
+                record[field] = [] if field == "branches" else None
 
 
 def _new_name(name: str, redactor: Redactor) -> str:

@@ -13,6 +13,7 @@ from ..archive.cursor import Cursor, token
 from ..archive.segments import Segments
 from ..base import clock
 from ..base.files import File, Readable, signature
+from ..base.lines import stored_blocks
 from . import responses
 from .derived import Derived
 from .item import Item, Stale
@@ -247,6 +248,10 @@ class CopyWriter:
         if item.derived:
             facts = {**facts, "modified_at": item.meta.get("modified_at")}
             manifest.apply_facts(self._manifest, facts)
+        elif item.name == layout.NAMES:
+            name = agents.get(self._agent).records().facts_in(lambda: stored_blocks(item.data.chunks())).get("name")
+            facts = {"name": name} if name else {}
+            manifest.apply_name(self._manifest, name)
         cursor = Cursor(entry["size"], {**item.outcome["source"], "carry": item.outcome["carry"]}, entry, facts)
         self._transaction.put(layout.cursor_name(item.name), [cursor.line()])
         self._books.record["sizes"].pop(item.name, None)

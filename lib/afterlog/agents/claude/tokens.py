@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from ...base import jsonio
-from ...base.jsonio import Json, members
-from ..records import timestamp
+from ...base.jsonio import Json, members, objects
+from ..records import count, timestamp
 from ..tally import Charge, Counting, Tally, count_call, dollars
-from .records import is_plainly_a_users
+from .calls import Calls
+from .records import is_plainly_a_users, relayed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,34 +16,47 @@ if TYPE_CHECKING:
 
 
 _COUNTS = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+_BILLED_APART = ("advisor_message", "compaction")  # the steps of a reply that its own counts leave out
 
 
 class ClaudeCounting(Counting):
+    def __init__(self) -> None:
+        self._calls = Calls()
+
     def add(self, lines: Iterable[bytes], tally: Tally) -> None:
         model = at = last_call = None
         timed = b"{}"  # a total has no time of its own
+        calls = self._calls
+        calls.begin_file()
         for line in lines:
             timed = line if line.rfind(b'"timestamp"') > 0 else timed
             if is_plainly_a_users(line, 0, len(line)):
+                calls.note_users_turn(line)
                 continue
             if not (b'"usage"' in line or b'"cost-state"' in line or b'"model_call"' in line):
+                if b'"user"' in line:
+                    calls.note_users_turn(line)
                 continue
             record = jsonio.record(line.strip(b"\0")) or {}
+            record = relayed(record) or record
             kind, reply, call = record.get("type"), members(record.get("message")), members(record.get("attachment"))
             at = timestamp(record) or at
             if "forkedFrom" in record:
                 tally["parent"] = True
-            if kind == "assistant" and reply.get("model") != "<synthetic>" and (usage := members(reply.get("usage"))):
-                last_call = str(reply.get("id") or record.get("requestId") or record.get("uuid") or line[-200:])
-                counts = [usage.get(field) for field in _COUNTS]
-                count_call(tally, last_call, at, reply.get("model"), counts, record.get("costUSD"))
-            elif (
-                call.get("type") == "model_call"
-            ):  # a compaction: the question names the model, the answer has the usage
+            if kind == "user":
+                calls.note_users_turn(line)
+            elif kind == "assistant" and reply.get("model") != "<synthetic>" and (usage := members(reply.get("usage"))):
+                key = calls.key(record, _counts(usage))
+                last_call = last_call if record.get("isSidechain") and last_call else key
+                count_call(tally, key, at, reply.get("model"), _counts(usage), record.get("costUSD"))
+                for number, step in enumerate(objects(usage.get("iterations"))):
+                    if step.get("type") in _BILLED_APART:
+                        count_call(tally, f"{key} {number}", at, step.get("model") or reply.get("model"), _counts(step))
+            elif call.get("type") == "model_call":
+                # A compaction: the question names the model, and the answer has the usage.
                 model, answer = members(call.get("sent")).get("model", model), members(call.get("came"))
                 if usage := members(answer.get("usage")):
-                    counts = [usage.get(field) for field in _COUNTS]
-                    count_call(tally, answer.get("requestId") or record.get("uuid"), at, model, counts)
+                    count_call(tally, answer.get("requestId") or record.get("uuid"), at, model, _counts(usage))
             elif kind == "cost-state":
                 costs = {name: members(use).get("costUSD") for name, use in members(record.get("modelUsage")).items()}
                 costs = costs or {"unknown": record.get("totalCostUSD")}
@@ -53,6 +67,10 @@ class ClaudeCounting(Counting):
     def settle(self, tallies: dict[str, Tally]) -> Iterator[Charge]:
         yield from super().settle(tallies)
         yield from _costs(tallies)
+
+
+def _counts(usage: Json) -> list[int]:
+    return [count(usage.get(field)) for field in _COUNTS]
 
 
 def _costs(tallies: dict[str, Tally]) -> Iterator[Charge]:

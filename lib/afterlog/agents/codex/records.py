@@ -2,33 +2,77 @@
 
 from __future__ import annotations
 
-from ...base import jsonio
-from ...base.jsonio import Json, members
-from .. import records
+from ...base import ids, jsonio
+from ...base.jsonio import Json, members, objects
+from .. import edition, records
 from ..records import Message, Records, text_of, timestamp
+from ..words import Additions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
 
     from ..tally import Counting
 
 
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call", "web_search_call", "tool_search_call")
-_INJECTED = ("# AGENTS.md", "<environment_context", "<user_instructions", "<turn_aborted", "<subagent_", "<skill")
-_THREAD_NAME_RANK = 4
+_ADDITIONS = Additions(
+    tags=(
+        "codex_internal_context",
+        "environment_context",
+        "goal_context",
+        "hook_prompt",
+        "recommended_plugins",
+        "skill",
+        "skills_",
+        "subagent_",
+        "turn_aborted",
+        "user_action",
+        "user_instructions",
+        "user_shell_command",
+    ),
+    openings=(
+        "# AGENTS.md",
+        "Another language model started to solve this problem",
+        "Warning: The maximum number of unified exec processes",
+        "Warning: Your account was flagged",
+        "Warning: apply_patch was requested via",
+    ),
+)
+_REQUEST = "## My request for Codex:"  # what an editor adds stands before this
+_BETWEEN_AGENTS = ("agent_message", "inter_agent_communication")
+_ENVELOPES = ("session_meta", "response_item", "event_msg")
+# The lines that the client puts before a command's output.
+_MEASURES = ("Chunk ID: ", "Wall time", "Original token count: ", "Total output lines: ")
+_ENDINGS = ("Process exited with code ", "Process running with session ID ", "Exit code: ")
+_LONGEST_HEADER = 512
 
 
 class CodexRecords(Records):
+    names_elsewhere = True
+
     def is_own(self, record: Json) -> bool:
         """Knows an envelope, and the header of an early rollout."""
-        is_envelope = record.get("type") in ("session_meta", "response_item", "event_msg") and "payload" in record
+        is_envelope = record.get("type") in _ENVELOPES and "payload" in record
         return is_envelope or "record_type" in record or record.keys() >= {"id", "timestamp", "instructions"}
 
     def record_id(self, record: Json) -> object:
         """Uses the item's own id if it has one, since a fork writes many records at one time."""
         item = _item(record)
         return item.get("id") or item.get("call_id") or record.get("timestamp")
+
+    def owner(self, name: str, first: Iterable[Json]) -> tuple[str, str] | None:
+        """Knows a subagent by its header. A fork has a parent too, but is a session of its own."""
+        header = next(iter(first), {})
+        meta = members(header.get("payload")) if header.get("type") == "session_meta" else {}
+        source = members(meta.get("source"))
+        spawn = members(members(source.get("subagent")).get("thread_spawn"))
+        named = [spawn.get("parent_thread_id"), meta.get("parent_thread_id")]
+        if "subagent" in source or "internal" in source:
+            named += [meta.get("session_id"), meta.get("forked_from_id")]
+        return next(
+            ((str(parent), records.SUBAGENT) for parent in named if ids.is_valid(parent) and parent != name), None
+        )
 
     def reader(self) -> records.Reader:
         return _Reader(self)
@@ -47,10 +91,14 @@ class CodexRecords(Records):
     def messages(self, record: Json) -> Iterator[Message]:
         item, at = _item(record), timestamp(record)
         kind, call = str(item.get("type")), item.get("call_id") or item.get("id")
-        if kind == "message" and (text := text_of(item.get("content"))):
-            speaker = {"user": records.USER, "assistant": records.ASSISTANT}.get(str(item.get("role")), records.NOTICE)
-            is_injected = speaker == records.USER and (_is_the_clients(item) or text.lstrip().startswith(_INJECTED))
-            yield Message(records.NOTICE if is_injected else speaker, text, at, item.get("id"))
+        if kind == "message" and item.get("role") == "user":
+            for text, is_typed in _pieces(item):
+                yield Message(records.USER if is_typed else records.NOTICE, text, at, item.get("id"))
+        elif kind == "message" and (text := text_of(item.get("content"))):
+            speaker = records.ASSISTANT if item.get("role") == "assistant" else records.NOTICE
+            yield Message(speaker, text, at, item.get("id"))
+        elif kind in _BETWEEN_AGENTS and (text := text_of(members(record.get("payload", item)).get("content"))):
+            yield Message(records.NOTICE, text, at, item.get("id"))
         elif kind == "reasoning" and (text := text_of(item.get("summary")) or text_of(item.get("content"))):
             yield Message(records.THINKING, text, at, item.get("id"))
         elif kind in _CALLS:
@@ -59,23 +107,31 @@ class CodexRecords(Records):
         elif kind.endswith("_call_output"):
             output = _decoded(item.get("output"))
             text = text_of(members(output).get("output", output)) or text_of(item.get("output"))
-            yield Message(records.RESULT, text, at, call)
+            result = Message(records.RESULT, _without_header(text), at, call)
+            result.launched = str(members(output).get("agent_id") or "")
+            yield result
         elif kind == "compacted" and (text := text_of(members(record.get("payload")).get("message"))):
             yield Message(records.NOTICE, text, at, None)
 
 
 class _Reader(records.Reader):
     def __init__(self, shape: CodexRecords) -> None:
-        super().__init__()
+        super().__init__(edition.of_facts("codex"))
         self._shape = shape
 
     def note(self, record: Json) -> bool:
         payload, item = members(record.get("payload")), _item(record)
         self.learn(timestamp(record), self._shape.cwd_of(record))
         if payload.get("type") == "thread_name_updated":
-            self.learn(title=payload.get("thread_name"), rank=_THREAD_NAME_RANK)
-        elif "title" not in self.facts:
-            self.learn(title=next((m.text for m in self._shape.messages(record) if m.kind == records.USER), None))
+            self.learn(title=payload.get("thread_name"), rank=records.GIVEN_RANK)
+        elif isinstance(name := record.get("thread_name"), str):  # a line of the index
+            self.facts["name"] = name
+        elif "title" not in self.facts or "has_conversation" not in self.facts:
+            self.learn_from(self._shape.messages(record))
+            if not ("payload" in record or item.get("type") == "message" or self._shape.is_own(record)):
+                self.facts["has_conversation"] = True  # for all we know
+        if record.get("type") in ("session_meta", None):  # an early header has no envelope
+            self.learn_branch(members((payload or record).get("git")).get("branch"))
         return item.get("role") == "assistant" or item.get("type") in ("reasoning", *_CALLS)
 
 
@@ -84,10 +140,41 @@ def _item(record: Json) -> Json:
     return members(record.get("payload")) if record.get("type") == "response_item" else record
 
 
-def _is_the_clients(message: Json) -> bool:
-    """Says whether the client wrote a user's message. Newer ones note where each part came from."""
+def _pieces(message: Json) -> list[tuple[str, bool]]:
+    """Splits a user's message into what was typed and what was added. Newer clients note where each part came from."""
+    content, found = message.get("content"), list[tuple[str, bool]]()
+    texts = [content] if isinstance(content, str) else [text_of([part]) for part in objects(content)]
     kinds = members(message.get("internal_chat_message_metadata_passthrough")).get("content_item_kinds")
-    return isinstance(kinds, list) and bool(kinds) and not any(str(k).startswith(("user.", "unknown")) for k in kinds)
+    are_users = [str(kind).startswith(("user.", "unknown")) for kind in kinds] if isinstance(kinds, list) else []
+    if len(are_users) != len(texts):
+        are_users = [any(are_users) or not are_users] * len(texts)
+    for text, is_users in zip(texts, are_users, strict=True):
+        context, mark, request = text.rpartition(_REQUEST)
+        if not text or _is_an_images_frame(text):
+            continue
+        if not is_users:
+            found.append((text, False))
+        elif mark and text.lstrip().startswith("#"):
+            found += [((context + mark).strip(), False), *_ADDITIONS.split(request.strip())]
+        else:
+            found += _ADDITIONS.split(text)
+    typed = "\n".join(text for text, is_typed in found if is_typed)
+    return [piece for piece in found if not piece[1]] + ([(typed, True)] if typed else [])
+
+
+def _is_an_images_frame(text: str) -> bool:
+    return text in ("<image>", "</image>") or (text.startswith("<image name=") and text.find(">") == len(text) - 1)
+
+
+def _without_header(result: str) -> str:
+    """Puts a command's output first, and how it ended after that unless it simply worked."""
+    header, mark, _ = result[:_LONGEST_HEADER].partition("\nOutput:")
+    lines = header.split("\n")
+    if not (mark and all(line.startswith(_MEASURES + _ENDINGS) for line in lines)):
+        return result
+    output = result[len(header + mark) :].removeprefix("\n")
+    endings = [line for line in lines if line.startswith(_ENDINGS) and not (output.strip() and line.endswith(" 0"))]
+    return "\n".join(filter(None, (output.rstrip("\n"), *endings))) if endings else output
 
 
 def _decoded(value: object) -> object:

@@ -31,7 +31,8 @@ class CodexCounting(Counting):
                 model = payload.get("model")
             elif kind == "token_usage_record":
                 key = payload.get("response_id") or f"{payload.get('thread_id')} {record.get('ordinal')} {at}"
-                count_call(tally, key, at, payload.get("model") or model, _counts(payload.get("usage")))
+                counts = _counts(payload.get("usage"))  # a gateway may give every response one id
+                count_call(tally, (key, payload.get("turn_id"), *counts), at, payload.get("model") or model, counts)
                 is_recorded = True
             elif payload.get("type") == "token_count" and (info := members(payload.get("info"))):
                 total, last = _counts(info.get("total_token_usage")), _counts(info.get("last_token_usage"))

@@ -13,6 +13,7 @@ from ...agents.records import Message
 from ...archive import layout
 from ...archive.folder import Folder
 from ...base.errors import reason_of
+from ..catalog import Catalog
 from ..conversation import conversation, identity
 from ..session import Session
 from . import words
@@ -27,23 +28,23 @@ class Entry(NamedTuple):
     ran: tuple[str, str]  # tool calls and thinking, and results and notices
 
 
-def mark(name: str, roots: list[str]) -> str:
+def mark(members: dict[str, list[str]]) -> str:
     """Gives what changes whenever a session does. Each commit renames a file, and another hook may only append."""
     found = []
-    for root in roots:
+    for folder in (f"{root}/{name}" for name, roots in members.items() for root in roots):
         for part in ("", layout.TRANSCRIPT):
             try:
-                status = os.lstat(f"{root}/{name}/{part}")
+                status = os.lstat(f"{folder}/{part}")
                 found.append(f"{status.st_ino}:{status.st_size}:{status.st_ctime_ns}")
             except OSError:
                 found.append("")
     return " ".join(found)
 
 
-def read(name: str, roots: list[str]) -> Entry | str:
+def read(name: str, catalog: Catalog) -> Entry | str:
     """Gives a session's entry, or the reason that it cannot be read."""
     try:
-        return _entry(Session.load(name, roots))
+        return _entry(catalog.load(name))
     except Exception as error:  # one bad session must not stop the rest
         return reason_of(error)
 
@@ -51,7 +52,7 @@ def read(name: str, roots: list[str]) -> Entry | str:
 def numbered(session: Session) -> Iterator[tuple[Session, int, Message]]:
     """Gives each message once, with the first copy that has it and its number there."""
     seen: set[int] = set()
-    for copy in (Session([copy]) for copy in session.copies):
+    for copy in (session.only([copy]) for copy in session.copies):
         for number, (message, _, _) in enumerate(conversation(copy), 1):
             if (known := identity(message)) not in seen:
                 seen.add(known)
@@ -67,8 +68,9 @@ def searched_text(message: Message) -> str:
 
 
 def _entry(session: Session) -> Entry:
-    lineage = " ".join(sorted(filter(None, (_lineage(folder) for folder, _ in session.copies))))
-    mask = _built_in_masking() if any(_is_unredacted(folder) for folder, _ in session.copies) else None
+    folders = [folder for member in (session, *session.parts) for folder, _ in member.copies]
+    lineage = " ".join(sorted(filter(None, map(_lineage, folders))))
+    mask = _built_in_masking() if any(map(_is_unredacted, folders)) else None
     texts: defaultdict[str, list[str]] = defaultdict(list)
     for _, _, message in numbered(session):
         if mask:

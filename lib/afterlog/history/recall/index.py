@@ -13,14 +13,15 @@ from contextlib import closing, suppress
 from hashlib import sha256
 from typing import TypeVar
 
-from ... import __version__, caches
+from ... import caches
+from ...agents import edition
 from ...base import dirs, parallel, program
 from ...base.errors import Refused
 from ...base.locks import Lock
+from ..catalog import Catalog
 from . import entry, words
 
 Answer = TypeVar("Answer")
-Places = dict[str, list[str]]
 
 _FORMAT = 1
 _SCHEMA = f"""
@@ -40,10 +41,10 @@ class _Outdated(Exception):
 
 
 def consult(
-    root: str, places: Places, question: Callable[[sqlite3.Connection], Answer], on_fault: Callable[[str, str], None]
+    root: str, places: Catalog, question: Callable[[sqlite3.Connection], Answer], on_fault: Callable[[str, str], None]
 ) -> Answer:
     """Brings the index up to date, and puts a question to it. Where it cannot be kept, one in memory serves."""
-    made_by = sha256(f"{_FORMAT} {__version__}".encode()).hexdigest()[:8]
+    made_by = sha256(f"{_FORMAT} {edition.of_everything()}".encode()).hexdigest()[:8]
     folder = os.path.join(caches.path(caches.INDEX), sha256(os.fsencode(root)).hexdigest()[:16])
 
     def answer(path: str) -> Answer:
@@ -76,14 +77,14 @@ def consult(
         return answer(":memory:")
 
 
-def _catch_up(database: sqlite3.Connection, places: Places) -> dict[str, str]:
+def _catch_up(database: sqlite3.Connection, places: Catalog) -> dict[str, str]:
     """Gives the reason for each session that could not be read."""
     if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
         database.executescript(f"BEGIN; {_SCHEMA} COMMIT;")
     known = dict(database.execute("SELECT name, mark FROM sessions WHERE name NOT NULL"))
     if known.keys() - places.keys():
         raise _Outdated
-    due = [(name, mark) for name, roots in places.items() if (mark := entry.mark(name, roots)) != known.get(name)]
+    due = [(name, mark) for name in places if (mark := entry.mark(places.members(name))) != known.get(name)]
     if not due:
         return {}
     wasted, whole = database.execute("SELECT total(size * (name ISNULL)), total(size) FROM sessions").fetchone()
@@ -92,7 +93,7 @@ def _catch_up(database: sqlite3.Connection, places: Places) -> dict[str, str]:
     if len(due) > _BATCH and os.isatty(2):
         program.warn(f"indexing {len(due):,} sessions; next time only new ones will be read")
     faults = {}
-    entries = parallel.results(lambda name: entry.read(name, places[name]), [name for name, _ in due])
+    entries = parallel.results(lambda name: entry.read(name, places), [name for name, _ in due])
     for count, ((name, mark), found) in enumerate(zip(due, entries, strict=True), 1):
         if isinstance(found, str):
             faults[name] = found

@@ -1,0 +1,50 @@
+"""The archive's sessions as people think of them: each with its parts, from every host."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from .. import caches
+from ..agents import edition
+from ..archive import sessions
+from ..archive.families import Families
+from ..base.errors import Refused
+from .session import Session
+
+
+class Catalog(dict[str, list[str]]):
+    """Each session's id, and the roots that hold it."""
+
+    def __init__(self, root: str, apart: bool = False, folders: dict[str, list[str]] | None = None) -> None:
+        """apart: take each folder for a session, as the verbs do that work on files. folders: only these."""
+        self.folders = sessions.everywhere(root) if folders is None else folders
+        self.families = families = Families(root, {} if apart else self.folders)
+        parts = {name for name in families.owners if families.head(name) != name} | families.left_behind
+        super().__init__((name, roots) for name, roots in self.folders.items() if name not in parts)
+        self._memo = caches.Memo(caches.FACTS, edition.of_everything)
+
+    def candidates(self, prefix: str) -> list[str]:
+        """Names the sessions that a prefix may mean. Its own parts do not make a session's prefix ambiguous."""
+        found = {name for name in self.folders if name.startswith(prefix)}
+        return [
+            name for name in found if name == prefix or (head := self.families.head(name)) == name or head not in found
+        ]
+
+    def members(self, name: str) -> dict[str, list[str]]:
+        """Gives the folders that make up a session, its own first."""
+        return {member: self.folders[member] for member in (name, *self.families.parts(name))}
+
+    def load(self, name: str, on_fault: Callable[[str, str], None] | None = None) -> Session:
+        """Reads a session and its parts. on_fault is told of a damaged part, which is left out."""
+        session = Session.load(name, self.folders[name], self._memo)
+        for part in self.families.parts(name):
+            try:
+                session.take_in(Session.load(part, self.folders[part], self._memo), self.families.kinds[part])
+            except Refused as error:
+                if on_fault:
+                    on_fault(part, str(error))
+        return session
+
+    def remember(self) -> None:
+        """Saves what was learned by reading copies whose manifests are out of date."""
+        self._memo.save()
