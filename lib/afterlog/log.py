@@ -32,10 +32,10 @@ def write(message: str) -> None:
         dirs.make(dirs.state())
         descriptor = os.open(path(), os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NOFOLLOW | os.O_NONBLOCK, 0o600)
         try:
-            Lock(descriptor).take()
             os.write(descriptor, f"{clock.stamp()} {_tidy(message)}\n".encode())
             status = os.fstat(descriptor)
-            if status.st_size > _MAX_BYTES and os.path.samestat(status, os.stat(path())):
+            is_full = status.st_size > _MAX_BYTES
+            if is_full and Lock(descriptor).try_take() and os.path.samestat(status, os.stat(path())):
                 os.rename(path(), path() + ".1")
         finally:
             os.close(descriptor)

@@ -26,7 +26,7 @@ def folder_lock(file: str) -> Lock:
 def replace(file: str, content: bytes, durable: bool = False) -> None:
     """Writes a whole file in one of our private folders."""
     with folder_lock(file) as lock:
-        lock.take()
+        lock.take_soon()
         replace_locked(file, content, durable)
 
 

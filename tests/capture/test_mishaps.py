@@ -173,7 +173,16 @@ def test_a_wrong_agent_flag_is_put_right_from_the_transcript(box, name, flag):
     assert b"raked" in box.copy("_responses_progressive.jsonl")
 
 
-@pytest.mark.parametrize("text", ["revoked; never run migration 42 again", "revoked"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "revoked; never run migration 42 again",
+        "revoked",
+        "https://wiki.example/v2/deploy-notes",
+        "50% done",
+        "更新済みです",
+    ],
+)
 def test_text_that_takes_a_markers_place_is_stored(box, text):
     write(box.source(), box.turns())
     for value in (box.secret(), text):
@@ -217,6 +226,39 @@ def test_a_shared_line_survives_a_kill_between_the_two_commits(box, by):
         box.capture("PostToolUse")
     for ledger in ("session_starts_all.jsonl", "terminal_bindings.jsonl"):
         assert [line["session_id"] for line in records(box.copy(ledger, "data"))] == [OTHER, SESSION]
+
+
+def test_a_stuck_writer_of_the_shared_ledgers_delays_no_session(box):
+    box.capture("SessionStart", OTHER)
+    write(box.source(), box.turns())
+    with box.path(".lock", "data").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        box.capture()
+        box.capture("PostToolUse")
+        box.assert_current()
+    box.afterlog("sweep")
+    assert [line["session_id"] for line in records(box.copy("terminal_bindings.jsonl", "data"))] == [OTHER, SESSION]
+
+
+def test_rescrub_goes_on_past_a_folder_that_cannot_be_read(box):
+    for session in (SESSION, OTHER):
+        write(box.source(session), box.line("user", "it is wibble-wobble"))
+        write(box.side("tool-results/a.txt", session), "text")
+        box.capture(session=session)
+    box.path("tool-results", OTHER).chmod(0)
+    if os.geteuid() == 0:  # or it would read anything
+        box.wrapper = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"]
+    done = box.run("bin/afterlog", "rescrub", stdin=b"wibble-wobble", code=1)
+    box.path("tool-results", OTHER).chmod(0o700)
+    assert OTHER.encode() in done.stderr and b"wibble" not in box.copy()
+
+
+def test_rescrub_refuses_the_id_of_a_session_that_only_the_agent_has(box):
+    for session in (SESSION, OTHER):
+        write(box.source(session), box.line("user", f"see {OTHER}"))
+    box.capture()
+    box.run("bin/afterlog", "rescrub", SESSION, stdin=OTHER.encode(), code=2)
+    box.assert_current()
 
 
 def test_the_remedy_for_a_session_with_a_long_name_runs_as_printed(box):

@@ -50,7 +50,7 @@ class Folder:
         self._sizes: dict[str, int] = {}
         intent: Any = self._record(INTENT) if os.access(self.join(INTENT), os.F_OK) else {}
         # One of another shape is a newer format's, which the manifest then refuses.
-        self.intent: Intent | None = intent if intent.keys() >= {"appends", "moves", "removals"} else None
+        self.intent: Intent | None = intent if _is_intent(intent) else None
         self.is_committed = False
         if not self.intent:
             return
@@ -237,6 +237,11 @@ def as_manifest(record: Any) -> Manifest | None:
         isinstance(entry, dict) and "size" in entry and "sha256" in entry for entry in record["files"].values()
     )
     return record if is_whole else None
+
+
+def _is_intent(record: Json) -> bool:
+    kinds = {"appends": dict, "moves": list, "removals": list}
+    return all(isinstance(record.get(field), kind) for field, kind in kinds.items()) and bool(record["moves"])
 
 
 def _as_books(record: Json) -> BooksRecord:

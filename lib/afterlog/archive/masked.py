@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 _UNKNOWN_KEY = "unknown"
 _SHORTEST_ENCODED = 16
+_WORD = rb"[A-Z]?[a-z]{1,15}|[A-Z]{1,15}|[a-z]?[0-9]{1,4}"  # as in a path, a link or a variable's name
+_ESCAPE = rb"%[0-9A-Fa-f]{2}|[\x1b\0]|\\u00"
 
 
 def note_key(edit: SessionEdit) -> None:
@@ -56,6 +58,9 @@ def judge(edit: SessionEdit, outcome: Outcome) -> Callable[[bytes], bool]:
 
 
 def _may_be_encoded(text: bytes) -> bool:
-    """Knows text whose fingerprint would be that of its decoded form, which only redact can get at."""
+    """Knows text whose fingerprint would be that of its decoded form, or of a whole that it is one row of."""
+    import re  # only a rewrite gets here
+
     is_one_blob = len(text) >= _SHORTEST_ENCODED and b" " not in text.strip()
-    return is_one_blob or any(sign in text for sign in (b"%", b"\x1b", b"\0", b"\\u00"))
+    is_words = all(re.fullmatch(_WORD, piece) for piece in re.findall(rb"[A-Za-z0-9]+", text))
+    return (is_one_blob and not is_words) or bool(re.search(_ESCAPE, text))

@@ -30,6 +30,11 @@ PATIENCE_SECONDS = 30  # of a writer that has other sessions to see to, and unli
 _ABSENT = -1
 
 
+class Busy(Refused):
+    def __init__(self) -> None:
+        super().__init__("another process holds its folder, and may be stopped; try again when it has ended")
+
+
 class Transaction:
     def __init__(self, folder: Folder, permissions: Permissions, patience: float | None = None) -> None:
         """patience: the seconds after which to give up on a folder that another writer holds."""
@@ -82,7 +87,7 @@ class Transaction:
                 lock.take()
             elif not lock.take_within(self._patience):
                 lock.close()
-                raise Refused("another process holds its folder, and may be stopped; try again when it has ended")
+                raise Busy
             if os.fstat(lock.descriptor).st_nlink:  # else its holder removed the folder, which was empty
                 return lock
             lock.close()

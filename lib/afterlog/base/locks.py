@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from typing import Self
 
 
-_POLL_SECONDS = 0.05
+_FIRST_POLL_SECONDS, _POLL_SECONDS = 0.001, 0.05
+MOMENT_SECONDS = 5  # for a lock that all sessions share, and that its holder needs only briefly
 
 
 class Lock:
@@ -46,10 +47,16 @@ class Lock:
 
     def take_within(self, seconds: float) -> bool:
         """Waits for the lock, but not for a holder that is stopped or stuck."""
-        deadline = time.monotonic() + seconds
+        deadline, pause = time.monotonic() + seconds, _FIRST_POLL_SECONDS
         while not (is_taken := self.try_take()) and time.monotonic() < deadline:
-            time.sleep(_POLL_SECONDS)
+            time.sleep(pause)
+            pause = min(2 * pause, _POLL_SECONDS)
         return is_taken
+
+    def take_soon(self) -> None:
+        """Waits a moment for the lock, and then fails as a write might."""
+        if not self.take_within(MOMENT_SECONDS):
+            raise TimeoutError("another process holds a lock, and may be stopped")
 
     def close(self) -> None:
         os.close(self.descriptor)

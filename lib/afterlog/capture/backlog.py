@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import suppress
+
 from .. import config
-from ..archive import layout
+from ..archive import layout, sessions
 from ..archive.folder import Folder
 from ..base import clock
+from ..base.errors import Refused
 from ..source.plan import Plan
 from ..source.steps import Copy
-from .sweep import Candidate
+from .sweep import Candidate, Sweep
 
 NO_COPY, BEHIND, FOREIGN, DAMAGED = "no copy", "behind", "not redacted", "damaged"
 
@@ -36,6 +40,19 @@ def _lacking(plan: Plan) -> str | None:
         elif isinstance(step, Copy) or step.level == "refused":
             return _behind(folder)
     return found
+
+
+def chores(work: Sweep, incomplete: set[str]) -> Iterator[str]:
+    """Names what a sweep would do besides copying. incomplete: the sessions that it would add to in any case."""
+    for session in work.half_forgotten():
+        yield f"{session}: is forgotten, but its files are still there; run: afterlog sweep"
+    if work.has_foreign_ledgers():
+        yield "another tool has written to the shared ledgers, and that is not redacted; run: afterlog sweep"
+    for session in sorted(set(work.archived()) - incomplete - set(work.half_forgotten())):
+        folder = Folder(work.root, session)
+        with suppress(Refused, OSError):
+            if sessions.is_own(folder.path) and folder.has(layout.BOOKS) and not folder.manifest():
+                yield f"{session}: its manifest is missing or damaged; run: {folder.remedy}"
 
 
 def _behind(folder: Folder) -> str:

@@ -11,7 +11,7 @@ from ..base import clock, ids
 from ..base.errors import Refused, reason_of
 from ..base.files import signature
 from ..base.keyed import hashed
-from ..base.locks import Lock
+from ..base.locks import MOMENT_SECONDS, Lock
 from ..policy import projects
 from . import late_context, late_values
 from .runner import Runner
@@ -117,7 +117,7 @@ class Sweep:
     ) -> None:
         by_id, at = {candidate.session: candidate for candidate in sessions}, clock.stamp()
         due = [candidate.job(at, candidate.session == self._live, withhold) for candidate in sessions]
-        if self._has_foreign_ledgers():
+        if self.has_foreign_ledgers():
             due.append(Candidate(ids.SHARED_FOLDER, agents.get(None), []).job(at, withhold=withhold))
 
         def note(job: Job, report: Report) -> None:
@@ -145,13 +145,19 @@ class Sweep:
     def _finish_forgetting(self, on_message: Callable[[str], None]) -> None:
         from ..maintenance import forget
 
-        try:
-            forget.finish(self.root, self._forgotten)
-        except (Refused, OSError) as error:
-            on_message(f"afterlog: a forgotten session could not be removed: {reason_of(error)}")
-            self.has_failed = True
+        for session in self.half_forgotten():
+            try:
+                forget.forget(self.root, session, MOMENT_SECONDS)
+            except (Refused, OSError) as error:
+                on_message(f"afterlog: {session}: is forgotten, but could not be removed: {reason_of(error)}")
+                self.has_failed = True
 
-    def _has_foreign_ledgers(self) -> bool:
+    def half_forgotten(self) -> list[str]:
+        from ..maintenance import forget
+
+        return forget.unfinished(self.root, self._forgotten)
+
+    def has_foreign_ledgers(self) -> bool:
         from ..archive.folder import Folder
 
         return any(map(Folder(self.root, ids.SHARED_FOLDER).is_foreign, layout.SHARED_LEDGERS))

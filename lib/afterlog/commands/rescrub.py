@@ -11,8 +11,8 @@ from functools import cache
 
 import click
 
-from .. import config, state, traces
-from ..archive import sessions
+from .. import agents, config, state, traces
+from ..archive import sessions, tombstones
 from ..archive.folder import Folder
 from ..base import dirs, ids, program
 from ..base.encoding import as_utf8
@@ -115,7 +115,8 @@ def _checked(lines: list[bytes]) -> list[bytes]:
 
 def _refuse_ids(values: list[bytes], root: str) -> None:
     """Stops a shell loop over sessions from feeding the rest of its list to us, to be masked for good."""
-    if values and (found := sorted(sessions.everywhere(root).keys() & map(os.fsdecode, values))):
+    known = {*sessions.everywhere(root), *tombstones.sessions(root), *agents.all_sessions()} if values else set()
+    if found := sorted(known.intersection(map(os.fsdecode, values))):
         raise click.UsageError(
             f"stdin holds the id of the session {found[0]}; add </dev/null, or to mask it all the same, the operand -"
         )
@@ -154,10 +155,17 @@ def _take_over(folders: list[Folder]) -> list[Change]:
                 {"session_id": candidate.session, "file": ".", "redactions": report["redactions"], "fault": None}
             )
 
-    if names := [f.name for f in folders if not f.manifest() or any(map(f.is_foreign, f.names()))]:
+    if names := [folder.name for folder in folders if _needs_taking_over(folder)]:
         work = sweep.Sweep()
         work.run(work.candidates(only=names), note, lambda text: click.echo(printable(text), err=True))
     return reports
+
+
+def _needs_taking_over(folder: Folder) -> bool:
+    try:
+        return not folder.manifest() or any(map(folder.is_foreign, folder.names()))
+    except (Refused, OSError):
+        return False  # its rescrub will say why
 
 
 def _reports(

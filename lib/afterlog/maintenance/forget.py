@@ -11,15 +11,15 @@ from ..archive import layout, sessions, tombstones
 from ..archive.books import Books
 from ..archive.folder import Folder
 from ..archive.permissions import Permissions
-from ..archive.transaction import Transaction
+from ..archive.transaction import PATIENCE_SECONDS, Transaction
 from ..base import clock, dirs, ids, jsonio
 
 
-def forget(root: str, session: str) -> None:
+def forget(root: str, session: str, patience: float | None = None) -> None:
     """Removes a session, the copies of it that were pulled from other hosts, and all that is noted of it."""
     permissions, folder = Permissions(root), Folder(root, session)
     marked = {} if tombstones.has(folder) else {session: (config.host(), dirs.user())}
-    with Transaction(folder, permissions):
+    with Transaction(folder, permissions, patience):
         try:
             _bury(root, permissions, {session}, marked)
         except OSError as error:
@@ -34,11 +34,9 @@ def forget(root: str, session: str) -> None:
         caches.drop_archive_copies()
 
 
-def finish(root: str, forgotten: set[str]) -> None:
-    """Completes each removal that was cut off. A session's own folder goes last, and so shows that."""
-    for session in sorted(forgotten):
-        if os.path.isdir(path := f"{root}/{session}") and sessions.is_own(path):
-            forget(root, session)
+def unfinished(root: str, forgotten: set[str]) -> list[str]:
+    """Finds the removals that were cut off. A session's own folder goes last, and so shows that."""
+    return [name for name in sorted(forgotten) if os.path.isdir(path := f"{root}/{name}") and sessions.is_own(path)]
 
 
 def drop(root: str, permissions: Permissions, names: set[str], marked: dict[str, tuple[str, str]]) -> None:
@@ -52,7 +50,7 @@ def drop(root: str, permissions: Permissions, names: set[str], marked: dict[str,
 
 def _bury(root: str, permissions: Permissions, names: set[str], marked: dict[str, tuple[str, str]]) -> None:
     shared = Folder(root, ids.SHARED_FOLDER)
-    with Transaction(shared, permissions) as transaction:
+    with Transaction(shared, permissions, PATIENCE_SECONDS) as transaction:
         for session, (host, user) in marked.items():
             record = {"session_id": session, "at": clock.stamp(), "host": host, "user": user}
             transaction.put(tombstones.name(session), [jsonio.dumps(record) + b"\n"])

@@ -11,6 +11,7 @@ from ..caches import Cache
 from ..redaction import catalog
 from ..redaction.triggers import Hyperscan, Re2Set, Triggers
 
+_PATIENCE_SECONDS = 10
 _FOR_TESTS = ("example", "counterexample")
 _loaded: Rules | None = None
 
@@ -59,9 +60,13 @@ class Rules:
             self._use(catalog.read_rules(), b"")  # with nowhere to keep it, hyperscan's database is not worth making
             return
         with lock:
-            lock.take()
-            if not self._load():
+            is_taken = lock.take_within(_PATIENCE_SECONDS)
+            if self._load():
+                return
+            if is_taken:
                 self._build()
+            else:  # the one that compiles is slow, or stopped
+                self._use(catalog.read_rules(), b"")
 
     def _build(self) -> None:
         rules = [{key: rule[key] for key in rule if key not in _FOR_TESTS} for rule in catalog.read_rules()]

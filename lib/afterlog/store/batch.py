@@ -125,7 +125,7 @@ class Batch:
         if self._untraced:
             edit.trace(f"{self._occasion}: {'; '.join(self._untraced)}")
             self._untraced = []
-        shared_lines.commit(edit, shared, permissions)
+        shared_lines.commit(edit, shared, permissions, self._occasion == jobs.SWEEP)
 
     def _write_copy(self, edit: SessionEdit, item: Item) -> bool:
         from .writer import CopyWriter  # most events bring no copy

@@ -5,9 +5,11 @@ from __future__ import annotations
 from ..archive import layout
 from ..archive.books import Books
 from ..archive.folder import Folder
-from ..archive.transaction import Transaction
+from ..archive.transaction import Busy, Transaction
 from ..base import ids
+from ..base.errors import Refused
 from ..base.files import Readable
+from ..base.locks import MOMENT_SECONDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,21 +21,27 @@ if TYPE_CHECKING:
 _OWN = {layout.SESSION_STARTS: layout.EVENT_FILES["SessionStart"][0], layout.SHARED_BINDINGS: layout.BINDINGS}
 
 
-def commit(edit: SessionEdit, lines: list[tuple[str, bytes]], permissions: Permissions) -> None:
-    """Commits the session, then these lines, and with them any that a killed writer left owing."""
+def commit(edit: SessionEdit, lines: list[tuple[str, bytes]], permissions: Permissions, is_sweep: bool) -> None:
+    """Commits the session, then these lines, and with them any that an earlier writer left owing."""
     was_owed = edit.books.record.get("owed", {})
     if lines:
         edit.books.record["owed"] = was_owed | {name: True for name, _ in lines}
     edit.commit()
     if not (lines or was_owed):
         return
-    with Transaction(Folder(edit.folder.root, ids.SHARED_FOLDER), permissions) as transaction:
-        books = Books(transaction)
-        due = [(name, line) for name, line in lines if name not in was_owed]
-        due += [(name, line) for name in was_owed for line in _lacking(edit.folder, transaction.folder, name)]
-        for name, line in due:
-            books.append(name, Readable(line))
-        books.commit()
+    patience = MOMENT_SECONDS if lines or is_sweep else 0
+    try:
+        with Transaction(Folder(edit.folder.root, ids.SHARED_FOLDER), permissions, patience) as transaction:
+            books = Books(transaction)
+            due = [(name, line) for name, line in lines if name not in was_owed]
+            due += [(name, line) for name in was_owed for line in _lacking(edit.folder, transaction.folder, name)]
+            for name, line in due:
+                books.append(name, Readable(line))
+            books.commit()
+    except Busy:  # a stopped writer of these ledgers must not hold up every session; the lines stay owed
+        if is_sweep:
+            raise Refused("another process holds the shared ledgers, and may be stopped") from None
+        return
     del edit.books.record["owed"]
     edit.books.commit()
 
