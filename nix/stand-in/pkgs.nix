@@ -34,6 +34,10 @@ let
   # Add only a name that nixpkgs is known to have.
   wheelsOf = {
     click = [ "click" ];
+    genai-prices = [
+      "annotated_types" "anyio" "genai_prices" "h11" "httpcore2" "httpx2" "idna" "pydantic" "pydantic_core"
+      "truststore" "typing_extensions" "typing_inspection"
+    ];
     google-re2 = [ "google_re2" ];
     hyperscan = assert system == "x86_64-linux"; [ "hyperscan" ];
     python-dotenv = [ "python_dotenv" ];
