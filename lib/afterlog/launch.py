@@ -24,7 +24,7 @@ MODULES = {
 
 def launch(name: str, arguments: list[str]) -> None:
     program.name = "capture" if name == "worker" else name
-    os.umask(0o077)
+    program.callers_umask = os.umask(0o077)
     # Once it has freed this much at a time, glibc stops handing each block's pages back only to fault them in again.
     bytes(4 << 20)
     gc.set_threshold(50_000)  # or the collector runs dozens of times over what the imports make

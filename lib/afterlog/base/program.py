@@ -8,6 +8,7 @@ from .. import __version__
 from .errors import Misuse
 
 name = "afterlog"
+callers_umask = 0o077
 logs_failure = False  # set by a program once it knows that it works for the archive and nobody may be watching
 
 

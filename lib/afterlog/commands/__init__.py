@@ -23,6 +23,7 @@ VERBS = (
     "usage",
     "secrets",
     "panes",
+    "resume",
     "restore",
     "rescrub",
     "forget",

@@ -15,7 +15,7 @@ from ..base.errors import Refused
 from ..base.program import printable
 from ..maintenance.forget import forget
 from . import output
-from .selection import complete
+from .selection import complete, spelt_out
 
 
 @click.command("forget")
@@ -29,7 +29,7 @@ def command(prefixes: tuple[str, ...], yes: bool, as_json: bool, jq: str | None)
     Example:
       afterlog forget 6b49
     """
-    root = config.root()
+    root, prefixes = config.root(), tuple(map(spelt_out, prefixes))
     sources = {name: [source.id for source in found] for name, (_, found) in agents.all_sessions().items()}
     places, forgotten = sessions.everywhere(root), tombstones.sessions(root)
     names = list(dict.fromkeys(sessions.resolve(prefix, [*places, *sources, *forgotten]) for prefix in prefixes))

@@ -56,7 +56,7 @@ def command(
     if not everything and selection.narrows:
         raise click.UsageError("options such as --since and --team go with --all, not with an ID")
     home = os.path.abspath(to) if to else None
-    done = _all(str(home), selection) if prefix is None else [_one(named(prefix, host), cwd, number, home)]
+    done = _all(str(home), selection) if prefix is None else [restore_one(named(prefix, host), cwd, number, home)]
     if as_json or jq is not None:
         output.print_json(done, jq)
     elif prefix is None:
@@ -66,22 +66,14 @@ def command(
     return int(selection.has_failed)
 
 
-def _one(session: Session, given: str | None, number: int | None, home: str | None) -> Json:
+def restore_one(session: Session, given: str | None, number: int | None, home: str | None) -> Json:
     cwd = os.path.realpath(given or dirs.expand(session.summary["cwd"] or "."))
     agent, transcript = session.agent, transcript_name(session, number)
     if not session.folder.has(transcript):
         raise Refused(f"{session.name}: only its subagents were left to archive, so it cannot be resumed; use show")
-    if not home and (session.summary["agent"] or agents.DEFAULT) not in agents.NAMES:
-        raise Refused(
-            f"{session.name}: where {session.summary['agent']} keeps its sessions is not known; use show --raw"
-        )
+    resume = None if home else f"cd {shlex.quote(cwd)} && {shlex.join(resuming(session))}"
     if given and not os.path.isdir(cwd):
         raise Refused(f"--cwd: {given} is not a directory")
-    resume = (
-        None
-        if home
-        else f"cd {shlex.quote(cwd)} && {shlex.join([agent.name, *agent.processes().resume, session.name])}"
-    )
     if home or not agent.sources().of(session.name):
         _restore_forebears(session, cwd, home, {session.name})
     try:
@@ -95,6 +87,15 @@ def _one(session: Session, given: str | None, number: int | None, home: str | No
     if not home and not os.path.isdir(cwd):
         program.warn(f"{dirs.contract(cwd)} does not exist here; resume from wherever the project is now")
     return {"session_id": session.name, "path": restored.path, "files": restored.files, "resume": resume}
+
+
+def resuming(session: Session) -> list[str]:
+    """Gives the command with which the agent takes the session up again."""
+    if (session.summary["agent"] or agents.DEFAULT) not in agents.NAMES:
+        raise Refused(
+            f"{session.name}: where {session.summary['agent']} keeps its sessions is not known; use show --raw"
+        )
+    return [session.agent.name, *session.agent.processes().resume, session.name]
 
 
 def _restore_forebears(session: Session, cwd: str, home: str | None, seen: set[str]) -> None:

@@ -117,6 +117,19 @@ def _this_repository() -> str:
     return commit
 
 
+def spelt_out(prefix: str, catalog: Catalog | None = None) -> str:
+    """Gives the newest session's id for `last`, unless an id begins so, and any other prefix as it is."""
+    if prefix != "last":
+        return prefix
+    catalog = Catalog(config.root()) if catalog is None else catalog
+    if catalog.candidates(prefix):
+        return prefix
+    for session in Selection().load(catalog):
+        if session.is_listed:
+            return session.name
+    raise Refused("no session has a copy yet; to begin, run: afterlog sweep --all")
+
+
 def named(prefix: str, host: str | None = None) -> Session:
     catalog = Catalog(config.root())
     places = catalog.folders
@@ -127,6 +140,7 @@ def named(prefix: str, host: str | None = None) -> Session:
         raise Refused(
             f"no session's id begins with '{prefix}', as there are none yet; to begin, run: afterlog sweep --all"
         )
+    prefix = spelt_out(prefix, catalog)
     name = sessions.resolve(prefix, catalog.candidates(prefix))
     try:
         session = catalog.load(name, lambda part, reason: program.warn(f"{part}: skipped: {reason}"))

@@ -14,7 +14,7 @@ from ..maintenance import verify
 from ..policy.redactors import Redactors
 from . import output
 from .output import plural
-from .selection import complete
+from .selection import complete, spelt_out
 
 
 @click.command("verify")
@@ -30,7 +30,7 @@ def command(prefixes: tuple[str, ...], as_json: bool, jq: str | None) -> int:
     """
     root, redactors = config.root(), Redactors(secrets_only=True)
     every = [folder for holder in sessions.roots(root) for folder in sessions.folders(holder)]
-    named = {sessions.resolve(prefix, (folder.name for folder in every)) for prefix in prefixes}
+    named = {sessions.resolve(spelt_out(prefix), (folder.name for folder in every)) for prefix in prefixes}
     folders = [folder for folder in every if (folder.name in named if named else sessions.is_session(folder))]
     shared = [] if prefixes else [Folder(holder, ids.SHARED_FOLDER) for holder in sessions.roots(root)]
     faults: list[Json] = [
