@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 USAGE, INDEX, OWNERS, FACTS = "usage", "index", "owners", "facts"
+PRICES = "prices"
 _OF_THE_ARCHIVE = (USAGE, INDEX, OWNERS, FACTS)
 _CHECKSUM_BYTES = 32
 

@@ -37,12 +37,13 @@ def test_the_real_clients_totals(box, sample, calls, dollars):
     """Every reply of the mock costs the same. Between them these have subagents, a compaction and a branch."""
     box.take_in(sample)
     expected = dict(zip(FIELDS, (100 * calls, 50 * calls, 20 * calls, 1000 * calls), strict=True))
-    assert box.json("usage", "--by", "total") == [{"key": "total", **expected, "cost_usd": dollars}]
+    (row,) = box.json("usage", "--by", "total")
+    assert row.items() >= {"key": "total", **expected, "cost_usd": dollars}.items()
 
 
 def test_a_reply_on_several_lines_counts_once_at_its_final_value(box):
     take(box, a=reply("x", 9) + reply("x", 9) + reply("x", 159) + reply("made-up", model="<synthetic>"))
-    assert [tuple(row.values()) for row in box.json("usage", "--by", "total")] == [("total", 1, 159, 2, 3, None)]
+    assert [tuple(row.values())[:6] for row in box.json("usage", "--by", "total")] == [("total", 1, 159, 2, 3, None)]
 
 
 def test_a_fork_is_charged_only_for_its_own_work(box):

@@ -7,7 +7,9 @@ from typing import Any, TypedDict
 
 from .records import count
 
-Call = list[Any]  # its time, its model, the four counts in usage.FIELDS, and dollars or None
+# Its time, its model, the four counts in usage.FIELDS, how much of the cache write was for an hour, its searches of
+# the web, and the dollars that the client recorded or None.
+Call = list[Any]
 Charge = tuple[str, Call]  # a call, and the session that it is counted for
 
 
@@ -39,10 +41,15 @@ def new_tally() -> Tally:
     return {"calls": {}, "running": [], "parent": None, "began": None}
 
 
+def new_call(at: str | None, model: object, counts: Iterable[object], cost: object = None) -> Call:
+    """Takes the counts that are left out for zero."""
+    return [at, str(model or "unknown"), *[*map(count, counts), 0, 0, 0, 0, 0, 0][:6], dollars(cost)]
+
+
 def count_call(
     tally: Tally, key: object, at: str | None, model: object, counts: Iterable[object], cost: object = None
 ) -> None:
-    call: Call = [at, str(model or "unknown"), *map(count, counts), dollars(cost)]
+    call = new_call(at, model, counts, cost)
     earlier = tally["calls"].get(str(key))
     tally["calls"][str(key)] = _final(earlier, call) if earlier else call
 

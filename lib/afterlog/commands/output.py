@@ -18,6 +18,7 @@ from ..base.errors import Refused
 from ..base.jsonio import Json
 from ..base.program import printable
 from ..base.spawn import locate
+from .fitting import width as width_of
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -95,24 +96,25 @@ def print_table(
     rows: Iterable[Sequence[object]],
     right: Sequence[str] = (),
     notes: Sequence[str | None] = (),
+    footer: Sequence[str] = (),
 ) -> None:
     """Prints a table. On a terminal a last column of free text is cut to fit. A row's note goes below it, whole.
 
     rich's tables would take several times as long as all the rest of `list`.
     """
     cells = [list(headings), *([printable(str("-" if cell is None else cell)) for cell in row] for row in rows)]
-    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    widths = [max(map(width_of, column)) for column in zip(*cells, strict=True)]
     aligns = [str.rjust if name in right else str.ljust for name in headings]
     room = shutil.get_terminal_size().columns - sum(widths[:-1]) - 2 * len(widths[:-1])
 
     def lines() -> Iterator[str]:
         for number, row in enumerate(cells):
-            if is_cut and _width(row[-1]) > max(room, _NARROWEST):
+            if is_cut and width_of(row[-1]) > max(room, _NARROWEST):
                 from rich.cells import set_cell_size
 
                 row[-1] = set_cell_size(row[-1], max(room, _NARROWEST) - 1) + "…"
             padded = [
-                align(cell, width if cell.isascii() else width + len(cell) - _width(cell))
+                align(cell, width if cell.isascii() else width + len(cell) - width_of(cell))
                 for align, cell, width in zip(aligns, row, widths, strict=True)
             ]
             line = "  ".join(padded).rstrip()
@@ -121,15 +123,7 @@ def print_table(
                 yield f"    {printable(note)}"
 
     is_cut = sys.stdout.isatty() and headings[-1].endswith("TITLE")
-    page(lines())
-
-
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    from rich.cells import cell_len
-
-    return cell_len(text)
+    page(chain(lines(), ["", *footer] if footer else []))
 
 
 def size(count: float) -> str:

@@ -5,103 +5,162 @@ from __future__ import annotations
 import sys
 from collections import defaultdict
 from collections.abc import Callable
+from datetime import date, timedelta
 from functools import lru_cache
-from itertools import groupby
-from operator import itemgetter
 
 import click
 
 from .. import config
 from ..agents.tally import Call
+from ..base import dirs
 from ..base.jsonio import Json
-from ..history import usage
+from ..base.program import printable
+from ..history import prices, usage
 from ..history.catalog import Catalog
 from ..history.session import Session
 from . import output
 from .selection import Selection, options
 
 _BAR = 20
-_KEYS: dict[str, Callable[[Session, str | None, str], str | None]] = {
-    "day": lambda _session, at, _model: _day(at),
-    "session": lambda session, _at, _model: session.name,
-    "model": lambda _session, _at, model: model,
-    "repo": lambda session, _at, _model: session.summary["root_commit"],
-    "team": lambda session, _at, _model: session.summary["team"] or "unassigned",
-    "host": lambda session, _at, _model: session.summary["host"],
-    "total": lambda _session, _at, _model: "total",
-}
+_PERIODS = ("day", "week", "month")
+_KEYS = (*_PERIODS, "session", "model", "project", "repo", "team", "host", "total")
+_NOTED = {"session": ("TITLE", "title"), "repo": ("PROJECT", "cwd")}  # a last column, and the summary's field for it
+Key = tuple[str | None, ...]
+
+
+class _Keys(click.Choice):  # type: ignore[type-arg]
+    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> list[str]:
+        return [click.Choice.convert(self, name.strip(), param, ctx) for name in str(value).split(",")]
 
 
 @click.command("usage")
-@click.option("--by", type=click.Choice(list(_KEYS)), default="day", show_default=True, help="What a row stands for.")
+@click.option("--by", type=_Keys(_KEYS), multiple=True, help="What a row stands for, such as day or month,project.")
 @options
 @output.json_options
-def command(by: str, selection: Selection, as_json: bool, jq: str | None) -> int:
-    """Count tokens, and add up the cost where the agent recorded one.
+def command(by: tuple[list[str], ...], selection: Selection, as_json: bool, jq: str | None) -> int:
+    """Count tokens, and estimate their cost at list prices.
 
     \b
     Examples:
       afterlog usage --since 30d
-      afterlog usage --by repo --json
+      afterlog usage --by month,project --json
     """
+    names = [name for name in dict.fromkeys(sum(by, []) or ["day"]) if name != "total"] or ["total"]
     every = selection.load(Catalog(config.root()))
-    admitted = {session.name for session in every if selection.admits(session)}
-    notes = {}
-    calls: defaultdict[str | None, list[Call]] = defaultdict(list)
-    key_of, is_timed = _KEYS[by], bool(selection.since or selection.until)
-    for session, charges in groupby(usage.charges(every, selection.skip), itemgetter(0)):
-        summary, note = session.summary, session.summary["cwd" if by == "repo" else "title"]
-        for _, call in charges if session.name in admitted else ():
-            at = call[0] or summary["updated_at"]
-            if not is_timed or selection.covers(at):
-                calls[key := key_of(session, at, call[1])].append(call)
-                notes[key] = note
-    rows = {key: _row(key, found) for key, found in calls.items()} or ({by: _row(by, [])} if by == "total" else {})
-    found = sorted(rows.values(), key=lambda row: (0 if by == "day" else -_tokens(row), row["key"] or ""))
+    calls, sessions = _grouped(every, names, selection)
+    price_list = prices.Prices({call[1] for found in calls.values() for call in found})
+    rows = [_row(names, key, usage.totals(found, price_list)) for key, found in calls.items()]
+    rows.sort(
+        key=lambda row: ([row[name] or "" for name in names if name in _PERIODS], -_tokens(row), row["key"] or "")
+    )
     if as_json or jq is not None:
-        output.print_json(found, jq)
-    elif notes:
-        _print(found, by, notes if by in ("repo", "session") else {})
+        nothing = [_row(names, ("total",), usage.totals([], price_list))] if names == ["total"] else []
+        output.print_json(rows or nothing, jq)
+    elif rows:
+        total = usage.totals([call for found in calls.values() for call in found], price_list)
+        _print(rows, total, names, sessions)
     else:
         selection.say_none("tokens are recorded")
     return int(selection.has_failed)
 
 
-def _day(at: str | None) -> str | None:
-    return _local_day(at[:16] + "Z" if at.endswith("Z") else at) if at else None  # by the minute, so that it caches
+def _grouped(
+    every: list[Session], names: list[str], selection: Selection
+) -> tuple[dict[Key, list[Call]], dict[Key, Session]]:
+    """Gives each row's calls, and one of its sessions."""
+    admitted = {session.name for session in every if selection.admits(session)}
+    calls: defaultdict[Key, list[Call]] = defaultdict(list)
+    sessions, readers = {}, [_reader(name, every) for name in names]
+    for session, call in usage.charges(every, selection.skip):
+        call[0] = call[0] or session.summary["updated_at"]
+        if session.name in admitted and selection.covers(call[0]):
+            calls[key := tuple([read(session, call) for read in readers])].append(call)
+            sessions[key] = session
+    return calls, sessions
+
+
+def _reader(name: str, every: list[Session]) -> Callable[[Session, Call], str | None]:
+    if name in _PERIODS:  # by the minute, so that it caches
+        return lambda _, call: call[0] and _period(name, call[0][:16] + "Z" if call[0].endswith("Z") else call[0])
+    if name == "model":
+        return lambda _, call: str(call[1])
+    homes = _homes(every)
+    keys = {
+        session.name: {
+            "session": session.name,
+            "project": homes.get(session.summary["root_commit"], session.summary["cwd"]),
+            "repo": session.summary["root_commit"] or session.summary["cwd"],
+            "team": session.summary["team"] or "unassigned",
+            "host": session.summary["host"],
+        }.get(name, name)
+        for session in every
+    }
+    return lambda session, _: keys[session.name]
+
+
+def _homes(every: list[Session]) -> dict[str | None, str]:
+    """Names each repository by the shortest of the directories in which it was worked on."""
+    places = [(s.summary["root_commit"], cwd) for s in every if s.summary["root_commit"] and (cwd := s.summary["cwd"])]
+    return dict(sorted(places, key=lambda place: (len(place[1]), place[1]), reverse=True))
 
 
 @lru_cache(maxsize=4096)
-def _local_day(at: str) -> str:
-    return str(output.local_time(at))[:10]
+def _period(name: str, at: str) -> str | None:
+    day = str(output.local_time(at))[:10]
+    try:
+        monday = date.fromisoformat(day) - timedelta(days=date.fromisoformat(day).weekday())
+    except (ValueError, OverflowError):
+        return None
+    return {"day": day, "week": str(monday), "month": day[:7]}[name]
 
 
-def _row(key: str | None, calls: list[Call]) -> Json:
-    counts = {name: sum(map(itemgetter(place), calls)) for place, name in enumerate(usage.FIELDS, 2)}
-    costs = [call[-1] for call in calls if call[-1] is not None]
-    return {"key": key, **counts, "cost_usd": round(sum(costs), 9) if costs else None}
+def _row(names: list[str], key: Key, totals: Json) -> Json:
+    parts = {name: part for name, part in zip(names, key, strict=True) if name != "total"}
+    return {"key": " ".join(part or "-" for part in key) if key[1:] else key[0], **totals, **parts}
 
 
 def _tokens(row: Json) -> int:
     return sum(row[name] for name in usage.FIELDS)
 
 
-def _print(rows: list[Json], by: str, notes: dict[str | None, str | None]) -> None:
-    most, has_bars = max(map(_tokens, rows)) or 1, sys.stdout.isatty() and len(rows) > 1
+def cost_of(totals: Json) -> str:
+    """Writes an estimate, and marks it as one, or as a part of one."""
+    dollars = totals["priced_cost_usd"]
+    if totals["unpriced_models"] and not dollars:
+        return "?"
+    return f"{'>' if totals['unpriced_models'] else '~'}${dollars:,.{4 if 0 < dollars < 0.1 else 2}f}"
 
-    def optional(bar: str, note: str) -> list[str]:
-        return [cell for cell, is_shown in ((bar, has_bars), (note, bool(notes))) if is_shown]
 
-    def cells(row: Json, bar: str = "", note: str | None = None) -> list[object]:
-        cost = None if row["cost_usd"] is None else f"${row['cost_usd']:,.{2 if row['cost_usd'] >= 1 else 4}f}"
-        key = row["key"][:12] if by == "repo" and row["key"] else row["key"]
-        return [key, *(f"{row[name]:,}" for name in usage.FIELDS), cost, *optional(bar, note or "")]
+def _print(rows: list[Json], total: Json, names: list[str], sessions: dict[Key, Session]) -> None:
+    most, has_bars = max(map(_tokens, rows)) or 1, sys.stdout.isatty() and len(rows) > 1 and len(names) == 1
+    noted = [_NOTED[name] for name in _NOTED if name in names][:1]
 
-    table = [cells(row, "█" * round(_BAR * _tokens(row) / most) or "▏", notes.get(row["key"])) for row in rows]
-    if len(rows) > 1:
-        costs = [row["cost_usd"] for row in rows if row["cost_usd"] is not None]
-        sums = {name: sum(row[name] for row in rows) for name in usage.FIELDS}
-        table.append(cells({"key": "total", **sums, "cost_usd": sum(costs) if costs else None}))
+    def figures(row: Json) -> list[object]:
+        return [*(f"{row[name]:,}" for name in usage.FIELDS), cost_of(row)]
+
+    def cells(row: Json) -> list[object]:
+        key = tuple(row.get(name, name) for name in names)
+        bar = ["█" * round(_BAR * _tokens(row) / most) or "▏"] if has_bars else []
+        notes = [sessions[key].summary.get(field) or "" for _, field in noted]
+        return [*map(_shortened, names, key), *figures(row), *bar, *notes]
+
     numbers = ("INPUT", "OUTPUT", "CACHE WRITE", "CACHE READ", "COST")
-    last = optional("", "PROJECT" if by == "repo" else "TITLE")
-    output.print_table([by.upper(), *numbers, *last], table, right=numbers)
+    last = [*[""] * has_bars, *(heading for heading, _ in noted)]
+    table = list(map(cells, rows))
+    if len(rows) > 1:
+        table.append(["total", *[""] * len(names[1:]), *figures(total), *[""] * len(last)])
+    output.print_table([*map(str.upper, names), *numbers, *last], table, right=numbers, footer=_legend(total))
+
+
+def _shortened(name: str, key: str | None) -> str | None:
+    if name == "repo" and key:
+        return "none" if key.startswith(("/", "~")) else key[:12]
+    return key
+
+
+def _legend(total: Json) -> list[str]:
+    legend = ["~ is an estimate at the API's list prices, whatever your plan."] if total["priced_cost_usd"] else []
+    if unpriced := total["unpriced_models"]:
+        legend += [f"> and ? leave out what has no price: {printable(', '.join(unpriced))}."]
+        legend += [f"To give it one, write {dirs.contract(prices.own_path())}; see afterlog-usage(1)."]
+    return legend

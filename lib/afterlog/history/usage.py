@@ -13,7 +13,9 @@ from ..archive.folder import Folder
 from ..base import parallel
 from ..base.errors import reason_of
 from ..base.files import signature
+from ..base.jsonio import Json
 from ..base.lines import each_line
+from .prices import Prices
 from .session import Session
 
 FIELDS = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
@@ -35,6 +37,22 @@ def charges(sessions: list[Session], on_fault: Callable[[str, str], None]) -> It
         own = {name: tallies[name] for name, session in by_name.items() if session.agent is agent}
         for name, call in agent.records().counting().settle(own):
             yield heads[name], call
+
+
+def totals(calls: list[Call], prices: Prices) -> Json:
+    """Adds calls up. An estimate that would leave some of them out is not given as one."""
+    counts = {name: sum(call[place] for call in calls) for place, name in enumerate(FIELDS, 2)}
+    recorded = [call[-1] for call in calls if call[-1] is not None]
+    estimates = [prices.of(call[0] or "9", call[1], call[2:-1]) for call in calls]
+    unpriced = sorted({call[1] for call, estimate in zip(calls, estimates, strict=True) if estimate is None})
+    priced = round(sum(filter(None, estimates)), 9)
+    return {
+        **counts,
+        "cost_usd": round(sum(recorded), 9) if recorded else None,
+        "estimated_cost_usd": None if unpriced else priced,
+        "priced_cost_usd": priced,
+        "unpriced_models": unpriced,
+    }
 
 
 def _tallies(sessions: list[Session], on_fault: Callable[[str, str], None]) -> dict[str, Tally]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...base import jsonio
 from ...base.jsonio import Json, members, objects
 from ..records import count, timestamp
-from ..tally import Charge, Counting, Tally, count_call, dollars
+from ..tally import Charge, Counting, Tally, count_call, dollars, new_call
 from .calls import Calls
 from .records import is_plainly_a_users, relayed
 
@@ -46,9 +46,9 @@ class ClaudeCounting(Counting):
             if kind == "user":
                 calls.note_users_turn(line)
             elif kind == "assistant" and reply.get("model") != "<synthetic>" and (usage := members(reply.get("usage"))):
-                key = calls.key(record, _counts(usage))
+                key = calls.key(record, (counts := _counts(usage))[: len(_COUNTS)])
                 last_call = last_call if record.get("isSidechain") and last_call else key
-                count_call(tally, key, at, reply.get("model"), _counts(usage), record.get("costUSD"))
+                count_call(tally, key, at, reply.get("model"), counts, record.get("costUSD"))
                 for number, step in enumerate(objects(usage.get("iterations"))):
                     if step.get("type") in _BILLED_APART:
                         count_call(tally, f"{key} {number}", at, step.get("model") or reply.get("model"), _counts(step))
@@ -70,7 +70,13 @@ class ClaudeCounting(Counting):
 
 
 def _counts(usage: Json) -> list[int]:
-    return [count(usage.get(field)) for field in _COUNTS]
+    counts = [count(usage.get(field)) for field in _COUNTS]
+    for_an_hour = count(members(usage.get("cache_creation")).get("ephemeral_1h_input_tokens"))
+    return [
+        *counts,
+        min(for_an_hour, counts[2]),
+        count(members(usage.get("server_tool_use")).get("web_search_requests")),
+    ]
 
 
 def _costs(tallies: dict[str, Tally]) -> Iterator[Charge]:
@@ -91,7 +97,7 @@ def _costs(tallies: dict[str, Tally]) -> Iterator[Charge]:
             for model, total in totals.items():
                 if (added := total - reached[start].get(model, 0)) > 0:
                     reached[start][model] = total
-                    yield session, [at, model, 0, 0, 0, 0, added]
+                    yield session, new_call(at, model, (), added)
         counted.update(calls)
         for state in tally["running"]:
             earlier.setdefault(state[0], []).append(state)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...base import clock, jsonio
 from ...base.jsonio import Json, members
 from ..records import count, timestamp
-from ..tally import Charge, Counting, Tally, count_call
+from ..tally import Charge, Counting, Tally, count_call, new_call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -101,4 +101,4 @@ def _steps(
             added = last if any(last) else total
         before = total
         if any(added) and not is_recorded and not (is_replay and inherited is not None):
-            yield is_replay, total, [at, model, *map(count, added), None]
+            yield is_replay, total, new_call(at, model, added)
