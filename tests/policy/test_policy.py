@@ -31,6 +31,13 @@ def test_the_home_is_masked_as_whole_segments(text, expected):
     assert content(redact(record(text), homes=ANN)) == expected
 
 
+def test_the_home_on_a_macs_data_volume_and_on_the_windows_drive():
+    kept = " /srv/mnt/c/Users/ann /mnt/c/Users/anne /mnt/c/home/ann"
+    text = "/System/Volumes/Data/Users/ann/a /mnt/c/Users/ann projects/-mnt-c-Users-ann-a" + kept
+    for line in (record(text), record(text).replace("/", "\\/")):
+        assert content(redact(line, homes=[b"/home/ann", b"/Users/ann"])) == "~/a ~ projects/~-a" + kept
+
+
 def test_a_home_named_root_leaves_other_roots():
     text = "non-root --root -root /srv/root ./root /root_ca "
     assert redact(text + "/root/a projects/-root-a", homes=[b"/root"]) == text + "~/a projects/~-a"

@@ -187,7 +187,7 @@ def test_on_macos_the_facts_come_from_sysctl(monkeypatch):
     answers = {
         (1, 14, 1, 5): bytes(info),
         (1, 49, 5): struct.pack("=i", 3) + b"/bin/claude\0\0\0claude\0--add-dir\0a b\0SECRET=env\0",
-        (1, 21): struct.pack("=qi", 1600000000, 1),
+        (b"kern.bootsessionuuid",): b"0F1E-AB\0",
     }
     monkeypatch.setattr(sys, "platform", "darwin")
     monkeypatch.setattr(process, "_sysctl", lambda *name: answers.get(name, b""))
@@ -197,4 +197,5 @@ def test_on_macos_the_facts_come_from_sysctl(monkeypatch):
         "argv": ["claude", "--add-dir", "a b"],
         "pid_started": "1700000000.000042",
     }
-    assert (process.lineage(5)[0], process.lineage(6), process.boot_id()) == (77, None, "1600000000")
+    assert (process.lineage(5)[0], process.lineage(6), process.boot_id()) == (77, None, "0F1E-AB")
+    assert [process.is_earlier_boot(noted) for noted in ("0F1E-AB", "1600000000", "99-CD")] == [False, False, True]

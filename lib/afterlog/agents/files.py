@@ -7,6 +7,7 @@ import stat
 
 from .. import notes
 from ..base import atomic
+from ..base.dirs import FINDER_FILE
 from ..base.files import File, Readable, TooLarge, signature
 from ..base.lines import BLOCK
 from .sources import GLANCE, SideFile, Source, Sources, Status
@@ -153,6 +154,7 @@ def _mode(path: str) -> int:
 
 def _names(folder: str) -> list[str] | None:
     try:
-        return sorted(name for name in os.listdir(folder) if not atomic.is_temporary(name))  # a killed restore's
+        names = set(os.listdir(folder)) - {FINDER_FILE}
+        return sorted(name for name in names if not atomic.is_temporary(name))  # a killed restore's
     except OSError:
         return None  # opening it as a file gives the reason

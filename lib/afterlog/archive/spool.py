@@ -6,6 +6,7 @@ import os
 from bisect import bisect_right
 
 from .. import config
+from ..base import atomic
 from ..base.files import Readable
 from ..base.lines import write_all
 from .permissions import Permissions
@@ -55,7 +56,7 @@ class Spool(Readable):
         if self._file < 0:
             return False
         os.ftruncate(self._file, self.size)
-        os.fsync(self._file)
+        atomic.sync(self._file)
         try:
             # Naming a directory makes this linkat(2), which alone can follow the descriptor's link.
             os.link(f"/proc/self/fd/{self._file}", path, src_dir_fd=self._file, follow_symlinks=True)

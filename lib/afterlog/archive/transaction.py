@@ -10,7 +10,7 @@ from __future__ import annotations
 import os
 import stat
 
-from ..base import atomic, jsonio
+from ..base import atomic, dirs, jsonio
 from ..base.errors import Refused
 from ..base.files import File
 from ..base.locks import Lock
@@ -125,7 +125,7 @@ class Transaction:
                         os.unlink(self.folder.join(name))
                     else:
                         os.ftruncate(descriptor, before)
-                    os.fsync(descriptor)
+                    atomic.sync(descriptor)
             finally:
                 os.close(descriptor)
 
@@ -198,8 +198,10 @@ class Transaction:
         self._removals.append(name)
 
     def remove_empty_folders(self) -> None:
-        """Removes empty folders at once. Their names may be those that a rescrub has masked."""
-        for parent, _, _ in os.walk(self.folder.path, topdown=False):
+        """Removes empty folders and Finder's lists of names at once: a rescrub may have masked those names."""
+        for parent, _, files in os.walk(self.folder.path, topdown=False):
+            if dirs.FINDER_FILE in files:
+                os.unlink(f"{parent}/{dirs.FINDER_FILE}")
             if not os.listdir(parent):
                 os.rmdir(parent)
 
@@ -232,6 +234,6 @@ class Transaction:
 def _sync(directory: str) -> None:
     descriptor = os.open(directory, os.O_RDONLY | os.O_DIRECTORY)
     try:
-        os.fsync(descriptor)
+        atomic.sync(descriptor)
     finally:
         os.close(descriptor)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
+import sys
 
 from . import dirs
 
@@ -13,6 +14,21 @@ if TYPE_CHECKING:
 
 
 _TEMPORARY = (".afterlog-", ".tmp")
+_BARRIER_SYNC, _FULL_SYNC = 85, 51  # F_BARRIERFSYNC and F_FULLFSYNC in macOS's <sys/fcntl.h>
+
+
+def sync(descriptor: int) -> None:
+    """Has what was written reach the disk before anything that is written later."""
+    os.fsync(descriptor)
+    if sys.platform == "darwin":  # there fsync leaves the drive free to reorder
+        import fcntl
+
+        for request in (_BARRIER_SYNC, _FULL_SYNC):  # the second waits for the drive's cache to empty
+            try:
+                fcntl.fcntl(descriptor, request)
+                return
+            except OSError:
+                continue  # a network's file system may have neither
 
 
 def is_temporary(name: str) -> bool:
@@ -26,7 +42,7 @@ def fill(descriptor: int, content: Iterable[bytes], durable: bool = True) -> Non
         file.writelines(content)
         file.flush()
         if durable:
-            os.fsync(descriptor)
+            sync(descriptor)
 
 
 def write(

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+FINDER_FILE = ".DS_Store"  # macOS puts one in each folder that the user looks at
+
 
 def home() -> str:
     return os.path.expanduser("~") if os.environ.get("HOME") != "" else _account()[1]

@@ -11,6 +11,8 @@ from ..archive import layout
 
 # Control characters, bytes that are not UTF-8, and the stand-ins that rclone would read as other characters.
 _ODD = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\u2400-\u2421\u201b\uff0f]|(^|/)\uff0e+(/|$)")
+# The bytes of a path and of each part. rclone's crypt fits no longer part into 255 bytes, and a path grows likewise.
+_LIMITS, ENCRYPTED_LIMITS = (768, 255), (320, 143)
 _OWNER = re.compile(r"\w[\w.@$+-]{0,63}")
 OWNER_RULE = "must be 1 to 64 letters, digits or any of . _ - @ $ +, and start with a letter, digit or underscore"
 
@@ -35,6 +37,10 @@ def twins(names: Iterable[str]) -> set[str]:
     return {name for name in distinct if counts[folded(name)] > 1}
 
 
+def is_too_long(name: str, limits: tuple[int, int] = _LIMITS) -> bool:
+    return len(name.encode()) > limits[0] or any(len(part.encode()) > limits[1] for part in name.split("/"))
+
+
 def unfit(names: Iterable[str]) -> dict[str, str]:
     """Finds those of one session's files that cannot travel, and why. Of two that clash, the first can."""
     files: set[str] = set()
@@ -43,7 +49,7 @@ def unfit(names: Iterable[str]) -> dict[str, str]:
     for name in names:
         if not is_plain(name):
             faults[name] = "its name is not a plain relative path"
-        elif len(name.encode()) > 768 or any(len(part.encode()) > 255 for part in name.split("/")):
+        elif is_too_long(name):
             faults[name] = "its name is too long"
         else:
             key = folded(name)

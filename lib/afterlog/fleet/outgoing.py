@@ -26,8 +26,9 @@ from .shared_ledgers import Ledgers
 
 
 class Outgoing:
-    def __init__(self, scratch: str) -> None:
-        self.scratch = scratch
+    def __init__(self, scratch: str, is_encrypted: bool) -> None:
+        self.scratch, self._is_encrypted = scratch, is_encrypted
+        self.replaces_cleaned = False  # it takes the place of what a rescrub has masked since
         self.paths: list[str] = []  # to send, but for the manifests
         self.inventories: dict[str, Inventory] = {}  # what the remote is to have of each
         self.size = 0  # of all that is in the scratch folder
@@ -42,19 +43,20 @@ class Outgoing:
         """Adds what the remote lacks. is_suspect: something else has changed its files, if not their sizes."""
         if there.manifest and not is_suspect:
             ours = inventory.survey(folder)
-            if not ours.flaws and _portable(ours, there) == there:
+            if not ours.flaws and _portable(ours, there, self._is_encrypted) == there:
                 return
         copy = f"{self.scratch}/{folder.name}"
         whole = inventory.survey(folder, lambda name, content: _copying(content, f"{copy}/{name}"))
         self.size += sum(entry["size"] for entry in whole.files.values())
         if not whole.manifest:
             raise Refused(f"its manifest is missing or damaged; run: afterlog sweep {folder.name}")
-        redactor, ours = governing(folder, redactors), _portable(whole, there)
+        redactor, ours = governing(folder, redactors), _portable(whole, there, self._is_encrypted)
         assert ours.manifest
         if faults := list(_unsound(folder.name, whole)) or list(_findings(ours.manifest, ours, copy, redactor)):
             report.outcome, report.faults = REFUSED, _masked(faults, redactor)
             return
         _require_succession(ours, there, copy, redactor)
+        self.replaces_cleaned |= bool(there.files) and ours.cleaned_at > there.cleaned_at
         left = {name: ours.manifest["left_out"][name] for name in whole.files.keys() - ours.files.keys()}
         report.faults = _masked([fault(name, reason) for name, reason in left.items()], redactor)
         self._add(
@@ -126,9 +128,12 @@ def _is_own_line(root: str, line: bytes) -> bool:
         return record.get("user") == dirs.user() if "user" in record else not os.stat(root).st_mode & 0o022
 
 
-def _portable(whole: Inventory, there: Inventory) -> Inventory:
+def _portable(whole: Inventory, there: Inventory, is_encrypted: bool) -> Inventory:
     """Leaves out the files whose names no pull would take. Of two that clash, one that was pushed before stays."""
     unfit = names.unfit(sorted(whole.files, key=lambda name: name not in there.files))
+    for name in whole.files.keys() - there.files.keys() - unfit.keys() if is_encrypted else ():
+        if names.is_too_long(name, names.ENCRYPTED_LIMITS):
+            unfit[name] = "its name is too long for an encrypted remote"
     if not (unfit and whole.manifest):
         return whole
     listed = {name: entry for name, entry in whole.manifest["files"].items() if name not in unfit}

@@ -10,7 +10,7 @@ from ..archive import layout, sessions, tombstones
 from ..archive.compare import MARKER
 from ..archive.folder import Folder
 from ..archive.inventory import Inventory
-from ..base import dirs, ids
+from ..base import dirs, ids, program
 from ..base.errors import Refused
 from ..policy.redactors import Redactors
 from . import names, pushed, synced
@@ -22,6 +22,7 @@ from .shared_ledgers import Ledgers
 from .workspace import Workspace
 
 _BATCH_BYTES = 512 << 20  # bounds the scratch folder, and what an interruption wastes
+_KEPT_THERE = "if {} has a trash or keeps versions, what was forgotten or masked is still there; see afterlog-push(1)"
 
 
 def push(rclone: Rclone, workspace: Workspace, is_dry: bool) -> list[Report]:
@@ -43,7 +44,7 @@ class Push:
                 raise Refused(f"'{name}' cannot name a folder on the remote: set {setting}, which {names.OWNER_RULE}")
         self._path = "/".join(self._owner)
         self._synced = synced.Synced("push", rclone.address.join(self._path))
-        self._has_written = False
+        self._has_written = self._has_erased = False
         self._sent: dict[str, Inventory] = {}
 
     @cached_property
@@ -92,6 +93,8 @@ class Push:
                 if reports[name].outcome != REFUSED:
                     self._synced.settle(name, marks[name], listing.folder(name).signature())
             self._synced.save()
+        if self._has_erased and not self._rclone.is_folder:
+            program.warn(_KEPT_THERE.format(self._rclone.address.shown))
         return list(reports.values())
 
     def _list(self) -> Listing:
@@ -160,7 +163,7 @@ class Push:
         listing.tombstones |= own
         present = listing.tombstones & listing.folders.keys()
         if (new or present) and not self._is_dry:
-            self._has_written = True
+            self._has_written, self._has_erased = True, bool(present)
             files, incoming = list(map(tombstones.name, new)), f"{self._path}/{INCOMING}/{ids.SHARED_FOLDER}"
             self._rclone.send(shared, files, incoming)
             self._rclone.move(incoming, files, f"{self._path}/{ids.SHARED_FOLDER}")
@@ -169,7 +172,7 @@ class Push:
 
     def _offer(self, listing: Listing, reports: list[Report]) -> None:
         fetched = self._fetch_manifests(listing.folder(report.session_id) for report in reports)
-        batch = Outgoing(self._workspace.empty("outgoing"))
+        batch = self._new_batch()
         for done, report in enumerate(reports):
             self._workspace.progress("Scanning", done, len(reports))
             remote = listing.folder(report.session_id)
@@ -188,7 +191,10 @@ class Push:
                 report.refuse(error)
             if batch.size > _BATCH_BYTES or report is reports[-1]:
                 self._send(listing, batch)
-                batch = Outgoing(self._workspace.empty("outgoing"))
+                batch = self._new_batch()
+
+    def _new_batch(self) -> Outgoing:
+        return Outgoing(self._workspace.empty("outgoing"), self._rclone.is_encrypted)
 
     def _unwanted(self, listing: Listing) -> set[str]:
         """Names the sessions whose lines do not belong in the shared ledgers there."""
@@ -213,6 +219,7 @@ class Push:
             self._rclone.send(batch.scratch, [f"{remote}/{layout.MANIFEST}" for remote in batch.inventories], incoming)
             self._put_in_place(listing, batch.paths, batch.inventories)
             self._sent |= batch.inventories
+            self._has_erased |= batch.replaces_cleaned
 
 
 def _present(remote: RemoteFolder, fetched: str) -> Inventory:

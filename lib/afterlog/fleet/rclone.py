@@ -18,13 +18,19 @@ from .workspace import Workspace
 
 _NOT_FOUND = 3
 _LISTING_ATTEMPTS = 4
-# Defaults that a user may have set for other work, with which rclone would skip files, follow links or keep a log.
+# Defaults that a user may have set for other work. With them rclone would skip or rename files, follow links, keep a
+# log, or take for a failure what a push does every time.
 _UNWANTED = re.compile(
-    r"RCLONE_(DRY_RUN|INTERACTIVE|PROGRESS|QUIET|VERBOSE|DUMP|SYSLOG|LOG_.*|STATS.*|(COPY_|LOCAL_)?LINKS|UPDATE"
-    r"|(EXCLUDE|INCLUDE|FILTER|FILES_FROM|IGNORE).*|M(IN|AX)_(AGE|SIZE|DEPTH)|BACKUP_DIR|SUFFIX|(COPY|COMPARE)_DEST)"
+    r"RCLONE_(DRY_RUN|INTERACTIVE|PROGRESS|QUIET|VERBOSE|DUMP.*|SYSLOG|LOG_.*|STATS.*|(COPY_|LOCAL_)?LINKS|UPDATE|RC"
+    r"|(METADATA_)?(EXCLUDE|INCLUDE|FILTER).*|(FILES_FROM|IGNORE).*|HASH_FILTER|M(IN|AX)_(AGE|SIZE|DEPTH)|BACKUP_DIR"
+    r"|(PARTIAL_)?SUFFIX|(COPY|COMPARE)_DEST|NAME_TRANSFORM|IMMUTABLE|ERROR_ON_NO_TRANSFER|DELETE_EXCLUDED)"
 )
+# What a forget or a rescrub deletes is to be gone. Not so for B2, where that would bring the version before to light,
+# nor for OneDrive, whose personal accounts refuse it.
+_ERASING = {"RCLONE_DRIVE_USE_TRASH": "false"}
 _COMMON = "--use-json-log --ask-password=false --retries=1 --contimeout=10s".split()
-_IMPATIENT = "--low-level-retries=1 --timeout=10s".split()
+_IMPATIENT, _PATIENT = "--low-level-retries=1 --timeout=10s".split(), "--low-level-retries=10 --timeout=10s".split()
+_BUSY = re.compile(r"\b(429|50[02349])\b|too.?many.?requests|rate.?limit|slow.?down|throttl|unavailable", re.I)
 _LISTING = "--recursive --fast-list --no-mimetype --use-server-modtime".split()
 _TRANSFER = "--ignore-times --no-traverse --transfers=16 --stats=300ms --stats-log-level=NOTICE".split()
 
@@ -35,9 +41,9 @@ class RemoteFile(NamedTuple):
 
 
 class Failed(Refused):
-    def __init__(self, message: str, code: int) -> None:
+    def __init__(self, message: str, code: int, is_busy: bool) -> None:
         super().__init__(message)
-        self.code = code
+        self.code, self.is_busy = code, is_busy
 
 
 class Rclone:
@@ -47,11 +53,15 @@ class Rclone:
             raise Refused("this needs the rclone program, which is not on PATH; see https://rclone.org/install/")
         self.address, self._program, self._workspace, self._umask = address, program, workspace, 0o077
         self._output = workspace.path("output")
-        self._run("Connecting", ["backend", "features", *_IMPATIENT], address.text)
+        self._probe("Connecting", ["backend", "features"], address.text)
         with open(self._output, "rb") as output:
             about = jsonio.record(output.read()) or {}
-        # Asked of rclone, since a name in its configuration can stand for a folder too.
-        if jsonio.members(about.get("Features")).get("IsLocal"):
+        features = jsonio.members(about.get("Features"))
+        # Asked of rclone, since a name in its configuration can stand for a folder too. A backend that wraps another
+        # may say that it is local, but its root is then no path of this machine's.
+        self.is_folder = bool(features.get("IsLocal")) and not features.get("UnWrap")
+        self.is_encrypted = str(about.get("String")).startswith("Encrypted drive")
+        if self.is_folder:
             self._check_folder(os.path.abspath(str(about.get("Root"))))
 
     def _check_folder(self, folder: str) -> None:
@@ -64,7 +74,7 @@ class Rclone:
     def reach(self, path: str) -> None:
         """Tries the remote. This fails within seconds, where the real work would try again for minutes."""
         try:
-            self._run("Connecting", ["lsf", *_IMPATIENT], self.address.join(path))
+            self._probe("Connecting", ["lsf"], self.address.join(path))
         except Failed as error:
             if error.code != _NOT_FOUND:
                 raise
@@ -72,7 +82,7 @@ class Rclone:
     def folders(self, path: str) -> list[str]:
         """Lists the folders in path. Gives none where the user may write below it but not list it."""
         try:
-            self._run("Listing", ["lsf", "--dirs-only", "--dir-slash=false", *_IMPATIENT], self.address.join(path))
+            self._probe("Listing", ["lsf", "--dirs-only", "--dir-slash=false"], self.address.join(path))
         except Failed:
             return []
         with open(self._output, "rb") as output:
@@ -125,6 +135,15 @@ class Rclone:
         """Removes empty folders, whose names may be those that a rescrub masked."""
         self._run("Tidying", ["rmdirs", "--leave-root", "--fast-list"], self.address.join(path))
 
+    def _probe(self, stage: str, command: list[str], place: str) -> None:
+        """Tries once, and goes on trying only with a server that has answered that it is busy."""
+        try:
+            self._run(stage, [*command, *_IMPATIENT], place)
+        except Failed as error:
+            if not error.is_busy:
+                raise
+            self._run(stage, [*command, *_PATIENT], place)
+
     def _each(self, stage: str, command: list[str], names: Collection[str], *places: str) -> None:
         if names:
             with open(listing := self._workspace.path("names"), "wb") as file:
@@ -141,7 +160,7 @@ class Rclone:
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=subprocess.PIPE,
-                env={name: value for name, value in os.environ.items() if not _UNWANTED.fullmatch(name)},
+                env=_ERASING | {name: value for name, value in os.environ.items() if not _UNWANTED.fullmatch(name)},
                 umask=self._umask,
                 pass_fds=[self._workspace.lock],  # if it outlives us, the next run must wait for it
             ) as process,
@@ -161,4 +180,4 @@ class Rclone:
         if code := process.returncode:
             said = last if "last error was" in last or "overlapping" in last else first or last
             said = f"was killed by signal {-code}" if code < 0 else f"says: {self.address.discreet(said)[:600]}"
-            raise Failed(f"{self.address.shown}: rclone {said}", code)
+            raise Failed(f"{self.address.shown}: rclone {said}", code, bool(_BUSY.search(first + last)))

@@ -63,7 +63,7 @@ class Run:
         line = self.last
         if self.has_ended or self._went_on:
             return ENDED if self.has_ended else RUNNING
-        if self.is_local and line.get("boot_id") not in (None, process.boot_id()):
+        if self.is_local and process.is_earlier_boot(line.get("boot_id")):
             return CUT_OFF
         if not (self.is_local and isinstance(line.get("pid"), int)):
             return UNKNOWN

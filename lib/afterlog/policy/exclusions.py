@@ -41,11 +41,15 @@ def _readings(entry: str) -> list[str]:
 def _lies_in(directory: str, folder: str) -> bool:
     if dirs.below(directory, folder) is not None:
         return True
-    if not (directory + folder).isascii():
+    # Of a folder that is gone or closed to us, no file system can say which names were its own.
+    is_unknown = not os.path.isdir(folder)
+    if is_unknown or not (directory + folder).isascii():
         from unicodedata import normalize
 
-        if dirs.below(normalize("NFC", directory), normalize("NFC", folder)) is not None:
-            return True
+        for spell in (os.path.normpath, os.path.realpath):
+            paths = (spell(path).casefold() if is_unknown else spell(path) for path in (directory, folder))
+            if dirs.below(*(normalize("NFC", path) for path in paths)) is not None:
+                return True
     # A file system that ignores case, or a second mount, gives one folder names that look unrelated.
     while directory.strip("/"):
         try:

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 _WINDOW = 1 << 19
 _PLAIN_BEFORE = frozenset(b"\"' \t\n=:(`")
 _PLAIN_AFTER = frozenset(b"\"' \t\n/:)`,")
+# Where /Users is found again: on macOS's data volume, and on Windows' drive under WSL. As paths and as slugs.
+_MOUNTS = (b"/System/Volumes/Data", b"-System-Volumes-Data", b"/mnt/c", b"-mnt-c")
 
 
 def slug(path: bytes) -> bytes:
@@ -39,19 +41,17 @@ class Home:
         self.needles = [part for path in paths if (part := unescaped_part(path)) != path]
 
     def _ranges(self, text: bytes) -> list[tuple[int, int]]:
-        size = len(text)
-        return [
-            (start, end)
-            for start, end in self._spellings.ranges(text)
+        size, whole = len(text), []
+        for start, end in self._spellings.ranges(text):
             if (
                 0 < start
                 and end < size
                 and text[start] == 0x2F
                 and text[start - 1] in _PLAIN_BEFORE
                 and text[end] in _PLAIN_AFTER
-            )
-            or _is_whole(text, start, end)
-        ]
+            ) or _is_whole(text, start := _with_mount(text, start), end):
+                whole.append((start, end))
+        return whole
 
     def may_be_in(self, text: bytes) -> bool:
         return any(map(text.__contains__, self.spellings))
@@ -86,6 +86,13 @@ def _windows(text: bytes) -> Iterator[bytes]:
         yield text[start:end]
         start = end
     yield text[start:]
+
+
+def _with_mount(text: bytes, start: int) -> int:
+    """Moves a match's start back over one of the mounts."""
+    if text.endswith(_MOUNTS, 0, start) and text.startswith(b"Users", start + 1):
+        return start - next(len(mount) for mount in _MOUNTS if text.endswith(mount, 0, start))
+    return start
 
 
 def _is_whole(text: bytes, start: int, end: int) -> bool:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 _MAX_ANCESTORS = 12
 _INTERPRETERS = ("node", "nodejs", "bun", "deno", "python", "python3", "sh", "bash", "dash")
 # From <sys/sysctl.h>, and struct kinfo_proc on 64-bit macOS.
-_PROCESS, _ARGUMENTS, _BOOT_TIME = (1, 14, 1), (1, 49), (1, 21)
+_PROCESS, _ARGUMENTS = (1, 14, 1), (1, 49)
 _STATE_OFFSET, _PARENT_OFFSET, _ZOMBIE = 36, 560, 5
 
 
@@ -24,12 +24,17 @@ def _read(path: str) -> bytes:
         return b""
 
 
-def _sysctl(*name: int) -> bytes:
+def _sysctl(*name: int | bytes) -> bytes:
+    """Asks for a value by its numbers, or by its one name."""
     import ctypes
 
-    size = ctypes.c_size_t(1 << 20)
+    libc, size = ctypes.CDLL(None), ctypes.c_size_t(1 << 20)
     buffer = ctypes.create_string_buffer(size.value)
-    failed = ctypes.CDLL(None).sysctl((ctypes.c_int * len(name))(*name), len(name), buffer, ctypes.byref(size), None, 0)
+    answer = (buffer, ctypes.byref(size), None, ctypes.c_size_t(0))
+    if isinstance(name[0], bytes):
+        failed = libc.sysctlbyname(name[0], *answer)
+    else:
+        failed = libc.sysctl((ctypes.c_int * len(name))(*map(int, name)), len(name), *answer)
     return b"" if failed else buffer.raw[: size.value]
 
 
@@ -62,9 +67,14 @@ def arguments(pid: int) -> list[str]:
 
 
 def boot_id() -> str | None:
-    if _is_macos():
-        return str(_number(_sysctl(*_BOOT_TIME), 0, 8))
-    return _read("/proc/sys/kernel/random/boot_id").decode().strip() or None
+    # Not kern.boottime, which moves whenever the clock is set.
+    found = _sysctl(b"kern.bootsessionuuid") if _is_macos() else _read("/proc/sys/kernel/random/boot_id")
+    return found.decode().strip("\0\n") or None
+
+
+def is_earlier_boot(noted: object) -> bool:
+    """Says whether a boot id proves that. The first release noted a Mac's boot time, which proves nothing."""
+    return noted not in (None, boot_id()) and not (_is_macos() and str(noted).isdigit())
 
 
 def _is_agent(argv: list[str], agent: str) -> bool:
