@@ -11,6 +11,7 @@ import time
 import uuid
 from contextlib import suppress
 from pathlib import Path
+from unittest import SkipTest
 
 from fakes import expand
 
@@ -143,6 +144,8 @@ class Sandbox:
     # The programs
 
     def start(self, program, *arguments, env=None, **options):
+        if self.wrapper and not shutil.which(self.wrapper[0]):
+            raise SkipTest(f"needs {self.wrapper[0]}")
         command = [*self.wrapper, self.programs / program, *arguments]
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         return subprocess.Popen(command, env=self.env | (env or {}), cwd=self.top, **pipes | options)

@@ -5,6 +5,7 @@ import os
 import plistlib
 import shlex
 import subprocess
+import sys
 
 import pytest
 from hypothesis import given, settings
@@ -17,6 +18,7 @@ from sandbox import CHECKOUT, SESSION, tree, write
 THEIRS = {"type": "command", "command": "notify-send done"}
 OLDER = {"type": "command", "command": "bash /src/scripts/claude_hooks/stop_hook.sh"}
 USERS = {"model": "café", "n": 1.50, "hooks": {"Stop": [{"hooks": [THEIRS]}]}, "env": {"A": "b"}}
+with_systemd = pytest.mark.skipif(sys.platform == "darwin", reason="a Mac has launchd")
 
 
 @pytest.fixture
@@ -24,6 +26,7 @@ def file(box):
     """Also keeps the tests away from this machine's service manager."""
     has_unit = "[ -e ~/.config/systemd/user/afterlog-sweep.timer ]"
     write(box.top / "bin/systemctl", f'#!/bin/sh\n{has_unit} && echo "$*" >>"{box.top}/systemctl"\n').chmod(0o755)
+    write(box.top / "bin/launchctl", f'#!/bin/sh\necho "$*" >>"{box.top}/launchctl"\n').chmod(0o755)
     box.env["PATH"] = f"{box.top}/bin:/usr/bin:/bin"
     return box.claude / "settings.json"
 
@@ -317,6 +320,7 @@ def test_a_root_that_follows_from_xdg_data_home_is_saved(box, file):
     assert box.json("status", env={"AFTERLOG_ROOT": ""})[0]["root"] == str(box.top / "data/afterlog")
 
 
+@with_systemd
 def test_the_timer_s_command_takes_in_every_session(box, file):
     units = box.home / ".config/systemd/user"
     assert "daily sweep is on" in install(box, "--yes", "--timer")
@@ -340,17 +344,34 @@ def test_the_timer_s_command_takes_in_every_session(box, file):
     assert calls[1:] == [f"--user {verb} --now afterlog-sweep.timer" for verb in ("enable", "disable")]
 
 
+@with_systemd
 def test_with_no_service_manager_it_says_why_and_gives_a_cron_line(box, file):
     write(box.top / "bin/systemctl", "#!/bin/sh\necho 'no bus here' >&2; exit 1\n")
     said = install(box, "--yes", "--timer")
     assert "not running (systemctl: no bus here)" in said and "@daily" in said
 
 
+@with_systemd
 def test_someone_else_s_timer_stays(box, file):
     unit = write(box.home / ".config/systemd/user/afterlog-sweep.timer", "[Timer]\n")
     assert "left as it is" in install(box, "--yes", "--timer")
     box.afterlog("uninstall", "--yes")
     assert tree(unit.parent) == {unit.name: b"[Timer]\n"} and not (box.top / "systemctl").exists()
+
+
+def test_the_launchd_agent_s_command_takes_in_every_session(box, file, monkeypatch):
+    monkeypatch.setattr("os.environ", dict(box.env))
+    daily = timer.Launchd()
+    job = plistlib.loads(daily.contents()[0].encode())
+    write(box.source(), box.turns())
+    variables = {"HOME": str(box.home), "AFTERLOG_ROOT": str(box.root), **job["EnvironmentVariables"]}
+    subprocess.run(job["ProgramArguments"], env=variables, check=True, capture_output=True)
+    box.assert_current()
+
+    assert daily.start() is None
+    domain, agent = f"gui/{os.getuid()}", box.home / "Library/LaunchAgents/afterlog.sweep.plist"
+    calls = (box.top / "launchctl").read_text().splitlines()
+    assert calls == [f"bootout {domain}/{job['Label']}", f"bootstrap {domain} {agent}"]
 
 
 def test_awkward_paths_stay_text_in_both_kinds_of_timer(monkeypatch):

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import sys
 
 import pytest
 
@@ -189,7 +190,9 @@ def test_names_with_secrets_are_masked_and_stay_distinct(box):
 
 
 def test_the_longest_names_and_those_that_are_not_utf8(box):
-    names = ["n" * 249 + ".jsonl", "n" * 248 + "m.jsonl", "é" * 97 + ".jsonl", os.fsdecode(b"latin-\xe9.jsonl")]
+    names = ["n" * 249 + ".jsonl", "n" * 248 + "m.jsonl", "é" * 97 + ".jsonl"]
+    if sys.platform != "darwin":  # APFS has no such names
+        names.append(os.fsdecode(b"latin-\xe9.jsonl"))
     names.append("é" * 120 + "/" + "é" * 90 + ".jsonl")
     kept = []
     for _ in range(2):

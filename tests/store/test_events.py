@@ -170,7 +170,7 @@ def test_a_proposed_files_name_stays_in_its_folder(box, path):
     box.capture("PreToolUse", tool_name="Write", tool_input={"file_path": path, "content": "kept \ud83d"})
     assert len(records(box.copy("_claude_PreToolUse.jsonl"))) == 1
     holders = [name for name, content in tree(box.top / "archive").items() if content.startswith(b"kept")]
-    assert all(re.fullmatch(f"{SESSION}/proposed/[^/]+", name) for name in holders)
+    assert all(re.fullmatch(f"{SESSION}/proposed/[^/\ud800-\udfff]+", name) for name in holders)  # UTF-8, for APFS
     box.assert_sound()
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 
-from ..base import ids, jsonio
+from ..base import dirs, ids, jsonio
 from ..base.errors import Refused
 from ..base.files import File, Missing, read_whole, signature
 from ..base.jsonio import Json
@@ -181,6 +181,8 @@ class Folder:
             for entry in entries:
                 if entry.is_dir(follow_symlinks=False) and prefix + entry.name != layout.STAGING:
                     pending.append(f"{prefix}{entry.name}/")
+                elif entry.name == dirs.FINDER_FILE and prefix + entry.name not in self._sizes:
+                    continue
                 elif entry.is_file(follow_symlinks=False):
                     found.add(prefix + entry.name)
         return sorted(name for name in found if not layout.is_bookkeeping(name) and self._sizes.get(name, 0) >= 0)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from bisect import bisect_right
 
 from .. import config
@@ -36,7 +37,7 @@ class Spool(Readable):
             self._blocks.append(block)
             self._offsets.append(self.size)
         self.size += len(block)
-        if self._file >= 0 and self.size - self._written_back > _WRITE_BACK and hasattr(os, "posix_fadvise"):
+        if sys.platform == "linux" and self._file >= 0 and self.size - self._written_back > _WRITE_BACK:
             # Starts the disk on these bytes now, so that the commit's fsync finds little left to do.
             os.posix_fadvise(self._file, self._written_back, 0, os.POSIX_FADV_DONTNEED)
             self._written_back = self.size
@@ -70,13 +71,16 @@ class Spool(Readable):
 
 
 def _unnamed_file(root: str) -> int:
-    permissions = Permissions(root)
-    try:
-        descriptor = os.open(root, os.O_TMPFILE | os.O_RDWR, 0o600)
-    except (AttributeError, OSError):
-        import tempfile
+    if sys.platform == "linux":
+        permissions = Permissions(root)
+        try:
+            descriptor = os.open(root, os.O_TMPFILE | os.O_RDWR, 0o600)
+        except OSError:
+            pass  # not every file system can
+        else:
+            permissions.grant_file(descriptor)
+            return descriptor
+    import tempfile
 
-        with tempfile.TemporaryFile(dir=root, prefix=".spool-") as file:
-            return os.dup(file.fileno())
-    permissions.grant_file(descriptor)
-    return descriptor
+    with tempfile.TemporaryFile(dir=root, prefix=".spool-") as file:
+        return os.dup(file.fileno())

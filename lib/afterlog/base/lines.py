@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from .errors import Refused
 
@@ -89,9 +90,10 @@ def write_all(descriptor: int, data: bytes) -> None:
 
 def widen_pipe(descriptor: int) -> None:
     """Lets a stage run a few blocks ahead of the next, on Linux."""
-    import fcntl
+    if sys.platform == "linux":
+        import fcntl
 
-    try:
-        fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, _PIPE)
-    except (AttributeError, OSError):
-        pass
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, _PIPE)
+        except OSError:
+            pass
