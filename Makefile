@@ -40,7 +40,7 @@ UV = .tools/uv-$(UV_VERSION)/bin/uv
 WHEELS = .tools/wheels
 BATS := $(if $(shell command -v bats),,$(BATS_DIR)/node_modules/bats/bin/bats)
 
-SHELL_FILES = $(wildcard bin/* hooks/capture hooks/git-guard lib/*.sh pkg/launcher pkg/*.sh nix/*.sh .ci/run demo/run tests/rig/*.sh \
+SHELL_FILES = $(wildcard bin/* hooks/capture hooks/git-guard hooks/shield lib/*.sh pkg/launcher pkg/*.sh nix/*.sh .ci/run demo/run tests/rig/*.sh \
 	tests/run-bats tests/*.bash tests/*/*.bats tests/*/*.bash)
 FAULT_BATS = $(wildcard tests/*/*_kills.bats)
 # Those left out have targets of their own.

@@ -20,13 +20,18 @@ launch() {
 
 give_up() {
   echo "$1" >&2
+  add_line afterlog.log "$1"
+  exit 1
+}
+
+# add_line FILE TEXT: with the time, to a bounded file in the state folder.
+add_line() {
   state=${XDG_STATE_HOME:-${HOME:-/nonexistent}/.local/state}/afterlog
   (
     umask 077
     command -p mkdir -p "$state"
-    log=$state/afterlog.log
+    log=$state/$1
     [ -f "$log" ] && [ "$(command -p wc -c <"$log")" -gt 524288 ] && command -p mv -f "$log" "$log.1"
-    echo "$(command -p date -u +%Y-%m-%dT%H:%M:%S.000Z) $1" >>"$log"
+    printf '%s %s\n' "$(command -p date -u +%Y-%m-%dT%H:%M:%S.000Z)" "$2" >>"$log"
   ) 2>/dev/null
-  exit 1
 }

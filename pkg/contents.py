@@ -16,6 +16,7 @@ _PATTERNS = (
     "bin/[a-z]*",
     "hooks/[a-z]*",
     "lib/launch.*",
+    "lib/settings.sh",
     "lib/afterlog/**/*.py",
     "lib/afterlog/**/*.json",
     "lib/afterlog/**/*.toml",

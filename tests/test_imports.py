@@ -27,10 +27,10 @@ FLOORS = [
     ["maintenance"],
     ["capture"],
     ["fleet", "install"],
-    ["filters", "commands", "git_guard"],
+    ["filters", "commands", "git_guard", "shield"],
     ["launch"],
 ]
-COMMON = ("caches", "config", "jobs", "log", "notes", "schema", "state", "stream", "traces")
+COMMON = ("caches", "config", "jobs", "log", "notes", "schema", "shielded", "state", "stream", "traces")
 # What each module that imports by name can load.
 LOADED_BY_NAME = {
     "afterlog.agents": {f"afterlog.agents.{name}" for name in agents.NAMES},
@@ -124,7 +124,7 @@ def test_only_the_commands_use_click_and_rich():
 
 
 def test_no_network_on_the_capture_path():
-    reached = reached_from(within("filters", "capture", "git_guard"))
+    reached = reached_from(within("filters", "capture", "git_guard", "shield"))
     assert within("agents") - reached == set()
     assert reached & NETWORK == set()
 

@@ -16,6 +16,7 @@ MODULES = {
     "store": "filters.store",
     "worker": "capture.worker",
     "git-guard": "git_guard",
+    "shield": "shield",
     "afterlog": "commands",
     "plugin-setup": "install.plugin_setup",
     "plugin-catch-up": "capture.catch_up",

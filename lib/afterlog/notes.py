@@ -69,6 +69,7 @@ VERDICTS = Notes("sessions", by_session=True)  # whether its hooks found it excl
 REFUSALS = Notes("refusals", by_session=True)  # what its last pass could not store
 WATCHERS = Notes("watchers", by_session=True)  # the worker that watches it for late lines
 FOUND_VALUES = Notes("values", by_session=True)  # traces of the secrets that were found in it
+SHIELDED = Notes("shielded", by_session=True)  # what the shield masked in it
 GAPS = Notes("gaps", by_session=True)  # the directories without whose context something of it was stored
 GIVEN_VALUES = Notes("given")  # one note: traces of the values that the user gave to rescrub
 LOST_EVENTS = Notes("lost")  # one note: the events that were not stored, which nothing can make up for

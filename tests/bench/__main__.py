@@ -5,7 +5,7 @@ import sys
 
 from .harness import ACCENTED, Bench
 
-GROUPS = ("redaction", "transcripts", "cliffs", "shapes", "archive", "growth", "events", "reading")
+GROUPS = ("redaction", "transcripts", "cliffs", "shapes", "archive", "growth", "events", "shield", "reading")
 
 if unknown := set(sys.argv[1:]) - set(GROUPS):
     sys.exit(f"bench: no group {', '.join(unknown)}; there are {', '.join(GROUPS)}")

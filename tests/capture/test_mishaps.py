@@ -31,18 +31,23 @@ OTHER = "0f0f0f0f-0d68-4bf4-80f2-be60d5f253c0"
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to become a user with no other process")
-@pytest.mark.parametrize("hook", ["capture", "git-guard"])
+@pytest.mark.parametrize("hook", ["capture", "git-guard", "shield"])
 def test_a_hook_that_cannot_fork_exits_0(box, hook):
     def limited():
         resource.setrlimit(resource.RLIMIT_NPROC, (1, 1))
         os.setuid(61301)
 
+    # That user may not be able to read the checkout.
+    for name in (f"hooks/{hook}", "lib/settings.sh", "lib/launch.sh"):
+        copy = write(box.top / "open" / name, (CHECKOUT / name).read_bytes())
+        for path in (copy, *copy.parents[:2]):
+            path.chmod(0o755)
     done = subprocess.run(
-        ["/bin/sh", "-c", (CHECKOUT / "hooks" / hook).read_text()],  # that user may not be able to read the checkout
+        ["/bin/sh", f"hooks/{hook}"],
         input=box.payload("PreToolUse"),
-        env=box.env | {"AFTERLOG_GIT_GUARD": "1"},
+        env=box.env | {"AFTERLOG_GIT_GUARD": "1", "AFTERLOG_SHIELD": "1"},
         preexec_fn=limited,
-        cwd="/",
+        cwd=box.top / "open",
         capture_output=True,
     )
     assert b"fork" in done.stderr

@@ -206,7 +206,7 @@ def test_hooks_that_another_agent_imported_from_claude_code(box, driver):
     settings.write_text(json.dumps(wired()).replace("Stop", "SessionEnd"))
     box.afterlog("install", "--yes", "--no-sweep", "--agent", driver.name)
     commands = {hook["command"].partition("/hooks/")[2] for *_, hook in hooks.entries(json.loads(settings.read_text()))}
-    assert commands == {f"capture --agent {driver.name}"}
+    assert commands == {f"{hook} --agent {driver.name}" for hook in ("capture", "shield")}
 
 
 def test_cursor_running_claude_codes_hooks_is_no_sign_that_capture_works(box):

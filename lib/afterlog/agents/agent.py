@@ -7,10 +7,12 @@ from ..base import dirs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ..base.jsonio import Json
     from .processes import Processes
     from .records import Records
     from .restoring import Restoring
     from .retention import Retention
+    from .shielding import Shielding
     from .sources import Sources
     from .wiring import Wiring
 
@@ -61,4 +63,8 @@ class Agent:
 
     def restoring(self) -> Restoring | None:
         """Gives None for an agent that cannot take a session back."""
+        return None
+
+    def shielding(self, payload: Json) -> Shielding | None:
+        """Gives None for an agent whose hooks cannot replace a tool's output."""
         return None

@@ -18,6 +18,7 @@ class Wiring:
     allows_comments = False  # in that file
     hook_events: tuple[str, ...]
     guarded_tools: dict[str, str] = {}  # an event, and the tool that git-guard is asked about
+    shielded_tools: dict[str, str] = {}  # an event, and the tools that the shield is asked about, if not all
 
     def __init__(self, agent: Agent) -> None:
         self.agent = agent

@@ -8,7 +8,7 @@ from .. import config
 from ..base.errors import reason_of
 from ..base.jsonio import Json
 from ..history.catalog import Catalog
-from ..history.credentials import Sighting, sightings
+from ..history.credentials import SHIELD, TRANSCRIPT, Sighting, of_the_shield, sightings
 from ..policy import rulecache
 from . import output
 from .selection import Selection, options
@@ -29,7 +29,8 @@ def command(selection: Selection, as_json: bool, jq: str | None) -> int:
       afterlog secrets --jq '[.rule, .advice]'
     """
     seen: dict[str, list[tuple[Sighting, str]]] = {}
-    for session in filter(selection.admits, selection.load(Catalog(config.root(), apart=True))):
+    admitted = list(filter(selection.admits, selection.load(Catalog(config.root(), apart=True))))
+    for session in admitted:
         try:
             for sighting in sightings(session):
                 seen.setdefault(sighting.fingerprint, []).append((sighting, session.name))
@@ -37,6 +38,10 @@ def command(selection: Selection, as_json: bool, jq: str | None) -> int:
             selection.skip(session.name, "the findings in its manifest are damaged")
         except Exception as error:  # one bad session must not stop the rest
             selection.skip(session.name, reason_of(error))
+    names = {session.name for session in admitted}
+    for sighting, name in of_the_shield():
+        if name in names or not selection.wanted:  # it also works in sessions that are not archived
+            seen.setdefault(sighting.fingerprint, []).append((sighting, name))
     rules = {rule["id"]: rule for rule in rulecache.rules().catalog.rules}
     rows = (_row(found, rules) for found in seen.values())
     chosen = [row for row in rows if selection.covers(row["first_seen"], row["last_seen"])]
@@ -55,7 +60,7 @@ def command(selection: Selection, as_json: bool, jq: str | None) -> int:
             for r in chosen
         )
         headings = ("SECRET", "KIND", "FIRST SEEN", "LAST SEEN", "SESSIONS")
-        output.print_table(headings, cells, notes=[row["advice"] for row in chosen])
+        output.print_table(headings, cells, notes=list(map(_note, chosen)))
     else:
         selection.say_none("credential has been masked")
     return int(selection.has_failed)
@@ -65,6 +70,7 @@ def _row(found: list[tuple[Sighting, str]], rules: dict[str, dict[str, str]]) ->
     # One value may be found by its format in one place, and only by its surroundings in another.
     rule = max(sorted({sighting.rule for sighting, _ in found}), key=lambda name: _precision(rules.get(name, {})))
     times = sorted(sighting.at for sighting, _ in found)
+    shielded_in = list(dict.fromkeys(name for sighting, name in found if sighting.place == SHIELD))
     return {
         "fingerprint": found[0][0].fingerprint,
         "rule": rule,
@@ -73,7 +79,17 @@ def _row(found: list[tuple[Sighting, str]], rules: dict[str, dict[str, str]]) ->
         "last_seen": times[-1],
         "sessions": list(dict.fromkeys(name for _, name in found)),
         "advice": rules.get(rule, _OWN_RULE).get("rotate"),
+        "shielded_in": shielded_in,
+        "kept_from_model": all(name in shielded_in and sighting.place != TRANSCRIPT for sighting, name in found),
     }
+
+
+def _note(row: Json) -> str | None:
+    if row["kept_from_model"]:
+        return "Kept from the model by the shield"
+    if row["shielded_in"]:
+        return f"Kept from the model by the shield at least once, but recorded elsewhere too. {row['advice'] or ''}"
+    return str(row["advice"]) if row["advice"] else None
 
 
 def _precision(rule: dict[str, str]) -> tuple[bool, bool]:

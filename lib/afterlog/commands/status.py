@@ -11,7 +11,7 @@ from functools import cache
 
 import click
 
-from .. import agents, config, log, notes
+from .. import agents, config, log, notes, shielded
 from ..agents.retention import Retention
 from ..archive import layout, sessions
 from ..archive.folder import Folder
@@ -55,6 +55,7 @@ def _clear() -> None:
     from ..maintenance.rescrub import dismiss_reminder
 
     log.clear_refusals()
+    shielded.clear_failures()
     gaps.dismiss()
     for folder in sessions.folders(config.root()):
         with suppress(Refused):
@@ -90,6 +91,11 @@ def _gather() -> Json:
         count = plural(lost["count"], "event")
         last = f"the last at {local_time(lost['at'])} ({lost['reason']})"
         problems.append(f"{count} could not be recorded, {last}; to forget this, run: afterlog status --clear")
+    if failed := shielded.failures():
+        problems.append(
+            f"the shield failed on {plural(failed['count'], 'tool call')}, so secrets may have reached the model, "
+            f"last at {local_time(failed['at'])} ({failed['reason']}); to forget this, run: afterlog status --clear"
+        )
 
     running = {session for agent in agents.every() for session in agent.processes().running_sessions()}
     archived, incomplete = set(work.archived()), []
@@ -113,6 +119,8 @@ def _gather() -> Json:
         "wired": wiring.get(agents.DEFAULT, []),
         "agents": wiring,
         "hooks_off": hooks_off,
+        "shield": hooks.is_shield_on(),
+        "shield_failures": failed.get("count", 0),
         "last_hook_at": last_hook,
         "last_sweep_at": log.last_run("sweep"),
         "root": dirs.contract(work.root),
@@ -210,6 +218,7 @@ def _say(text: str = "") -> None:
 def _print(status: Json) -> None:
     slower = " (hyperscan is not in use: same results, more slowly)" if status["engine"] == "re2" else ""
     _say(f"Wired       {_wired(status)}")
+    _say(f"Shield      {'on' if status['shield'] else 'off'}")
     _say(f"Last hook   {local_time(status['last_hook_at']) or 'never'}")
     _say(f"Last sweep  {local_time(status['last_sweep_at']) or 'never'}")
     _say(f"Archive     {status['root']}, {plural(status['sessions'], 'session')}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from .. import shielded
 from ..agents.records import may_have_time, timestamp
 from ..archive import layout, sessions
 from ..archive.folder import Folder
@@ -12,6 +13,7 @@ from ..base import jsonio
 from ..base.errors import Refused
 from .session import Session
 
+TRANSCRIPT, SHIELD = "transcript", "shield"
 _NOT_CREDENTIALS = frozenset(("git-email", "git-name", "email-address", "ip-address"))
 
 
@@ -19,6 +21,7 @@ class Sighting(NamedTuple):
     fingerprint: str
     rule: str
     at: str
+    place: str = ""  # TRANSCRIPT or SHIELD; or none for an event or a side file, which the model need not have seen
 
 
 def sightings(session: Session) -> Iterator[Sighting]:
@@ -33,14 +36,23 @@ def sightings(session: Session) -> Iterator[Sighting]:
             findings = [finding for finding in entry.get("findings", []) if finding["rule"] not in _NOT_CREDENTIALS]
             wanted = {line for finding in findings for line in (finding["first_line"], finding["last_line"])}
             times = _times(folder, name, wanted) if wanted and layout.holds_records(name) else {}
+            place = TRANSCRIPT if layout.holds_records(name) else ""
             for finding in findings:
                 first = times.get(finding["first_line"]) or summary["started_at"]
                 last = times.get(finding["last_line"]) or summary["updated_at"]
                 for at in (first, last):
-                    yield Sighting(finding["fingerprint"], finding["rule"], at or summary["captured_at"] or "")
+                    yield Sighting(finding["fingerprint"], finding["rule"], at or summary["captured_at"] or "", place)
         for fingerprint, seen in manifest.get("event_findings", {}).items():
             if seen["rule"] not in _NOT_CREDENTIALS:
                 yield from (Sighting(fingerprint, seen["rule"], at) for at in (seen["first_at"], seen["last_at"]))
+
+
+def of_the_shield() -> Iterator[tuple[Sighting, str]]:
+    """Gives the first and the last time that the shield masked each credential in each session, and that session."""
+    for session, values in shielded.values().items():
+        for fingerprint, seen in values.items():
+            for at in (seen["first_at"], seen["last_at"]):
+                yield Sighting(fingerprint, seen["rule"], at, SHIELD), session
 
 
 def _times(folder: Folder, name: str, wanted: set[int]) -> dict[int, str | None]:

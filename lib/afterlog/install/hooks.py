@@ -21,7 +21,7 @@ from ..policy import exclusions
 from . import location
 from .change import Change
 
-_SCRIPTS = ("/hooks/capture", "/hooks/git-guard")
+_SCRIPTS = ("/hooks/capture", "/hooks/git-guard", "/hooks/shield")
 _OLDER = re.compile(r"(?<![\w.-])claude_hooks[\"']?/")
 _QUIETING = r"[0-9&]?>>? ?(?:&[0-9]|\S+)|(?:\|\||;) *(?:true|:|exit 0) *$"
 Entry = tuple[str, Json, Json]  # an event, one of its groups, and a hook in that
@@ -72,8 +72,15 @@ def _is_excluded(project: str) -> bool:
         return False
 
 
+def is_shield_on() -> bool:
+    try:
+        return config.SHIELD.get()
+    except Refused:  # a broken setting is reported by itself
+        return False
+
+
 def _agent_of(hook: Json) -> str:
-    """Gives the agent that a hook's command tells capture of."""
+    """Gives the agent that a hook's command tells it of."""
     named = re.findall(r"""--agent[= ]+["']?([\w.-]+)""", str(hook.get("command")))
     return named[-1] if named else agents.DEFAULT
 
@@ -107,6 +114,13 @@ class Hooks:
 
     def our_scripts(self) -> set[str]:
         return {script for *_, hook in entries(self.settings) if (script := our_script(hook))}
+
+    def runs_the_shield(self) -> bool:
+        """Says whether the shield is wired, in the settings or in our plugin, for each event that it needs."""
+        plugins = self.wiring.plugins(self.settings)
+        files = [self.settings, *(file for name in self.our_plugins() for file in plugins[name])]
+        events = {event for file in files for event, _, hook in entries(file) if "/hooks/shield" in str(hook)}
+        return events >= self.wiring.shielded_tools.keys()
 
     def _positions(self) -> list[Position]:
         return [
@@ -147,7 +161,8 @@ class Hooks:
         """Adds the hooks that are missing. One that runs the right script stays, with what the user added."""
         wanted = {(event, location.hook("capture")): None for event in self.wiring.hook_events}
         guard = {(event, location.hook("git-guard")): tool for event, tool in self.wiring.guarded_tools.items()}
-        missing = {**wanted, **guard}
+        shield = {(event, location.hook("shield")): tools for event, tools in self.wiring.shielded_tools.items()}
+        missing = {**wanted, **guard, **shield}
         stale = []
         for event, _, hook in entries(self.settings):
             script = our_script(hook)
@@ -158,11 +173,7 @@ class Hooks:
             elif _is_only_ours(hook):
                 stale.append(hook)
         for (event, script), tool in missing.items():
-            flag = (
-                f" --agent {self.agent.name}"
-                if script.endswith("capture") and self.agent.name != agents.DEFAULT
-                else ""
-            )
+            flag = "" if self.agent.name == agents.DEFAULT else f" --agent {self.agent.name}"
             hook = {"type": "command", "command": shlex.quote(script) + flag}
             self._add(event, {**({"matcher": tool} if tool else {}), "hooks": [hook]})
         self._remove(lambda hook: any(hook is other for other in stale))
@@ -229,5 +240,8 @@ def inspect(wiring: Wiring) -> Inspection:
     for place in hooks.older():
         twice = ", so every event is written twice" if ways or len(hooks.older()) > 1 else ""
         problems.append(f"older capture hooks (claude_hooks) are on in {place}{twice}; {mend}")
+    if ways and is_shield_on() and not hooks.runs_the_shield():
+        remedy = "update the plugin" if hooks.our_plugins() else mend
+        problems.append(f"{config.SHIELD.name} is on, but {wiring.agent.title} does not run the shield; {remedy}")
     off = hooks.switched_off()
     return Inspection([] if {"", *here()} & {*off} else ways, problems + hooks.faults(), off)

@@ -18,7 +18,7 @@ def is_plugin() -> bool:
 
 
 def hook(name: str) -> str:
-    """Gives the path of "capture" or "git-guard", for an agent's settings."""
+    """Gives the path of "capture", "git-guard" or "shield", for an agent's settings."""
     return f"{_lasting_top()}/hooks/{name}"
 
 

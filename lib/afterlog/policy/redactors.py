@@ -9,7 +9,7 @@ from ..base import dirs, git
 from ..base.errors import Refused
 from ..redaction.engine import Redactor
 from ..redaction.memory import Memory
-from ..redaction.policy import OPTIONAL_PATTERNS, Pattern, Policy, Value, secret_values
+from ..redaction.policy import OPTIONAL_PATTERNS, Pattern, Policy, Value, secret_values, unjudged_values
 from . import env_files, gaps, pii
 from .rulecache import rules
 
@@ -28,6 +28,7 @@ class Redactors:
         self._masks = set(masks.split(",")) if masks else config.MASK.get()
         self.rules = rules()
         self.extra_values: list[bytes] = []
+        self.judges_late = False  # set for a small input, in which few variables' values will turn up
         self._made: dict[tuple[object, ...], tuple[Redactor, dict[str, str]]] = {}
 
     def get(self, directories: Sequence[str], live: bool = True) -> tuple[Redactor, dict[str, str]]:
@@ -94,7 +95,11 @@ class Redactors:
         if not self._no_context:
             unread: set[str] = set()
             in_files = [pair for folder in folders for pair in env_files.variables(folder, unread)]
-            policy.values += map(Value, _secrets_among([*os.environb.items(), *in_files]))
+            variables = [*os.environb.items(), *in_files]
+            if self.judges_late:
+                policy.values += [value for variable in variables for value in unjudged_values(*variable)]
+            else:
+                policy.values += map(Value, _secrets_among(variables))
             missing |= dict.fromkeys(unread, gaps.ENV_FILE)
         missing |= {directory: gaps.WORK_TREE for directory in directories if not os.path.isdir(directory)}
         policy.values += map(Value, self.extra_values)

@@ -43,9 +43,18 @@ _LONGEST = 80
 def kind_of(name: bytes) -> str | None:
     """The kind of secret that a name stands for, if any. The last telling word in it decides."""
     name = name[-_LONGEST:]
-    lowered = name.lower()
-    kind = _kind_in_english(name) if any(stem in lowered for stem in _STEMS) else None
+    kind = _kind_in_english(name) if _has_stem(name) else None
     return kind or _kind_abroad(name)
+
+
+def may_tell(name: bytes) -> bool:
+    """Knows every name that has a kind, and some more, without the patterns that take long to compile."""
+    return _has_stem(name[-_LONGEST:]) or bool(kind_of(name))
+
+
+def _has_stem(name: bytes) -> bool:
+    lowered = name.lower()
+    return any(stem in lowered for stem in _STEMS)
 
 
 def is_other_thing(name: bytes) -> bool:

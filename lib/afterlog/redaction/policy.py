@@ -12,6 +12,8 @@ from .spans import KNOWN, KNOWN_RULE, USER, Span
 
 SEVERITIES = ("hard_fail", "warn", "info")
 
+_EVERY_SHELLS = (b"PATH", b"PWD", b"OLDPWD")  # and a name with pat or pw in it is slow to read
+_SHORTEST_VALUE = 8
 _OCTET = "(?:25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])"
 _HEXTET = "[0-9A-Fa-f]{1,4}"
 OPTIONAL_PATTERNS = {
@@ -62,19 +64,45 @@ class Value:
 
 def secret_values(name: bytes, value: bytes) -> list[bytes]:
     """What a variable holds that is worth masking with no name beside it. Short and ordinary values are not."""
-    if name in (b"PATH", b"PWD", b"OLDPWD"):  # every shell sets them, and a name with pat or pw in it is slow to read
+    if name in _EVERY_SHELLS:
         return []
     kind = names.kind_of(name)
-    if b"@" in value and (in_url := re.match(rb"[a-z][\w+.:-]*://[^\s/:@]*:(\S+)@[^@]*$", value)):
-        kind, value = names.PASSWORD, in_url[1]
+    if in_url := _password_in_url(value):
+        kind, value = names.PASSWORD, in_url
     value = value.strip()
     if b"\n" in value:  # no span may hold a line's end
         rows = [row.strip() for row in value.split(b"\n")] if kind else []
         return [row for row in rows if judge.is_secret(row, names.WEAK, judge.LITERAL)]
-    if not kind or len(value) < 8 or not judge.is_secret(value, kind, judge.LITERAL):
+    if not kind or len(value) < _SHORTEST_VALUE or not judge.is_secret(value, kind, judge.LITERAL):
         return []
     few_words = re.fullmatch(rb"[A-Za-z_. -]{0,19}", value) and words.reads_as_words(value)
     return [] if few_words or (value.isdigit() and len(value) < 12) else [value]
+
+
+def _password_in_url(value: bytes) -> bytes:
+    in_url = re.match(rb"[a-z][\w+.:-]*://[^\s/:@]*:(\S+)@[^@]*$", value) if b"@" in value else None
+    return in_url[1] if in_url else b""
+
+
+class _Unjudged(Value):
+    """A part of a variable, which is judged only when it turns up."""
+
+    def __init__(self, part: bytes, name: bytes, whole: bytes) -> None:
+        super().__init__(part)
+        self._variable = name, whole
+
+    def find(self, text: bytes) -> list[Span]:
+        spans = super().find(text)
+        return spans if spans and self.value in secret_values(*self._variable) else []
+
+
+def unjudged_values(name: bytes, value: bytes) -> list[Value]:
+    """What masks the same as secret_values. On a small input it saves a start; on a large one it picks more lines."""
+    in_url = _password_in_url(value)
+    if name in _EVERY_SHELLS or not (in_url or names.may_tell(name)):
+        return []
+    rows = [row.strip() for row in (in_url or value).split(b"\n")]
+    return [_Unjudged(row, name, value) for row in rows if len(row) >= _SHORTEST_VALUE]
 
 
 class Policy:

@@ -6,10 +6,12 @@ from ..agent import Agent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ...base.jsonio import Json
     from ..processes import Processes
     from ..records import Records
     from ..restoring import Restoring
     from ..retention import Retention
+    from ..shielding import Shielding
     from ..sources import Sources
     from ..wiring import Wiring
 
@@ -47,6 +49,11 @@ class Claude(Agent):
         from .restoring import ClaudeRestoring
 
         return ClaudeRestoring(self)
+
+    def shielding(self, payload: Json) -> Shielding:
+        from .shielding import ClaudeShielding
+
+        return ClaudeShielding(payload)
 
 
 AGENT = Claude()

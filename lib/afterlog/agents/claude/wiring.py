@@ -20,6 +20,7 @@ class ClaudeWiring(Wiring):
         *("Notification", "SubagentStart", "SubagentStop", "PreCompact", "Stop", "StopFailure", "SessionEnd"),
     )
     guarded_tools = {"PreToolUse": "Bash"}
+    shielded_tools = {"PreToolUse": "Bash|Write|Edit|MultiEdit|NotebookEdit", "PostToolUse": ""}
 
     def hook_environment(self, settings: Json) -> Json:
         return members(settings.get("env"))

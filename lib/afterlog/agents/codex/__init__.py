@@ -6,9 +6,11 @@ from ..agent import Agent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ...base.jsonio import Json
     from ..processes import Processes
     from ..records import Records
     from ..restoring import Restoring
+    from ..shielding import Shielding
     from ..sources import Sources
     from ..wiring import Wiring
 
@@ -43,6 +45,11 @@ class Codex(Agent):
         from .restoring import CodexRestoring
 
         return CodexRestoring(self)
+
+    def shielding(self, payload: Json) -> Shielding:
+        from .shielding import CodexShielding
+
+        return CodexShielding(payload)
 
 
 AGENT = Codex()

@@ -17,6 +17,7 @@ class CodexWiring(Wiring):
         *("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PermissionRequest"),
         *("SubagentStart", "SubagentStop", "PreCompact", "Stop", "SessionEnd"),
     )
+    shielded_tools = {"PreToolUse": "Bash|apply_patch", "PostToolUse": ""}
 
     @cached_property
     def _scopes(self) -> CodexScopes:

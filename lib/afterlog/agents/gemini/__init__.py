@@ -7,10 +7,12 @@ from ..agent import Agent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ...base.jsonio import Json
     from ..processes import Processes
     from ..records import Records
     from ..restoring import Restoring
     from ..retention import Retention
+    from ..shielding import Shielding
     from ..sources import Sources
     from ..wiring import Wiring
 
@@ -61,6 +63,11 @@ class Gemini(Agent):
         from .restoring import GeminiRestoring
 
         return GeminiRestoring(self)
+
+    def shielding(self, payload: Json) -> Shielding:
+        from .shielding import GeminiShielding
+
+        return GeminiShielding(payload)
 
 
 AGENT = Gemini()

@@ -14,6 +14,7 @@ class GeminiWiring(Wiring):
     allows_comments = True
     # PreCompress is left out: it fires before every call of the model, and compression only appends.
     hook_events = ("SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "Notification", "AfterAgent", "SessionEnd")
+    shielded_tools = {"BeforeTool": "run_shell_command|write_file|replace", "AfterTool": ""}
 
     @cached_property
     def _scopes(self) -> GeminiScopes:
