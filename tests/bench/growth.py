@@ -30,7 +30,7 @@ def _subagents(bench):
         name = f"subagents/agent-a{number:016x}"
         return {f"{name}.jsonl": line, f"{name}.meta.json": b"{}"}
 
-    _tenfold(bench, "subagents", 200, files)
+    _tenfold(bench, "subagents", 500, files)
 
 
 def _tool_results(bench):

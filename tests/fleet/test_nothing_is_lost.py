@@ -379,3 +379,28 @@ def test_forget_and_rescrub_reach_what_was_pushed_under_an_earlier_name(a, b, fo
     assert mentions(folder.path / a.name, "later") == []
     b.pull(folder)
     b.assert_sound()
+
+
+@pytest.mark.parametrize("was_pushed", [False, True], ids=["before the rescrub is pushed", "after"])
+def test_a_lost_manifest_does_not_undo_a_rescrub(a, folder, was_pushed):
+    a.work(text="it is wibble-wobble")
+    a.push(folder)
+    a.rescrub("wibble-wobble")
+    if was_pushed:
+        a.push(folder)
+    a.path("session.json").unlink()
+    a.afterlog("sweep")
+    a.pull(folder)
+    a.work()
+    a.push(folder)
+    assert mentions(a.root, "wibble") == mentions(folder.path, "wibble") == []
+
+
+def test_a_session_that_is_refused_leaves_the_scratch_folder_before_the_others_are_sent(a, folder):
+    a.work(text="about ACME-123456")
+    a.work("other")
+    write(a.config / "pii.json", json.dumps({"patterns": {"acme": {"regex": "ACME-[0-9]{6}"}}}))
+    spy = f'#!/bin/sh\ngrep -rl ACME-123456 "{a.state}" >>"{a.top}/seen"\nexec "$REAL_RCLONE" "$@"\n'
+    write(a.top / "bin/rclone", spy)
+    assert "1 updated" in a.push(folder, code=1)
+    assert (a.top / "seen").read_text() == ""

@@ -241,3 +241,20 @@ def test_with_a_lost_key_a_rewrite_is_still_noticed(box):
     box.capture()
     box.assert_current()
     assert box.versions() == [box.masked(old)]
+
+
+def test_an_item_that_fails_halfway_leaves_nothing_of_itself(box):
+    write(box.source(), box.turns())
+    box.capture()
+    before = box.copy(), box.manifest()["files"]
+    (replies := box.path("_responses_progressive.jsonl")).unlink()
+    replies.mkdir()  # met only when the version and the new copy have been staged
+    write(box.source(), box.turns())
+    write(box.side("tool-results/a.txt"), "text")
+    assert "a folder in the archive has its name" in box.hook()
+    files = box.manifest()["files"]
+    assert files.pop("tool-results/a.txt") and (box.copy(), files) == before and box.versions() == []
+    replies.rmdir()
+    box.capture()
+    assert box.versions() == [before[0]]
+    box.assert_sound()

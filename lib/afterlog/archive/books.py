@@ -6,6 +6,7 @@ from ..base import clock, jsonio
 from ..base.files import File, Readable
 from . import layout
 from .segments import Segments
+from .undo import Table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ class Books:
         self._load()
 
     def _load(self) -> None:
-        self.record = copy_of(self.folder.books())
+        self.record = _copy_of(self.folder.books())
         self._appended: dict[str, int] = {}
 
     def commit(self) -> None:
@@ -74,8 +75,8 @@ class Books:
         sources |= {origin: {**known, "name": new_name} for origin, known in sources.items() if known["name"] == name}
 
 
-def copy_of(books: BooksRecord) -> BooksRecord:
+def _copy_of(books: BooksRecord) -> BooksRecord:
     sections: Any = books
-    copied: Any = {name: dict(section) for name, section in sections.items()}
+    copied: Any = {name: Table(section) for name, section in sections.items()}
     result: BooksRecord = copied
     return result

@@ -10,15 +10,22 @@ from .segments import Segments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from ..base.findings import Finding
     from ..schema import Facts, Outcome
     from .folder import Folder
-    from .schema import Entry, Manifest
+    from .schema import BooksRecord, Entry, Manifest
 
 
 # The members whose text comes from the session.
 DESCRIPTIONS = ("title", "cwd", "team", "episode", "name", "branches")
 MAX_FINDINGS = 2000
+# Those that neither the copies nor the cursors show. Without them a pull would undo a rescrub.
+_BACKED_UP = (
+    *("agent", "root_commit", "shallow", "captured_at", "missing_context"),
+    *("cleaned_at", "rescrubbed_at", "rescrubbed_values", "rescrub_due"),
+)
 
 
 def blank(session: str, agent: str) -> Manifest:
@@ -43,9 +50,15 @@ def blank(session: str, agent: str) -> Manifest:
     }
 
 
+def back_up(manifest: Manifest, books: BooksRecord) -> None:
+    books["backup"] = {member: value for member, value in manifest.items() if member in _BACKED_UP}
+
+
 def rebuilt(folder: Folder, agent: str) -> Manifest:
     """Makes a manifest for whatever of ours is in the folder already: nothing, unless the last one was lost."""
-    manifest = blank(folder.name, agent_by_copy(folder, agent))
+    backup: Any = folder.books().get("backup", {})
+    manifest: Manifest = blank(folder.name, agent) | backup
+    manifest["agent"] = agent_by_copy(folder, agent)
     for name in folder.names():
         if cursor := folder.cursor(name):
             manifest["files"][name] = cursor.entry
@@ -58,7 +71,8 @@ def rebuilt(folder: Folder, agent: str) -> Manifest:
 
 
 def agent_by_copy(folder: Folder, supposed: str) -> str:
-    """Names the agent of a folder that has no manifest: the supposed one, unless the copy is plainly another's."""
+    """Names the agent of a folder with no manifest: its last or supposed one, unless the copy shows another."""
+    supposed = str(folder.books().get("backup", {}).get("agent", supposed))
     writer = agents.writer_of(folder.lines(layout.TRANSCRIPT))
     return writer if writer and not agents.are_alike(writer, supposed) else supposed
 

@@ -87,6 +87,7 @@ class BooksRecord(TypedDict):
     unmerged: dict[str, bool]  # the responses file, if another hook has added to it
     keys: NotRequired[dict[str, bool]]  # the ids of those that have made the manifest's fingerprints
     owed: NotRequired[dict[str, bool]]  # the shared ledgers that may lack a line of this session's
+    backup: NotRequired[dict[str, object]]  # the members of the manifest that could not be rebuilt
     cleaned: NotRequired[dict[str, str]]  # of the shared folder: when a rescrub last changed it
 
 

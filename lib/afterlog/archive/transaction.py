@@ -39,8 +39,8 @@ class Transaction:
     def __init__(self, folder: Folder, permissions: Permissions, patience: float | None = None) -> None:
         """patience: the seconds after which to give up on a folder that another writer holds."""
         self.folder, self._permissions, self._patience = folder, permissions, patience
-        self._moves: dict[str, str] = {}  # name: staged name
-        self._appends: dict[str, list[Readable]] = {}
+        self._moves: list[tuple[str, str]] = []  # a name, and its staged name
+        self._appends: list[tuple[str, Readable]] = []
         self._removals: list[str] = []
         self._staged = 0
 
@@ -175,7 +175,7 @@ class Transaction:
             self._write(staged, content)
         elif not content.link_as(self.folder.join(staged)):
             self._write(staged, content.chunks())
-        self._moves[name] = staged
+        self._moves.append((name, staged))
 
     def keep(self, name: str, as_name: str) -> None:
         """Gives a file a second name, so that it is never without one while it is replaced."""
@@ -183,7 +183,7 @@ class Transaction:
         staged = self._new_staged()
         try:
             os.link(self.folder.join(name), self.folder.join(staged))
-            self._moves[as_name] = staged
+            self._moves.append((as_name, staged))
         except OSError:  # not every file system has hard links
             with File(self.folder.join(name)) as file:
                 self.put(as_name, file.chunks())
@@ -192,7 +192,7 @@ class Transaction:
         self._make_way(name)
         if os.path.islink(self.folder.join(name)):
             os.unlink(self.folder.join(name))
-        self._appends.setdefault(name, []).append(content)
+        self._appends.append((name, content))
 
     def remove(self, name: str) -> None:
         self._removals.append(name)
@@ -205,29 +205,34 @@ class Transaction:
             if not os.listdir(parent):
                 os.rmdir(parent)
 
-    def savepoint(self) -> tuple[dict[str, str], dict[str, list[Readable]], list[str]]:
-        return dict(self._moves), {name: list(parts) for name, parts in self._appends.items()}, list(self._removals)
+    def savepoint(self) -> tuple[int, int, int]:
+        return len(self._moves), len(self._appends), len(self._removals)
 
-    def restore(self, savepoint: tuple[dict[str, str], dict[str, list[Readable]], list[str]]) -> None:
-        self._moves, self._appends, self._removals = savepoint
+    def restore(self, savepoint: tuple[int, int, int]) -> None:
+        moves, appends, removals = savepoint
+        del self._moves[moves:], self._appends[appends:], self._removals[removals:]
 
     def commit(self) -> None:
         """Makes the changes. Appends need at least one put to commit them, such as a cursor or the books."""
         if not self._moves:
             return
-        order = sorted(self._moves, key=lambda name: (name == layout.MANIFEST, layout.is_bookkeeping(name)))
+        staged = dict(self._moves)  # of two puts of one name, the later counts
+        additions: dict[str, list[Readable]] = {}
+        for name, part in self._appends:
+            additions.setdefault(name, []).append(part)
+        order = sorted(staged, key=lambda name: (name == layout.MANIFEST, layout.is_bookkeeping(name)))
         appends = {}
-        for name, parts in self._appends.items():
+        for name, parts in additions.items():
             before = self.folder.size(name)
             appends[name] = [_ABSENT if before is None else before, (before or 0) + sum(part.size for part in parts)]
-        moves = [[self._moves[name], name] for name in order]
+        moves = [[staged[name], name] for name in order]
         intent: Intent = {"appends": appends, "moves": moves, "removals": self._removals}
         self._write(INTENT, [jsonio.dumps(intent)])
         _sync(self.folder.join(layout.STAGING))
-        for name, parts in self._appends.items():
+        for name, parts in additions.items():
             self._write(name, (chunk for part in parts for chunk in part.chunks()), os.O_APPEND)
         os.rename(self.folder.join(moves[0][0]), self.folder.join(moves[0][1]))
-        self.restore(({}, {}, []))
+        self.restore((0, 0, 0))
         self._recover()
 
 

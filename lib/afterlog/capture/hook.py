@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _signal  # type: ignore[import-not-found]  # `signal` would import enum, for every event
 import os
 import time
 
@@ -18,6 +19,8 @@ from .runner import Runner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from ..schema import Job, Report
 
 SLOTS = 3
@@ -25,6 +28,7 @@ _SLOT_SECONDS, _SLOT_POLL_SECONDS = 120, 0.1  # by then their holders are stuck,
 _WATCH_SECONDS = 4.0
 _POLL_SECONDS = 0.2
 _MAX_SECONDS = 600  # for one pass: a filter that hangs must not keep its slot for ever
+_MAX_SWEEP_SECONDS = 3600  # or each later start would add a sweep that hangs in the same place
 
 
 def work(line: bytes, place: Place | None) -> None:
@@ -61,6 +65,8 @@ def work(line: bytes, place: Place | None) -> None:
         from . import catch_up, sweep
 
         os.nice(0 if waits else 19)
+        if not waits:
+            _end_after(_MAX_SWEEP_SECONDS, log.failure, "a sweep")
         sweep.in_background(job["session"], _echo)
         catch_up.resume(job["session"])
 
@@ -96,16 +102,13 @@ def _take_slot() -> Lock | None:
 
 
 def _run(job: Job, waits: bool = False, place: Place | None = None) -> None:
-    import _signal  # type: ignore[import-not-found]  # `signal` would import enum, for every event
-
     if place:
         place.wait()
     # A writer that is stopped must delay only its own session, so no slot is held while waiting for it.
     wait_until_free(os.path.join(config.root(), job["session"]))
     slot = _take_slot()
     if not waits:
-        _signal.signal(_signal.SIGALRM, _time_out)
-        _signal.alarm(_MAX_SECONDS)
+        _end_after(_MAX_SECONDS, log.lost_event, "a pipeline")
     try:
         Runner(_on_report, _echo).run([job])
     finally:
@@ -127,9 +130,15 @@ def _note_loss(job: Job, reason: str) -> None:
         log.lost_event(f"{ids.shown(job['session'])}: {reason}")
 
 
-def _time_out(*_: object) -> None:
-    log.lost_event(f"capture: a pipeline ran for {_MAX_SECONDS} s and was killed; is AFTERLOG_FILTER stuck?")
-    os.killpg(0, 9)
+def _end_after(seconds: int, record: Callable[[str], None], what: str) -> None:
+    """Has this worker killed with its pipeline, unless the alarm is called off in time."""
+
+    def end(*_: object) -> None:
+        record(f"capture: {what} ran for {seconds} s and was killed; is AFTERLOG_FILTER stuck?")
+        os.killpg(0, 9)
+
+    _signal.signal(_signal.SIGALRM, end)
+    _signal.alarm(seconds)
 
 
 def _signatures(job: Job) -> list[str]:

@@ -85,6 +85,7 @@ def take_back(transaction: Transaction, ours: Inventory, theirs: Inventory, open
         # Lines that differ from the remote's by their masking are then not taken for a loss.
         record["cleaned_at"] = clock.after(latest) if is_behind and only_ours else latest
     masked.note_unknown_key(books.record)
+    manifest.back_up(record, books.record)
     transaction.put(layout.MANIFEST, [jsonio.dumps(record) + b"\n"])
     books.commit()
 

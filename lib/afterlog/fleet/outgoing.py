@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
@@ -46,6 +47,15 @@ class Outgoing:
             if not ours.flaws and _portable(ours, there, self._is_encrypted) == there:
                 return
         copy = f"{self.scratch}/{folder.name}"
+        try:
+            self._stage(folder, copy, there, is_suspect, redactors, report)
+        finally:
+            if folder.name not in self.inventories:  # it may hold a secret, and must not lie there while others go
+                shutil.rmtree(copy, ignore_errors=True)
+
+    def _stage(
+        self, folder: Folder, copy: str, there: Inventory, is_suspect: bool, redactors: Redactors, report: Report
+    ) -> None:
         whole = inventory.survey(folder, lambda name, content: _copying(content, f"{copy}/{name}"))
         self.size += sum(entry["size"] for entry in whole.files.values())
         if not whole.manifest:

@@ -8,7 +8,6 @@ from itertools import chain
 from .. import agents, traces
 from ..agents.records import merge_facts
 from ..archive import compare, layout, manifest, masked, succession
-from ..archive.books import copy_of
 from ..archive.cursor import Cursor, token
 from ..archive.segments import Segments
 from ..base import clock
@@ -54,15 +53,8 @@ class CopyWriter:
 
     def add(self, item: Item) -> bool:
         """Applies an item, and says whether a copy changed. If the item fails, nothing of it is kept."""
-        staged, files, books = self._transaction.savepoint(), dict(self._files), copy_of(self._books.record)
         self._outcome = item.outcome
-        try:
-            changed = self._add(item)
-        except Exception:
-            self._transaction.restore(staged)
-            self._files = self._manifest["files"] = files
-            self._books.record = books
-            raise
+        changed = self._edit.attempt(lambda: self._add(item))
         if origin := item.begin.get("source"):
             self._books.record["sources"][origin] = {"name": item.name, "signature": item.begin.get("signature")}
         if changed:
