@@ -35,6 +35,11 @@ def is_thorough(job: Job) -> bool:
     return job["event"] in ("SessionEnd", *_WITHOUT_HOOK)
 
 
+def looks_around(job: Job) -> bool:
+    """Says whether the pass also looks for the session's sources among those of its whole project."""
+    return job["event"] not in ("Stop", "StopFailure")
+
+
 def is_live(job: Job) -> bool:
     """Says whether the pipeline has the session's own environment."""
     return "payload" in job or bool(job.get("live"))

@@ -77,8 +77,9 @@ def add_refusal(session: str, refusal: Refusal) -> None:
     set_refusals(session, [*(other for other in earlier if other["reason"] != _tidy(refusal["reason"])), refusal])
 
 
-def has_refused_a_source(session: str) -> bool:
-    return any(refusal.get("source") for refusal in notes.REFUSALS.get(session).get("refusals", []))
+def has_refused_a_source(session: str, of_copy: str = "") -> bool:
+    found = notes.REFUSALS.get(session).get("refusals", [])
+    return any(refusal.get("source") and of_copy in ("", refusal.get("file")) for refusal in found)
 
 
 def refusals() -> list[Json]:

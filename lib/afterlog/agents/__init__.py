@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import os
+
+from .. import config
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -9,7 +13,7 @@ if TYPE_CHECKING:
     from ..base.files import Readable
     from ..base.jsonio import Json
     from .agent import Agent
-    from .sources import Source
+    from .sources import Source, Strays
 
 
 NAMES = ("claude", "codex", "gemini")
@@ -40,13 +44,23 @@ def every() -> list[Agent]:
     return list(found.values())
 
 
-def all_sessions() -> dict[str, tuple[Agent, list[Source]]]:
-    """Finds every session on this machine, and its sources."""
+def all_sessions(strays: Strays | None = None) -> dict[str, tuple[Agent, list[Source]]]:
+    """Finds every session on this machine and its sources, and notes what it passes over."""
     found: dict[str, tuple[Agent, list[Source]]] = {}
-    for agent in every():
-        for session, own in agent.sources().every().items():
+    for agent in (known := every()):
+        for session, own in agent.sources().every(strays).items():
             found.setdefault(session, (agent, []))[1].extend(own)
+    if strays is not None:
+        _note_usual_homes(known, strays)
     return found
+
+
+def _note_usual_homes(known: list[Agent], strays: Strays) -> None:
+    """A setting that moves an agent's folder may leave sessions behind in the usual one."""
+    read = {os.path.realpath(agent.home()) for agent in known}
+    for usual in (get(name).at(get(name).home_for("")) for name in NAMES):
+        if os.path.realpath(usual.home()) not in read and usual.sources().every():
+            strays[usual.home()] = f"holds sessions, but {config.AGENT_HOMES[usual.name].name} names another folder"
 
 
 def first_records(transcript: Readable) -> list[Json]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import stat
 
@@ -16,8 +17,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
+    from .sources import Strays
+
 
 _PACKED = ".zst"
+_LITTER = (".DS_Store", "._")
+UNKNOWN = "not a form that afterlog knows"
 _OUT_OF_BOUNDS = "a symlink that leads out of the agent's transcripts, or in a circle"
 
 
@@ -75,7 +80,8 @@ class _PackedSource(FileSource):
 class FileSources(Sources):
     """Finds sessions that are kept as files. A subclass lists their paths."""
 
-    def paths(self) -> dict[str, list[str]]:
+    def paths(self, strays: Strays) -> dict[str, list[str]]:
+        """Finds each session's files. A folder's path ends in a slash."""
         raise NotImplementedError
 
     def paths_of(self, session: str, hint: str) -> list[str]:
@@ -85,8 +91,9 @@ class FileSources(Sources):
         """Leaves out those of one session's files that the agent keeps only in passing."""
         return paths
 
-    def every(self) -> dict[str, list[Source]]:
-        return {session: list(map(self.at, self.current(paths))) for session, paths in self.paths().items()}
+    def every(self, strays: Strays | None = None) -> dict[str, list[Source]]:
+        found = self.paths({} if strays is None else strays)
+        return {session: list(map(self.at, self.current(paths))) for session, paths in found.items()}
 
     def of(self, session: str, hint: str = "") -> list[Source]:
         return list(map(self.at, self.paths_of(session, hint)))
@@ -121,6 +128,18 @@ class FileSources(Sources):
             rank = status.st_size > 0, status.st_mtime_ns, source.id == named, source.id
             ranked[status.st_dev, status.st_ino] = rank, source
         return [source for _, source in sorted(ranked.values(), key=lambda entry: entry[0], reverse=True)]
+
+
+def listing(folder: str, strays: Strays) -> list[os.DirEntry[str]]:
+    """Lists a folder of an agent's, but for what the system or a killed restore left. One that cannot be is a stray."""
+    try:
+        found = list(os.scandir(folder))
+    except OSError as error:
+        if os.path.lexists(folder):
+            reasons = {errno.ENOTDIR: UNKNOWN, errno.ENOENT: "a symlink that leads nowhere"}
+            strays[folder] = reasons.get(error.errno or 0, f"cannot be listed: {error.strerror}")
+        return []
+    return [entry for entry in found if not (entry.name.startswith(_LITTER) or atomic.is_temporary(entry.name))]
 
 
 def files_below(top: str, bounds: str, prefix: str = "") -> Iterator[SideFile]:

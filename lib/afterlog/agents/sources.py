@@ -15,6 +15,10 @@ if TYPE_CHECKING:
 
     from .agent import Agent
 
+    # A source is a session's transcript, one that the agent set aside, or something else that lies apart from it.
+    Role = Literal["transcript", "set-aside", "part"]
+    Strays = dict[str, str]  # what lies among an agent's sessions and is not read: each path, and the reason
+
 
 GLANCE = 1 << 20  # as much of a packed source as may be unpacked just to look at it
 _LONGEST_PATH = 8192  # as JSON spells it
@@ -91,12 +95,23 @@ class Sources:
     def __init__(self, agent: Agent) -> None:
         self.agent = agent
 
-    def every(self) -> dict[str, list[Source]]:
-        """Finds the sources of every session, by its id."""
+    def other_homes(self) -> list[str]:
+        """Gives the folders in which older versions, or programs that it is built into, keep sessions."""
+        return []
+
+    def homes(self) -> list[str]:
+        """Gives each folder that may hold sessions, once. The other homes go with the one that the settings name."""
+        own, found = self.agent.home(), dict[str, str]()
+        for home in (own, *(filter(os.path.isdir, self.other_homes()) if own == self.agent.at(None).home() else ())):
+            found.setdefault(os.path.realpath(home), home)
+        return list(found.values())
+
+    def every(self, strays: Strays | None = None) -> dict[str, list[Source]]:
+        """Finds the sources of every session, by its id, and notes what it passes over."""
         raise NotImplementedError
 
     def of(self, session: str, hint: str = "") -> list[Source]:
-        """Finds every source with this id. hint: the source that a payload named, which may be wrong."""
+        """Finds every transcript with this id. hint: the source that a payload named, which may be wrong."""
         raise NotImplementedError
 
     def at(self, source_id: str) -> Source:
@@ -111,6 +126,17 @@ class Sources:
         """Finds the sources that a hook's event calls for. named: the one in its payload."""
         return self.of(session, named)
 
+    def beside(self, session: str, transcript: Source) -> list[Source]:
+        """Finds the session's other sources. This may take a look at all of a project's, so no turn does it."""
+        return []
+
+    def role(self, source: Source) -> Role:
+        return "transcript"
+
+    def former_id(self, source: Source) -> str | None:
+        """Gives the id that the first release took from a source which is now known to be another session's."""
+        return None
+
     def transcripts(self, found: Sequence[Source], named: str = "") -> list[Source]:
         """Makes whole transcripts of one session's sources. The first is to be the copy, and the rest are rivals."""
         return list(found)
@@ -120,6 +146,7 @@ class Sources:
         return None
 
     def side_files(self, transcript: Source) -> Iterator[SideFile]:
+        """Gives the files that go with a transcript, or those that a part consists of."""
         return iter(())
 
     def side_name(self, relative: str) -> SideName:
@@ -132,7 +159,7 @@ class Sources:
     def statuses(self, found: Iterable[Source]) -> Iterator[tuple[Source, Status]]:
         """Looks at each source that is there, and then at its side files."""
         for transcript in found:
-            for source in (transcript, *(side.source for side in self.side_files(transcript))):
+            for source in dict.fromkeys((transcript, *(side.source for side in self.side_files(transcript)))):
                 if status := source.status():
                     yield source, status
 
@@ -140,6 +167,10 @@ class Sources:
         """Finds every directory that a transcript names from start on, in order, whatever the size of its lines."""
         found = map(_decoded, _marked(content, start, self.cwd_marks))
         return [path for path in dict.fromkeys(map(dirs.expand, found)) if path.startswith("/")]
+
+    def directories_by_place(self, source: Source) -> list[str]:
+        """Finds the directory of a session whose files name none, by where they lie."""
+        return []
 
 
 def _marked(content: Readable, start: int, marks: list[tuple[bytes, bytes, bytes]]) -> list[bytes]:

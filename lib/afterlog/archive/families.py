@@ -7,7 +7,7 @@ lay beside its session, and to each transcript that was set aside. These stay wh
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 
 from .. import agents, caches
 from ..agents import edition
@@ -29,9 +29,14 @@ class Families:
                 self._parts.setdefault(owner[0], []).append(name)
         memo.save()
         self._places = places
-        holders = {root, *(holder for name in self.owners for holder in places[name])} if self.owners else ()
-        forgotten = {name for holder in holders for name in tombstones.sessions(holder)} - places.keys()
-        self.left_behind = {part for name in forgotten & self._parts.keys() for part in self.parts(name)}
+        buried = cache(tombstones.sessions)
+
+        def is_orphan(part: str) -> bool:
+            """Another host's word counts only for its own copies."""
+            owner = self.owners[part]
+            return owner not in places and (owner in buried(root) or all(owner in buried(at) for at in places[part]))
+
+        self.left_behind = {name for part in filter(is_orphan, self.owners) for name in (part, *self.parts(part))}
 
     def head(self, name: str) -> str:
         """Names the session that a folder is listed under: its own, unless the archive has its owner."""

@@ -23,6 +23,11 @@ def has(folder: Folder) -> bool:
     return os.path.lexists(f"{folder.root}/{ids.SHARED_FOLDER}/{name(folder.name)}")
 
 
+def is_taken(root: str, session: str) -> bool:
+    """Says whether the archive has a session with this id, or had one."""
+    return any(os.path.lexists(f"{root}/{path}") for path in (session, f"{ids.SHARED_FOLDER}/{name(session)}"))
+
+
 def sessions(root: str) -> set[str]:
     try:
         return set(filter(ids.is_valid, os.listdir(f"{root}/{ids.SHARED_FOLDER}/{layout.TOMBSTONES}")))

@@ -14,10 +14,13 @@ def is_valid(name: object) -> bool:
     return name[0] in _ALNUM and _LATER.issuperset(name) and name.lower() != SHARED_FOLDER
 
 
+def is_uuid(name: str) -> bool:
+    return [len(part) for part in name.split("-")] == [8, 4, 4, 4, 12]
+
+
 def shown(session: str) -> str:
     """Shortens an id for a message that redact has not seen. Only a UUID or a short name cannot be a token."""
-    is_uuid = [len(part) for part in session.split("-")] == [8, 4, 4, 4, 12]
-    return session if is_uuid or len(session) < 16 else session[:8] + "…"
+    return session if is_uuid(session) or len(session) < 16 else session[:8] + "…"
 
 
 def typed(session: str) -> str:

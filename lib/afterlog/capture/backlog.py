@@ -26,7 +26,7 @@ def lacking(candidate: Candidate) -> str | None:
 
 
 def _lacking(plan: Plan) -> str | None:
-    if plan.skipped and plan.transcripts:
+    if plan.skipped and (plan.transcripts or plan.parts):
         return None
     folder, size = plan.folder, plan.folder.size(layout.TRANSCRIPT)
     if size is not None and folder.damage(plan.manifest, size):

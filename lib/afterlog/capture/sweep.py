@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from ..agents.agent import Agent
-    from ..agents.sources import Source
+    from ..agents.sources import Source, Strays
     from ..schema import Job, Report
 
 
@@ -64,19 +64,31 @@ class Candidate:
 
 
 class Sweep:
-    def __init__(self, live: str = "") -> None:
-        """live: the session whose environment this process has."""
+    def __init__(self, live: str = "", strays: Strays | None = None) -> None:
+        """live: the session whose environment this process has. strays: is told what is passed over."""
         self.root, self._live = config.root(), live
         self._notes = notes.SWEEPS
         # What a sweep left out depends on these.
         self._name = "\0".join((self.root, config.EXCLUDE.text(), config.REQUIRE_REPO.text()))
         self._marks = self._notes.get(self._name)
-        self.sources = agents.all_sessions()
+        self.sources = agents.all_sessions(strays)
+        self._keep_apart()
         for session in (forgotten := tombstones.sessions(self.root)):
             self.sources.pop(session, None)
         self._forgotten = forgotten
         self._only: list[str] | None = None
         self.looked_at, self.has_failed = 0, False
+
+    def _keep_apart(self) -> None:
+        """A source that the first release took for a session stays with its folder, and so with its rescrubs."""
+        for session, (agent, sources) in list(self.sources.items()):
+            former_id = agent.sources().former_id
+            for source in list(sources):
+                if (former := former_id(source)) and former != session and tombstones.is_taken(self.root, former):
+                    self.sources.setdefault(former, (agent, []))[1].append(source)
+                    sources.remove(source)
+            if not sources:
+                del self.sources[session]
 
     def archived(self) -> list[str]:
         try:

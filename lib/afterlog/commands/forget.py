@@ -13,7 +13,8 @@ from ..archive.folder import Folder
 from ..base import dirs
 from ..base.errors import Refused
 from ..base.program import printable
-from ..maintenance.forget import forget
+from ..history.catalog import Catalog
+from ..maintenance.forget import forget, left_behind
 from . import output
 from .selection import complete, spelt_out
 
@@ -31,8 +32,9 @@ def command(prefixes: tuple[str, ...], yes: bool, as_json: bool, jq: str | None)
     """
     root, prefixes = config.root(), tuple(map(spelt_out, prefixes))
     sources = {name: [source.id for source in found] for name, (_, found) in agents.all_sessions().items()}
-    places, forgotten = sessions.everywhere(root), tombstones.sessions(root)
-    names = list(dict.fromkeys(sessions.resolve(prefix, [*places, *sources, *forgotten]) for prefix in prefixes))
+    places = (catalog := Catalog(root)).folders
+    others = [*(sources.keys() - places.keys()), *tombstones.sessions(root)]
+    names = list(dict.fromkeys(sessions.resolve(prefix, catalog.candidates(prefix) + others) for prefix in prefixes))
     descriptions = [_described(Folder(root, name), places.get(name, []), name in sources) for name in names]
     if not yes:
         for description in descriptions:
@@ -40,6 +42,8 @@ def command(prefixes: tuple[str, ...], yes: bool, as_json: bool, jq: str | None)
         output.confirm(f"Remove {output.plural(len(names), 'session')} from the archive for good?")
     for name in names:
         forget(root, name)
+    for part in left_behind(root):
+        forget(root, part)
     reports = [{"session_id": name, "sources": sources.get(name, [])} for name in names]
     if as_json or jq is not None:
         output.print_json(reports, jq)

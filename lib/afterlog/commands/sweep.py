@@ -110,8 +110,16 @@ def _print_summary(reports: list[Report], work: sweep.Sweep, is_chosen: bool) ->
         print(f"Stored {output.size(stored)} in {program.printable(dirs.contract(work.root))}, with {masked}.")
     if refused:
         print("For what was refused and how to mend it, run: afterlog status")
-    if not is_chosen and (others := len(work.sources.keys() - work.archived())):
+    if not is_chosen and (others := _count_others(work)):
         print(f"Not in the archive: {plural(others, 'session')}. To take them in, run: afterlog sweep --all")
     homes = sorted({agent.home() for agent, _ in work.sources.values()})
     where = f", in {' and '.join(map(dirs.contract, homes))}," if homes else ""
     print(program.printable(f"The agent's own files{where} still hold the secrets."))
+
+
+def _count_others(work: sweep.Sweep) -> int:
+    """Counts the sessions that --all would take in. It would not store an empty file, or an excluded session."""
+    from ..capture.backlog import lacking
+
+    unseen = work.sources.keys() - work.archived()
+    return sum(c.session in unseen and bool(lacking(c)) for c in work.candidates(everything=True)) if unseen else 0

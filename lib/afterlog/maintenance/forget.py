@@ -9,6 +9,7 @@ import shutil
 from .. import caches, config, notes
 from ..archive import layout, sessions, tombstones
 from ..archive.books import Books
+from ..archive.families import Families
 from ..archive.folder import Folder
 from ..archive.permissions import Permissions
 from ..archive.transaction import PATIENCE_SECONDS, Transaction
@@ -36,7 +37,14 @@ def forget(root: str, session: str, patience: float | None = None) -> None:
 
 def unfinished(root: str, forgotten: set[str]) -> list[str]:
     """Finds the removals that were cut off. A session's own folder goes last, and so shows that."""
-    return [name for name in sorted(forgotten) if os.path.isdir(path := f"{root}/{name}") and sessions.is_own(path)]
+    found = [name for name in sorted(forgotten) if os.path.isdir(path := f"{root}/{name}") and sessions.is_own(path)]
+    return found + left_behind(root) if forgotten else []
+
+
+def left_behind(root: str) -> list[str]:
+    """Finds the folders that hold a part of a forgotten session."""
+    parts = sorted(Families(root, sessions.everywhere(root)).left_behind)
+    return [name for name in parts if not os.path.lexists(path := f"{root}/{name}") or sessions.is_own(path)]
 
 
 def drop(root: str, permissions: Permissions, names: set[str], marked: dict[str, tuple[str, str]]) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .. import config, jobs, state
+from .. import config, jobs, log, state
 from ..archive import layout
 from ..base import dirs, git, ids, jsonio, program
 from .plan import Plan
@@ -54,7 +54,9 @@ class JobWriter:
             return
         self._describe(plan, plan.project)
         if jobs.is_pass(self._job):
-            self._done |= {"is_pass": True, "has_source": bool(plan.transcripts)}
+            # What is left of a session does not make up for a transcript that was refused and is gone.
+            has_parts = bool(plan.parts) and not log.has_refused_a_source(plan.folder.name, layout.TRANSCRIPT)
+            self._done |= {"is_pass": True, "has_source": bool(plan.transcripts) or has_parts}
             self._take_all(plan.steps())
         if "payload" in self._job and self._job["event"] in layout.HOOK_FILES:
             self._event(plan)
@@ -67,7 +69,7 @@ class JobWriter:
         self._done["places"] = project.places
         if not project.is_live:
             common["missing"] = ["environment"]
-            if plan.transcripts and not directories:
+            if (plan.transcripts or plan.parts) and not directories:
                 common["missing"].append("work tree")
         meta["cwd"] = project.cwd
         if project.top and not (plan.manifest and plan.manifest["root_commit"]):

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from collections.abc import Generator, Iterable, Iterator
 
     from ..agents.sources import SideFile, Source
+    from ..base.jsonio import Json
     from ..schema import Details, Job, Meta
 
 
@@ -40,17 +41,18 @@ class Plan:
         """
         self._job, self._limit, self._remedy, self._glances = job, limit, _remedy(job), glances
         self._by_hand, self._withhold = "file" in job, bool(job.get("withhold"))
+        self._set_aside: list[Source] = []
         self.folder = Folder(config.root(), job["session"])
         self.folder.require_own()
         self.manifest = self.folder.manifest()
         self.agent = job["agent"] if "payload" in job else self._archived_agent()
         self._sources = agents.get(self.agent).sources()
-        self.transcripts = [piped] if piped else self._find_transcripts()
+        self.transcripts, self.parts = ([piped], []) if piped else self._find_sources()
         if (writer := self._writer()) and not agents.are_alike(writer, self.agent):  # a hook has the wrong --agent
             self.agent, self._sources = writer, agents.get(writer).sources()
-            self.transcripts = [piped] if piped else self._find_transcripts()
+            self.transcripts, self.parts = ([piped], []) if piped else self._find_sources()
         self._side_files = self._find_side_files()
-        self.project = None if tombstones.has(self.folder) else Project(job, self._recorded_directories())
+        self.project = None if self._was_forgotten() else Project(job, self._recorded_directories())
 
     @property
     def skipped(self) -> str:
@@ -66,10 +68,12 @@ class Plan:
             if self._job["event"] != jobs.SWEEP:
                 where = "no such file" if self._job.get("transcript") else "the payload has no transcript_path"
                 yield Refusal("absent", f"no transcript to read: {where}, and none was found by the session's id")
-            return
-        newest, *rivals = self.transcripts
-        yield from isolated(self._transcript(newest, bool(rivals)), layout.TRANSCRIPT, newest.id)
-        for rival in rivals:
+                return
+        elif self._takes_the_copys_place(newest := self.transcripts[0]):
+            yield from isolated(self._transcript(newest, len(self.transcripts) > 1), layout.TRANSCRIPT, newest.id)
+        else:
+            yield from isolated(self._rival(newest), layout.TRANSCRIPT, newest.id)
+        for rival in self.transcripts[1:]:
             yield from isolated(self._rival(rival), layout.TRANSCRIPT, rival.id)
         for side in self._side_files:
             yield from self._side_file(side)
@@ -77,15 +81,51 @@ class Plan:
     def _archived_agent(self) -> str:
         return self.manifest["agent"] if self.manifest else manifest.agent_by_copy(self.folder, self._job["agent"])
 
-    def _find_transcripts(self) -> list[Source]:
-        job, sources = self._job, self._sources
-        if not jobs.is_pass(job) or job["session"] == ids.SHARED_FOLDER:
-            return []
+    def _find_sources(self) -> tuple[list[Source], list[Source]]:
+        """Finds the transcripts, the one that is to be the copy first, and the parts that lie apart from them."""
+        job, sources, session = self._job, self._sources, self._job["session"]
+        if not jobs.is_pass(job) or session == ids.SHARED_FOLDER:
+            return [], []
         if self._by_hand:
-            return [sources.at(job["file"])]
+            return [sources.at(job["file"])], []
         named = job.get("transcript", "")
-        found = list(map(sources.at, job.get("transcripts", []))) or sources.of_event(job["session"], named)
-        return sources.transcripts(found, named)
+        if not (found := list(map(sources.at, job.get("transcripts", [])))):
+            found = sources.of_event(session, named)
+            if found and jobs.looks_around(job):
+                found += sources.beside(session, found[0])
+        roles: dict[str, list[Source]] = {"transcript": [], "set-aside": [], "part": []}
+        for source in found:
+            if (former := sources.former_id(source)) == session:
+                roles["transcript"].append(source)
+            elif not (
+                former and tombstones.is_taken(self.folder.root, former) and sources.role(source) != "transcript"
+            ):
+                roles[sources.role(source)].append(source)
+        self._set_aside = sources.transcripts(roles["set-aside"])
+        return sources.transcripts(roles["transcript"], named) + self._set_aside, roles["part"]
+
+    def _takes_the_copys_place(self, source: Source) -> bool:
+        """One that was set aside does so only if there is no copy, or if the copy is of that very file."""
+        if source not in self._set_aside or not self.folder.has(layout.TRANSCRIPT):
+            return True
+        cursor, status = self.folder.cursor(layout.TRANSCRIPT), source.status()
+        return bool(cursor and status and identity(cursor.source["signature"]) == identity(status.signature))
+
+    def _was_forgotten(self) -> bool:
+        """Knows a forgotten session, and a subagent of one that has an id of its own."""
+        folder, transcripts, seen = self.folder, self.transcripts, set[str]()
+        while not tombstones.has(folder):
+            seen.add(folder.name)
+            owner = agents.get(self.agent).records().owner(folder.name, self._first_records(transcripts))
+            if not owner or owner[0] in seen or not tombstones.sessions(folder.root):
+                return False
+            folder, transcripts = Folder(folder.root, owner[0]), self._sources.of(owner[0])
+        return True
+
+    def _first_records(self, transcripts: list[Source]) -> Iterator[Json]:
+        for transcript in transcripts[:1]:
+            with suppress(Refused):
+                yield from agents.first_records(Readable(self._head(transcript)))
 
     def _writer(self) -> str | None:
         """Names the agent that the transcript itself shows."""
@@ -103,13 +143,15 @@ class Plan:
     def _find_side_files(self) -> list[SideFile]:
         """Of two with one name, takes that of the newer transcript."""
         found: dict[str, SideFile] = {}
-        for side in chain.from_iterable(map(self._sources.side_files, self.transcripts)):
-            found.setdefault(side.relative, side)
+        for side in chain.from_iterable(map(self._sources.side_files, (*self.transcripts, *self.parts))):
+            if side.source not in self.transcripts:
+                found.setdefault(side.relative, side)
         return list(found.values())
 
     def _recorded_directories(self) -> list[str]:
         """Finds the directories that the session's transcripts name. An earlier turn's are remembered already."""
         found: list[str] = []
+        sources = [*self.transcripts, *self.parts]
         for transcript in self.transcripts:
             with suppress(Refused):
                 found += self._directories_in(transcript)
@@ -117,11 +159,14 @@ class Plan:
             name = layout.copy_name(self._sources.side_name(side.relative))
             if layout.is_subagent(name) and not side.fault:
                 with suppress(Refused), side.source.open(self._limit) as content:
-                    if (start := self._unchanged_part(name, content)) < content.size <= start + self._limit:
-                        found += self._sources.directories_in(content, self.transcripts[0].id, start)
+                    start = self._unchanged_part(name, content) if self.transcripts else 0
+                    if start < content.size <= start + self._limit:
+                        found += self._sources.directories_in(content, sources[0].id, start)
         if not self.transcripts and "payload" not in self._job:
             with suppress(Refused), self.folder.open(layout.TRANSCRIPT) as content:
                 found += self._sources.directories_in(content)
+        if sources and not found and self._job["event"] == jobs.SWEEP:
+            found = self._sources.directories_by_place(sources[0])
         return found
 
     def _directories_in(self, transcript: Source) -> list[str]:
@@ -222,6 +267,8 @@ class Plan:
 
     def _side_content(self, side: SideFile, name: str, origin: str, last_signature: str | None) -> Iterator[Step]:
         details: Details = {"origin": origin, "source": origin}
+        if not self.transcripts:
+            details["opens"] = True
         with side.source.open(self._limit) as content:
             if layout.grows(side.relative) and is_readable_by_lines(content):
                 yield from self._lines(content, name, side.source.id, details)

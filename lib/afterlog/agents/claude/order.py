@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from ...base.jsonio import Json
 from .. import records
 from ..records import Message, text_of
 from .records import messages, relayed
+
+_NEAREST = 50  # of a queue: only so many are looked through, so that a long one costs no more for each record
 
 
 def in_order(entries: Iterable[Json | Message]) -> Iterator[Message]:
@@ -43,10 +46,10 @@ class _Queue:
         if record.get("type") == "attachment":
             found = [message for message in found if not self._was_told(message)]
         if found and (self._waiting or self._sent) and not found[0].subagent:
-            if record.get("type") == "assistant":
+            if record.get("type") != "assistant":
+                self._drop_repeated(found)
+            if record.get("type") == "assistant" or (record.get("type") == "user" and found[-1].kind == records.USER):
                 yield from self._unrepeated()
-            else:
-                self._drop_repeated([message.text for message in found if message.kind != records.RESULT])
         yield from found
 
     def rest(self) -> Iterator[Message]:
@@ -63,22 +66,24 @@ class _Queue:
                     message.kind = records.NOTICE
                     yield message
         elif self._waiting:
-            named = (entry for entry in self._waiting if content in ("", entry[0]))
+            named = (entry for entry in islice(self._waiting, _NEAREST) if content in ("", entry[0]))
             if entry := next(named, None):
                 self._waiting.remove(entry)
                 self._sent += entry[1]
 
-    def _drop_repeated(self, texts: list[str]) -> None:
-        """Prompts that are sent together come back as one text, with a line or more for each."""
-        joined = "\n".join(("", *(text.strip() for text in texts), ""))
-        unrepeated = [message for message in self._sent if f"\n{message.text.strip()}\n" not in joined]
-        if len(unrepeated) < len(self._sent):
-            self._sent = unrepeated
-        elif texts:  # not every client notes that it has sent one
-            for entry in self._waiting:
-                if [message.text for message in entry[1]] == texts:
-                    self._waiting.remove(entry)
-                    break
+    def _drop_repeated(self, found: list[Message]) -> None:
+        """Prompts that are sent together come back as one text. Not every client notes that it has sent each."""
+        rest = "\n".join(("", *(message.text.strip() for message in found if message.kind != records.RESULT), ""))
+
+        def is_repeated(message: Message) -> bool:
+            nonlocal rest
+            before, rest = rest, rest.replace(f"\n{message.text.strip()}\n", "\n", 1)
+            return len(rest) < len(before)
+
+        self._sent = [message for message in self._sent if not is_repeated(message)]
+        if rest.strip():
+            nearest = [self._waiting.popleft() for _ in range(min(len(self._waiting), _NEAREST))]
+            self._waiting.extendleft(reversed([entry for entry in nearest if not all(map(is_repeated, entry[1]))]))
 
     def _unrepeated(self) -> list[Message]:
         sent, self._sent = self._sent, []

@@ -7,6 +7,7 @@ from ...base.jsonio import Json
 from ..records import text_of
 from ..restoring import Restoring
 from ..sources import SideName
+from .places import slug
 from .records import parts_of
 from .sources import SUBAGENT_PREFIX
 
@@ -22,9 +23,8 @@ _SUBAGENT_SUFFIXES = {"subagent": ".jsonl", "subagent-meta": ".meta.json"}
 
 class ClaudeRestoring(Restoring):
     def transcript_path(self, session: str, cwd: str, started_at: str, first: Json) -> str:
-        # A dash for each UTF-16 unit. A long name lacks the client's own hash, but it looks in every folder.
-        slug = "".join(c if c.isascii() and c.isalnum() else ("--" if c > "\uffff" else "-") for c in cwd)
-        return f"{self.agent.home()}/projects/{slug[:_MAX_SLUG]}/{session}.jsonl"
+        # A long name lacks the client's own hash, but it looks in every folder.
+        return f"{self.agent.home()}/projects/{slug(cwd)[:_MAX_SLUG]}/{session}.jsonl"
 
     def side_path(self, transcript: str, session: str, name: SideName) -> str:
         relative = name.key if name.kind == "file" else SUBAGENT_PREFIX + name.key + _SUBAGENT_SUFFIXES[name.kind]

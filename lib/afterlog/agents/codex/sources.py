@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import os
 
-from ...base import ids
-from ...base.dirs import entries
+from ...base import dirs, ids
 from ...base.errors import Refused
 from ...base.files import Joined, Readable
-from ..files import FileSources
-from ..sources import Source, Status
+from ..files import UNKNOWN, FileSources, listing
+from ..sources import SideFile, Source, Status
+from . import names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterator, Sequence
+
+    from ..sources import Strays
 
 
+_FOLDERS = ("sessions", "archived_sessions")
 _PREFIX = len("rollout-2026-12-25T09-11-42-")
 
 
@@ -29,6 +32,12 @@ def _ids(path: str) -> tuple[str, str]:
 def continuation(path: str) -> str:
     """Gives the id of a file that continues another, and nothing for a first file. These sort by age."""
     return _ids(path)[1]
+
+
+def _is_new_ground(target: str, followed: set[str]) -> bool:
+    """Says whether a link leads to a folder that neither lies in one that is being walked, nor holds one."""
+    target = target.rstrip("/") + "/"
+    return not any(target.startswith(known + "/") or (known + "/").startswith(target) for known in followed)
 
 
 class _Continued(Source):
@@ -71,22 +80,39 @@ class CodexSources(FileSources):
         session = _ids(source_id)[0]
         return session if ids.is_valid(session) else None
 
-    def paths(self) -> dict[str, list[str]]:
-        return self._rollouts()
+    def other_homes(self) -> list[str]:
+        return [dirs.expand("~/Library/Developer/Xcode/CodingAssistant/codex")]
 
-    def _rollouts(self, part_of_name: str = "") -> dict[str, list[str]]:
+    def paths(self, strays: Strays) -> dict[str, list[str]]:
+        return self._rollouts(self.homes(), strays)
+
+    def _rollouts(self, homes: list[str], strays: Strays, part_of_name: str = "") -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        pending = [f"{self.agent.home()}/{folder}" for folder in ("sessions", "archived_sessions")]
+        pending = [f"{home}/{folder}" for home in homes for folder in _FOLDERS]
+        followed = set(map(os.path.realpath, pending))
         while pending:
-            for entry in entries(pending.pop()):
+            for entry in listing(pending.pop(), strays):
                 if entry.is_dir(follow_symlinks=False):
                     pending.append(entry.path)
-                elif part_of_name in entry.name and (session := self.session_of(entry.name)):
-                    found.setdefault(session, []).append(entry.path)
+                elif entry.is_symlink() and os.path.isdir(entry.path):
+                    if _is_new_ground(target := os.path.realpath(entry.path), followed):
+                        followed.add(target)
+                        pending.append(entry.path)
+                elif part_of_name in entry.name:
+                    if session := self.session_of(entry.name):
+                        found.setdefault(session, []).append(entry.path)
+                    else:
+                        strays[entry.path] = UNKNOWN
         return found
 
+    def side_files(self, transcript: Source) -> Iterator[SideFile]:
+        folders = (transcript.id.rpartition(f"/{folder}/")[0] for folder in _FOLDERS)
+        session = self.session_of(transcript.id)
+        if session and (given := names.of(session, max(folders, key=len) or self.agent.home())):
+            yield SideFile(names.INDEX, given, "")
+
     def paths_of(self, session: str, hint: str) -> list[str]:
-        found = self.current(self._rollouts(session).get(session, []))
+        found = self.current(self._rollouts([self.agent.home()], {}, session).get(session, []))
         return [hint + ".zst", *found] if hint and os.path.lexists(hint + ".zst") else found
 
     def current(self, paths: list[str]) -> list[str]:

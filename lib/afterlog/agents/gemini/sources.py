@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import os
 
-from ...base import ids, jsonio
-from ...base.dirs import entries
+from ...base import dirs, ids, jsonio
 from ...base.errors import Refused
 from ...base.files import File, Missing, Readable, read_text
 from .. import records
-from ..files import FileSource, FileSources, files_below
-from ..sources import Source
+from ..files import UNKNOWN, FileSource, FileSources, files_below, listing
+from ..sources import SideFile, Source
 from . import projects
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from ..sources import SideFile
+    from ..sources import Role, Strays
 
 
 _HEAD = 4096
@@ -43,7 +42,7 @@ class _Document(FileSource):
 class GeminiSources(FileSources):
     def session_of(self, source_id: str) -> str | None:
         """Reads the id from the header, as the name has only its start. A chat without one goes by its name."""
-        if not (os.path.basename(source_id).startswith("session-") and source_id.endswith((".json", ".jsonl"))):
+        if not _is_named_as_a_chat(os.path.basename(source_id)):
             return None
         try:
             with File(source_id) as file:
@@ -60,26 +59,37 @@ class GeminiSources(FileSources):
         stem = os.path.basename(source_id).rpartition(".")[0] if head else ""
         return next(filter(ids.is_valid, (session, stem)), None)
 
-    def _chats(self, part_of_name: str = "", beside: str = "") -> dict[str, list[str]]:
-        folders = [f"{project.path}/chats" for project in entries(f"{self.agent.home()}/tmp")]
+    def _chats(self, folders: list[str], strays: Strays, part_of_name: str = "") -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        for folder in dict.fromkeys([*folders, os.path.dirname(beside)]):
-            for entry in entries(folder):
-                if part_of_name in entry.name and (session := self.session_of(entry.path)):
-                    found.setdefault(session, []).append(entry.path)
-        return found
+        subagents: dict[str, list[str]] = {}
+        for entry in (entry for folder in folders for entry in listing(folder, strays) if part_of_name in entry.name):
+            if session := self.session_of(entry.path):
+                found.setdefault(session, []).append(entry.path)
+            elif os.path.isdir(entry.path) and ids.is_valid(entry.name):
+                subagents.setdefault(entry.name, []).append(entry.path + "/")
+            elif not _is_named_as_a_chat(entry.name):  # else it is empty as yet
+                strays[entry.path] = UNKNOWN
+        return subagents | found  # with a chat, its subagents' folder is among its side files
 
-    def paths(self) -> dict[str, list[str]]:
-        return self._chats()
+    def other_homes(self) -> list[str]:
+        """Under the macOS sandbox it may write only to the cache."""
+        return [f"{os.path.dirname(self.agent.home())}/.cache/.gemini", dirs.expand("~/.cache/.gemini")]
+
+    def paths(self, strays: Strays) -> dict[str, list[str]]:
+        return self._chats([folder for home in self.homes() for folder in _chat_folders(home, strays)], strays)
 
     def paths_of(self, session: str, hint: str) -> list[str]:
-        return self._chats(session[:8], hint).get(session, [])
+        folders = list(dict.fromkeys([*_chat_folders(self.agent.home(), {}), os.path.dirname(hint)]))
+        return [path for path in self._chats(folders, {}, session[:8]).get(session, []) if not path.endswith("/")]
 
     def current(self, paths: list[str]) -> list[str]:
         """Leaves out the second file that a resume opens, with the same id and nothing said in it."""
         if len(set(paths)) < 2:
             return paths
         return [path for path in paths if self._has_conversation(path)] or paths
+
+    def role(self, source: Source) -> Role:
+        return "part" if source.id.endswith("/") or _is_a_subagents(source.id) else "transcript"
 
     def _has_conversation(self, path: str) -> bool:
         try:
@@ -95,14 +105,45 @@ class GeminiSources(FileSources):
         return _Document(source_id) if source_id.endswith(".json") else super().at(source_id)
 
     def side_files(self, transcript: Source) -> Iterator[SideFile]:
-        if session := self.session_of(transcript.id):
-            bounds = os.path.realpath(f"{os.path.dirname(transcript.id)}/..")
-            for prefix, folder in side_folders(transcript.id, session).items():
+        path = transcript.id.removesuffix("/")
+        if session := self.session_of(path) if path == transcript.id else os.path.basename(path):
+            if _is_a_subagents(transcript.id):
+                yield SideFile(f"subagents/{os.path.basename(path).rpartition('.')[0]}.jsonl", transcript, "")
+            bounds = os.path.realpath(f"{os.path.dirname(path)}/..")
+            for prefix, folder in side_folders(path, session).items():
                 yield from files_below(folder, bounds, prefix)
 
     def directories_in(self, content: Readable, source_id: str = "", start: int = 0) -> list[str]:
-        root = projects.find_root(self.agent.home(), os.path.dirname(os.path.dirname(source_id)), content)
+        project = os.path.dirname(os.path.dirname(source_id.removesuffix("/")))
+        temporary, home = os.path.dirname(project), self.agent.home()
+        homes = dict.fromkeys((os.path.dirname(temporary) if temporary.endswith("/tmp") else home, home))
+        root = next(filter(None, (projects.find_root(home, project, content) for home in homes)), "")
         return [root] if root.startswith("/") and "\0" not in root else []
+
+    def directories_by_place(self, source: Source) -> list[str]:
+        return self.directories_in(Readable(), source.id)
+
+
+def _chat_folders(home: str, strays: Strays) -> list[str]:
+    return [f"{project.path}/chats" for project in listing(f"{home}/tmp", strays)]
+
+
+def _is_named_as_a_chat(name: str) -> bool:
+    return name.startswith("session-") and name.endswith((".json", ".jsonl"))
+
+
+def _is_a_subagents(path: str) -> bool:
+    """Some versions put a subagent's chat beside its session's, under the same id. A document says so at either end."""
+    try:
+        with File(path) as file:
+            head, tail = file.read(0, _HEAD), file.read(max(0, file.size - _HEAD), _HEAD)
+    except Refused:
+        return False
+    if path.endswith(".json"):
+        header = head.partition(b'"messages"')[0] + tail.rpartition(b"]")[2]
+    else:
+        header = head.partition(b"\n")[0].partition(b'"messages"')[0]
+    return b'"kind":"subagent"' in header.replace(b" ", b"")
 
 
 def side_folders(transcript: str, session: str) -> dict[str, str]:
