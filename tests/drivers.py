@@ -1,5 +1,6 @@
 """Stand-ins for the agents: each writes a session's files in its agent's shape, and fires its hooks."""
 
+import json
 import time
 import uuid
 
@@ -33,6 +34,14 @@ class Driver:
         raise NotImplementedError
 
     def reply(self, text):
+        raise NotImplementedError
+
+    def run(self, script, output="", has_failed=False):
+        """A call of the shell, and its result."""
+        raise NotImplementedError
+
+    def edit(self, path, old, new, has_failed=False):
+        """A call that changes one line of a file in the project, and its result."""
         raise NotImplementedError
 
     def turn(self, prompt, reply):
@@ -82,6 +91,19 @@ class Claude(Driver):
         message = {"id": f"msg_{self.session[:8]}_{self._count:04}", "model": "mock-model", "usage": usage}
         return self._record("assistant", [{"type": "text", "text": text}], **message)
 
+    def run(self, script, output="", has_failed=False):
+        return self._tool("Bash", {"command": script}, output, has_failed)
+
+    def edit(self, path, old, new, has_failed=False):
+        given = {"file_path": str(self.box.project / path), "old_string": old, "new_string": new}
+        return self._tool("Edit", given, "String not found." if has_failed else "It has been updated.", has_failed)
+
+    def _tool(self, name, given, output, has_failed):
+        key = f"toolu_{self.session[:8]}_{self._count}"
+        call = self._record("assistant", [{"type": "tool_use", "id": key, "name": name, "input": given}])
+        result = {"type": "tool_result", "tool_use_id": key, "content": output, "is_error": has_failed}
+        return call + self._record("user", [result])
+
     def _record(self, role, content, **message):
         parent, (self._parent, at) = self._parent, self._next()
         head = {"parentUuid": parent, "type": role, "message": {"role": role, "content": content, **message}}
@@ -111,6 +133,21 @@ class Codex(Driver):
         usage = {"input_tokens": 30, "cached_input_tokens": 20, "output_tokens": OUTPUT_TOKENS}
         payload = {"response_id": f"resp_{key}", "model": "mock-model", "usage": usage}
         return message + self._record(at, "token_usage_record", payload)
+
+    def run(self, script, output="", has_failed=False):
+        result = f"Wall time: 0.1 seconds\nProcess exited with code {int(has_failed)}\nOutput:\n{output}"
+        return self._tool("function_call", result, name="exec_command", arguments=json.dumps({"cmd": script}))
+
+    def edit(self, path, old, new, has_failed=False):
+        patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch\n"
+        result = "apply_patch verification failed: no such lines" if has_failed else "Success."
+        return self._tool("custom_tool_call", result, name="apply_patch", input=patch)
+
+    def _tool(self, kind, output, **given):
+        key, at = self._next()
+        call = self._record(at, "response_item", {"type": kind, "call_id": key, **given})
+        result = {"type": f"{kind}_output", "call_id": key, "output": output}
+        return call + self._record(self._next()[1], "response_item", result)
 
     def _message(self, role, kind, text):
         key, at = self._next()
@@ -145,6 +182,18 @@ class Gemini(Driver):
     def reply(self, text):
         tokens = {"input": 30, "cached": 20, "output": OUTPUT_TOKENS}
         return self._message("gemini", text, tokens=tokens, model="mock-model")
+
+    def run(self, script, output="", has_failed=False):
+        return self._tool("run_shell_command", {"command": script}, output, has_failed)
+
+    def edit(self, path, old, new, has_failed=False):
+        given = {"file_path": path, "old_string": old, "new_string": new}
+        return self._tool("replace", given, "Failed to edit." if has_failed else "Modified.", has_failed)
+
+    def _tool(self, name, given, output, has_failed):
+        key = f"{name}_{self._count}"
+        result = {"functionResponse": {"id": key, "response": {"error" if has_failed else "output": output}}}
+        return self._message("gemini", "", toolCalls=[{"id": key, "name": name, "args": given, "result": [result]}])
 
     def _message(self, kind, content, **more):
         key, at = self._next()

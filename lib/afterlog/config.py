@@ -191,10 +191,25 @@ def _file_settings() -> Mapping[str, str]:
     return _from_file
 
 
+def file_lines() -> list[tuple[str, str]]:
+    """Gives each name and value in config.env as it is written, also those that set nothing."""
+    return _assignments(file_path())[1] if os.path.lexists(file_path()) else []
+
+
 def _read(path: str) -> dict[str, str]:
     import io
 
     from dotenv import dotenv_values
+
+    values = dotenv_values(stream=io.StringIO(_assignments(path)[0], newline=None))
+    ours = ("AFTERLOG_", "MIADI_", *(name for setting in SETTINGS for name in setting.names))
+    return {name: value for name, value in values.items() if value and name.startswith(ours)}
+
+
+def _assignments(path: str) -> tuple[str, list[tuple[str, str]]]:
+    """Gives the file's text, and its names and values."""
+    import io
+
     from dotenv.parser import parse_stream
 
     from .base.files import read_text
@@ -204,9 +219,7 @@ def _read(path: str) -> dict[str, str]:
     except Refused as error:
         raise Refused(f"{dirs.contract(path)}: {error}") from None
     # Going on without a line could mean going on without an exclusion.
-    for entry in parse_stream(io.StringIO(text, newline=None)):
+    for entry in (entries := list(parse_stream(io.StringIO(text, newline=None)))):
         if entry.error or (entry.key and (entry.value is None or "\0" in entry.value)):
             raise Refused(f"{dirs.contract(path)}: line {entry.original.line} is not NAME=VALUE")
-    values = dotenv_values(stream=io.StringIO(text, newline=None))
-    ours = ("AFTERLOG_", "MIADI_", *(name for setting in SETTINGS for name in setting.names))
-    return {name: value for name, value in values.items() if value and name.startswith(ours)}
+    return text, [(entry.key, entry.value) for entry in entries if entry.key and entry.value]

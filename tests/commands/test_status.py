@@ -172,3 +172,19 @@ def test_a_root_that_cannot_be_written(box):
     box.wire()
     write(box.top / "file", "")
     assert "cannot be written" in box.afterlog("status", code=1, env={"AFTERLOG_ROOT": str(box.top / "file/archive")})
+
+
+def test_what_a_sweep_would_do_besides_copying_stands_until_it_has(box):
+    box.wire()
+    for session in ("damaged", "forgotten"):
+        write(box.source(session), box.turns())
+        box.capture(session=session)
+    box.afterlog("forget", "--yes", "forgotten")
+    write(box.path(session="forgotten"), "what a kill left")
+    write(box.path("session.json", "damaged"), "{")
+    append(box.path("terminal_bindings.jsonl", "data"), jsonl({"argv": [box.secret()]}))
+    problems = status(box, code=1)["problems"]
+    assert len(problems) == 3
+    for problem in problems:
+        box.afterlog(*problem.partition("run: afterlog ")[2].split())
+    status(box)

@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from afterlog.git_guard.shell import commands
+from afterlog.base.shell import commands
 
 from .choices import Choices
 

@@ -7,7 +7,7 @@ import random
 import pytest
 
 from afterlog.base.jsonedit import rewritten
-from afterlog.git_guard.shell import commands
+from afterlog.base.shell import commands
 from afterlog.git_guard.staging import blanket_staging
 from fakes import expand
 from fuzz import TARGETS

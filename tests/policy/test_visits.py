@@ -75,6 +75,21 @@ def test_a_mistyped_exclusion_holds_and_is_reported(box, setting):
     assert "is no directory" in box.afterlog("status", code=1)
 
 
+@pytest.mark.parametrize(
+    ("lines", "complaint"),
+    [
+        ("AFTERLOG_EXCLUDES=~/project", "AFTERLOG_EXCLUDES is no setting"),
+        ("afterlog_exlude=~/project", "afterlog_exlude is no setting"),
+        ("AFTERLOG_EXCLUDE=~/project\nAFTERLOG_EXCLUDE=/tmp", "set twice"),
+        ("AFTERLOG_EXCLUDE=~/project\nAFTERLOG_EXCLUDE=${AFTERLOG_EXCLUDE}:/tmp\nAFTERLOG_ENGINE=re2", "All is well"),
+    ],
+)
+def test_an_exclusion_that_is_never_read_is_reported(box, lines, complaint):
+    box.wire()
+    write(box.config / "config.env", lines)
+    assert complaint in box.afterlog("status", code=int(complaint != "All is well"))
+
+
 def test_an_exclusion_holds_for_the_other_spelling_of_an_accent(box):
     box.project = box.home / "cafe\u0301"
     write(box.source(), box.turns())

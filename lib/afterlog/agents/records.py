@@ -10,10 +10,12 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
 
     from ..schema import Facts
+    from .actions import Action
     from .tally import Counting
 
 
-USER, ASSISTANT, THINKING, CALL, RESULT, NOTICE = "user", "assistant", "thinking", "call", "result", "notice"
+KINDS = ("user", "assistant", "thinking", "call", "result", "notice")
+USER, ASSISTANT, THINKING, CALL, RESULT, NOTICE = KINDS
 CORRECTION, REDIRECTION = "CorrectiveFeedback", "AcceptedRedirection"
 # The kinds of title, the least preferred first: the first prompt, the client's title, and two that the user gives.
 PROMPT_RANK, GENERATED_RANK, AGENT_NAME_RANK, GIVEN_RANK = 1, 2, 3, 4
@@ -22,11 +24,21 @@ _MAX_BRANCHES = 100
 
 
 class Message:
+    input: object = None  # of a call, as the agent recorded it
+    cwd = ""  # of a call, if its record says
+    has_failed = False  # of a result: the call was refused, or ended in an error
+
     def __init__(self, kind: str, text: str, at: str | None, key: object, tool: str = "") -> None:
         """key: the same wherever this message is repeated. For a call and its result, the call's id."""
         self.kind, self.text, self.at, self.key, self.tool = kind, text, at, str(key), tool
         self.subagent = ""  # the subagent that it is from; a hyphen for one that has no id
         self.launched = ""  # of a result: the subagent that the call started
+
+
+def call(tool: object, given: object, at: str | None, key: object, cwd: object = None) -> Message:
+    message = Message(CALL, "\n".join(strings_in(given)), at, key, str(tool))
+    message.input, message.cwd = given, cwd if isinstance(cwd, str) else ""
+    return message
 
 
 class Remark:
@@ -76,6 +88,12 @@ class Records:
         name: the id that it is stored under. first: its first records.
         """
         return None
+
+    def action(self, call: Message) -> Action:
+        """Says which files a tool call edits, and what it runs."""
+        from .actions import Action
+
+        return Action()
 
     def reader(self) -> Reader:
         raise NotImplementedError

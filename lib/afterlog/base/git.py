@@ -37,6 +37,13 @@ def root_commit(top: str) -> tuple[str | None, bool]:
     return roots[-1], _git(top, "rev-parse", "--is-shallow-repository") == ["true"]
 
 
+def commit(top: str, revision: str) -> tuple[str, tuple[int, ...], str] | None:
+    """Gives a commit's id, when it was written and when committed, and its subject."""
+    options = ("-1", "--no-show-signature", "--encoding=UTF-8", "--format=%H%n%at%n%ct%n%s", "--end-of-options")
+    rows = _git(top, "log", *options, f"{revision}^{{commit}}", "--")
+    return (rows[0], (int(rows[1]), int(rows[2])), " ".join(rows[3:])) if rows[2:] else None
+
+
 def identity(top: str | None) -> list[tuple[str, str]]:
     """Gives each user.email and user.name that is set, at any level."""
     query = ("config", "--get-regexp", r"^user\.(email|name)$")

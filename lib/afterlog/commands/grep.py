@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import chain, compress
+from itertools import chain, compress, islice
 
 import click
 
 from .. import config
+from ..agents import records
 from ..archive import sessions
 from ..base import parallel
 from ..base.errors import Refused, reason_of
@@ -17,7 +18,7 @@ from ..history.catalog import Catalog
 from ..history.search import Search
 from . import output
 from .output import styled
-from .selection import Selection, options
+from .selection import Selection, complete, options, resolved
 
 
 class _LikeGrep(click.Command):
@@ -33,16 +34,24 @@ class _LikeGrep(click.Command):
 
 @click.command("grep", cls=_LikeGrep)
 @click.argument("pattern")
+@click.argument("prefixes", metavar="[ID...]", nargs=-1, shell_complete=complete)
 @click.option("-i", "--ignore-case", is_flag=True, help="Ignore case.")
 @click.option("-F", "--fixed-strings", is_flag=True, help="Take the pattern as it is, not as a regular expression.")
 @click.option("-l", "--sessions-with-matches", "only_ids", is_flag=True, help="Print only the sessions' ids.")
+@click.option("-C", "--context", type=click.IntRange(0), default=0, metavar="N", help="Add N lines on each side.")
+@click.option("--speaker", "speakers", type=click.Choice(records.KINDS), multiple=True, help="Only this speaker's.")
+@click.option("--limit", type=click.IntRange(1), metavar="N", help="Stop after N matches.")
 @options
 @output.json_options
 def command(
     pattern: str,
+    prefixes: tuple[str, ...],
     ignore_case: bool,
     fixed_strings: bool,
     only_ids: bool,
+    context: int,
+    speakers: tuple[str, ...],
+    limit: int | None,
     selection: Selection,
     as_json: bool,
     jq: str | None,
@@ -52,29 +61,32 @@ def command(
     \b
     Examples:
       afterlog grep -i 'connection (pool|limit)' --here
+      afterlog grep -C 2 --speaker result Traceback last
       afterlog grep -lF 'rm -rf' --since 1w
     """
-    hits = _hits(Search(pattern, fixed_strings, ignore_case), selection, only_ids)
+    search = Search(pattern, fixed_strings, ignore_case, speakers, context)
+    hits: Iterator[Json] = islice(_hits(search, prefixes, selection, only_ids), limit)
     if first := next(hits, None):
         hits = chain([first], hits)
         if as_json or jq is not None:
             output.print_json(({"session_id": hit["session_id"]} for hit in hits) if only_ids else hits, jq)
         else:
             is_fleet = bool(sessions.roots(config.root())[1:])
-            output.page(hit["session_id"] if only_ids else _line(hit, is_fleet) for hit in hits)
+            output.page((hit["session_id"] for hit in hits) if only_ids else _lines(hits, is_fleet))
     else:
         selection.say_none("")
     return 2 if selection.has_failed else int(not first)
 
 
-def _hits(search: Search, selection: Selection, only_first: bool) -> Iterator[Json]:
+def _hits(search: Search, prefixes: tuple[str, ...], selection: Selection, only_first: bool) -> Iterator[Json]:
     catalog = Catalog(config.root())
 
     def may_match(name: str) -> bool:
         folders = (f"{root}/{member}" for member, roots in catalog.members(name).items() for root in roots)
         return any(map(search.may_match, folders))
 
-    likely = compress(catalog, parallel.results(may_match, list(catalog)))
+    names = list(dict.fromkeys(resolved(prefix, catalog) for prefix in prefixes) or catalog)
+    likely = compress(names, parallel.results(may_match, names))
     for session in filter(selection.admits, selection.load(catalog, likely)):
         span = session.summary["started_at"], session.summary["updated_at"]
         try:
@@ -87,10 +99,24 @@ def _hits(search: Search, selection: Selection, only_first: bool) -> Iterator[Js
             selection.skip(session.name, reason_of(error))
 
 
-def _line(hit: Json, with_host: bool) -> str:
+def _lines(hits: Iterator[Json], with_host: bool) -> Iterator[str]:
+    """With context, a match's place is a heading, and the match is marked among the lines around it."""
+    last = None
+    for hit in hits:
+        place, excerpt = _parts(hit, with_host)
+        if "before" not in hit:
+            yield f"{place}  {excerpt}"
+            continue
+        yield from [place.rstrip()] if last is None else ["  --"] if place == last else ["", place.rstrip()]
+        last = place
+        above, below = ([f"    {printable(row.expandtabs(4))}" for row in hit[side]] for side in ("before", "after"))
+        yield from (*above, f"  > {excerpt}", *below)
+
+
+def _parts(hit: Json, with_host: bool) -> tuple[str, str]:
     text, start, end = hit["excerpt"].replace("\t", " "), hit["start"], hit["end"]
     excerpt = printable(text[:start]) + styled(printable(text[start:end]), fg="red", bold=True) + printable(text[end:])
     when = styled(printable(output.local_time(hit["at"]) or "-").ljust(16), fg="green")
     speaker = styled(printable(hit["tool"] or hit["speaker"]).ljust(9), fg="cyan")
     host = f"{printable(hit['host'] or '-')}  " if with_host else ""
-    return f"{styled(hit['session_id'], fg='magenta')}  {host}{when}  {speaker}  {excerpt}"
+    return f"{styled(hit['session_id'], fg='magenta')}  {host}{when}  {speaker}", excerpt

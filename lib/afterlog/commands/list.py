@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from functools import cache
+from typing import TYPE_CHECKING
 
 import click
 
@@ -12,20 +14,39 @@ from ..history.catalog import Catalog
 from . import output
 from .selection import Selection, options
 
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
 
 @click.command("list")
+@click.option("--file", "path", metavar="PATH", help="Only sessions that changed this file, or one in this folder.")
+@click.option("--commit", "revision", metavar="REV", help="Only the session that made this commit.")
+@click.option("--branch", metavar="NAME", help="Only sessions that worked on this branch.")
+@click.option("-n", "--limit", type=click.IntRange(1), metavar="N", help="Only the newest N.")
 @options
 @output.json_options
-def command(selection: Selection, as_json: bool, jq: str | None) -> int:
+def command(
+    path: str | None,
+    revision: str | None,
+    branch: str | None,
+    limit: int | None,
+    selection: Selection,
+    as_json: bool,
+    jq: str | None,
+) -> int:
     """List the archived sessions, newest first.
 
     \b
     Examples:
       afterlog list --here --since 2w
+      afterlog list --file src/pool.py
       afterlog list --jq 'select(.redactions > 0) | .session_id'
     """
-    chosen = (s.summary for s in selection.load(Catalog(config.root())) if s.is_listed and selection.admits(s))
-    found = [s for s in chosen if selection.covers(s["started_at"], s["updated_at"])]
+    catalog = Catalog(config.root())
+    names = None if path is None and revision is None else _origins(catalog, path, revision, selection)
+    chosen = (s.summary for s in selection.load(catalog, names) if s.is_listed and selection.admits(s))
+    timely = (s for s in chosen if selection.covers(s["started_at"], s["updated_at"]))
+    found = [s for s in timely if branch is None or branch in s["branches"]][:limit]
     if as_json or jq is not None:
         output.print_json(found, jq)
     elif found:
@@ -44,9 +65,26 @@ def command(selection: Selection, as_json: bool, jq: str | None) -> int:
         output.print_table(
             ("SESSION", *hosts, "UPDATED", "SIZE", "MASKED", "PROJECT: TITLE"), rows, right=("SIZE", "MASKED")
         )
+    elif names is not None or branch is not None:
+        deeds = (("changed", path), ("made", revision), ("worked on", branch))
+        selection.say_none("session " + " and ".join(f"{verb} {what}" for verb, what in deeds if what is not None))
     else:
         selection.say_none("session of this repository" if "root_commit" in selection.wanted else "session has a copy")
     return int(selection.has_failed)
+
+
+def _origins(catalog: Catalog, path: str | None, revision: str | None, selection: Selection) -> list[str]:
+    from ..history.recall import index, origins
+
+    @cache
+    def describe(name: str) -> Summary | None:
+        return next((session.summary for session in selection.load(catalog, [name])), None)
+
+    def ask(database: Connection) -> list[str]:
+        asked = ((origins.of_file, path), (origins.of_commit, revision))
+        return sorted(set.intersection(*(find(database, what, describe) for find, what in asked if what is not None)))
+
+    return index.consult(config.root(), catalog, ask, selection.skip)
 
 
 def _place(summary: Summary) -> str:

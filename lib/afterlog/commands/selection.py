@@ -130,8 +130,7 @@ def spelt_out(prefix: str, catalog: Catalog | None = None) -> str:
     raise Refused("no session has a copy yet; to begin, run: afterlog sweep --all")
 
 
-def named(prefix: str, host: str | None = None) -> Session:
-    catalog = Catalog(config.root())
+def resolved(prefix: str, catalog: Catalog) -> str:
     places = catalog.folders
     if prefix and not any(name.startswith(prefix) for name in places):
         if forgotten := [name for name in tombstones.sessions(config.root()) if name.startswith(prefix)]:
@@ -141,7 +140,12 @@ def named(prefix: str, host: str | None = None) -> Session:
             f"no session's id begins with '{prefix}', as there are none yet; to begin, run: afterlog sweep --all"
         )
     prefix = spelt_out(prefix, catalog)
-    name = sessions.resolve(prefix, catalog.candidates(prefix))
+    return sessions.resolve(prefix, catalog.candidates(prefix))
+
+
+def named(prefix: str, host: str | None = None) -> Session:
+    catalog = Catalog(config.root())
+    name = resolved(prefix, catalog)
     try:
         session = catalog.load(name, lambda part, reason: program.warn(f"{part}: skipped: {reason}"))
     except Refused as error:

@@ -4,28 +4,44 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Iterator
 
 import click
 
 from ..agents import records
-from ..agents.records import Message
 from ..archive import layout
 from ..base.errors import Refused
+from ..base.jsonio import Json
 from ..base.lines import write_all
 from ..base.program import printable
-from ..history.conversation import Placed, conversation, heading_of
 from ..history.session import Session
+from ..history.steps import Step, numbered, paired
 from . import output, selection
-from .output import styled
+from .telling import Telling
 
-_FOLD = 100  # characters
-_COLOURS = {records.USER: "green", records.ASSISTANT: "blue", records.THINKING: "magenta"}
+_AROUND = 5  # messages on each side
+
+
+class Span(click.ParamType):  # type: ignore[type-arg]
+    """The numbers of some messages."""
+
+    name = "range"
+
+    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> range:
+        if ends := re.fullmatch(r"([0-9]{0,12}):([0-9]{0,12})|([0-9]{1,12})", str(value).strip()):
+            if span := range(int(ends[1] or ends[3] or 1), int(ends[2] or ends[3] or sys.maxsize - 1) + 1):
+                return span
+        self.fail("give the first and last message's numbers, such as 10:20, 10: or :20")
 
 
 @click.command("show")
 @click.argument("prefix", metavar="ID", shell_complete=selection.complete)
+@click.option("--around", type=click.IntRange(1), metavar="N", help="Only message N, unfolded, and five on each side.")
+@click.option("--range", "span", type=Span(), metavar="A:B", help="Only messages A to B.")
+@click.option("--summary", is_flag=True, help="Only the prompts, changed files, commits and cost.")
 @click.option("--full", is_flag=True, help="Unfold tool calls, results and notices, and include thinking.")
+@click.option("--brief", is_flag=True, help="Cut long messages and lists short.")
 @click.option("--markdown", is_flag=True, help="Print Markdown.")
 @click.option("--raw", is_flag=True, help="Print the transcript's lines as they are stored.")
 @click.option("--version", "number", type=click.IntRange(1), metavar="N", help="Show this earlier version instead.")
@@ -33,7 +49,11 @@ _COLOURS = {records.USER: "green", records.ASSISTANT: "blue", records.THINKING: 
 @output.json_options
 def command(
     prefix: str,
+    around: int | None,
+    span: range | None,
+    summary: bool,
     full: bool,
+    brief: bool,
     markdown: bool,
     raw: bool,
     number: int | None,
@@ -41,35 +61,38 @@ def command(
     as_json: bool,
     jq: str | None,
 ) -> int:
-    """Print a session's conversation. Any unique prefix of its id will do.
+    """Print a session's conversation. Any unique prefix of its id will do, and so will `last`.
 
     \b
     Examples:
-      afterlog show 6b49
+      afterlog show last --summary
+      afterlog show 6b49 --around 120
       afterlog show 6b49 --markdown --full > session.md
       afterlog show 6b49 --jq 'select(.speaker == "user") | .text'
     """
     as_json = as_json or jq is not None
     if [markdown, raw, as_json].count(True) > 1:
         raise click.UsageError("choose one of --markdown, --raw and --json")
+    if sum(map(bool, (around, span, summary, raw))) > 1:
+        raise click.UsageError("choose one of --around, --range, --summary and --raw")
+    if brief and (raw or as_json):
+        raise click.UsageError("--brief goes with neither --raw nor --json")
     session = selection.named(prefix, host)
     name = transcript_name(session, number)
-    if raw and os.isatty(1):  # a line that is not JSON may hold escape sequences
-        output.page(printable(line.rstrip(b"\r\n").decode(errors="replace")) for line in session.folder.lines(name))
-    elif raw:
-        for chunk in session.folder.content(name) if session.folder.has(name) else ():
-            write_all(1, chunk)
+    telling = Telling(session, full, brief, around)
+    span = range(around - _AROUND, around + _AROUND + 1) if around else span
+    steps = numbered(session, name) if as_json else paired(numbered(session, name))
+    steps = _within(steps, span, around or span.start) if span else steps
+    if raw:
+        _print_raw(session, name)
+    elif summary:
+        from .summary import print_summary
+
+        print_summary(telling, name, markdown, as_json, jq)
     elif as_json:
-        output.print_json(
-            (
-                {"at": m.at, "speaker": m.kind, "tool": m.tool or None, "text": m.text, "file": file}
-                for m, file, _ in conversation(session, name)
-            ),
-            jq,
-        )
+        output.print_json(map(_record, steps), jq)
     else:
-        placed = (entry for entry in conversation(session, name) if full or entry[0].kind != records.THINKING)
-        output.page((_as_markdown if markdown else _as_text)(session, _with_headings(placed, name), full))
+        output.page(telling.as_markdown(steps) if markdown else telling.as_text(steps))
     return 0
 
 
@@ -82,78 +105,40 @@ def transcript_name(session: Session, number: int | None) -> str:
     return earlier[number - 1] if number else layout.TRANSCRIPT
 
 
-def _with_headings(placed: Iterable[Placed], main: str) -> Iterator[tuple[Message, str, int]]:
-    """Gives each message, with a heading if it is the first from its subagent or its file."""
-    met = {""}
-    for entry in placed:
-        title = heading_of(entry, main)
-        yield entry[0], "" if title in met else title, entry[2]
-        met.add(title)
+def _within(steps: Iterator[Step], span: range, needed: int) -> Iterator[Step]:
+    """Keeps a call whose result is asked for. needed: the number of a message that must be there."""
+    kept, last = [], 0
+    for step in steps:
+        numbers = [step.number, *([step.result.number] if step.result else [])]
+        last = max(last, *numbers)
+        if step.number >= span.stop:
+            break
+        if any(number in span for number in numbers):
+            kept.append(step)
+    if last < needed:
+        raise Refused(f"the session has only {output.plural(last, 'message')}")
+    return iter(kept)
 
 
-def _facts(session: Session) -> str:
-    summary = session.summary
-    facts = (
-        session.name,
-        summary["agent"],
-        summary["cwd"],
-        summary["branch"],
-        output.local_time(summary["started_at"]),
-    )
-    return printable("  ".join(filter(None, facts)))
+def _print_raw(session: Session, name: str) -> None:
+    if os.isatty(1):  # a line that is not JSON may hold escape sequences
+        output.page(printable(line.rstrip(b"\r\n").decode(errors="replace")) for line in session.folder.lines(name))
+    else:
+        for chunk in session.folder.content(name) if session.folder.has(name) else ():
+            write_all(1, chunk)
 
 
-def _rows(text: str) -> list[str]:
-    return [printable(row.removesuffix("\r").expandtabs(4)) for row in text.rstrip("\n").split("\n")]
-
-
-def _folded(message: Message) -> str:
-    text = message.text.strip()
-    first, more = text[: _FOLD + 1].partition("\n")[0].strip(), text.count("\n")
-    cut = first[:_FOLD] + "…" if len(first) > _FOLD else first
-    return printable(cut.replace("\t", " ")) + (f"  (+{output.plural(more, 'line')})" if more else "")
-
-
-def _label(message: Message) -> str:
-    return printable(message.tool) if message.kind == records.CALL else message.kind
-
-
-def _as_text(session: Session, placed: Iterable[tuple[Message, str, int]], full: bool) -> Iterator[str]:
-    yield styled(printable(session.summary["title"] or "Untitled"), bold=True)
-    yield styled(_facts(session), dim=True)
-    for message, heading, depth in placed:
-        margin = styled("  │ " * depth, dim=True)
-        if heading:
-            yield from (margin, margin + styled(printable(heading), fg="yellow", bold=True))
-        if colour := _COLOURS.get(message.kind):
-            when = styled(printable(output.local_time(message.at) or ""), dim=True)
-            yield from (margin, f"{margin}{styled(message.kind.capitalize(), fg=colour, bold=True)}  {when}")
-            yield from (f"{margin}  {row}" for row in _rows(message.text))
-        else:
-            label = styled(f"▸ {_label(message)}", fg="cyan") if message.tool else styled(f"  {message.kind}", dim=True)
-            yield f"{margin}  {label}  {'' if full else styled(_folded(message), dim=not message.tool)}"
-            yield from (f"{margin}      {row}" for row in (_rows(message.text) if full else ()))
-
-
-def _as_markdown(session: Session, placed: Iterable[tuple[Message, str, int]], full: bool) -> Iterator[str]:
-    """Puts the session's text in code blocks and spans, where no link, image or tag of its own takes effect."""
-    yield from (f"# {_span(printable(session.summary['title'] or 'Untitled'))}", "", _span(_facts(session)))
-    for message, heading, depth in placed:
-        rows = ["", f"## {_span(printable(heading))}"] if heading else []
-        if message.kind in _COLOURS:
-            rows += ["", f"### {message.kind.capitalize()}, {_span(printable(output.local_time(message.at) or '-'))}"]
-        else:
-            rows += ["", f"- {_span(_label(message))} {'' if full else _span(_folded(message))}".rstrip()]
-        if full or message.kind in _COLOURS:
-            fence = _ticks(message.text, 3)
-            rows += ["", f"{fence}text", *_rows(message.text), fence]
-        yield from ("> " * depth + row for row in rows)
-
-
-def _ticks(text: str, least: int) -> str:
-    return "`" * max(least, max(map(len, re.findall("`+", text)), default=0) + 1)
-
-
-def _span(text: str) -> str:
-    ticks = _ticks(text, 1)
-    return f"{ticks} {text} {ticks}" if "`" in text else text and f"`{text}`"
+def _record(step: Step) -> Json:
+    message = step.message
+    is_a_tools = message.kind in (records.CALL, records.RESULT)
+    return {
+        "at": message.at,
+        "speaker": message.kind,
+        "tool": message.tool or None,
+        "text": message.text,
+        "file": step.file,
+        "message": step.number,
+        "input": message.input,
+        "call_id": message.key if is_a_tools and message.key != "None" else None,
+        "failed": message.has_failed if message.kind == records.RESULT else None,
+    }

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -28,7 +27,7 @@ from . import output
 from .output import local_time, plural
 
 _MAX_ROWS = 20
-_LEAST_FREE_BYTES = 1 << 20
+_LEAST_FREE_BYTES, _LEAST_FREE_INODES = 1 << 20, 32
 
 
 @click.command("status")
@@ -114,6 +113,7 @@ def _gather() -> Json:
     refusals = [{**refusal, "deleted_at": deadlines.get(refusal["session_id"])} for refusal in log.refusals()]
     copies, without_context = _survey(work.root, problems)
     problems += _gap_problems(archived)
+    problems += backlog.chores(work, {session["session_id"] for session in incomplete})
     return {
         "ok": not (problems or refusals or any(not session["running"] for session in incomplete)),
         "wired": wiring.get(agents.DEFAULT, []),
@@ -174,8 +174,14 @@ def _check_folders(root: str, problems: list[str]) -> None:
             nearest = os.path.dirname(nearest)
         if not (os.path.isdir(nearest) and os.access(nearest, os.W_OK | os.X_OK)):
             problems.append(f"{dirs.contract(folder)} cannot be written")
-        elif folder in (root, dirs.state()) and shutil.disk_usage(nearest).free < _LEAST_FREE_BYTES:
+        elif folder in (root, dirs.state()) and _is_full(nearest):
             problems.append(f"{dirs.contract(folder)} is on a full disk, so nothing is captured; make room")
+
+
+def _is_full(folder: str) -> bool:
+    disk = os.statvfs(folder)
+    has_few_inodes = bool(disk.f_files) and disk.f_favail < _LEAST_FREE_INODES  # not every file system counts them
+    return has_few_inodes or disk.f_bavail * disk.f_frsize < _LEAST_FREE_BYTES
 
 
 def _survey(root: str, problems: list[str]) -> tuple[int, list[Json]]:

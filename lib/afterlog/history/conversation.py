@@ -92,6 +92,8 @@ class _Telling:
             is_relayed = bool(message.subagent) and not is_subagents
             own_file = self._by_id.get(message.subagent if is_relayed else message.launched)
             yield from self._subagent(own_file, depth + 1)
+            if message.kind not in (records.CALL, records.RESULT) and (not message.text or message.text.isspace()):
+                continue
             mark = identity(message)
             if mark in self._seen or (is_relayed and own_file and hash(message.text) in self._texts):
                 continue

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 
 import re2
@@ -28,7 +28,11 @@ _LEDGERS = {layout.EVENT_FILES[event][0]: event for event in SPOKEN}
 
 
 class Search:
-    def __init__(self, pattern: str, is_fixed: bool, ignores_case: bool) -> None:
+    def __init__(
+        self, pattern: str, is_fixed: bool, ignores_case: bool, speakers: Sequence[str] = (), context: int = 0
+    ) -> None:
+        """speakers: only theirs, if any are given. context: how many lines to give on each side of a match."""
+        self._speakers, self._context = speakers, context
         chosen = options(latin1=False)
         chosen.literal, chosen.case_sensitive, chosen.never_nl = is_fixed, not ignores_case, True
         try:
@@ -69,6 +73,8 @@ class Search:
             yield from self._hits(session, title, layout.MANIFEST)
 
     def _hits(self, copy: Session, message: Message, name: str) -> Iterator[Json]:
+        if self._speakers and message.kind not in self._speakers:
+            return
         place = {"session_id": copy.name, "at": message.at, "speaker": message.kind, "tool": message.tool or None}
         for text in filter(None, (message.text, message.tool)):
             matches = self._matches(text.encode(errors="replace"))
@@ -100,8 +106,9 @@ class Search:
                 yield Message(records.RESULT, text, None, "file")
 
     def _matches(self, text: bytes) -> Iterator[Json]:
-        position = 0
-        while position < len(text) and (match := self._regex.search(text, position)):
+        position = shown = 0
+        match = self._regex.search(text) if text else None
+        while match:
             start, end = match.span()
             position = text.find(b"\n", end) + 1 or len(text)
             before = text[max(0, start - 4 * _CONTEXT) : start].rpartition(b"\n")[2].decode(errors="ignore").lstrip()
@@ -111,7 +118,23 @@ class Search:
             if len(after) > _CONTEXT:
                 after = after[:_CONTEXT] + "…"
             found = text[start : min(end, start + 16 * _CONTEXT)].decode(errors="ignore")
-            yield {"excerpt": before + found + after, "start": len(before), "end": len(before) + len(found)}
+            hit: Json = {"excerpt": before + found + after, "start": len(before), "end": len(before) + len(found)}
+            match = self._regex.search(text, position) if position < len(text) else None
+            if self._context:  # no line is given twice, nor one that matches
+                above = _lines(text[shown : text.rfind(b"\n", 0, start) + 1])
+                below = _lines(text[position : text.rfind(b"\n", 0, match.start()) + 1 if match else len(text)])
+                hit |= {"before": _cut(above[-self._context :]), "after": _cut(below[: self._context])}
+                shown = position + sum(len(line) + 1 for line in below[: self._context])
+            yield hit
+
+
+def _lines(text: bytes) -> list[bytes]:
+    return text.removesuffix(b"\n").split(b"\n") if text else []
+
+
+def _cut(lines: list[bytes]) -> list[str]:
+    decoded = (line[: 16 * _CONTEXT].decode(errors="ignore").rstrip() for line in lines)
+    return [line[: 3 * _CONTEXT] + "…" if len(line) > 3 * _CONTEXT else line for line in decoded]
 
 
 def _texts(folder: Folder, name: str) -> Iterator[str]:

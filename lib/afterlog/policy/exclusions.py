@@ -7,6 +7,12 @@ import os
 from .. import config
 from ..base import dirs
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_ALIKE = 0.8
+
 
 def matching(directories: list[str]) -> str:
     """Gives the excluded folder that holds any of these directories, under whatever spelling."""
@@ -18,11 +24,26 @@ def matching(directories: list[str]) -> str:
 
 def faults() -> list[str]:
     """Names each entry that protects nothing, or not in the way that it was written."""
-    return [
+    unknown = [
         f"{config.EXCLUDE.name}: {dirs.contract(entry)} is no directory; give full paths, with colons between them"
         for entry in config.EXCLUDE.get()
         if not os.path.isdir(entry)
     ]
+    return [*unknown, *_overlooked()]
+
+
+def _overlooked() -> Iterator[str]:
+    """Names the exclusions that are never read: those under a misspelt name, and those that a later line replaces."""
+    from difflib import get_close_matches
+
+    name, lines = config.EXCLUDE.name, config.file_lines()
+    settings = [known for setting in config.SETTINGS for known in setting.names]
+    for written in dict.fromkeys([*(key for key, _ in lines), *os.environ]):
+        if written != name and get_close_matches(written.upper(), settings, 1, _ALIKE) == [name]:
+            yield f"{written} is no setting, and excludes nothing; write {name}"
+    values = [value for key, value in lines if key == name]
+    if any(name not in later and earlier not in later for earlier, later in zip(values, values[1:], strict=False)):
+        yield f"{name} is set twice in config.env, and only the last counts; give one line, with colons between paths"
 
 
 def _readings(entry: str) -> list[str]:

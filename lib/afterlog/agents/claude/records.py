@@ -13,6 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
+    from ..actions import Action
     from ..tally import Counting
 
 
@@ -74,6 +75,11 @@ class ClaudeRecords(Records):
         named = (record.get("sessionId") for record in (first if name.startswith(names.SUBAGENT) else ()))
         session = next(filter(ids.is_valid, named), name)
         return (str(session), records.SUBAGENT) if session != name else None
+
+    def action(self, call: Message) -> Action:
+        from .actions import action
+
+        return action(call)
 
     def reader(self) -> records.Reader:
         from .reader import ClaudeReader
@@ -152,12 +158,12 @@ def _messages(record: Json) -> Iterator[Message]:
 def _part(part: Json, record: Json, key: object) -> Iterator[Message]:
     kind, at = str(part.get("type")), timestamp(record)
     if kind in ("tool_use", "server_tool_use", "mcp_tool_use"):
-        text = "\n".join(records.strings_in(part.get("input")))
-        yield Message(records.CALL, text, at, part.get("id"), str(part.get("name")))
+        yield records.call(part.get("name"), part.get("input"), at, part.get("id"), record.get("cwd"))
     elif kind == "tool_result":
         text, words = reason_for_rejecting(part)
         result = Message(records.RESULT, text, at, part.get("tool_use_id"))
         result.launched = str(members(record.get("toolUseResult")).get("agentId") or "")
+        result.has_failed = part.get("is_error") is True
         yield result
         if words:
             yield Message(records.USER, words, at, key)

@@ -12,6 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
+    from ..actions import Action
     from ..tally import Counting
 
 
@@ -44,7 +45,15 @@ _BETWEEN_AGENTS = ("agent_message", "inter_agent_communication")
 _ENVELOPES = ("session_meta", "response_item", "event_msg")
 # The lines that the client puts before a command's output.
 _MEASURES = ("Chunk ID: ", "Wall time", "Original token count: ", "Total output lines: ")
-_ENDINGS = ("Process exited with code ", "Process running with session ID ", "Exit code: ")
+_EXITS = ("Process exited with code ", "Exit code: ")
+_ENDINGS = (*_EXITS, "Process running with session ID ")
+_REFUSALS = (
+    "apply_patch verification failed",
+    "patch rejected",
+    "exec command rejected",
+    "aborted by user",
+    "Script failed",
+)
 _LONGEST_HEADER = 512
 
 
@@ -73,6 +82,11 @@ class CodexRecords(Records):
         return next(
             ((str(parent), records.SUBAGENT) for parent in named if ids.is_valid(parent) and parent != name), None
         )
+
+    def action(self, call: Message) -> Action:
+        from .actions import action
+
+        return action(call)
 
     def reader(self) -> records.Reader:
         return _Reader(self)
@@ -103,12 +117,13 @@ class CodexRecords(Records):
             yield Message(records.THINKING, text, at, item.get("id"))
         elif kind in _CALLS:
             given = _decoded(item.get("arguments") or item.get("input") or item.get("action"))
-            yield Message(records.CALL, "\n".join(records.strings_in(given)), at, call, str(item.get("name", kind)))
+            yield records.call(item.get("name", kind), given, at, call)
         elif kind.endswith("_call_output"):
             output = _decoded(item.get("output"))
             text = text_of(members(output).get("output", output)) or text_of(item.get("output"))
             result = Message(records.RESULT, _without_header(text), at, call)
             result.launched = str(members(output).get("agent_id") or "")
+            result.has_failed = bool(members(members(output).get("metadata")).get("exit_code")) or _has_failed(text)
             yield result
         elif kind == "compacted" and (text := text_of(members(record.get("payload")).get("message"))):
             yield Message(records.NOTICE, text, at, None)
@@ -175,6 +190,12 @@ def _without_header(result: str) -> str:
     output = result[len(header + mark) :].removeprefix("\n")
     endings = [line for line in lines if line.startswith(_ENDINGS) and not (output.strip() and line.endswith(" 0"))]
     return "\n".join(filter(None, (output.rstrip("\n"), *endings))) if endings else output
+
+
+def _has_failed(result: str) -> bool:
+    header = result[:_LONGEST_HEADER].partition("\nOutput:")[0].split("\n")
+    codes = [line.rpartition(" ")[2] for line in header if line.startswith(_EXITS)]
+    return result.startswith(_REFUSALS) or codes[:1] not in ([], ["0"])
 
 
 def _decoded(value: object) -> object:

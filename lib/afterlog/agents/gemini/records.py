@@ -11,6 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
+    from ..actions import Action
     from ..tally import Counting
 
 
@@ -51,6 +52,11 @@ class GeminiRecords(Records):
             chat.take(entry)
         return chat.messages()
 
+    def action(self, call: Message) -> Action:
+        from .actions import action
+
+        return action(call)
+
     def reader(self) -> records.Reader:
         return _Reader(self)
 
@@ -80,9 +86,9 @@ def said_in(entry: Json) -> Iterator[Message]:
         yield Message(records.ASSISTANT if is_reply else records.NOTICE, text, at, key)
     for call in objects(entry.get("toolCalls")) or [members(part.get("functionCall")) for part in parts]:
         if call:
-            given = "\n".join(records.strings_in(call.get("args")))
-            yield Message(records.CALL, given, at, call.get("id"), str(call.get("name")))
-            for result in _results(objects(call.get("result")), at):
+            yield records.call(call.get("name"), call.get("args"), at, call.get("id"))
+            for result in _results(objects(call.get("result")), timestamp(call) or at):
+                result.has_failed |= call.get("status") in ("error", "cancelled")
                 result.launched = str(call.get("agentId") or "")
                 yield result
     yield from _results(parts, at)
@@ -105,7 +111,9 @@ def _pieces(sent: str, shown: str) -> list[tuple[str, bool]]:
 
 def _results(parts: list[Json], at: str | None) -> Iterator[Message]:
     for result in filter(None, (members(part.get("functionResponse")) for part in parts)):
-        yield Message(records.RESULT, "\n".join(records.strings_in(result.get("response"))), at, result.get("id"))
+        message = Message(records.RESULT, "\n".join(records.strings_in(result.get("response"))), at, result.get("id"))
+        message.has_failed = bool(members(result.get("response")).get("error"))
+        yield message
 
 
 class _Reader(records.Reader):

@@ -15,6 +15,7 @@ from ...archive.folder import Folder
 from ...base.errors import reason_of
 from ..catalog import Catalog
 from ..conversation import conversation, identity
+from ..deeds import Commit, Deeds
 from ..session import Session
 from . import words
 
@@ -23,9 +24,11 @@ _HEAD, _TAIL = 4000, 2000  # characters of a long tool call or result
 
 class Entry(NamedTuple):
     lineage: str
-    opening: str  # the title and the first prompt
+    opening: str  # the title, and the first prompt or the plan that stands in its place
     said: tuple[str, str]  # prompts, and replies
     ran: tuple[str, str]  # tool calls and thinking, and results and notices
+    changes: list[str]
+    commits: list[Commit]
 
 
 def mark(members: dict[str, list[str]]) -> str:
@@ -70,20 +73,22 @@ def searched_text(message: Message) -> str:
 def _entry(session: Session) -> Entry:
     folders = [folder for member in (session, *session.parts) for folder, _ in member.copies]
     lineage = " ".join(sorted(filter(None, map(_lineage, folders))))
-    mask = _built_in_masking() if any(map(_is_unredacted, folders)) else None
+    mask = _built_in_masking() if any(map(_is_unredacted, folders)) else str
     texts: defaultdict[str, list[str]] = defaultdict(list)
-    for _, _, message in numbered(session):
-        if mask:
-            message.text = mask(message.text)
+    first, deeds = [mask(session.summary["title"] or "")], Deeds(session)
+    for _, number, message in numbered(session):
+        message.text = mask(message.text)
         texts[message.kind].append(searched_text(message))
-    title = session.summary["title"] or ""
-    first = [mask(title) if mask else title, *texts[records.USER][:1]]
+        deeds.note(number, message)
+        if message.kind in (records.USER, records.ASSISTANT) and not first[1:]:
+            first.append(message.text)
     opening, prompts, replies = (
         words.spaced("\n".join(part)) for part in (first, texts[records.USER], texts[records.ASSISTANT])
     )
     kinds = ((records.CALL, records.THINKING), (records.RESULT, records.NOTICE))
     given, got = (words.distinct("\n".join(texts[one] + texts[other])) for one, other in kinds)
-    return Entry(lineage, opening, (prompts, replies), (given, got))
+    commits = [commit._replace(subject=commit.subject and mask(commit.subject)) for commit in deeds.commits]
+    return Entry(lineage, opening, (prompts, replies), (given, got), list(map(mask, deeds.changes)), commits)
 
 
 def _lineage(folder: Folder) -> str:

@@ -1,4 +1,4 @@
-"""An SQLite cache of the archive's words, which catches up whenever it is opened.
+"""An SQLite cache of the archive's words, changed files and commits, which catches up whenever it is opened.
 
 It keeps no text, and so FTS5 cannot take a row out. A session that has grown gets a new row, and the old one is
 passed over. When anything has left the archive, or the old rows weigh too much, the whole file is made anew.
@@ -15,7 +15,7 @@ from typing import TypeVar
 
 from ... import caches
 from ...agents import edition
-from ...base import dirs, parallel, program
+from ...base import clock, dirs, parallel, program
 from ...base.errors import Refused
 from ...base.locks import Lock
 from ..catalog import Catalog
@@ -23,9 +23,10 @@ from . import entry, words
 
 Answer = TypeVar("Answer")
 
-_FORMAT = 1
 _SCHEMA = f"""
 CREATE TABLE sessions (id INTEGER PRIMARY KEY, name TEXT UNIQUE, mark TEXT, lineage TEXT, size INTEGER);
+CREATE TABLE changes (session INTEGER, path TEXT);
+CREATE TABLE commits (session INTEGER, began REAL, ended REAL, sha TEXT, subject TEXT, is_likely INTEGER);
 CREATE VIRTUAL TABLE said USING fts5(opening, prompts, replies, content = '', {words.TOKENIZER});
 CREATE VIRTUAL TABLE ran USING fts5(given, got, content = '', {words.TOKENIZER});
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(said, row);
@@ -44,7 +45,6 @@ def consult(
     root: str, places: Catalog, question: Callable[[sqlite3.Connection], Answer], on_fault: Callable[[str, str], None]
 ) -> Answer:
     """Brings the index up to date, and puts a question to it. Where it cannot be kept, one in memory serves."""
-    made_by = sha256(f"{_FORMAT} {edition.of_everything()}".encode()).hexdigest()[:8]
     folder = os.path.join(caches.path(caches.INDEX), sha256(os.fsencode(root)).hexdigest()[:16])
 
     def answer(path: str) -> Answer:
@@ -59,7 +59,7 @@ def consult(
     try:
         with Lock.at(caches.path(caches.INDEX) + ".lock") as lock:
             lock.take(lambda: program.warn("waiting for another afterlog, which is using the index"))
-            path = f"{folder}/{made_by}.sqlite"
+            path = f"{folder}/{edition.of_everything()}.sqlite"
             if os.path.exists(path):
                 with suppress(_Outdated, sqlite3.DatabaseError):
                     return answer(path)
@@ -118,3 +118,7 @@ def _add(database: sqlite3.Connection, name: str, mark: str, found: entry.Entry)
     said = row, found.opening, *found.said
     database.execute("INSERT INTO said (rowid, opening, prompts, replies) VALUES (?, ?, ?, ?)", said)
     database.execute("INSERT INTO ran (rowid, given, got) VALUES (?, ?, ?)", (row, *found.ran))
+    database.executemany("INSERT INTO changes VALUES (?, ?)", ((row, path) for path in found.changes))
+    for commit in found.commits:
+        made = row, clock.seconds(commit.began), clock.seconds(commit.ended), commit.sha, commit.subject
+        database.execute("INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?)", (*made, commit.is_likely))

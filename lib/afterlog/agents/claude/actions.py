@@ -1,0 +1,20 @@
+"""What Claude Code's tools do."""
+
+from __future__ import annotations
+
+from ...base.jsonio import members, objects
+from ..actions import Action, edit_of, text
+from ..records import Message
+
+
+def action(call: Message) -> Action:
+    tool, given = call.tool.removeprefix("mcp__acp__"), members(call.input)  # an editor may stand in for the tools
+    if tool == "Bash":
+        return Action(script=text(given.get("command")), directory=call.cwd)
+    if tool == "Write":
+        return Action(edit_of(given.get("file_path"), "", given.get("content")))
+    if tool == "NotebookEdit":
+        return Action(edit_of(given.get("notebook_path"), "", given.get("new_source")))
+    changes = {"Edit": [given], "MultiEdit": objects(given.get("edits"))}.get(tool, [])
+    path = given.get("file_path")
+    return Action([edit for one in changes for edit in edit_of(path, one.get("old_string"), one.get("new_string"))])
