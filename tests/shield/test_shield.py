@@ -113,9 +113,9 @@ def test_codex_and_gemini_get_the_output_as_a_reason(box):
     assert (answer["decision"], answer["reason"]) == ("block", f"a {MARKER}\n")
     assert "never write a marker" in answer["hookSpecificOutput"]["additionalContext"]
 
-    def gemini(content):
+    def gemini(content, **more):
         call = {"tool_name": "run_shell_command", "tool_input": {"command": "gh auth token"}}
-        payload = box.payload("AfterTool", **call, tool_response={"llmContent": content, "returnDisplay": token})
+        payload = box.payload("AfterTool", **call, tool_response={"llmContent": content, "returnDisplay": token} | more)
         return ask(box, payload, "--agent", "gemini")
 
     answer = gemini(f"<untrusted_context>\nOutput: {printed}\nProcess Group PGID: 42")
@@ -125,6 +125,9 @@ def test_codex_and_gemini_get_the_output_as_a_reason(box):
     )
     assert gemini([{"text": "a b"}, {"text": token}])["reason"].endswith(f"]\na b\n{MARKER}")
     assert gemini("Output: (empty)") is None
+    assert gemini("It failed", error={"message": f"bad {token}"})["reason"] == f"bad {MARKER}"
+    long = gemini("a row\n" * 20_000 + token)["reason"]
+    assert len(long) < 41_000 and long.endswith(MARKER)
 
 
 def test_secrets_says_what_was_kept_from_the_model(box):
