@@ -72,7 +72,8 @@ class ClaudeRecords(Records):
     def owner(self, name: str, first: Iterable[Json]) -> tuple[str, str] | None:
         if session := names.set_aside_from(name):
             return session, records.SET_ASIDE
-        named = (record.get("sessionId") for record in (first if name.startswith(names.SUBAGENT) else ()))
+        first = first if name.startswith(names.SUBAGENT) else ()
+        named = (record.get("sessionId") for record in first if record.get("isSidechain") is True)
         session = next(filter(ids.is_valid, named), name)
         return (str(session), records.SUBAGENT) if session != name else None
 
