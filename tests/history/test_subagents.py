@@ -134,7 +134,7 @@ def test_a_subagent_within_its_sessions_transcript(box):
         box.afterlog("sweep", "--all")
         rows = box.json("show", "s")
         assert [row["text"] for row in rows].count("forty herons") == 1 == len(box.json("grep", "herons"))
-        assert [row["text"] for row in rows if row["speaker"] == "user" and row["file"] == TRANSCRIPT] == [
+        assert [row["text"] for row in rows if row["speaker"] == "user" and not row["subagent"]] == [
             "look into billing"
         ]
         assert spent(box) == {"s": (30, 15)}
@@ -155,6 +155,7 @@ def test_a_subagent_of_codex(box):
     assert said == [
         ("user", "delegate the tests"),
         ("call", "run them"),
+        ("notice", "run them"),
         ("assistant", "two lemur tests fail"),
         ("assistant", "All done."),
     ]

@@ -44,6 +44,7 @@ def test_other_homes_and_linked_folders(box):
     box.afterlog("sweep", "--all")
     assert titles(box) == {name: name for name in (*HOMES, "linked")} | {GEMINI: "from the sandbox", CODEX: "moved"}
     assert box.manifest(GEMINI)["cwd"] == "~/project" and box.versions("linked") == []
+    assert box.json("status", code=None)[0]["unread"] == []
 
 
 def test_a_sessions_folder_whose_transcript_is_gone(box):
@@ -70,6 +71,33 @@ def test_files_that_name_no_directory_are_excluded_by_their_folders_name(box):
     assert ["skipped" in report for report in reports] == [True] * 4 and tree(box.root) == {}
 
 
+def test_status_names_what_is_not_understood(box):
+    box.wire()
+    strays = [
+        ".claude/projects/-p/s.jsonl.gz",
+        ".claude/projects/-p/two words.jsonl",
+        ".claude/projects/loose.jsonl",
+        ".codex/sessions/rollout-2025-04-17-0199.json",
+        ".gemini/tmp/p/chats/export.md",
+    ]
+    known = [
+        ".claude/projects/-p/memory/MEMORY.md",
+        ".claude/projects/-p/sessions-index.json",
+        ".codex/sessions/.DS_Store",
+    ]
+    for name in (*strays, *known, ".claude/projects/-p/nested/s.jsonl"):
+        write(box.home / name, "{}\n")
+    (box.claude / "projects/-unmounted").symlink_to("/nowhere")
+    expected = {f"~/{name}" for name in (*strays, ".claude/projects/-p/nested", ".claude/projects/-unmounted")}
+    assert {row["path"] for row in box.json("status", code=None)[0]["unread"]} == expected
+    shown = box.afterlog("status", code=None)
+    assert all(path in shown for path in expected)
+
+    write(box.source("s"), jsonl(user("left behind")))
+    [status] = box.json("status", code=None, env={"CLAUDE_CONFIG_DIR": str(box.top / "moved")})
+    assert "CLAUDE_CONFIG_DIR" in {row["path"]: row["reason"] for row in status["unread"]}["~/.claude"]
+
+
 def test_files_with_no_conversation_are_kept_but_not_listed_and_cause_no_reminder(box):
     box.wire()
     stub = jsonl({"type": "ai-title", "aiTitle": "Real work", "sessionId": "stub"})
@@ -83,7 +111,7 @@ def test_files_with_no_conversation_are_kept_but_not_listed_and_cause_no_reminde
     box.afterlog("sweep", "--all")
     assert titles(box) == {"s": "real work", "unknown": None} and box.copy(session="stub") == stub
     assert "Not in the archive" not in box.afterlog("sweep")
-    box.afterlog("status")
+    assert box.json("status")[0]["sessions"] == 2
 
     write(box.source("s"), stub)
     append(box.source("stub"), jsonl(user("at last")))

@@ -137,6 +137,7 @@ def _record(step: Step) -> Json:
         "tool": message.tool or None,
         "text": message.text,
         "file": step.file,
+        "subagent": message.subagent or None,
         "message": step.number,
         "input": message.input,
         "call_id": message.key if is_a_tools and message.key != "None" else None,

@@ -20,6 +20,7 @@ from ..base.jsonio import Json
 from ..base.program import printable
 from ..capture import backlog, late_context, late_values, sweep
 from ..history import panes
+from ..history.catalog import Catalog
 from ..history.timeline import Timeline
 from ..install import hooks
 from ..policy import exclusions, gaps
@@ -68,7 +69,8 @@ def _is_rescrub_due(folder: Folder) -> bool:
 
 
 def _gather() -> Json:
-    work, retention = sweep.Sweep(), {agent.home(): agent.retention() for agent in agents.every()}
+    strays: dict[str, str] = {}
+    work, retention = sweep.Sweep(strays=strays), {agent.home(): agent.retention() for agent in agents.every()}
     present = [agent.wiring() for agent in agents.every() if os.path.isdir(agent.home())]
     inspected = [(each.agent.name, hooks.inspect(each)) for each in present if each]
     wiring = {name: found.ways for name, found in reversed(inspected)}  # the folder that the settings name comes first
@@ -111,7 +113,7 @@ def _gather() -> Json:
             problems.append(f"{session}: a secret that was found late is still in earlier lines; run: afterlog sweep")
     deadlines = {session["session_id"]: session["deleted_at"] for session in incomplete}
     refusals = [{**refusal, "deleted_at": deadlines.get(refusal["session_id"])} for refusal in log.refusals()]
-    copies, without_context = _survey(work.root, problems)
+    without_context = _survey(work.root, problems)
     problems += _gap_problems(archived)
     problems += backlog.chores(work, {session["session_id"] for session in incomplete})
     return {
@@ -124,7 +126,7 @@ def _gather() -> Json:
         "last_hook_at": last_hook,
         "last_sweep_at": log.last_run("sweep"),
         "root": dirs.contract(work.root),
-        "sessions": copies,
+        "sessions": _count_listed(work.root),
         "live_sessions": len(work.sources),
         "engine": engine,
         "rules": rules,
@@ -133,6 +135,7 @@ def _gather() -> Json:
         "incomplete": incomplete,
         "refusals": refusals,
         "missing_context": without_context,
+        "unread": [{"path": dirs.contract(path), "reason": reason} for path, reason in sorted(strays.items())],
     }
 
 
@@ -184,9 +187,9 @@ def _is_full(folder: str) -> bool:
     return has_few_inodes or disk.f_bavail * disk.f_frsize < _LEAST_FREE_BYTES
 
 
-def _survey(root: str, problems: list[str]) -> tuple[int, list[Json]]:
-    """Counts the copies, and lists the sessions that were stored without some context."""
-    count, without_context = 0, []
+def _survey(root: str, problems: list[str]) -> list[Json]:
+    """Lists the sessions that were stored without some context."""
+    without_context = []
     for folder in sessions.folders(root):
         try:
             manifest = folder.manifest()
@@ -196,9 +199,19 @@ def _survey(root: str, problems: list[str]) -> tuple[int, list[Json]]:
                 without_context.append({"session_id": folder.name, "missing": manifest["missing_context"]})
         except Refused as error:
             problems.append(f"{folder.name}: {error}")
-        if folder.has(layout.TRANSCRIPT):
-            count += 1
-    return count, without_context
+    return without_context
+
+
+def _count_listed(root: str) -> int:
+    """Counts the sessions that `list` gives, but for those that were pulled. A damaged one counts if it has a copy."""
+    catalog, count = Catalog(root, folders={name: [root] for name in sessions.names(root)}), 0
+    for name in catalog:
+        try:
+            count += catalog.load(name).is_listed
+        except (Refused, OSError):
+            count += Folder(root, name).has(layout.TRANSCRIPT)
+    catalog.remember()
+    return count
 
 
 def _gap_problems(archived: set[str]) -> Iterator[str]:
@@ -234,6 +247,7 @@ def _print(status: Json) -> None:
         counts = (f"{plural(count, 'session')} without {lack}" for lack, count in sorted(lacks.items()))
         _say(f"Context     {'; '.join(counts)}")
     _print_incomplete(status)
+    _print_unread(status["unread"])
     if status["refusals"]:
         _say()
         _say("Refused:")
@@ -270,6 +284,16 @@ def _next_step(refusal: Json) -> str:
     if refusal.get("source") and not refusal["deleted_at"] and not os.path.lexists(dirs.expand(refusal["source"])):
         return "The source is gone; to forget this, run: afterlog status --clear"
     return "Mend that, then run: afterlog sweep"
+
+
+def _print_unread(strays: list[Json]) -> None:
+    if strays:
+        _say()
+        _say("Found among the agents' sessions, and not archived:")
+    for stray in strays[:_MAX_ROWS]:
+        _say(f"  {stray['path']}: {stray['reason']}")
+    if len(strays) > _MAX_ROWS:
+        _say(f"  and {len(strays) - _MAX_ROWS:,} more; --json lists all")
 
 
 def _print_incomplete(status: Json) -> None:

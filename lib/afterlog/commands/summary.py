@@ -34,7 +34,7 @@ def _summary(session: Session, name: str) -> Json:
     prompts, deeds = [], Deeds(session)
     for step in numbered(session, name):
         deeds.note(step.number, step.message)
-        if step.message.kind == records.USER:
+        if step.message.kind == records.USER and not step.message.subagent:
             prompts.append({"message": step.number, "at": step.message.at, "text": step.message.text})
     return {
         **session.summary,

@@ -60,7 +60,7 @@ class Telling:
         message, is_open = step.message, self._is_open(step)
         if colour := _COLOURS.get(message.kind):
             when = styled(printable(f"{output.local_time(message.at) or ''}  #{step.number}".lstrip()), dim=True)
-            yield from ("", f"{styled(message.kind.capitalize(), fg=colour, bold=True)}  {when}")
+            yield from ("", f"{styled(speaker(message), fg=colour, bold=True)}  {when}")
             yield from (line for row in self._rows(step) for line in wrapped(row, "  ", room))
             return
         action, is_call = self._action(message), message.kind == records.CALL
@@ -91,7 +91,7 @@ class Telling:
         message, action = step.message, self._action(step.message)
         is_open = self._is_open(step) or message.kind in _COLOURS
         if message.kind in _COLOURS:
-            yield from ("", f"### {message.kind.capitalize()}, {span(printable(output.local_time(message.at) or '-'))}")
+            yield from ("", f"### {speaker(message)}, {span(printable(output.local_time(message.at) or '-'))}")
         else:
             gist = "" if is_open and not action.edits else self._gist(message, action, 0)
             yield from ("", f"- {span(_label(step))} {span(gist)}".rstrip())
@@ -174,6 +174,11 @@ def wrapped(row: str, indent: str, room: int, **style: Any) -> Iterator[str]:
 
 def _row(text: str) -> str:
     return printable(text.removesuffix("\r").expandtabs(4))
+
+
+def speaker(message: Message) -> str:
+    """What a subagent was told is not the user's words."""
+    return "Task" if message.kind == records.USER and message.subagent else message.kind.capitalize()
 
 
 def _label(step: Step) -> str:

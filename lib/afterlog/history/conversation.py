@@ -63,15 +63,19 @@ def heading_of(placed: Placed, main: str = layout.TRANSCRIPT) -> str:
 
 def identity(message: Message) -> int:
     """Hashes a message, alike for one that the agent wrote again or that another version holds too."""
-    kind = records.NOTICE if message.kind == records.USER else message.kind  # as a subagent's prompt becomes
-    return hash((kind, message.key, message.text, message.at if message.key == "None" else None))
+    return hash((_gist(message), message.key, message.at if message.key == "None" else None))
+
+
+def _gist(message: Message) -> int:
+    """Hashes what is said, whatever its id and time. A subagent's prompt may have become a notice."""
+    return hash((records.NOTICE if message.kind == records.USER else message.kind, message.text))
 
 
 class _Telling:
     def __init__(self, session: Session, wanted: Callable[[bytes], bool] | None) -> None:
         self._wanted = wanted
         self._seen: set[int] = set()
-        self._texts: set[int] = set()
+        self._gists: set[int] = set()
         every = list(files(session))
         self._earlier = [file for file in every if _is_earlier(file, session)]
         self._untold = {file.shown: file for file in every if _is_a_subagents_copy(file)}
@@ -95,10 +99,10 @@ class _Telling:
             if message.kind not in (records.CALL, records.RESULT) and (not message.text or message.text.isspace()):
                 continue
             mark = identity(message)
-            if mark in self._seen or (is_relayed and own_file and hash(message.text) in self._texts):
+            if mark in self._seen or (is_relayed and own_file and _gist(message) in self._gists):
                 continue
             self._seen.add(mark)
-            self._texts.add(hash(message.text))
+            self._gists.add(_gist(message))
             if is_subagents:
                 message.subagent = _subagent_id(_own_name(file))
             # An agent wrote a subagent's prompt. Programs know that by its file, if that is one of the session's own.
@@ -116,7 +120,7 @@ class _Telling:
         """Leaves out the history with which a subagent may begin, under new times."""
         is_replay = True
         for message in messages:
-            is_known = hash(message.text) in self._texts
+            is_known = _gist(message) in self._gists
             is_replay = is_replay and (is_known or message.kind in (records.USER, records.NOTICE))
             if not (is_replay and is_known):
                 yield message
