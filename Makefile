@@ -6,6 +6,7 @@ PREFIX ?= /usr/local
 RUNTIME_PYTHON =
 RUNTIME_PATH =
 
+ACTIONLINT_VERSION = 1.7.12
 BATS_VERSION = 1.13.0
 CLAUDE_VERSION = 2.1.358
 CODEX_VERSION = 0.177.3
@@ -24,6 +25,8 @@ UV_VERSION = 0.13.15
 
 PY = .venv/bin/python
 PIP = $(PY) -m pip install --quiet --disable-pip-version-check
+# `nix develop` sets WHEEL_RPATH to where its C++ library is. The tests clear the environment, so it goes into the files.
+LINK_WHEELS = $(if $(WHEEL_RPATH),find .venv -name '*.so' -type f -exec patchelf --add-rpath '$(WHEEL_RPATH)' {} +)
 NPM = npm install --no-audit --no-fund --loglevel=error
 BATS_DIR = .tools/bats-$(BATS_VERSION)
 CLAUDE_DIR = .tools/claude-$(CLAUDE_VERSION)
@@ -36,6 +39,7 @@ FLEET_TOOLS = .tools/rclone-$(RCLONE_VERSION)-minio-$(MINIO_VERSION)/bin
 NEWEST_PYTHON = .tools/python-$(NEWEST_PYTHON_VERSION)/bin/python3
 ATHERIS = .tools/atheris-$(ATHERIS_VERSION)
 DUCKDB = .tools/duckdb-$(DUCKDB_VERSION)
+ACTIONLINT = .tools/actionlint-$(ACTIONLINT_VERSION)/bin/actionlint
 UV = .tools/uv-$(UV_VERSION)/bin/uv
 WHEELS = .tools/wheels
 BATS := $(if $(shell command -v bats),,$(BATS_DIR)/node_modules/bats/bin/bats)
@@ -59,7 +63,7 @@ ISOLATED = scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && trap 'exit
 	env -i HOME="$$scratch/home" TMPDIR="$$scratch/tmp" LANG=C.UTF-8 TERM="$${TERM:-dumb}" CI="$${CI:-}" \
 	PATH="$$PWD/.venv/bin:$$PATH:$$PWD/$(BATS_DIR)/node_modules/bats/bin"
 
-.PHONY: all install uninstall wheel test test-bats test-pytest test-faults test-newest lint e2e test-fleet test-install \
+.PHONY: all install uninstall wheel test test-bats test-pytest test-faults test-newest lint lint-workflow e2e test-fleet test-install \
 	test-nix test-platforms demo bench fuzz clean
 
 all: .venv/.runtime
@@ -100,8 +104,12 @@ lint: .venv/.dev
 	$(PY) -m ruff check
 	$(PY) -m ruff format --check
 	$(PY) -m mypy
+	$(PY) -m mypy --platform darwin --cache-dir .mypy_cache/darwin
 	shellcheck -x -P SCRIPTDIR $(SHELL_FILES)
 	cd man && mandoc -Tlint -Wstyle *.[157]
+
+lint-workflow: $(ACTIONLINT)
+	$(ACTIONLINT) .github/workflows/*.yml
 
 e2e: all $(BATS) $(CLAUDE_DIR)/node_modules/.bin/claude $(CODEX) $(GEMINI) $(CCUSAGE) $(LOG_READER)
 	@$(ISOLATED) RIG_CLAUDE="$$PWD/$(CLAUDE_DIR)/node_modules/.bin/claude" \
@@ -152,10 +160,12 @@ clean:
 	$(PIP) --requirement .venv/required.txt
 	@$(PIP) --only-binary :all: --constraint requirements.txt hyperscan || \
 		echo "hyperscan could not be installed: afterlog gives the same results without it, more slowly" >&2
+	$(LINK_WHEELS)
 	@touch $@
 
 .venv/.dev .venv/.bench: .venv/.%: requirements-%.txt .venv/.runtime
 	$(PIP) --requirement $<
+	$(LINK_WHEELS)
 	@touch $@
 
 $(BATS_DIR)/node_modules/bats/bin/bats:
@@ -207,3 +217,8 @@ $(NIX_LINTERS)/statix:
 	@command -v micromamba >/dev/null || { echo "statix and deadnix come from conda-forge: install micromamba" >&2; exit 1; }
 	micromamba create --quiet --yes --prefix "$$PWD/$(patsubst %/bin,%,$(@D))" --override-channels --channel conda-forge \
 		statix=$(STATIX_VERSION) deadnix=$(DEADNIX_VERSION)
+
+$(ACTIONLINT):
+	@command -v micromamba >/dev/null || { echo "actionlint comes from conda-forge: install micromamba" >&2; exit 1; }
+	micromamba create --quiet --yes --prefix "$$PWD/$(patsubst %/bin,%,$(@D))" --override-channels --channel conda-forge \
+		actionlint=$(ACTIONLINT_VERSION)

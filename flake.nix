@@ -6,7 +6,8 @@
   outputs = { self, nixpkgs }:
     let
       inherit (nixpkgs.lib) genAttrs;
-      perSystem = output: genAttrs [ "aarch64-darwin" "aarch64-linux" "x86_64-linux" ] (system: output {
+      systems = [ "aarch64-darwin" "aarch64-linux" "x86_64-darwin" "x86_64-linux" ];
+      perSystem = output: genAttrs systems (system: output {
         pkgs = nixpkgs.legacyPackages.${system};
         afterlog = self.packages.${system}.default;
       });
@@ -31,8 +32,10 @@
       # What `make test` and `make lint` do not install for themselves.
       devShells = perSystem ({ pkgs, ... }: {
         default = pkgs.mkShellNoCC {
-          packages = with pkgs; [ bats deadnix gitMinimal gnumake jq mandoc nodejs python3 shellcheck statix tmux ]
-            ++ lib.optionals stdenv.hostPlatform.isLinux [ iproute2 procps strace util-linux ];
+          packages = with pkgs; [ actionlint bats deadnix gitMinimal gnumake jq mandoc nodejs python3 shellcheck statix tmux ]
+            ++ lib.optionals stdenv.hostPlatform.isLinux [ iproute2 patchelf procps strace util-linux ];
+          # Wheels count on the system's C++ library, where Nix's Python does not look. See the Makefile.
+          WHEEL_RPATH = pkgs.lib.optionalString pkgs.stdenv.hostPlatform.isLinux "${pkgs.stdenv.cc.cc.lib}/lib";
         };
       });
 

@@ -13,13 +13,22 @@ let
   line = name: value: "${name}='${lib.escape [ "\\" "'" ] (text value)}'\n";
 
   sweep = [ "${cfg.package}/bin/afterlog" "sweep" "--all" ];
-  # A timer does not see the shell's variables.
   folders = {
     XDG_CACHE_HOME = config.xdg.cacheHome;
     XDG_CONFIG_HOME = config.xdg.configHome;
     XDG_DATA_HOME = config.xdg.dataHome;
     XDG_STATE_HOME = config.xdg.stateHome;
   };
+
+  # A timer does not see the shell's variables, and those are how home-manager moves an agent's folder.
+  isOurs = name: builtins.match "CLAUDE_CONFIG_DIR|CODEX_HOME|GEMINI_CLI_HOME|AFTERLOG_.*" name != null;
+  known = folders // { HOME = config.home.homeDirectory; };
+  expand = builtins.replaceStrings
+    (builtins.concatMap (name: [ ("$" + name) ("\${" + name + "}") ]) (builtins.attrNames known))
+    (builtins.concatMap (path: [ path path ]) (builtins.attrValues known));
+  fromShell = lib.filterAttrs (name: value: isOurs name && value != null) config.home.sessionVariables;
+  variables = folders // builtins.mapAttrs (_: value: expand (toString value)) fromShell;
+  forSystemd = name: value: ''"${name}=${builtins.replaceStrings [ "%" ] [ "%%" ] (lib.escape [ "\\" "\"" ] value)}"'';
 in
 {
   options.programs.afterlog = {
@@ -75,7 +84,7 @@ in
         Service = {
           Type = "oneshot";
           ExecStart = toString sweep;
-          Environment = lib.mapAttrsToList (name: folder: ''"${name}=${folder}"'') folders;
+          Environment = lib.mapAttrsToList forSystemd variables;
           Nice = 19;
         };
       };
@@ -90,7 +99,7 @@ in
       enable = true;
       config = {
         ProgramArguments = sweep;
-        EnvironmentVariables = folders;
+        EnvironmentVariables = variables;
         StartCalendarInterval = [{ Hour = 12; Minute = 0; }];
         ProcessType = "Background";
       };

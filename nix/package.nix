@@ -26,6 +26,11 @@ pkgs.stdenvNoCC.mkDerivation {
     "RUNTIME_PATH=${lib.makeBinPath [ pkgs.gitMinimal pkgs.jq pkgs.rclone ]}"
   ];
 
+  # nix-darwin's profiles link bin but not lib, and `afterlog install` needs a path to the hooks that outlives this one.
+  postInstall = ''
+    ln -s ../lib/afterlog "$out/bin/.afterlog"
+  '';
+
   meta = {
     inherit (project) description;
     license = lib.licenses.mit;

@@ -5,6 +5,6 @@
     let lib = import ./lib.nix;
     in {
       inherit lib;
-      legacyPackages = lib.genAttrs [ "aarch64-darwin" "aarch64-linux" "x86_64-linux" ] (import ./pkgs.nix);
+      legacyPackages = lib.genAttrs [ "aarch64-darwin" "aarch64-linux" "x86_64-darwin" "x86_64-linux" ] (import ./pkgs.nix);
     };
 }

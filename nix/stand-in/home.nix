@@ -1,5 +1,5 @@
 # Takes the place of home-manager: what our module sets, given a system and values for its options.
-{ module, system, values, hasClaudeCode ? true }:
+{ module, system, values, hasClaudeCode ? true, sessionVariables ? { } }:
 let
   inherit (builtins) attrNames mapAttrs;
   pkgs = import ./pkgs.nix system;
@@ -13,6 +13,7 @@ let
     inherit pkgs;
     inherit (pkgs) lib;
     config = {
+      home = { inherit sessionVariables; homeDirectory = "/home/alice"; };
       programs.afterlog = settle result.options.programs.afterlog values;
       programs.claude-code.enable = hasClaudeCode;
       xdg = mapAttrs (_: folder: "/home/alice/${folder}") {

@@ -5,10 +5,12 @@ in
 rec {
   concatStrings = concatStringsSep "";
   escape = characters: replaceStrings characters (map (character: "\\" + character) characters);
+  filterAttrs = wanted: set: removeAttrs set (builtins.filter (name: !wanted name set.${name}) (attrNames set));
   genAttrs = names: value: foldl' (set: name: set // { ${name} = value name; }) { } names;
   licenses.mit = "MIT";
   makeBinPath = packages: concatStringsSep ":" (map (package: package + "/bin") packages);
   mapAttrsToList = apply: set: map (name: apply name set.${name}) (attrNames set);
+  optionalString = wanted: text: if wanted then text else "";
   optionals = wanted: list: if wanted then list else [ ];
 
   # For home.nix. A type is only its test, and nothing is merged.

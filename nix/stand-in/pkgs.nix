@@ -24,8 +24,12 @@ let
     jq = "jq";
   };
   onlyNamed = lib.genAttrs
-    [ "bats" "deadnix" "iproute2" "mandoc" "nodejs" "procps" "shellcheck" "statix" "strace" "tmux" "util-linux" ]
+    [
+      "actionlint" "bats" "deadnix" "iproute2" "mandoc" "nodejs" "patchelf" "procps" "shellcheck" "statix" "strace"
+      "tmux" "util-linux"
+    ]
     (name: fromDebian name "exit 1");
+  isDarwin = builtins.match ".*-darwin" system != null;
 
   runCommand = name: { nativeBuildInputs ? [ ] }: build name {
     PATH = lib.makeBinPath (nativeBuildInputs ++ (with tools; [ bash coreutils gnugrep gnumake gnused ]));
@@ -53,19 +57,22 @@ let
     done
   '';
 
-  mkDerivation = { pname, version, src, postPatch, dontBuild, installFlags, meta }:
+  mkDerivation = { pname, version, src, postPatch, dontBuild, installFlags, postInstall, meta }:
     assert dontBuild;
     deepSeq meta { inherit meta version; } // runCommand "${pname}-${version}" { } ''
       cp -r ${src} source && chmod -R u+w source && cd source
       ${postPatch}
       make SHELL=${tools.bash}/bin/bash install ${toString installFlags}
+      ${postInstall}
     '';
 in
 tools // onlyNamed // {
   inherit lib runCommand;
   rclone = fromDebian "rclone" ""; # on the package's path, and never run here
-  mkShellNoCC = { packages }: runCommand "shell" { nativeBuildInputs = packages; } "exit 1";
+  mkShellNoCC = { packages, WHEEL_RPATH }:
+    runCommand "shell" { nativeBuildInputs = packages; } "exit 1" // { inherit WHEEL_RPATH; };
   python3 = withPackages (_: [ ]) // { inherit withPackages; };
-  stdenv.hostPlatform = { inherit system; isDarwin = system == "aarch64-darwin"; isLinux = system != "aarch64-darwin"; };
+  stdenv.cc.cc.lib = fromDebian "gcc-lib" "exit 1";
+  stdenv.hostPlatform = { inherit isDarwin system; isLinux = !isDarwin; };
   stdenvNoCC = { inherit mkDerivation; };
 }

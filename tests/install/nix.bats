@@ -27,6 +27,16 @@ module() {
     "module: import $FLAKE/nix/stand-in/home.nix { inherit module; system = \"$1\"; values = { $2 }; ${3:-} }"
 }
 
+# use_store PACKAGE: from now on the rig runs its commands in nix shell, which shows our store as /nix/store.
+use_store() {
+  shown=$1
+  # shellcheck disable=SC2317  # the helpers call it
+  rig() {
+    "$checkout/tests/rig/run.sh" "$home" env NIX_CONFIG="$NIX_CONFIG" \
+      nix --offline --store "$STORE" shell "$shown" --command "$@" 3>&-
+  }
+}
+
 @test "statix and deadnix find nothing" {
   "$NIX_LINTERS/statix" check "$FLAKE"
   "$NIX_LINTERS/deadnix" --fail "$FLAKE"
@@ -40,7 +50,7 @@ module() {
 @test "the flake's checks pass, and every output evaluates for every system" {
   flake flake check --print-build-logs "$FLAKE"
   for output in apps checks devShells packages; do
-    flake eval --json "$FLAKE#$output" | jq -e 'length == 3 and all(length > 0)'
+    flake eval --json "$FLAKE#$output" | jq -e 'length == 4 and all(length > 0)'
   done
 }
 
@@ -72,6 +82,43 @@ module() {
   [ "$(module x86_64-linux '')" = null ]
 }
 
+@test "the timers get the session variables that move an agent's folder, and no others" {
+  # shellcheck disable=SC2016  # for the module to expand
+  local set='sessionVariables = { CLAUDE_CONFIG_DIR = "/home/alice/50% a"; CODEX_HOME = "\${XDG_CONFIG_HOME}/codex"; A = 1; };'
+  module x86_64-linux 'enable = true;' "$set" | jq -e '.systemd.user.services."afterlog-sweep".Service.Environment
+    | map(select(contains("XDG_") | not))
+    == ["\"CLAUDE_CONFIG_DIR=/home/alice/50%% a\"", "\"CODEX_HOME=/home/alice/.config/codex\""]'
+  module x86_64-darwin 'enable = true;' "$set" | jq -e '.launchd.agents."afterlog-sweep".config.EnvironmentVariables
+    | .CLAUDE_CONFIG_DIR == "/home/alice/50% a" and .CODEX_HOME == "/home/alice/.config/codex" and .A == null'
+}
+
+@test "in the development shell, make has the wheels find Nix's C++ library" {
+  libraries=$(flake eval --raw "$FLAKE#devShells.x86_64-linux.default.WHEEL_RPATH")
+  [[ $libraries == /nix/store/*-gcc-lib/lib ]]
+  prepare
+
+  rig env WHEEL_RPATH="$libraries" make -C "$clone"
+
+  [[ $(patchelf --print-rpath "$clone"/.venv/lib/*/site-packages/re2/_re2*.so) == *"$libraries" ]]
+  [ "$(echo hello | rig "$clone/bin/redact")" = hello ]
+}
+
+@test "from a profile that links only bin, as nix-darwin's do, install writes no store path" {
+  package=$(build)
+  rig mkdir -p "$home/profile/bin"
+  for entry in "$STORE$package"/bin/{.[a-z],}*; do ln -s "${entry#"$STORE"}" "$home/profile/bin"; done
+  use_store "$package"
+
+  rig env NIX_PROFILES="$home/profile" "$home/profile/bin/afterlog" install --yes --timer
+  run -1 grep /nix/store "$home/.claude/settings.json"
+  grep "ExecStart=.* $home/profile/" "$home/.config/systemd/user/afterlog-sweep.service"
+  session "$ID"
+
+  bin=$home/profile/bin
+  assert_captured
+  afterlog status
+}
+
 @test "wired and configured by the module, the package captures a session" {
   package=$(build)
   system=$(in_store eval --impure --raw --expr builtins.currentSystem)
@@ -80,11 +127,7 @@ module() {
   jq '.programs."claude-code".settings' <<<"$configuration" >"$home/.claude/settings.json"
   jq -r '.xdg.configFile."afterlog/config.env".text' <<<"$configuration" >"$home/.config/afterlog/config.env"
   archive="$home/Alice's sessions" record="$home/Alice's sessions/$ID" bin=$package/bin
-  # nix shell shows our store as /nix/store.
-  rig() {
-    "$checkout/tests/rig/run.sh" "$home" env NIX_CONFIG="$NIX_CONFIG" \
-      nix --offline --store "$STORE" shell "$package" --command "$@" 3>&-
-  }
+  use_store "$package"
 
   session "$ID"
 

@@ -35,7 +35,14 @@ def test_a_nix_profile_is_named_only_if_it_holds_this_copy(tmp_path, monkeypatch
 
     profile.symlink_to(store / "other")
     assert location.hook("capture") == f"{store}/ours/lib/afterlog/hooks/capture"
+    assert location.is_collectable()
     profile.unlink()
     profile.symlink_to(store / "ours")
     assert location.hook("capture") == f"{profile}/lib/afterlog/hooks/capture"
     assert location.program() == f"{profile}/lib/afterlog/bin/afterlog"
+
+    profile.unlink()
+    (profile / "bin").mkdir(parents=True)
+    (profile / "bin/.afterlog").symlink_to(store / "ours/lib/afterlog")
+    assert location.hook("capture") == f"{profile}/bin/.afterlog/hooks/capture"
+    assert not location.is_collectable()

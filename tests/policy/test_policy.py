@@ -6,6 +6,7 @@ import pytest
 
 from afterlog.agents.placeholder import placeholder
 from afterlog.base.errors import Refused
+from afterlog.policy import redactors
 from afterlog.redaction.engine import Progress, Survivor
 from afterlog.redaction.policy import Pattern, Value, secret_values
 from redacting import content, dotted, fake, record, redact, redactor
@@ -36,6 +37,14 @@ def test_the_home_on_a_macs_data_volume_and_on_the_windows_drive():
     text = "/System/Volumes/Data/Users/ann/a /mnt/c/Users/ann projects/-mnt-c-Users-ann-a" + kept
     for line in (record(text), record(text).replace("/", "\\/")):
         assert content(redact(line, homes=[b"/home/ann", b"/Users/ann"])) == "~/a ~ projects/~-a" + kept
+
+
+def test_under_wsl_the_windows_profile_may_have_another_name(tmp_path, monkeypatch):
+    for folder in ("Ann Lee/AppData", "Default/AppData", "Public"):
+        (tmp_path / folder).mkdir(parents=True)
+    monkeypatch.setattr("afterlog.policy.redactors._WINDOWS_USERS", str(tmp_path))
+    masked = redact(f"{tmp_path}/Ann Lee/a {tmp_path}/Default {tmp_path}/Public", homes=redactors._homes())
+    assert masked == f"~/a {tmp_path}/Default {tmp_path}/Public"
 
 
 def test_a_home_named_root_leaves_other_roots():

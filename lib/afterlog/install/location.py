@@ -31,10 +31,16 @@ def _lasting_top() -> str:
     if is_plugin():
         raise Refused("this is the plugin's copy of afterlog, whose path changes with each update; install afterlog")
     if TOP.startswith(_NIX_STORE):
-        for profile in _nix_profiles():
-            if profile.startswith("/") and os.path.realpath(f"{profile}/lib/afterlog/hooks") == f"{TOP}/hooks":
-                return f"{profile}/lib/afterlog"
+        # The second is a link that nix/package.nix makes, for nix-darwin's profiles, which have no lib.
+        for top in (f"{profile}/{place}" for profile in _nix_profiles() for place in ("lib/afterlog", "bin/.afterlog")):
+            if top.startswith("/") and os.path.realpath(f"{top}/hooks") == f"{TOP}/hooks":
+                return top
     return TOP
+
+
+def is_collectable() -> bool:
+    """Says whether this copy is known only by a path in the Nix store, which garbage collection removes."""
+    return not is_plugin() and _lasting_top().startswith(_NIX_STORE)
 
 
 def _nix_profiles() -> list[str]:

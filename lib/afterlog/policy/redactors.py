@@ -17,6 +17,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
+_WINDOWS_USERS = "/mnt/c/Users"
+
 
 class Redactors:
     """A redactor for each set of project directories, made when first asked for."""
@@ -133,7 +135,13 @@ def _homes() -> list[bytes]:
     home = os.path.normpath(dirs.home())
     names = {dirs.user()} | ({os.path.basename(home)} if os.path.dirname(home) in ("/home", "/Users") else set())
     paths = {home, os.path.realpath(home), *(f"{parent}/{name}" for parent in ("/home", "/Users") for name in names)}
-    return sorted(map(os.fsencode, paths))
+    return sorted(map(os.fsencode, paths | _windows_homes()))
+
+
+def _windows_homes() -> set[str]:
+    """Finds the user's profile under WSL, where it may have another name. Other users' are closed to us."""
+    profiles = (entry for entry in dirs.entries(_WINDOWS_USERS) if not entry.name.startswith("Default"))
+    return {entry.path for entry in profiles if os.access(f"{entry.path}/AppData", os.R_OK)}
 
 
 def _apply_project_rules(top: str, live: bool, policy: Policy) -> None:
