@@ -1,8 +1,11 @@
-"""list, grep and usage on 5,000 sessions and 2 GB."""
+"""list, grep, usage and search on 5,000 sessions and 2 GB."""
 
 import json
 import os
+import shutil
+import sys
 import uuid
+from pathlib import Path
 
 from .harness import AFTERLOG, SESSION, in_turn
 
@@ -32,6 +35,33 @@ def run(bench):
     theirs, ours = in_turn(5, lambda: bench.run(*ccusage), lambda: bench.run(AFTERLOG, "usage"))
     bench.ratio("a repeated usage / ccusage", ours.wall, theirs.wall, 1)
     bench.ratio("a first usage / ccusage", first.wall, theirs.wall)
+    _recall(bench)
+
+
+def _recall(bench):
+    # With no network, and as one process that does not outlive the run.
+    quiet = {"AGENTSVIEW_NO_DAEMON": "1", "AGENTSVIEW_TELEMETRY_ENABLED": "0", "AGENTSVIEW_DISABLE_UPDATE_CHECK": "1"}
+    agentsview = ("unshare", "--net", "--map-root-user", Path(sys.executable).with_name("agentsview"), "sync")
+    theirs = bench.run(*agentsview, env=quiet, stdout=bench.top / "synced")
+    assert f"Database: {_SESSIONS} sessions" in (bench.top / "synced").read_text()
+    shutil.rmtree(bench.home / ".agentsview")
+    first = bench.run(AFTERLOG, "search", _RARE)
+    bench.ratio("a first search / agentsview's sync, in time", first.wall, theirs.wall, 0.5)
+    assert len(bench.output(AFTERLOG, "search", _RARE, "--json").splitlines()) == 5
+    index, archive = _size(bench.home / ".cache/afterlog/index"), _size(bench.root)
+    bench.report("the index, in % of the archive", 100 * index / archive, 5, f"{index / 1e6:.0f} MB")
+
+    # Every session has most of these words, which is the worst case.
+    search = (AFTERLOG, "search", "looking", "at", "the", "argparse", "module", "import", "errors", "please")
+    changed = (AFTERLOG, "list", "--file", "argparse.py")
+    assert len(bench.output(*search, "--json").splitlines()) == 10 and bench.output(*changed, "--json")
+    start, searching, listing = in_turn(9, bench.bare_start, lambda: bench.run(*search), lambda: bench.run(*changed))
+    bench.ratio("a later search / a bare start", searching.wall, start.wall, 40)
+    bench.ratio("list --file / a bare start", listing.wall, start.wall, 60)
+
+
+def _size(folder):
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
 
 
 def _fill(bench):

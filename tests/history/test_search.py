@@ -50,7 +50,7 @@ def own(box, rule_cache):
 def test_half_remembered_words_find_the_session(box):
     for name, turn in SAID.items():
         (agent := Claude(box, name)).begin(agent.turn(*turn))
-    result = {"type": "tool_result", "tool_use_id": "t", "content": "cursors, a quokka\n" * 50}
+    result = {"type": "tool_result", "tool_use_id": "t", "content": "cursors, a quokka\n" * 500}
     write(box.source("output"), box.line("user", "Run it") + box.line("user", [result]))
     box.afterlog("sweep", "--all")
     for query, expected in {
@@ -70,6 +70,8 @@ def test_half_remembered_words_find_the_session(box):
     (row,) = box.json("search", "-n", "1", "closing", "cursor")
     assert (row["title"], row["message"], row["speaker"]) == (SAID["pool"][0], 2, "assistant")
     assert [row["excerpt"][start:end] for start, end in row["matches"]] == ["closed", "cursors"]
+    # That session is mostly output, so the index keeps its speech.
+    assert [box.json("search", word)[0]["speaker"] for word in ("running", "quokka")] == ["user", "result"]
     assert box.json("search", "泄漏")[0]["excerpt"] == SAID["chinese"][0]
     assert box.afterlog("search", "seconds").splitlines() == [
         "code  2026-09-21  project  Why does parse_retry_after fail in net/http.go?",

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
 
 _NARROWEST = 20
 _SHORT_ID = 8
+_MAY_NOT_BE_ONE_CELL = re.compile(
+    "[^ -~\u00ae-\u02ff\u2010-\u2027]"
+)  # all but Latin letters and punctuation; rich is slow to load
 
 
 def columns() -> int:
@@ -21,7 +25,7 @@ def is_wanted() -> bool:
 
 
 def width(text: str) -> int:
-    if text.isascii():
+    if text.isascii() or not _MAY_NOT_BE_ONE_CELL.search(text):
         return len(text)
     from rich.cells import cell_len
 

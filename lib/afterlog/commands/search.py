@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from itertools import islice
+from sqlite3 import Connection
 
 import click
 
@@ -41,7 +42,11 @@ def command(query: tuple[str, ...], limit: int, selection: Selection, as_json: b
     if len(phrases) > _MOST_PHRASES:
         raise click.UsageError(f"give at most {_MOST_PHRASES} words")
     places = Catalog(config.root())
-    found = list(islice(_rows(places, phrases, selection), limit))
+
+    def ask(database: Connection) -> list[Json]:
+        return list(islice(_rows(database, places, phrases, selection), limit))
+
+    found = index.consult(config.root(), places, ask, selection.skip)
     if as_json or jq is not None:
         output.print_json(found, jq)
     elif found:
@@ -51,14 +56,14 @@ def command(query: tuple[str, ...], limit: int, selection: Selection, as_json: b
     return int(selection.has_failed)
 
 
-def _rows(places: Catalog, phrases: list[str], selection: Selection) -> Iterator[Json]:
-    ranked, terms = index.consult(config.root(), places, lambda found: ranking.rank(found, phrases), selection.skip)
+def _rows(database: Connection, places: Catalog, phrases: list[str], selection: Selection) -> Iterator[Json]:
+    ranked, terms = ranking.rank(database, phrases)
     for name, score in ranked:
         for session in filter(selection.admits, selection.load(places, [name])):
             if not selection.covers(session.summary["started_at"], session.summary["updated_at"]):
                 continue
             try:
-                passage = ranking.best_passage(session, terms)
+                passage = ranking.best_passage(database, session, terms)
             except Exception as error:  # one bad session must not stop the rest
                 selection.skip(name, reason_of(error))
                 continue

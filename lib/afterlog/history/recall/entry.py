@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -12,6 +13,7 @@ from ...agents import records
 from ...agents.records import Message
 from ...archive import layout
 from ...archive.folder import Folder
+from ...base import jsonio
 from ...base.errors import reason_of
 from ..catalog import Catalog
 from ..conversation import conversation, identity
@@ -19,16 +21,20 @@ from ..deeds import Commit, Deeds
 from ..session import Session
 from . import words
 
+SPOKEN = (records.USER, records.ASSISTANT)
+_WORTH_KEEPING = 20  # how many times its speech a session must weigh, for an excerpt not to be read from it
 _HEAD, _TAIL = 4000, 2000  # characters of a long tool call or result
+Numbered = tuple[Session, int, Message]  # a copy, and a message with its number there
 
 
 class Entry(NamedTuple):
     lineage: str
     opening: str  # the title, and the first prompt or the plan that stands in its place
     said: tuple[str, str]  # prompts, and replies
-    ran: tuple[str, str]  # tool calls and thinking, and results and notices
+    ran: str  # the words of tool calls, results, thinking and notices
     changes: list[str]
     commits: list[Commit]
+    speech: bytes | None  # the prompts and replies, packed
 
 
 def mark(members: dict[str, list[str]]) -> str:
@@ -52,7 +58,7 @@ def read(name: str, catalog: Catalog) -> Entry | str:
         return reason_of(error)
 
 
-def numbered(session: Session) -> Iterator[tuple[Session, int, Message]]:
+def numbered(session: Session) -> Iterator[Numbered]:
     """Gives each message once, with the first copy that has it and its number there."""
     seen: set[int] = set()
     for copy in (session.only([copy]) for copy in session.copies):
@@ -65,7 +71,7 @@ def numbered(session: Session) -> Iterator[tuple[Session, int, Message]]:
 def searched_text(message: Message) -> str:
     """Leaves out the middle of a long call or result. Its start says what it is, and its end how it went."""
     text = message.text
-    if message.kind in (records.USER, records.ASSISTANT) or len(text) <= _HEAD + _TAIL:
+    if message.kind in SPOKEN or len(text) <= _HEAD + _TAIL:
         return text
     return f"{text[:_HEAD]} … {text[-_TAIL:]}"
 
@@ -75,20 +81,27 @@ def _entry(session: Session) -> Entry:
     lineage = " ".join(sorted(filter(None, map(_lineage, folders))))
     mask = _built_in_masking() if any(map(_is_unredacted, folders)) else str
     texts: defaultdict[str, list[str]] = defaultdict(list)
-    first, deeds = [mask(session.summary["title"] or "")], Deeds(session)
+    speech, deeds = [], Deeds(session)
     for _, number, message in numbered(session):
         message.text = mask(message.text)
         texts[message.kind].append(searched_text(message))
         deeds.note(number, message)
-        if message.kind in (records.USER, records.ASSISTANT) and not first[1:]:
-            first.append(message.text)
+        if message.kind in SPOKEN:
+            speech.append((number, message.kind, message.at, message.text))
+    first = [mask(session.summary["title"] or ""), *(text for *_, text in speech[:1])]
     opening, prompts, replies = (
         words.spaced("\n".join(part)) for part in (first, texts[records.USER], texts[records.ASSISTANT])
     )
-    kinds = ((records.CALL, records.THINKING), (records.RESULT, records.NOTICE))
-    given, got = (words.distinct("\n".join(texts[one] + texts[other])) for one, other in kinds)
+    ran = words.distinct("\n".join(text for kind in texts.keys() - SPOKEN for text in texts[kind]))
     commits = [commit._replace(subject=commit.subject and mask(commit.subject)) for commit in deeds.commits]
-    return Entry(lineage, opening, (prompts, replies), (given, got), list(map(mask, deeds.changes)), commits)
+    is_kept = not session.copies[1:] and _WORTH_KEEPING * len(prompts + replies) < (session.summary["bytes"] or 0)
+    packed = zlib.compress(jsonio.dumps(speech), 1) if is_kept else None
+    return Entry(lineage, opening, (prompts, replies), ran, list(map(mask, deeds.changes)), commits, packed)
+
+
+def unpacked(session: Session, speech: bytes) -> list[Numbered]:
+    kept = jsonio.loads(zlib.decompress(speech))
+    return [(session, number, Message(kind, text, at, None)) for number, kind, at, text in kept]
 
 
 def _lineage(folder: Folder) -> str:

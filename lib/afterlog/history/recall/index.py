@@ -1,6 +1,6 @@
 """An SQLite cache of the archive's words, changed files and commits, which catches up whenever it is opened.
 
-It keeps no text, and so FTS5 cannot take a row out. A session that has grown gets a new row, and the old one is
+FTS5 keeps no text here, and so cannot take a row out. A session that has grown gets a new row, and the old one is
 passed over. When anything has left the archive, or the old rows weigh too much, the whole file is made anew.
 """
 
@@ -25,10 +25,11 @@ Answer = TypeVar("Answer")
 
 _SCHEMA = f"""
 CREATE TABLE sessions (id INTEGER PRIMARY KEY, name TEXT UNIQUE, mark TEXT, lineage TEXT, size INTEGER);
+CREATE TABLE speech (name TEXT PRIMARY KEY, packed BLOB);
 CREATE TABLE changes (session INTEGER, path TEXT);
 CREATE TABLE commits (session INTEGER, began REAL, ended REAL, sha TEXT, subject TEXT, is_likely INTEGER);
 CREATE VIRTUAL TABLE said USING fts5(opening, prompts, replies, content = '', {words.TOKENIZER});
-CREATE VIRTUAL TABLE ran USING fts5(given, got, content = '', {words.TOKENIZER});
+CREATE VIRTUAL TABLE ran USING fts5(words, content = '', columnsize = 0, {words.TOKENIZER});
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(said, row);
 INSERT INTO said (said, rank) VALUES ('hashsize', 16000000);
 INSERT INTO ran (ran, rank) VALUES ('hashsize', 16000000);
@@ -111,13 +112,14 @@ def _add(database: sqlite3.Connection, name: str, mark: str, found: entry.Entry)
     if database.execute("SELECT 1 FROM sessions WHERE name = ? AND lineage != ?", (name, found.lineage)).fetchone():
         raise _Outdated
     database.execute("UPDATE sessions SET name = NULL WHERE name = ?", (name,))
-    size = sum(map(len, found.said + found.ran))
+    size = sum(map(len, (*found.said, found.ran)))
     row = database.execute(
         "INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?)", (name, mark, found.lineage, size)
     ).lastrowid
     said = row, found.opening, *found.said
     database.execute("INSERT INTO said (rowid, opening, prompts, replies) VALUES (?, ?, ?, ?)", said)
-    database.execute("INSERT INTO ran (rowid, given, got) VALUES (?, ?, ?)", (row, *found.ran))
+    database.execute("INSERT INTO ran (rowid, words) VALUES (?, ?)", (row, found.ran))
+    database.execute("REPLACE INTO speech VALUES (?, ?)", (name, found.speech))
     database.executemany("INSERT INTO changes VALUES (?, ?)", ((row, path) for path in found.changes))
     for commit in found.commits:
         made = row, clock.seconds(commit.began), clock.seconds(commit.ended), commit.sha, commit.subject

@@ -8,7 +8,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import combinations, product
+from itertools import combinations, product, repeat
 from typing import NamedTuple
 
 from ...agents import records
@@ -16,8 +16,8 @@ from ...agents.records import Message
 from ..session import Session
 from . import entry, words
 
-# Each table's worth, and the weights of its columns. With one table, long output would dilute what was said.
-_TABLES = {"said": (1.0, "2, 2, 0.6"), "ran": (0.15, "1, 0.3")}
+_SAID = "bm25(said, 2, 2, 0.6)"  # the weights of its columns
+_STRENGTH_OF_RAN = 0.1  # of a term that only tools had, however often; what was said has up to 2.2
 _WORTH_OF_TOOLS = 0.25
 _WORTH_OF_NEARNESS = 1.2
 _NEAR = 10  # words apart
@@ -26,7 +26,6 @@ _WORTH_OF_A_GUESS = 0.7
 _SHORTEST_GUESSED = 5
 _WORTH_OF_KIND = {records.USER: 1.0, records.ASSISTANT: 0.9}
 _OPEN, _CLOSE = "\x02", "\x03"
-_UNMARKED = str.maketrans(_OPEN + _CLOSE, "  ")
 _LEAD, _LENGTH = 40, 200  # characters of an excerpt
 
 Terms = dict[str, float]  # expressions for MATCH, and how much each tells
@@ -51,16 +50,14 @@ def rank(database: sqlite3.Connection, phrases: list[str]) -> tuple[list[tuple[s
     terms = {}
     for phrase in phrases:
         term, worth = words.expression(phrase), 1.0
-        found = {table: _strengths(database, table, term, len(names)) for table in _TABLES}
-        if not any(found.values()) and (guess := _respelled(database, phrase)):
+        said, ran = _strengths(database, term, len(names)), _rows(database, "ran", term)
+        if not (said or ran) and (guess := _respelled(database, phrase)):
             term, worth = guess, _WORTH_OF_A_GUESS
-            found = {table: _strengths(database, table, term, len(names)) for table in _TABLES}
-        if any(found.values()):
-            count = len(found["said"]) + _WORTH_OF_TOOLS * len(found["ran"].keys() - found["said"].keys())
-            terms[term] = worth * _rarity(count, len(names))
-            for strengths in found.values():
-                for row, strength in strengths.items():
-                    scores[row] += terms[term] * strength
+            said = _strengths(database, term, len(names))
+        if said or ran:
+            terms[term] = weight = worth * _rarity(len(said) + _WORTH_OF_TOOLS * len(ran - said.keys()), len(names))
+            for row in ran | said.keys():
+                scores[row] += weight * (said.get(row, 0) + _STRENGTH_OF_RAN)
     plain = sorted(terms.keys() & map(words.expression, phrases), key=lambda term: (-terms[term], term))
     for row, bonus in _nearness(database, plain[:_MOST_PAIRED], len(names)):
         scores[row] += bonus
@@ -71,23 +68,23 @@ def rank(database: sqlite3.Connection, phrases: list[str]) -> tuple[list[tuple[s
 def _nearness(database: sqlite3.Connection, terms: list[str], total: int) -> Iterator[tuple[int, float]]:
     """Rewards each two terms that were said close together, the more so the fewer sessions have them so."""
     for (one, other), columns in product(combinations(terms, 2), ("opening prompts", "replies")):
-        near = f"{{{columns}}}: NEAR({one} {other}, {_NEAR})"
-        rows = database.execute("SELECT rowid FROM said WHERE said MATCH ?", (near,)).fetchall()
-        yield from ((row, _WORTH_OF_NEARNESS * _rarity(len(rows), total) / len(terms)) for (row,) in rows)
+        rows = _rows(database, "said", f"{{{columns}}}: NEAR({one} {other}, {_NEAR})")
+        yield from zip(rows, repeat(_WORTH_OF_NEARNESS * _rarity(len(rows), total) / len(terms)))
+
+
+def _rows(database: sqlite3.Connection, table: str, expression: str) -> set[int]:
+    return {row for (row,) in database.execute(f"SELECT rowid FROM {table} WHERE {table} MATCH ?", (expression,))}
 
 
 def _rarity(count: float, total: int) -> float:
     return math.log(1 + (total - count + 0.5) / (count + 0.5))
 
 
-def _strengths(database: sqlite3.Connection, table: str, term: str, total: int) -> dict[int, float]:
+def _strengths(database: sqlite3.Connection, term: str, total: int) -> dict[int, float]:
     """Gives how much each row has of a term: its BM25 score without the term's weight."""
-    worth, columns = _TABLES[table]
-    rows = database.execute(
-        f"SELECT rowid, bm25({table}, {columns}) FROM {table} WHERE {table} MATCH ?", (term,)
-    ).fetchall()
+    rows = database.execute(f"SELECT rowid, {_SAID} FROM said WHERE said MATCH ?", (term,)).fetchall()
     weight = math.log((total - len(rows) + 0.5) / (len(rows) + 0.5))
-    return {row: -found * worth / (weight if weight > 0 else 1e-6) for row, found in rows}
+    return {row: -found / (weight if weight > 0 else 1e-6) for row, found in rows}
 
 
 def _respelled(database: sqlite3.Connection, word: str) -> str | None:
@@ -103,31 +100,36 @@ def _respelled(database: sqlite3.Connection, word: str) -> str | None:
     return " OR ".join(words.quoted(stem) + "*" for stem in dict.fromkeys(found)) or None
 
 
-def best_passage(session: Session, terms: Terms) -> Passage | None:
+def best_passage(index: sqlite3.Connection, session: Session, terms: Terms) -> Passage | None:
     """Finds the message that has the most of what was asked for. What tools did is read only if it could win."""
-    every = list(entry.numbered(session))
+    (speech,) = index.execute("SELECT packed FROM speech WHERE name = ?", (session.name,)).fetchone()
+    every = [] if speech else list(entry.numbered(session))
+    spoken = entry.unpacked(session, speech) if speech else [one for one in every if one[2].kind in entry.SPOKEN]
+    score, passage = _best_of(spoken, terms)
+    if score >= _WORTH_OF_TOOLS * sum(terms.values()):
+        return passage
+    others = [one for one in every or entry.numbered(session) if one[2].kind not in entry.SPOKEN]
+    rival_score, rival = _best_of(others, terms)
+    return rival if rival_score > score or not passage else passage
+
+
+def _best_of(messages: list[entry.Numbered], terms: Terms) -> tuple[float, Passage | None]:
+    """Gives the first if none matches, as when the title did."""
+    if not messages:
+        return 0, None
+    texts = [words.spaced(entry.searched_text(message)) for _, _, message in messages]
+    texts = [text.replace(_OPEN, " ").replace(_CLOSE, " ") for text in texts]
     scores: dict[int, float] = defaultdict(float)
     with closing(sqlite3.connect(":memory:")) as database:
         database.execute(f"CREATE VIRTUAL TABLE messages USING fts5(text, {words.TOKENIZER})")
-        for is_spoken in (True, False):
-            texts = (
-                (row, words.spaced(entry.searched_text(message)).translate(_UNMARKED))
-                for row, (_, _, message) in enumerate(every)
-                if (message.kind in _WORTH_OF_KIND) == is_spoken
-            )
-            database.executemany("INSERT INTO messages (rowid, text) VALUES (?, ?)", texts)
-            scores.clear()
-            for term, weight in terms.items():
-                for (row,) in database.execute("SELECT rowid FROM messages WHERE messages MATCH ?", (term,)):
-                    scores[row] += weight * _WORTH_OF_KIND.get(every[row][2].kind, _WORTH_OF_TOOLS)
-            if max(scores.values(), default=0) >= _WORTH_OF_TOOLS * sum(terms.values()) * min(_WORTH_OF_KIND.values()):
-                break
-        if not every:
-            return None
-        row = max(sorted(scores), key=scores.__getitem__, default=0)  # with none, it was the title that matched
+        database.executemany("INSERT INTO messages (rowid, text) VALUES (?, ?)", enumerate(texts))
+        for term, weight in terms.items():
+            for row in _rows(database, "messages", term):
+                scores[row] += weight * _WORTH_OF_KIND.get(messages[row][2].kind, _WORTH_OF_TOOLS)
+        row = max(sorted(scores), key=scores.__getitem__, default=0)
         query = "SELECT highlight(messages, 0, ?, ?) FROM messages WHERE messages MATCH ? AND rowid = ?"
         marked = database.execute(query, (_OPEN, _CLOSE, " OR ".join(terms), row)).fetchone()
-    return Passage(*every[row], *_excerpt(marked[0] if marked else every[row][2].text.translate(_UNMARKED)))
+    return scores[row], Passage(*messages[row], *_excerpt(marked[0] if marked else texts[row]))
 
 
 def _excerpt(marked: str) -> tuple[str, list[tuple[int, int]]]:
