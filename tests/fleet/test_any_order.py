@@ -19,6 +19,8 @@ from drivers import DRIVERS, OUTPUT_TOKENS
 from fakes import expand
 from sandbox import tree, write
 
+pytestmark = pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
+
 STEPS = 30
 FIRST, _, LAST = (os.environ.get("STORIES") or f"0-{len(DRIVERS) - 1}").partition("-")
 TAG = re.compile(rb"\b(?:ask|answer|result|event)-[0-9]+\b")  # every text that is written has one of its own
@@ -75,11 +77,11 @@ class Story:
     def turn(self, session):
         return session.driver.turn(self.text("ask", session), self.text("answer", session))
 
-    def run(self, host, program, *arguments, may_die=True, **options):
+    def run(self, host, program, *arguments, may_die=True, kill=None, **options):
         """Gives None if some process of it was killed, just before a call that changes the disk."""
         trace = write(host.top / "trace", "")
-        if may_die and self.rng.random() < 0.35:
-            call, number = self.rng.choice(KILL_AT), self.rng.choice([1, 1, 2, 2, 3, 4, 5, 6, 8])
+        if kill or (may_die and self.rng.random() < 0.35):
+            call, number = kill or (self.rng.choice(KILL_AT), self.rng.choice([1, 1, 2, 2, 3, 4, 5, 6, 8]))
             inject = f"inject={call}:signal=KILL:when={number}"
             host.wrapper = ["strace", "-f", "-o", trace, "-e", f"trace={call}", "-e", inject]
         done = host.run(program, *arguments, code=None, **options)
@@ -286,7 +288,12 @@ class Story:
             self.assert_like_here(self.there.pulled(self.here).parent)
 
 
-@pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
+def test_a_kill_strikes_within_the_pipeline(a, b, tmp_path):
+    story = Story(0, a, b, tmp_path / "remote")
+    assert not story.verb("sweep", "--all", kill=("fsync", 2))
+    assert not list(a.root.glob("*/session.json"))
+
+
 @pytest.mark.parametrize("seed", range(int(FIRST), int(LAST or FIRST) + 1))
 def test_the_promises_hold_after_every_step(a, b, tmp_path, seed):
     story = Story(seed, a, b, tmp_path / "remote")

@@ -145,6 +145,17 @@ def test_a_killed_rescrub_leaves_whole_files(box, rename):
     assert holders(box) == []
 
 
+@pytest.mark.parametrize("verb", [["rescrub"], ["forget", "--yes", SESSION]], ids=["rescrub", "forget"])
+def test_what_a_killed_first_capture_had_staged_is_removed(box, verb):
+    write(box.source(), box.line("user", "correct horse battery"))
+    write(box.path(".lock"), "")
+    write(box.path(".staging/1"), box.source().read_bytes())
+    write(box.root / "other/.lock", "")
+    not_ours = write(box.root / "other/.staging/notes.txt", "kept")
+    box.run("bin/afterlog", *verb, stdin=b"correct horse battery")
+    assert holders(box) == [] and not_ours.exists()
+
+
 def test_forget_asks_first(box):
     everywhere(box, "hello")
     for answer in (b"", b"n\n"):

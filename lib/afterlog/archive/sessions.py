@@ -11,7 +11,7 @@ from ..base.errors import Refused
 from ..base.jsonio import Json
 from ..caches import Memo
 from . import bindings, description, layout, tombstones
-from .folder import Folder
+from .folder import INTENT, Folder
 from .schema import Labels, Summary
 
 _TEXTS = (
@@ -68,6 +68,18 @@ def everywhere(root: str) -> dict[str, list[str]]:
 
 def is_own(path: str) -> bool:
     return os.lstat(path).st_uid == os.geteuid()
+
+
+def is_abandoned(path: str) -> bool:
+    """Knows the folder of a first commit that was cut off. It holds no session, but may hold staged text."""
+    if os.path.lexists(f"{path}/{layout.MANIFEST}") or not os.path.lexists(f"{path}/{layout.LOCK}"):
+        return False
+    files = (os.path.relpath(f"{parent}/{name}", path) for parent, _, found in os.walk(path) for name in found)
+    return all(name in (layout.LOCK, INTENT) or _is_staged(name) for name in files)
+
+
+def _is_staged(name: str) -> bool:
+    return os.path.dirname(name) == layout.STAGING and os.path.basename(name).isdigit()
 
 
 def is_session(folder: Folder) -> bool:

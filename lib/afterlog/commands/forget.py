@@ -62,7 +62,8 @@ def _described(folder: Folder, holders: list[str], has_source: bool) -> str:
                 f"it was pulled from {os.path.relpath(holders[0], folder.root)}; only its owner can forget it"
             )
         folder.require_own()
-        if folder.exists() and not (sessions.is_session(folder) or tombstones.has(folder)):
+        is_ours = tombstones.has(folder) or sessions.is_abandoned(folder.path)
+        if folder.exists() and not (is_ours or sessions.is_session(folder)):
             raise Refused("its folder does not hold a session")
         summary = sessions.summary(folder)
     except Refused as error:

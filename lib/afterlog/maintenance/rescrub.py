@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypedDict
 
-from .. import agents, caches, state, traces
+from .. import agents, caches, config, state, traces
 from ..agents.placeholder import placeholder
-from ..archive import layout, manifest, masked, tombstones
+from ..archive import layout, manifest, masked, sessions, tombstones
 from ..archive.cursor import Cursor
 from ..archive.edit import SessionEdit
 from ..archive.folder import Folder
@@ -135,10 +135,18 @@ class Rescrub:
 
 
 def clean_state(redactors: dict[str, Redactor]) -> None:
-    """Cleans what lies outside the archive, once these sessions have been rescrubbed."""
+    """Cleans what lies outside the sessions, once these sessions have been rescrubbed."""
     caches.drop_archive_copies()
+    _drop_abandoned(config.root())
     for session, redactor in redactors.items():
         projects.forget_places(session, redactor.is_clean)
+
+
+def _drop_abandoned(root: str) -> None:
+    for name in sessions.names(root):
+        if sessions.is_abandoned(f"{root}/{name}"):
+            with suppress(Refused, OSError), Transaction(Folder(root, name), Permissions(root), patience=0):
+                pass  # a transaction begins by clearing up after the last
 
 
 def dismiss_reminder(folder: Folder) -> None:
