@@ -33,13 +33,15 @@ set_traps() {
   chmod +x .venv/bin/*
 }
 
-# isolated HOOK: it needs no variable but HOME, and runs nothing of the project's.
+# isolated HOOK: it and the shield beside it need no variable but HOME, and run nothing of the project's.
 isolated() {
   set_traps
   payload Stop bare | silently env -i HOME="$HOME" PATH= "$1" --wait
   payload Stop trapped | silently env PYTHONPATH="$PWD" PYTHONHOME="$PWD" PATH=".venv/bin:$PWD/.venv/bin" "$1" --wait
   grep -q hello ~/.local/share/afterlog/bare/_transcript_final.jsonl
   grep -q hello ~/.local/share/afterlog/trapped/_transcript_final.jsonl
+  python3 "$checkout/tests/fakes.py" '{"hook_event_name": "PostToolUse", "tool_response": "ghp_{alnum:36}"}' |
+    env -i HOME="$HOME" PATH= AFTERLOG_SHIELD=1 "${1%/*}/shield" | grep -qF '"[REDACTED:github-token]"'
   [[ ! -e ~/sprung ]]
 }
 
