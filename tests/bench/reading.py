@@ -53,7 +53,8 @@ def _recall(bench):
 
     # Every session has most of these words, which is the worst case.
     search = (AFTERLOG, "search", "looking", "at", "the", "argparse", "module", "import", "errors", "please")
-    changed = (AFTERLOG, "list", "--file", "argparse.py")
+    edited = json.loads(bench.output(AFTERLOG, "show", "last", "--summary", "--json"))["files"][0]["path"]
+    changed = (AFTERLOG, "list", "--file", os.path.basename(edited))
     assert len(bench.output(*search, "--json").splitlines()) == 10 and bench.output(*changed, "--json")
     start, searching, listing = in_turn(9, bench.bare_start, lambda: bench.run(*search), lambda: bench.run(*changed))
     bench.ratio("a later search / a bare start", searching.wall, start.wall, 40)
