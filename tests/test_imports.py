@@ -26,11 +26,11 @@ FLOORS = [
     ["source", "seal", "store", "history"],
     ["maintenance"],
     ["capture"],
-    ["fleet", "install"],
+    ["fleet", "install", "purge"],
     ["filters", "commands", "git_guard", "shield"],
     ["launch"],
 ]
-COMMON = ("caches", "config", "jobs", "log", "notes", "schema", "shielded", "state", "stream", "traces")
+COMMON = ("caches", "config", "jobs", "log", "marks", "notes", "schema", "shielded", "state", "stream", "traces")
 # What each module that imports by name can load.
 LOADED_BY_NAME = {
     "afterlog.agents": {f"afterlog.agents.{name}" for name in agents.NAMES},

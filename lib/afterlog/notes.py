@@ -72,6 +72,9 @@ FOUND_VALUES = Notes("values", by_session=True)  # traces of the secrets that we
 SHIELDED = Notes("shielded", by_session=True)  # what the shield masked in it
 GAPS = Notes("gaps", by_session=True)  # the directories without whose context something of it was stored
 GIVEN_VALUES = Notes("given")  # one note: traces of the values that the user gave to rescrub
+PURGED_VALUES = Notes("purged")  # one note: traces of the values that purge set out to mask
+MARKS = Notes("marks")  # one note: the credentials that the user has called rotated, or no secret
+FORGOTTEN_CREDENTIALS = Notes("forgotten")  # by session, but outliving it: the credentials that passed through it
 LOST_EVENTS = Notes("lost")  # one note: the events that were not stored, which nothing can make up for
 PROJECT_RULES = Notes("projects")  # by work tree: its last good pii.json
 RUNS = Notes("runs")  # when a hook and a sweep last worked

@@ -100,6 +100,14 @@ class Begin(Details):
     meta: Meta
 
 
+class Outline(TypedDict):
+    """Lines of a source, by what masking leaves as it was."""
+
+    digest: str
+    lines: int
+    is_ended: bool  # whether the last has its newline
+
+
 class Position(TypedDict):
     """How far a source has been read."""
 
@@ -109,6 +117,7 @@ class Position(TypedDict):
     signature: str
     checked: bool
     carry: NotRequired[str]
+    outline: NotRequired[Outline]  # while purge is at work on the source, or if it was killed
 
 
 class Outcome(TypedDict, total=False):

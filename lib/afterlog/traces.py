@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import notes, state
+from . import marks, notes, state
 from .base.jsonio import Json
 
 TYPE_CHECKING = False
@@ -21,8 +21,20 @@ def found_in(session: str) -> list[Trace]:
     return _traces(notes.FOUND_VALUES.get(session))
 
 
+def every() -> list[Trace]:
+    """Gives all that are kept, of any session, and of the values that purge has met."""
+    found = (*notes.FOUND_VALUES.all(), notes.PURGED_VALUES.get(_ALL), notes.GIVEN_VALUES.get(_ALL))
+    return [trace for note in found for trace in _traces(note)]
+
+
+def add_purged(new: list[Trace]) -> bool:
+    return notes.PURGED_VALUES.update(_ALL, lambda note: _with(note, new) | {"unapplied": []})
+
+
 def add_given(new: list[Trace]) -> bool:
     """Remembers values for every session, and says whether that worked."""
+    if overruled := marks.not_secrets().intersection(trace["fingerprint"] for trace in new):
+        marks.put(overruled, None)
     return notes.GIVEN_VALUES.update(_ALL, lambda note: _with(note, new))
 
 

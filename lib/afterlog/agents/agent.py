@@ -9,6 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..base.jsonio import Json
     from .processes import Processes
+    from .purging import Purging
     from .records import Records
     from .restoring import Restoring
     from .retention import Retention
@@ -56,6 +57,12 @@ class Agent:
         from .retention import Retention
 
         return Retention(self)
+
+    def purging(self) -> Purging:
+        """Knows no more than its sources, unless the agent says what else it keeps."""
+        from .purging import Purging
+
+        return Purging(self)
 
     def wiring(self) -> Wiring | None:
         """Gives None for an agent without hooks, which only sweeps capture."""

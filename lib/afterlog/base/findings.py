@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 
 class Finding(TypedDict):
@@ -13,6 +13,7 @@ class Finding(TypedDict):
     count: int
     first_line: int
     last_line: int
+    marker: NotRequired[int]  # how many markers stand before its own in the first line
 
 
 class Trace(TypedDict):

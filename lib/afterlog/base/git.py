@@ -22,11 +22,16 @@ def work_tree(directory: str) -> str | None:
         directory = os.path.dirname(directory)
 
 
-def _git(directory: str, *arguments: str, seconds: float = _SECONDS) -> list[str]:
+def invocation(directory: str, *arguments: str) -> tuple[list[str], dict[str, str]]:
+    """Gives the command and the environment in which git is safe to run."""
     environment = {name: value for name, value in os.environ.items() if name in ("HOME", "XDG_CONFIG_HOME", "PATH")}
     # A partial clone would otherwise fetch, through a command that its config names.
     environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_NO_REPLACE_OBJECTS": "1"}
-    return os.fsdecode(output_of(["git", "-C", directory, *_SAFE, *arguments], environment, seconds)).splitlines()
+    return ["git", "-C", directory, *_SAFE, *arguments], environment
+
+
+def _git(directory: str, *arguments: str, seconds: float = _SECONDS) -> list[str]:
+    return os.fsdecode(output_of(*invocation(directory, *arguments), seconds)).splitlines()
 
 
 def root_commit(top: str) -> tuple[str | None, bool]:

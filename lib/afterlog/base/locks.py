@@ -66,3 +66,12 @@ class Lock:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def is_held(path: str) -> bool:
+    """Says whether another program holds the lock on a file of its own."""
+    try:
+        with Lock(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)) as lock:
+            return not lock.try_take()
+    except OSError:
+        return False

@@ -26,6 +26,7 @@ VERBS = (
     "resume",
     "restore",
     "rescrub",
+    "purge",
     "forget",
     "verify",
     "status",

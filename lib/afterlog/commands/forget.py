@@ -7,7 +7,7 @@ import sys
 
 import click
 
-from .. import agents, config
+from .. import agents, config, notes
 from ..archive import sessions, tombstones
 from ..archive.folder import Folder
 from ..base import dirs
@@ -51,6 +51,9 @@ def command(prefixes: tuple[str, ...], yes: bool, as_json: bool, jq: str | None)
     for name in names:
         kept = "".join(f" The agent still has {dirs.contract(path)}." for path in sources.get(name, []))
         sys.stdout.write(printable(f"Forgot {name}.{kept}") + "\n")
+    if exposed := [name for name in names if name in sources and notes.FORGOTTEN_CREDENTIALS.get(name)]:
+        print("Credentials stay in `afterlog secrets` until you mark them. To mask them in all the agent's files:")
+        print(f"  afterlog purge {' '.join(exposed)}")
     return 0
 
 

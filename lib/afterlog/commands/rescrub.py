@@ -3,22 +3,16 @@
 from __future__ import annotations
 
 import os
-import select
-import stat
-import sys
 from collections.abc import Iterator
 from functools import cache
 
 import click
 
-from .. import agents, config, state, traces
-from ..archive import sessions, tombstones
+from .. import config, state, traces
+from ..archive import sessions
 from ..archive.folder import Folder
 from ..base import dirs, ids, program
-from ..base.encoding import as_utf8
 from ..base.errors import Refused, reason_of
-from ..base.files import capped
-from ..base.lines import chunks
 from ..base.program import printable
 from ..capture import sweep
 from ..history.catalog import Catalog
@@ -30,12 +24,10 @@ from ..redaction.engine import Redactor
 from ..redaction.memory import trace_of
 from ..redaction.spans import KNOWN_RULE
 from ..schema import Report
-from . import output
+from . import output, values
 from .output import plural
 from .selection import Selection, complete, options
 
-_SHORTEST_VALUE = 6
-_MAX_BYTES = 1 << 20
 _OWNERS = "their owners' to clean, with a rescrub and a push on their own hosts"
 
 
@@ -64,9 +56,9 @@ def command(
       afterlog rescrub --ask 6b49
     """
     redactors, root = Redactors(), config.root()
-    redactors.extra_values = _asked_values() if ask else _piped_values()
+    redactors.extra_values = values.asked() if ask else values.piped()
     if not (ask or "-" in prefixes):
-        _refuse_ids(redactors.extra_values, root)
+        values.refuse_ids(redactors.extra_values, root)
     folders = _chosen(root, [prefix for prefix in prefixes if prefix != "-"], selection)
     if redactors.extra_values and not dry_run:
         _remember(redactors.extra_values)
@@ -85,45 +77,8 @@ def command(
     return int(selection.has_failed or any(report["fault"] for report in reports))
 
 
-def _piped_values() -> list[bytes]:
-    if sys.stdin is None or stat.S_ISCHR(os.fstat(0).st_mode):
-        return []
-    if not select.select([0], [], [], 2)[0]:
-        program.warn("waiting for values on stdin; if there are none, add </dev/null")
-    try:
-        text = b"".join(as_utf8(capped(chunks(0), _MAX_BYTES))).removeprefix(b"\xef\xbb\xbf")
-    except Refused as error:
-        raise Refused(f"stdin: {error}") from None
-    return _checked(text.split(b"\n"))
-
-
-def _asked_values() -> list[bytes]:
-    def ask() -> str:
-        return str(click.prompt("A value, or nothing to go on", "", hide_input=True, show_default=False, err=True))
-
-    return _checked([os.fsencode(value) for value in iter(ask, "")])
-
-
-def _checked(lines: list[bytes]) -> list[bytes]:
-    for number, line in enumerate(lines, 1):
-        if 0 < len(line.strip()) < _SHORTEST_VALUE:
-            raise click.UsageError(
-                f"value {number} has under {_SHORTEST_VALUE} bytes, and would be masked everywhere for good"
-            )
-    return sorted({line.strip() for line in lines} - {b""})
-
-
-def _refuse_ids(values: list[bytes], root: str) -> None:
-    """Stops a shell loop over sessions from feeding the rest of its list to us, to be masked for good."""
-    known = {*sessions.everywhere(root), *tombstones.sessions(root), *agents.all_sessions()} if values else set()
-    if found := sorted(known.intersection(map(os.fsdecode, values))):
-        raise click.UsageError(
-            f"stdin holds the id of the session {found[0]}; add </dev/null, or to mask it all the same, the operand -"
-        )
-
-
-def _remember(values: list[bytes]) -> None:
-    if traces.add_given([trace_of(value, KNOWN_RULE, state.key()) for value in values]):
+def _remember(given: list[bytes]) -> None:
+    if traces.add_given([trace_of(value, KNOWN_RULE, state.key()) for value in given]):
         program.warn("the values will be masked in later sessions too; to stop that, list them under allow in pii.json")
     else:
         program.warn(f"{dirs.contract(dirs.state())} cannot be written, so the values are not remembered")

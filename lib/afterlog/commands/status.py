@@ -21,7 +21,6 @@ from ..base.program import printable
 from ..capture import backlog, late_context, late_values, sweep
 from ..history import panes
 from ..history.catalog import Catalog
-from ..history.timeline import Timeline
 from ..install import hooks
 from ..policy import exclusions, gaps
 from . import output
@@ -105,11 +104,11 @@ def _gather() -> Json:
             deadline = _deadline(candidate, retention[candidate.agent.home()])
             # Between two turns of a running session the copy is always a little behind.
             is_running = candidate.session in archived and (
-                candidate.session in running or _is_bound(work.root, candidate.session)
+                candidate.session in running or panes.is_running(Folder(work.root, candidate.session))
             )
             incomplete.append({"session_id": candidate.session, "state": state, "running": is_running, **deadline})
     for session in sorted(late_values.sessions() - running):
-        if not _is_bound(work.root, session) and late_values.are_stored(session):
+        if not panes.is_running(Folder(work.root, session)) and late_values.are_stored(session):
             problems.append(f"{session}: a secret that was found late is still in earlier lines; run: afterlog sweep")
     deadlines = {session["session_id"]: session["deleted_at"] for session in incomplete}
     refusals = [{**refusal, "deleted_at": deadlines.get(refusal["session_id"])} for refusal in log.refusals()]
@@ -144,15 +143,6 @@ def _deadline(candidate: sweep.Candidate, retention: Retention) -> Json:
     deadlines = (retention.deadline(source_id, status.modified) for source_id, status in found if status)
     at, setting = min(filter(None, deadlines), default=(None, ""))
     return {"deleted_at": None if at is None else clock.stamp(at), "deleted_by": setting or None}
-
-
-def _is_bound(root: str, session: str) -> bool:
-    """Says whether a session runs, by its binding lines: not every agent lists those that do."""
-    try:
-        with Folder(root, session).open(layout.BINDINGS) as ledger:
-            return any(run.is_newest and run.state() == panes.RUNNING for run in panes.runs(Timeline([ledger])))
-    except (Refused, OSError):
-        return False
 
 
 def _check_redaction(problems: list[str]) -> tuple[str | None, str | None]:

@@ -14,7 +14,7 @@ from ..base.errors import Refused
 from .session import Session
 
 TRANSCRIPT, SHIELD = "transcript", "shield"
-_NOT_CREDENTIALS = frozenset(("git-email", "git-name", "email-address", "ip-address"))
+NOT_CREDENTIALS = frozenset(("git-email", "git-name", "email-address", "ip-address"))
 
 
 class Sighting(NamedTuple):
@@ -33,7 +33,7 @@ def sightings(session: Session) -> Iterator[Sighting]:
         if not manifest:
             continue
         for name, entry in manifest["files"].items():
-            findings = [finding for finding in entry.get("findings", []) if finding["rule"] not in _NOT_CREDENTIALS]
+            findings = [finding for finding in entry.get("findings", []) if finding["rule"] not in NOT_CREDENTIALS]
             wanted = {line for finding in findings for line in (finding["first_line"], finding["last_line"])}
             times = _times(folder, name, wanted) if wanted and layout.holds_records(name) else {}
             place = TRANSCRIPT if layout.holds_records(name) else ""
@@ -43,7 +43,7 @@ def sightings(session: Session) -> Iterator[Sighting]:
                 for at in (first, last):
                     yield Sighting(finding["fingerprint"], finding["rule"], at or summary["captured_at"] or "", place)
         for fingerprint, seen in manifest.get("event_findings", {}).items():
-            if seen["rule"] not in _NOT_CREDENTIALS:
+            if seen["rule"] not in NOT_CREDENTIALS:
                 yield from (Sighting(fingerprint, seen["rule"], at) for at in (seen["first_at"], seen["last_at"]))
 
 

@@ -9,7 +9,10 @@ from array import array
 from collections.abc import Iterator
 
 from .. import agents, config
+from ..archive import layout
+from ..archive.folder import Folder
 from ..base import dirs
+from ..base.errors import Refused
 from ..base.jsonio import Json
 from ..terminal import episode, process
 from .timeline import Timeline
@@ -77,6 +80,15 @@ class Run:
 def runs(timeline: Timeline, until: float = math.inf) -> Iterator[Run]:
     """Gives the runs as they stood at a moment, in the order that they began."""
     return (Run(timeline, start, until) for start in timeline.starts(until))
+
+
+def is_running(folder: Folder) -> bool:
+    """Says whether a session runs, by its binding lines: not every agent lists those that do."""
+    try:
+        with folder.open(layout.BINDINGS) as ledger:
+            return any(run.is_newest and run.state() == RUNNING for run in runs(Timeline([ledger])))
+    except (Refused, OSError):
+        return False
 
 
 def last_held(timeline: Timeline, until: float = math.inf) -> Iterator[Run]:

@@ -14,12 +14,14 @@ from ..archive.folder import Folder
 from ..archive.permissions import Permissions
 from ..archive.transaction import PATIENCE_SECONDS, Transaction
 from ..base import clock, dirs, ids, jsonio
+from ..history import leaks
 
 
 def forget(root: str, session: str, patience: float | None = None) -> None:
     """Removes a session, the copies of it that were pulled from other hosts, and all that is noted of it."""
     permissions, folder = Permissions(root), Folder(root, session)
     marked = {} if tombstones.has(folder) else {session: (config.host(), dirs.user())}
+    leaks.keep(root, session)
     with Transaction(folder, permissions, patience):
         try:
             _bury(root, permissions, {session}, marked)

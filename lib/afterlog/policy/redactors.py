@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 
-from .. import config, notes, state, traces
+from .. import config, marks, notes, state, traces
 from ..base import dirs, git
 from ..base.errors import Refused
+from ..base.keyed import fingerprint
 from ..redaction.engine import Redactor
 from ..redaction.memory import Memory
 from ..redaction.policy import OPTIONAL_PATTERNS, Pattern, Policy, Value, secret_values, unjudged_values
@@ -87,6 +88,10 @@ class Redactors:
             if (document := pii.read(self._rules_file, trusted=True)) is None:
                 raise Refused(f"{self._rules_file}: no such file")
             pii.apply(document, self._rules_file, True, policy)
+
+        if not self._no_context and (dismissed := marks.not_secrets()):
+            dismissed -= {fingerprint(value, state.key()) for value in self.extra_values}
+            policy.exemptions.append(lambda value: fingerprint(value, state.key()) in dismissed)
 
         tops = _tops(directories)
         folders = list(dict.fromkeys([*tops, *directories]))

@@ -12,7 +12,7 @@ from .lookahead import with_candidates
 from .memory import Memory
 from .policy import Policy
 from .scanner import Scanner
-from .spans import HOME_RULE, KNOWN, KNOWN_RULE, USER, Span, splice
+from .spans import HOME_RULE, KNOWN, KNOWN_RULE, USER, Span, number_markers, splice
 from .triggers import Hits, Triggers
 
 TYPE_CHECKING = False
@@ -57,12 +57,19 @@ class Progress:
             seen[0] += 1
             seen[2] = line
         elif len(self._sightings) < MAX_FINGERPRINTS:
-            self._sightings[identity] = [1, line, line]
+            self._sightings[identity] = [1, line, line, span.marker]
 
     def findings(self) -> list[Finding]:
         return [
-            {"rule": rule, "fingerprint": digest, "count": count, "first_line": first, "last_line": last}
-            for (rule, digest), (count, first, last) in self._sightings.items()
+            {
+                "rule": rule,
+                "fingerprint": digest,
+                "count": count,
+                "first_line": first,
+                "last_line": last,
+                "marker": marker,
+            }
+            for (rule, digest), (count, first, last, marker) in self._sightings.items()
         ]
 
 
@@ -152,6 +159,10 @@ class Redactor:
         redacted = self.redact(text.encode(errors="surrogateescape"), Progress())
         return redacted.decode(errors="surrogateescape")
 
+    def plainly_in(self, raw: bytes) -> list[Span]:
+        self._sieve.memory = self.memory
+        return self._scanner.plainly_in(raw)
+
     def is_clean(self, text: str) -> bool:
         """Of anything but the home."""
         return all(rule == HOME_RULE for _, rule in self.check([text.encode(errors="surrogateescape")]))
@@ -186,6 +197,7 @@ class Redactor:
                 return line
             if stage and self._scanner.refusing:
                 raise Survivor(self._scanner.refusing[0], line)
+            number_markers(line, spans, found)
             line = splice(line, spans)
             found += spans
             if self.memory is not None:

@@ -81,7 +81,7 @@ def trace_of(value: bytes, rule: str, key: bytes, is_word: bool = False) -> Trac
     }
 
 
-class _Needles:
+class Needles:
     """A growing set of strings to search for. New ones are compiled in with the rest once that would have paid."""
 
     def __init__(self, literals: type[Literals]) -> None:
@@ -111,7 +111,7 @@ class Memory:
         self._fingerprints: set[str] = set()
         self._values: dict[bytes, list[tuple[bytes, Trace]]] = {}  # those of this run, by their unescaped part
         self._traces: dict[bytes, list[Trace]] = {}  # those of earlier runs, by their hint
-        self._parts, self._hints = _Needles(literals), _Needles(literals)
+        self._parts, self._hints = Needles(literals), Needles(literals)
 
     def __len__(self) -> int:
         return len(self._fingerprints)

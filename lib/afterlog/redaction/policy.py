@@ -10,6 +10,10 @@ from .layers import unescaped_part
 from .patterns import options
 from .spans import KNOWN, KNOWN_RULE, USER, Span
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 SEVERITIES = ("hard_fail", "warn", "info")
 
 _EVERY_SHELLS = (b"PATH", b"PWD", b"OLDPWD")  # and a name with pat or pw in it is slow to read
@@ -112,3 +116,4 @@ class Policy:
         self.homes: list[bytes] = []
         self.allowed: set[bytes] = set()
         self.disabled: set[str] = set()
+        self.exemptions: list[Callable[[bytes], bool]] = []  # each knows values that are not to be masked

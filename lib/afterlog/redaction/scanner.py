@@ -35,11 +35,14 @@ class Scanner:
         self._marker_ids = {name.encode() for name in ids}
         self._in_base64 = False
         self._harmless = Harmless()
+        self._was_exempt: dict[str, bool] = {}  # by rule
         self.refusing: list[str] = []  # the hard_fail rules that matched in the last scan
 
     def scan(self, line: bytes, carry: str) -> tuple[list[Span], str]:
         """The merged findings of a line, and what the next line needs to know of it."""
         self.refusing = []
+        if not carry:
+            self._was_exempt.clear()
         self._harmless.check_against(self.sieve.memory)
         return self._scan(line, 0, carry)
 
@@ -227,15 +230,28 @@ class Scanner:
         return spans
 
     def _kept(self, spans: list[Span]) -> list[Span]:
-        allowed, disabled = self._policy.allowed, self._policy.disabled
-        if not (allowed or disabled):
+        policy = self._policy
+        if not (spans and (policy.allowed or policy.disabled or policy.exemptions)):
             return spans
-        kept = [span for span in spans if span.rule not in disabled and span.value not in allowed]
+        exempt = {span for span in sorted(spans, key=lambda span: span.start) if self._is_exempt(span)}
+        kept = [span for span in spans if span.rule not in policy.disabled and span not in exempt]
         # A more general rule must not take a piece of a token that the user has chosen to keep.
         spared = merge([Span(s.start, s.end, s.rule, s.rank, b"") for s in set(spans) - set(kept) if s.rank < 0])
         edges = [edge for span in spared for edge in (span.start, span.end)]
         tokens = {(span.start, span.end) for span in spared}
         return [s for s in kept if s.rank in (USER, KNOWN) or (s.start, s.end) in tokens or not _is_within(s, edges)]
+
+    def _is_exempt(self, span: Span) -> bool:
+        """A span with no value goes on from the last of its rule, as the rows of a private key do, and fares alike."""
+        if span.value or span.rule not in self._was_exempt:
+            tests = self._policy.exemptions
+            self._was_exempt[span.rule] = span.value in self._policy.allowed or any(test(span.value) for test in tests)
+        return self._was_exempt[span.rule]
+
+    def plainly_in(self, raw: bytes) -> list[Span]:
+        """The known values, and the formats with a prefix. Only these can be told among bytes that are no text."""
+        prefixed = [span for span in self._catalog.find(raw, self._triggers.which(raw)) if span.rank < 0]
+        return self._kept(prefixed + self._find_values(raw))
 
     def _blank(self, text: bytes) -> tuple[bytes, list[int]]:
         """text with NULs for its markers, which no built-in rule matches; and each marker's start and end."""

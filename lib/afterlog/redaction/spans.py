@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
+
 # Where findings overlap, the lowest rank names the marker. Prefixed formats rank below zero.
 USER, KNOWN, CONTEXT, ASSIGNMENT, HOME = range(5)
 
@@ -10,12 +12,13 @@ MARKER_START = b"[REDACTED:"
 
 
 class Span:
-    __slots__ = ("start", "end", "rule", "rank", "value", "quote")
+    __slots__ = ("start", "end", "rule", "rank", "value", "quote", "marker")
 
     def __init__(self, start: int, end: int, rule: str, rank: int, value: bytes) -> None:
         self.start, self.end, self.rule, self.rank = start, end, rule, rank
         self.value = value  # decoded, for the fingerprint; empty where a span continues an earlier finding
         self.quote = b""  # goes round a marker that replaces a JSON number
+        self.marker = 0  # how many markers stand before its own, in a line that has been masked
 
     def extend_to(self, end: int, text: bytes) -> None:
         self.end, self.value = end, text[self.start : end]
@@ -47,6 +50,19 @@ def merge(spans: list[Span]) -> list[Span]:
         else:
             merged.append(span)
     return merged
+
+
+def number_markers(text: bytes, merged: list[Span], earlier: list[Span]) -> None:
+    """Numbers the spans that are about to be spliced into text, and again those that have been already."""
+    passed: list[int] = []
+    count = done = 0
+    for span in merged:
+        if span.rule != HOME_RULE:
+            count, done = count + text.count(MARKER_START, done, span.start), span.end
+            span.marker = count + len(passed)
+            passed.append(count)
+    for span in earlier:
+        span.marker += bisect_right(passed, span.marker)
 
 
 def splice(text: bytes, merged: list[Span]) -> bytes:

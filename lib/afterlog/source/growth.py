@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from .. import state
 from ..agents.placeholder import placeholder
 from ..archive.segments import Segments
 from ..base import encoding, jsonio
 from ..base.errors import Refused
 from ..base.files import TooLarge, capped, identity
-from ..base.lines import LineTooLong, blocks, count_lines
+from ..base.lines import LineTooLong, blocks, count_lines, each_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
 
     from ..archive.cursor import Cursor
     from ..base.files import Readable
-    from ..schema import Outcome, Position
+    from ..schema import Outcome, Outline, Position
 
 # A turn checks two segments, so that a rewritten tail is seen even just after a boundary.
 _TURN_SEGMENTS = 2
@@ -40,6 +42,8 @@ class Growth:
         # Another inode is another file until all of it proves to be the same.
         thorough = thorough or identity(source.signature) != identity(last.get("signature", ""))
         resumed = self._resume(last, thorough) if cursor and not self.is_current else None
+        if "outline" in last and not (resumed or self.is_current):
+            resumed = self._resume_masked(last["outline"])
         self.resumes = bool(resumed)
         self._segments = resumed or Segments(state.key())
         self._checked = thorough or not resumed or len(last["digests"]) <= _TURN_SEGMENTS
@@ -59,6 +63,36 @@ class Growth:
         return Segments.resume(
             self._source, consumed, last["digests"], state.key(), None if thorough else _TURN_SEGMENTS
         )
+
+    def _resume_masked(self, outline: Outline) -> Segments | None:
+        """Goes on after the same records, in a source that purge has edited."""
+        segments = Segments(state.key())
+        for number, line in enumerate(islice(each_line(self._source.chunks()), outline["lines"]), 1):
+            segments.update(line if outline["is_ended"] or number < outline["lines"] else line.rstrip(b"\r\n"))
+        return segments if self._outline(segments.size) == outline else None
+
+    def _outline(self, size: int) -> Outline:
+        from ..archive.inventory import outline
+
+        digest, lines = outline(line.rstrip(b"\n") + b"\n" for line in each_line(self._source.chunks(0, size)))
+        return {"digest": digest, "lines": lines, "is_ended": self._source.read(max(0, size - 1), 1) == b"\n"}
+
+    def position(self) -> Position:
+        """Gives the cursor's place in the source as that now is."""
+        signature = "" if self.unread else self._source.signature  # or the rest would pass for read
+        return {**self._position(self.line), "signature": signature, "carry": self.carry}
+
+    def position_with_outline(self) -> Position:
+        return {**self.position(), "outline": self._outline(self._segments.size)}
+
+    def _position(self, lines: int) -> Position:
+        return {
+            "consumed": self._segments.size,
+            "digests": self._segments.digests(),
+            "lines": lines,
+            "signature": self._source.signature,
+            "checked": self._checked,
+        }
 
     def new_lines(self, limit: int, remedy: str = "", withhold: bool = False) -> Iterator[bytes]:
         source, segments, start = self._source, self._segments, self._segments.size
@@ -88,14 +122,7 @@ class Growth:
                 lines += 1
                 withheld.append(lines)
                 yield placeholder(edges, "longer than 64 MiB") + b"\n"
-        position: Position = {
-            "consumed": segments.size,
-            "digests": segments.digests(),
-            "lines": lines,
-            "signature": source.signature,
-            "checked": self._checked,
-        }
-        self.outcome.update({"source": position, "nul_lines": damaged, "withheld": withheld})
+        self.outcome.update({"source": self._position(lines), "nul_lines": damaged, "withheld": withheld})
 
     def _skip_line(self) -> bytes:
         """Consumes the next line, if it has ended, and gives its two ends."""

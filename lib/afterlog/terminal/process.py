@@ -77,7 +77,7 @@ def is_earlier_boot(noted: object) -> bool:
     return noted not in (None, boot_id()) and not (_is_macos() and str(noted).isdigit())
 
 
-def _is_agent(argv: list[str], agent: str) -> bool:
+def is_agent(argv: list[str], agent: str) -> bool:
     names = [os.path.basename(word).removesuffix(".js").removesuffix(".exe") for word in argv[:2]]
     return names[:1] == [agent] or (names[1:] == [agent] and names[0] in _INTERPRETERS)
 
@@ -90,7 +90,7 @@ def of_agent(agent: str, pid_variable: str) -> Process:
         if not (facts := lineage(pid)):
             break
         argv = arguments(pid)
-        if str(pid) == declared or _is_agent(argv, agent):
+        if str(pid) == declared or is_agent(argv, agent):
             return {"pid": pid, "argv": argv, "pid_started": facts[1]}
         pid = facts[0]
     return {"pid": None, "argv": [], "pid_started": None}

@@ -8,6 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ...base.jsonio import Json
     from ..processes import Processes
+    from ..purging import Purging
     from ..records import Records
     from ..restoring import Restoring
     from ..retention import Retention
@@ -39,6 +40,11 @@ class Claude(Agent):
         from .retention import ClaudeRetention
 
         return ClaudeRetention(self)
+
+    def purging(self) -> Purging:
+        from .purging import ClaudePurging
+
+        return ClaudePurging(self)
 
     def wiring(self) -> Wiring:
         from .wiring import ClaudeWiring

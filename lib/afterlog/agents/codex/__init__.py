@@ -8,6 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ...base.jsonio import Json
     from ..processes import Processes
+    from ..purging import Purging
     from ..records import Records
     from ..restoring import Restoring
     from ..shielding import Shielding
@@ -35,6 +36,11 @@ class Codex(Agent):
         from .processes import CodexProcesses
 
         return CodexProcesses(self)
+
+    def purging(self) -> Purging:
+        from .purging import CodexPurging
+
+        return CodexPurging(self)
 
     def wiring(self) -> Wiring:
         from .wiring import CodexWiring

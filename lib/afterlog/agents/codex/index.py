@@ -18,15 +18,18 @@ _WAIT_SECONDS = 10  # for a running Codex to end its transaction
 _PROJECTION = ("thread_history_projection_state", "thread_turns", "thread_items")
 
 
+def folder(agent: Agent) -> str:
+    setting = deciding(CodexScopes(agent).of(), "sqlite_home")[0] or os.environ.get("CODEX_SQLITE_HOME")
+    return os.path.normpath(os.path.join(agent.home(), dirs.expand(str(setting or ""))))
+
+
 def point_at(agent: Agent, session: str, rollout: str) -> None:
     """Has Codex take a session from this file, and read it from its start. Touches no other session's rows."""
-    setting = deciding(CodexScopes(agent).of(), "sqlite_home")[0] or os.environ.get("CODEX_SQLITE_HOME")
-    folder = escape(os.path.join(agent.home(), dirs.expand(str(setting or ""))))
-    for path in glob(f"{folder}/state_*.sqlite"):
+    for path in glob(f"{escape(folder(agent))}/state_*.sqlite"):
         change = "UPDATE threads SET rollout_path = :rollout, archived = 0, archived_at = NULL WHERE id = :session"
         _change(path, {"threads": change}, session, rollout)
     # A cache of the rollout, by byte offsets that redaction has moved. Codex fills it again.
-    for path in glob(f"{folder}/thread_history_*.sqlite"):
+    for path in glob(f"{escape(folder(agent))}/thread_history_*.sqlite"):
         drops = {table: f"DELETE FROM {table} WHERE thread_id = :session" for table in _PROJECTION}
         _change(path, drops, session, rollout)
 

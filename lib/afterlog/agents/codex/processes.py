@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from ...base import jsonio
+from ...base.dirs import entries
 from ...base.errors import Refused
 from ...base.files import File
 from ...base.jsonio import Json
+from ...base.locks import is_held
 from ..processes import Processes
 
 TYPE_CHECKING = False
@@ -19,6 +21,11 @@ _INDEX_TAIL = 1 << 18
 class CodexProcesses(Processes):
     resume, headless = ("resume",), ("exec", "e")
     shared_server = "--managed-daemon"
+
+    def running_sessions(self) -> set[str]:
+        """Finds the threads whose writer holds their lock. Its server may keep one for a while after its terminal."""
+        locks = entries(f"{self.agent.home()}/thread-writer-locks")
+        return {entry.name.removesuffix(".lock") for entry in locks if entry.name[0] != "." and is_held(entry.path)}
 
     def began(self, session: str) -> float | None:
         """Reads the time in the id, which is a version 7 UUID."""

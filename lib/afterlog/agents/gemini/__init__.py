@@ -9,6 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ...base.jsonio import Json
     from ..processes import Processes
+    from ..purging import Purging
     from ..records import Records
     from ..restoring import Restoring
     from ..retention import Retention
@@ -53,6 +54,11 @@ class Gemini(Agent):
         from .retention import GeminiRetention
 
         return GeminiRetention(self)
+
+    def purging(self) -> Purging:
+        from .purging import GeminiPurging
+
+        return GeminiPurging(self)
 
     def wiring(self) -> Wiring:
         from .wiring import GeminiWiring

@@ -1,0 +1,1 @@
+"""Masks secrets in the agents' own files, and says which of those files hold one."""

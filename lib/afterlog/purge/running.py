@@ -1,0 +1,64 @@
+"""Which sessions are running, and which files are open. An agent loses what it writes to a file that was replaced."""
+
+from __future__ import annotations
+
+import os
+import time
+from contextlib import suppress
+
+from .. import config
+from ..archive.folder import Folder
+from ..base import dirs
+from ..history import panes
+from ..terminal import process
+from .places import Holdings
+
+_CLOCK_SLACK = 2  # seconds
+
+
+def is_running(session: str, holdings: Holdings) -> bool:
+    if session not in holdings.sessions:
+        return False
+    purging, sources = holdings.sessions[session]
+    if session in purging.agent.processes().running_sessions() or panes.is_running(Folder(config.root(), session)):
+        return True
+    if purging.names_running_sessions:
+        return False
+    # Without hooks there is only this: one of its processes stands in that directory, and is older than the last line.
+    written = max((status.modified for source in sources if (status := source.status())), default=0)
+    places = set(map(os.path.realpath, holdings.directories(session)))
+    return any(
+        _link(f"/proc/{pid}/cwd") in places and _started(pid) <= written + _CLOCK_SLACK
+        for pid in _other_processes()
+        if process.is_agent(process.arguments(pid), purging.agent.name)
+    )
+
+
+def holder(path: str) -> int | None:
+    """Finds a process that has this file open for writing. Only Linux tells."""
+    real = os.path.realpath(path)
+    for pid in _other_processes():
+        for entry in dirs.entries(f"/proc/{pid}/fd"):
+            with suppress(OSError):
+                if os.readlink(entry.path) == real and entry.stat(follow_symlinks=False).st_mode & 0o200:
+                    return pid
+    return None
+
+
+def _other_processes() -> list[int]:
+    pids = (int(entry.name) for entry in dirs.entries("/proc") if entry.name.isdigit())
+    return [pid for pid in pids if pid != os.getpid()]
+
+
+def _link(path: str) -> str:
+    try:
+        return os.readlink(path)
+    except OSError:
+        return ""
+
+
+def _started(pid: int) -> float:
+    """Gives the time at which a process started. Linux counts it in ticks from the boot."""
+    if not (facts := process.lineage(pid)):
+        return float("inf")
+    return time.time() - time.clock_gettime(time.CLOCK_BOOTTIME) + int(facts[1]) / os.sysconf("SC_CLK_TCK")

@@ -1,0 +1,88 @@
+"""Finds which of the agents' files hold the secrets that are wanted. It writes nothing."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from .. import traces
+from ..agents.purging import Kind, Place
+from ..base.errors import Refused, reason_of
+from ..base.files import Missing
+from . import databases, files
+from .editor import Editor
+from .masking import Found, Masker
+from .places import Holdings
+
+
+@dataclass
+class Wanted:
+    fingerprints: Collection[str] = ()
+    given: Sequence[bytes] = ()
+    is_open: bool = False  # then so is whatever a rule finds in the agents' records
+    sessions: Collection[str] = ()  # if any, the files of other sessions are only searched
+
+
+class Survey:
+    def __init__(self, wanted: Wanted, holdings: Holdings) -> None:
+        self.wanted, self.holdings = wanted, holdings
+        sessions = self.holdings.sessions
+        names = {*sessions, *(path for session in sessions for path in self.holdings.directories(session))}
+        self.masker = Masker(names, wanted.fingerprints, wanted.given)
+        self.masker.values.recall([trace for trace in traces.every() if self._is_wanted(trace["fingerprint"])])
+        self.found: dict[str, tuple[Place, Found]] = {}  # by path
+        self.faults: dict[str, str] = {}  # by path, of those that could not be searched
+
+    def _is_wanted(self, digest: str) -> bool:
+        return digest in self.wanted.fingerprints or (self.wanted.is_open and not self.wanted.sessions)
+
+    def search(self, thorough: bool = True) -> None:
+        """Searches every file. thorough: and again, if a later one gave away a value that it may hold with no name."""
+        self.found, self.faults = {}, {}
+        values = self.masker.values
+        known_at: dict[Place, int] = {}
+        # The files that may teach the most come first.
+        places = sorted(self.holdings.places, key=lambda place: (not self._is_open(place), not place.session))
+        for _ in range(1 + thorough):
+            for place in places:
+                if known_at.get(place) != len(values):
+                    known_at[place] = len(values)
+                    self._search(place)
+
+    def again(self) -> None:
+        self.holdings = Holdings()
+        self.search()
+
+    def holders(self) -> dict[str, list[str]]:
+        """Gives the paths, fit to be shown, of the files that hold each secret."""
+        holders: dict[str, list[str]] = {}
+        for path, (_, found) in sorted(self.found.items()):
+            for digest in found.secrets:
+                holders.setdefault(digest, []).append(self.masker.shown(path))
+        return holders
+
+    def _search(self, place: Place) -> None:
+        try:
+            editor = self.editor(place)
+            (databases.search if is_database(place) else files.search)(editor)
+        except Missing:
+            return
+        except (Refused, OSError) as error:
+            self.faults[place.path] = reason_of(error)
+            return
+        if editor.found.secrets:
+            self.found[place.path] = place, editor.found
+
+    def editor(self, place: Place) -> Editor:
+        redactor = self.masker.redactor(self.holdings.directories(place.session), self._is_open(place))
+        return Editor(place, redactor, self.masker.values, self.holdings.sessions)
+
+    def _is_open(self, place: Place) -> bool:
+        """Settings and backups hold secrets of their own, which never passed through a session."""
+        is_chosen = place.session in self.wanted.sessions or not self.wanted.sessions
+        return self.wanted.is_open and place.kind is Kind.RECORD and is_chosen
+
+
+def is_database(place: Place) -> bool:
+    return place.kind is Kind.RECORD and os.path.isfile(place.path) and databases.is_database(place.path)
