@@ -64,7 +64,7 @@ ISOLATED = scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && trap 'exit
 	PATH="$$PWD/.venv/bin:$$PATH:$$PWD/$(BATS_DIR)/node_modules/bats/bin"
 
 .PHONY: all install uninstall wheel test test-bats test-pytest test-faults test-newest lint lint-workflow e2e test-fleet test-install \
-	test-nix test-platforms demo bench fuzz clean
+	test-browser test-nix test-platforms demo bench fuzz clean
 
 all: .venv/.runtime
 	@$(PY) -m compileall -q lib
@@ -115,6 +115,9 @@ e2e: all $(BATS) $(CLAUDE_DIR)/node_modules/.bin/claude $(CODEX) $(GEMINI) $(CCU
 	@$(ISOLATED) RIG_CLAUDE="$$PWD/$(CLAUDE_DIR)/node_modules/.bin/claude" \
 		RIG_CODEX="$$PWD/$(CODEX)" RIG_GEMINI="$$PWD/$(GEMINI)" \
 		CCUSAGE="$$PWD/$(CCUSAGE)" LOG_READER="$$PWD/$(LOG_READER)" $(RUN_BATS) tests/e2e/*.bats
+
+test-browser: all .venv/.dev
+	@$(ISOLATED) $(PY) -m pytest -q tests/sharing/test_browser.py
 
 # RCLONE=/usr/bin/rclone tries another release.
 FLEET = $(ISOLATED) RCLONE="$(or $(RCLONE),$$PWD/$(FLEET_TOOLS)/rclone)" MINIO="$$PWD/$(FLEET_TOOLS)/minio"

@@ -18,6 +18,7 @@ _PATTERNS = (
     "lib/launch.*",
     "lib/settings.sh",
     "lib/afterlog/**/*.py",
+    "lib/afterlog/**/*.css",
     "lib/afterlog/**/*.json",
     "lib/afterlog/**/*.toml",
     "skills/**/*.md",

@@ -6,8 +6,8 @@ pytest.register_assert_rewrite("sandbox", "drivers")
 
 from sandbox import Sandbox  # noqa: E402
 
-# They need rclone and an S3 server, which `make test-fleet` brings.
-collect_ignore = ["fleet", "compatibility/test_old_remote.py"]
+# They need rclone, an S3 server or Chromium, and have targets of their own.
+collect_ignore = ["fleet", "compatibility/test_old_remote.py", "sharing/test_browser.py"]
 
 
 def _fail_if_skipped_in_ci(report):

@@ -24,7 +24,7 @@ FLOORS = [
     ["agents"],
     ["archive", "policy", "terminal"],
     ["source", "seal", "store", "history"],
-    ["maintenance"],
+    ["maintenance", "sharing"],
     ["capture"],
     ["fleet", "install", "purge"],
     ["filters", "commands", "git_guard", "shield"],

@@ -44,6 +44,8 @@ let
     ];
     google-re2 = [ "google_re2" ];
     hyperscan = assert system == "x86_64-linux"; [ "hyperscan" ];
+    markdown-it-py = [ "markdown_it_py" "mdurl" ];
+    pygments = [ "pygments" ];
     python-dotenv = [ "python_dotenv" ];
     rich = [ "markdown_it_py" "mdurl" "pygments" "rich" ];
     zstandard = [ "zstandard" ];

@@ -19,6 +19,7 @@ VERBS = (
     "list",
     "search",
     "show",
+    "share",
     "grep",
     "usage",
     "secrets",

@@ -82,7 +82,7 @@ def command(
     telling = Telling(session, full, brief, around)
     span = range(around - _AROUND, around + _AROUND + 1) if around else span
     steps = numbered(session, name) if as_json else paired(numbered(session, name))
-    steps = _within(steps, span, around or span.start) if span else steps
+    steps = within(steps, span, around or span.start) if span else steps
     if raw:
         _print_raw(session, name)
     elif summary:
@@ -105,7 +105,7 @@ def transcript_name(session: Session, number: int | None) -> str:
     return earlier[number - 1] if number else layout.TRANSCRIPT
 
 
-def _within(steps: Iterator[Step], span: range, needed: int) -> Iterator[Step]:
+def within(steps: Iterator[Step], span: range, needed: int) -> Iterator[Step]:
     """Keeps a call whose result is asked for. needed: the number of a message that must be there."""
     kept, last = [], 0
     for step in steps:

@@ -13,9 +13,10 @@ from ..history.catalog import Catalog
 from ..history.deeds import Deeds
 from ..history.session import Session
 from ..history.steps import numbered
+from ..sharing.quoting import span
 from . import fitting, output
 from .output import plural, styled
-from .telling import Telling, span
+from .telling import Telling
 from .usage import cost_of
 
 _WIDTH = 200  # of a line, where no terminal says
@@ -67,7 +68,7 @@ def _lines(telling: Telling, summary: Json, markdown: bool) -> Iterator[str]:
     yield from (f"# {span(title)}", "", span(facts)) if markdown else telling.heading(room)
     sections = {
         "Prompts": [(prompt["message"], prompt["text"]) for prompt in summary["prompts"]],
-        "Changed files": [(file["messages"][0], telling.short(file["path"])) for file in summary["files"]],
+        "Changed files": [(file["messages"][0], telling.session.relative(file["path"])) for file in summary["files"]],
         "Commits": [
             (commit["message"], f"{commit['sha'] or ''} {commit['subject'] or '(no subject)'}")
             for commit in summary["commits"]

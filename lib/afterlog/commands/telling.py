@@ -13,6 +13,7 @@ from ..agents.records import Message
 from ..base.program import printable
 from ..history.session import Session
 from ..history.steps import Step
+from ..sharing.quoting import fenced, span
 from . import fitting, output
 from .output import plural, styled
 
@@ -96,8 +97,7 @@ class Telling:
             gist = "" if is_open and not action.edits else self._gist(message, action, 0)
             yield from ("", f"- {span(_label(step))} {span(gist)}".rstrip())
         if rows := self._diff(step, action) if action.edits else self._rows(step) if is_open else []:
-            fence = _ticks("\n".join(rows), 3)
-            yield from ("", fence + ("diff" if action.edits else "text"), *rows, fence)
+            yield from ("", *fenced("\n".join(rows), "diff" if action.edits else "text"))
         if result := self._result(step, action):
             yield from self._markdown(result)
 
@@ -135,7 +135,7 @@ class Telling:
             return []
         rows, several, last = [], len({edit.path for edit in action.edits}) > 1, ""
         for edit in action.edits:
-            rows += ["@@"] if edit.path == last else [f"@@ {self.short(edit.path)}"] if several else []
+            rows += ["@@"] if edit.path == last else [f"@@ {self.session.relative(edit.path)}"] if several else []
             rows += edit.rows()
             last = edit.path
         most = len(rows) if self._is_open(step) else _DIFF_ROWS
@@ -147,18 +147,14 @@ class Telling:
 
     def _gist(self, message: Message, action: Action, room: int) -> str:
         """Puts a call, a result or a notice on one line."""
-        paths = ", ".join(dict.fromkeys(self.short(edit.path) for edit in action.edits))
+        paths = ", ".join(dict.fromkeys(self.session.relative(edit.path) for edit in action.edits))
         text = (paths or action.script or message.text).strip()
         if message.kind == records.CALL and not action.script and "\n" not in text[_FOLD * 3 :]:
-            text = "  ".join(map(self.short, text.split("\n")))  # its few arguments
+            text = "  ".join(map(self.session.relative, text.split("\n")))  # its few arguments
         count = text.count("\n")
         more = f"  (+{plural(count, 'line')})" if count else ""
         first = printable(text[: 4 * _FOLD].partition("\n")[0].strip().replace("\t", " "))
         return fitting.cut(first, min(room - len(more), _FOLD) if room else _FOLD) + more
-
-    def short(self, path: str) -> str:
-        cwd = self.session.summary["cwd"]
-        return path.removeprefix(cwd.rstrip("/") + "/") if cwd else path
 
 
 def wrapped(row: str, indent: str, room: int, **style: Any) -> Iterator[str]:
@@ -186,12 +182,3 @@ def _label(step: Step) -> str:
     if message.kind == records.CALL:
         return printable(message.tool[:_FOLD])
     return ("failed" if message.has_failed else message.kind) + (f" (#{step.answers})" if step.answers else "")
-
-
-def _ticks(text: str, least: int) -> str:
-    return "`" * max(least, max(map(len, re.findall("`+", text)), default=0) + 1)
-
-
-def span(text: str) -> str:
-    ticks = _ticks(text, 1)
-    return f"{ticks} {text} {ticks}" if "`" in text else text and f"`{text}`"

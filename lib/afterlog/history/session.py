@@ -76,6 +76,11 @@ class Session:
     def agent(self) -> Agent:
         return agents.get(self.summary["agent"])
 
+    def relative(self, path: str) -> str:
+        """Shortens a path within the session's directory."""
+        cwd = self.summary["cwd"]
+        return path.removeprefix(cwd.rstrip("/") + "/") if cwd else path
+
     def messages(self, blocks: Iterable[bytes]) -> Iterator[Message]:
         """Gives what some of a file's lines say."""
         return self.agent.records().conversation(entries(blocks))

@@ -34,7 +34,8 @@ _ID = (
 )
 _SIGNATURE_NAMES = (b"signature", b"thinkingSignature", b"thoughtSignature", b"encrypted_content")
 _IMAGE_NAMES = (b"data", b"base64", b"image_url", b"url")
-_IMAGE = r"(?:data:image/[a-z+]+;base64,)?(?:iVBORw0KGg|/9j/|R0lGOD[dl]|UklGR)[A-Za-z0-9+/]{24,}={0,2}"
+IMAGE_STARTS = {"iVBORw0KGg": "png", "/9j/": "jpeg", "R0lGODd": "gif", "R0lGODl": "gif", "UklGR": "webp"}
+IMAGE = rf"(?:data:image/[a-z+]+;base64,)?(?:{'|'.join(IMAGE_STARTS)})[A-Za-z0-9+/]{{24,}}={{0,2}}"
 _SIGNATURE = r"[A-Za-z0-9+/]{64,}={0,2}|gAAAA[A-Za-z0-9_-]{64,}={0,2}"
 
 
@@ -85,7 +86,7 @@ class Place:
 
     def is_image(self, raw: bytes) -> bool:
         is_named = self.name in _IMAGE_NAMES and not self.in_tool_input
-        return is_named and bool(regex(_IMAGE).fullmatch(raw.replace(b"\\/", b"/")))
+        return is_named and bool(regex(IMAGE).fullmatch(raw.replace(b"\\/", b"/")))
 
 
 class Walk:
