@@ -8,8 +8,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-import click
-
 from ..agents import records
 from ..agents.actions import Action
 from ..agents.records import Message
@@ -19,6 +17,7 @@ from ..history.steps import Step
 from .pictures import Pictures
 
 MARKER = re.compile(r"\[REDACTED:([\w.-]{1,64})\]")
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _GIST = 120  # characters
 _WIDTH = 200  # characters that a row counts for, when a text is cut
 _DEEPEST = 8  # subagents; those below stand side by side
@@ -164,7 +163,7 @@ def _arguments(call: Message) -> str:
 
 def _plain(text: str) -> str:
     """Drops colour codes, and spells out the other control characters and those that reorder text."""
-    rows = click.unstyle(text).split("\n")
+    rows = _COLOUR.sub("", text).split("\n")
     return "\n".join("\t".join(map(printable, row.removesuffix("\r").split("\t"))) for row in rows)
 
 
