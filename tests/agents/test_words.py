@@ -160,6 +160,9 @@ def test_branches_are_those_of_the_session_itself_and_the_last_comes_last():
 def test_subagents_that_ran_side_by_side_are_told_one_after_the_other():
     steps = [progress(name, assistant(f"{name}{step}", step)) for step in (1, 2) for name in "ab"]
     assert [words for _, words in told("claude", *steps, GOES_ON)] == ["a1", "a2", "b1", "b2", "Going on."]
+    steps[2:2] = [result("read", "a file", 2)]
+    done = result("task", "b is done", 3, toolUseResult={"agentId": "b"})
+    assert [words for _, words in told("claude", *steps, done)] == ["a file", "b1", "b2", "b is done", "a1", "a2"]
 
 
 @pytest.mark.parametrize(

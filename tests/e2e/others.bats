@@ -123,13 +123,15 @@ assert_captured() {
   [[ $(last_request) == *'Use [REDACTED:'*Forked*'Go on'* ]]
 }
 
-@test "Codex: a subagent is captured as a session of its own, and what it inherits counts once" {
+@test "Codex: a subagent is captured, is read with its session, and what it inherits counts once" {
   wire "$RIG_CODEX"
   step trust_codex_hooks
   step other codex exec Hello
   step other codex exec resume --last RIG:delegate
 
-  [ "$(afterlog list --jq .agent | xargs)" = "codex codex" ]
+  [ "$(afterlog list --jq .agent | xargs)" = codex ]
+  [ "$(afterlog show last --jq 'select(.speaker == "user") | .text' | xargs)" = "Hello RIG:delegate" ]
+  [ "$(afterlog show last --jq 'select(.subagent) | .speaker' | xargs)" = "notice thinking call result assistant" ]
   for source in "$home"/.codex/sessions/*/*/*/*; do
     diff <(jq .ordinal "$source") <(jq .ordinal "$archive/${source: -42:36}/_transcript_final.jsonl")
   done

@@ -97,6 +97,7 @@ def test_folders_of_the_first_release_are_read_as_one_session_with_no_source(box
     assert_one_session(box)
     alone = box.run("bin/afterlog", "show", FLAT)
     assert b"forty herons" in alone.stdout and b"billing" not in alone.stdout and b"session s" in alone.stderr
+    assert [row["speaker"] for row in box.json("show", FLAT)] == ["user", "assistant"]
     assert tree(box.root) == before
 
 
@@ -114,6 +115,16 @@ def test_such_a_folder_keeps_its_source_and_its_rescrub_and_goes_with_its_sessio
     assert [folder.name for folder in box.root.iterdir()] == ["data"]
     box.afterlog("sweep", "--all")
     assert_all_forgotten(box)
+
+
+def test_a_transcript_that_was_set_aside_may_hold_what_an_earlier_release_rescrubbed(box):
+    box.wire()
+    write(box.source("s"), MAIN)
+    box.afterlog("sweep", "--all")
+    write(box.path("session.json", "s"), json.dumps(box.manifest("s") | {"rescrubbed_values": ["0" * 24]}))
+    write(box.source("s").with_name("s.jsonl.superseded-1"), jsonl(user("about the stoat", 8)))
+    box.afterlog("sweep")
+    assert "what a rescrub masked may be back" in box.afterlog("status", code=1)
 
 
 def test_parts_that_outlived_a_forget_are_hidden_and_then_removed(box):
@@ -147,6 +158,7 @@ def test_a_subagent_of_codex(box):
     spawned = item(3, type="function_call_output", call_id="c", output=json.dumps({"agent_id": HELPER}))
     rollout(box, asked, spawn, spawned, done)
     own = codex_says("run them", minute=4), codex_says("two lemur tests fail", minute=5, role="assistant")
+    own += (codex_says("delegate the tests", minute=6),)  # the same words, after the history
     rollout(box, codex_says("delegate the tests", minute=3), *own, session=HELPER, **spawned_by(CODEX))
     rollout(box, codex_says("another way"), session="fork", forked_from_id=CODEX)
     box.afterlog("sweep", "--all")
@@ -157,6 +169,7 @@ def test_a_subagent_of_codex(box):
         ("call", "run them"),
         ("notice", "run them"),
         ("assistant", "two lemur tests fail"),
+        ("notice", "delegate the tests"),
         ("assistant", "All done."),
     ]
     assert finding(box, "lemur") == [CODEX]

@@ -76,6 +76,7 @@ class _Telling:
         self._wanted = wanted
         self._seen: set[int] = set()
         self._gists: set[int] = set()
+        self._calls: set[str] = set()
         every = list(files(session))
         self._earlier = [file for file in every if _is_earlier(file, session)]
         self._untold = {file.shown: file for file in every if _is_a_subagents_copy(file)}
@@ -84,8 +85,8 @@ class _Telling:
         self._by_call = {call: file for file in self._untold.values() if (call := _launching_call(file))}
 
     def rest(self) -> Iterator[Placed]:
-        while self._untold:
-            yield from self._subagent(next(iter(self._untold.values())), 1)
+        for file in list(self._untold.values()):
+            yield from self._subagent(file, 1)
         for file in sorted(self._earlier, key=lambda file: (file.is_subagents, len(file.shown), file.shown)):
             yield from self.read(file, 0)
 
@@ -93,7 +94,7 @@ class _Telling:
         messages = file.holder.messages(filter(self._wanted, file.holder.folder.blocks(file.name)))
         is_subagents = file.is_subagents
         for message in self._without_replay(messages) if file.holder.is_subagent else messages:
-            is_relayed = bool(message.subagent) and not is_subagents
+            is_relayed = not is_subagents and message.subagent not in ("", _subagent_id(file.holder.name))
             own_file = self._by_id.get(message.subagent if is_relayed else message.launched)
             yield from self._subagent(own_file, depth + 1)
             if message.kind not in (records.CALL, records.RESULT) and (not message.text or message.text.isspace()):
@@ -110,6 +111,7 @@ class _Telling:
                 message.kind = records.NOTICE
             yield message, file.shown, depth + is_relayed
             if message.kind == records.CALL:
+                self._calls.add(message.key)
                 yield from self._subagent(self._by_call.get(message.key), depth + 1)
 
     def _subagent(self, file: File | None, depth: int) -> Iterator[Placed]:
@@ -117,11 +119,12 @@ class _Telling:
             yield from self.read(file, depth)
 
     def _without_replay(self, messages: Iterable[Message]) -> Iterator[Message]:
-        """Leaves out the history with which a subagent may begin, under new times."""
+        """Leaves out the history with which a subagent may begin, under new times. That ends at its own task."""
         is_replay = True
         for message in messages:
-            is_known = _gist(message) in self._gists
-            is_replay = is_replay and (is_known or message.kind in (records.USER, records.NOTICE))
+            is_a_tools = message.kind in (records.CALL, records.RESULT)
+            is_known = message.key in self._calls if is_a_tools else _gist(message) in self._gists
+            is_replay = is_replay and (is_known or message.kind == records.NOTICE)
             if not (is_replay and is_known):
                 yield message
 

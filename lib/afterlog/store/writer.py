@@ -172,10 +172,15 @@ class CopyWriter:
         if not succession.may_replace(item.name, old, item.data, overlap):
             self._keep_version(item.name, old, earlier)
             earlier = None
-        if not overlap.has_all_old and (values := _unremembered(self._manifest.get("rescrubbed_values", []))):
-            self._manifest["rescrub_due"] = values  # one that only the user knows may be in the new lines
+        if not overlap.has_all_old:
+            self._ask_for_a_rescrub()
         self._put(item.name, self._successor(old, item.data, overlap), earlier, item.outcome)
         return True
+
+    def _ask_for_a_rescrub(self) -> None:
+        """A value that only the user knows may be in the earlier lines that are about to be stored."""
+        if values := _unremembered(self._manifest.get("rescrubbed_values", [])):
+            self._manifest["rescrub_due"] = values
 
     def _overlap(self, old: Readable, new: Readable) -> compare.Overlap:
         return compare.Overlap(old, new, masked.judge(self._edit, self._outcome))
@@ -219,6 +224,7 @@ class CopyWriter:
     def _keep_rival(self, item: Item) -> bool:
         if self._holds(item.name, item.data) or not (version := self._new_version(item.name, item.data)):
             return False
+        self._ask_for_a_rescrub()
         if not self._folder.has(item.name):
             self._put(version, item.data.chunks(), None, item.outcome)
             return True

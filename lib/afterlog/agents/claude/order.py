@@ -15,7 +15,7 @@ _NEAREST = 50  # of a queue: only so many are looked through, so that a long one
 
 
 def in_order(entries: Iterable[Json | Message]) -> Iterator[Message]:
-    """Subagents that ran side by side are told one after the other."""
+    """A subagent is told in one piece, though other subagents and tools ran beside it."""
     queue = _Queue()
     held: dict[str, list[Message]] = {}
     for entry in entries:
@@ -23,8 +23,9 @@ def in_order(entries: Iterable[Json | Message]) -> Iterator[Message]:
         if found and not isinstance(entry, Message) and relayed(entry):
             held.setdefault(found[0].subagent, []).extend(found)
         elif found:
-            yield from (message for told in held.values() for message in told)
-            held.clear()
+            is_a_tools = found[0].kind in (records.CALL, records.RESULT)
+            for subagent in [message.launched for message in found] if is_a_tools else list(held):
+                yield from held.pop(subagent, ())
             yield from found
     yield from (message for told in held.values() for message in told)
     yield from queue.rest()

@@ -110,7 +110,8 @@ class ClaudeReader(records.Reader):
             if branch != last:
                 record = lines.record(line)
                 if record.get("isSidechain") is not True:  # a subagent may have a work tree of its own
-                    self.learn_branch(last := record.get("gitBranch"))
+                    self.learn_branch(record.get("gitBranch"))
+                    last = branch if "\\" in branch else record.get("gitBranch")
 
     def _learn_summary(self, lines: _Lines) -> None:
         self._own_leaves.update(uuid for uuid, _ in lines.values(b'"uuid":') if uuid in self._summaries)
