@@ -131,7 +131,8 @@ assert_captured() {
 
   [ "$(afterlog list --jq .agent | xargs)" = codex ]
   [ "$(afterlog show last --jq 'select(.speaker == "user") | .text' | xargs)" = "Hello RIG:delegate" ]
-  [ "$(afterlog show last --jq 'select(.subagent) | .speaker' | xargs)" = "notice thinking call result assistant" ]
+  [ "$(afterlog show last --jq 'select(.subagent) | .speaker' | xargs)" = \
+    "notice thinking call result thinking assistant" ]
   for source in "$home"/.codex/sessions/*/*/*/*; do
     diff <(jq .ordinal "$source") <(jq .ordinal "$archive/${source: -42:36}/_transcript_final.jsonl")
   done
