@@ -67,7 +67,8 @@ killed_session() {
   wait "$pid" || [[ $? == 137 ]]
 }
 
-terminal() { tmux -u -L rig "$@"; }
+# The socket is in the home, since all rigs share /tmp.
+terminal() { tmux -u -S ~/.rig/tmux "$@"; }
 screen_shows() { terminal capture-pane -p | grep -qF "$1"; }
 count() { { cat ~/.local/share/afterlog/*/"$1" 2>/dev/null || true; } | wc -l; }
 reaches() { (($(count "$1") >= $2)); }
@@ -185,6 +186,48 @@ gemini_in_a_pane() {
   type_in /quit
   wait_until reaches _claude_SessionEnd.jsonl 1
   wait_until workers_are_done
+}
+
+# paste_in TEXT: with enough lines after it for a client to set the paste aside.
+paste_in() {
+  { echo "$1" && seq 600; } | terminal load-buffer -
+  terminal paste-buffer -p
+  sleep 1.5
+  terminal send-keys Enter
+}
+
+# key_pasted_into_claude TOKEN ID
+key_pasted_into_claude() {
+  echo "$1" | tee ~/token >>~/project/notes.txt
+  open_client --session-id "$2" --allowedTools Bash,Read,Edit,Agent
+  turn type_in "Use $1"
+  turn paste_in "RIG:leak $1"
+  wait_until reaches _claude_SubagentStop.jsonl 1
+  close_client
+  close_terminal
+}
+
+# key_pasted_into_codex TOKEN
+key_pasted_into_codex() {
+  echo "$1" >~/token
+  echo "export GH_TOKEN=$1" >~/.bashrc
+  terminal -f /dev/null new-session -d -s work -x 150 -y 50 codex
+  wait_until screen_shows "mock-model"
+  wait_until press . "› ."
+  paste_in "Use $1"
+  wait_until screen_shows "All done"
+  wait_until grep -rq task_complete ~/.codex/sessions
+  rm ~/.bashrc
+}
+
+# key_pasted_into_gemini TOKEN: narrow, so that the key wraps on the screen that it keeps.
+key_pasted_into_gemini() {
+  echo "so that it wraps: $1" >~/token
+  terminal -f /dev/null new-session -d -s work -x 50 -y 50 gemini
+  wait_until screen_shows "Type your message"
+  sleep 2
+  paste_in "Use $1"
+  wait_until grep -rq "All done" ~/.gemini/tmp
 }
 
 # answer KEY... TEXT: at a permission prompt
