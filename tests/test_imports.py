@@ -127,6 +127,7 @@ def test_no_network_on_the_capture_path():
     reached = reached_from(within("filters", "capture", "git_guard", "shield"))
     assert within("agents") - reached == set()
     assert reached & NETWORK == set()
+    assert reached & {"genai_prices", *within("history.recall")} == set()
 
 
 def loaded_by(name, stdin, home):

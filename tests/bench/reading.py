@@ -68,7 +68,7 @@ def _size(folder):
 def _fill(bench):
     """Slices of one corpus, each with message ids of its own."""
     with bench.corpus(40).open("rb") as corpus:
-        slices = list(iter(lambda: b"".join(corpus.readlines(380_000)), b""))
+        slices = list(iter(lambda: b"".join(corpus.readlines(400_000)), b""))[:-1]
     for number in range(_SESSIONS):
         session = str(uuid.UUID(int=number * 2**100, version=4))
         content = slices[number % len(slices)].replace(SESSION.encode(), session.encode())

@@ -57,6 +57,7 @@ SCENARIOS = {
     ],
     "short": [[thinking("One command will do."), text("Looking."), bash("cat ~/token")]],
     "list": [[bash("afterlog list --json >~/listed")]],
+    "recall": [[tool("Skill", skill="afterlog-recall")], [bash("afterlog search -n 5 --here walrus")]],
     "permission": [[bash("touch made-by-tool")]],
     "plan": [
         [tool("EnterPlanMode")],

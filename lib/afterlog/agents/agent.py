@@ -24,6 +24,7 @@ class Agent:
     name: str
     title: str
     event_names: dict[str, str] = {}  # its own names for events, and ours, which are Claude Code's
+    takes_skills = False  # from a folder named skills in its own
     pid_variable = ""  # in which it tells its hooks its pid
     project_variable = "CLAUDE_PROJECT_DIR"  # in which it tells them where it was started
 

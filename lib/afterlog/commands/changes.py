@@ -36,7 +36,7 @@ def make(changes: Sequence[Change], yes: bool, dry_run: bool, first: Callable[[]
     """Shows, asks and applies. Gives the changes that are left to the user. first: what to do after the yes."""
     wanted = [change for change in changes if change]
     for change in wanted:
-        for line in _masked(change):
+        for line in [change.summary] if change.summary else _masked(change):
             colour = {"+": "green", "-": "red"}.get(line[:1])
             print(output.styled(program.printable(line.expandtabs(4)), fg=colour))
         say()

@@ -13,7 +13,7 @@ from ..base import dirs, program
 from ..base.errors import Refused
 from ..base.spawn import locate
 from ..capture import backlog, sweep
-from ..install import location, saved, timer
+from ..install import location, saved, skill, timer
 from ..install.change import Change
 from ..install.hooks import Hooks
 from . import changes
@@ -29,6 +29,7 @@ _NEEDS_INSTALL = "this afterlog is a plugin's copy, which moves at each update; 
 @click.option("--timer", "wants_timer", is_flag=True, help="Also run `afterlog sweep --all` daily.")
 @click.option("--git-guard/--no-git-guard", default=None, help="Turn the guard against `git add -A` on, or do not.")
 @click.option("--keep-older", is_flag=True, help="Leave older capture hooks on.")
+@click.option("--no-skill", is_flag=True, help="Do not give the agents the skill for recalling past work.")
 @click.option("--no-sweep", is_flag=True, help="Do not take in the sessions that are already on this machine.")
 def command(
     names: tuple[str, ...],
@@ -37,6 +38,7 @@ def command(
     wants_timer: bool,
     git_guard: bool | None,
     keep_older: bool,
+    no_skill: bool,
     no_sweep: bool,
 ) -> int:
     """Wire afterlog into the agents on this machine, and take in the sessions that they have.
@@ -74,7 +76,12 @@ def command(
     daily = timer.for_this_system()
     units = _timer_files(daily) if wants_timer or (not location.is_plugin() and daily.is_stale()) else []
 
-    planned = [settings, *(hooks.change() for hooks in wired), *units]
+    # The plugin brings the skill along.
+    skills = [
+        skill.adding(hooks.agent) for hooks in wired if not (no_skill or hooks.our_plugins() or location.is_plugin())
+    ]
+
+    planned = [settings, *(hooks.change() for hooks in wired), *skills, *units]
     left = changes.make(planned, yes, dry_run)
     if not any(planned):
         say("Already installed: nothing to change.")

@@ -26,7 +26,7 @@ from ..redaction.spans import KNOWN_RULE
 from ..schema import Report
 from . import output, values
 from .output import plural
-from .selection import Selection, complete, options
+from .selection import Selection, complete, options, spelt_out
 
 _OWNERS = "their owners' to clean, with a rescrub and a push on their own hosts"
 
@@ -90,7 +90,7 @@ def _chosen(root: str, prefixes: list[str], selection: Selection) -> list[Folder
     names = own
     if prefixes:
         catalog = Catalog(root)
-        names = [sessions.resolve(prefix, [*known, *catalog.folders]) for prefix in prefixes]
+        names = [sessions.resolve(spelt_out(prefix), [*known, *catalog.folders]) for prefix in prefixes]
         names += [part for name in names for part in catalog.families.parts(name) if part in known]
     for name in set(names) - set(own):
         selection.skip(name, "it belongs to another user" if name in known else "it was pulled from another host")

@@ -8,7 +8,7 @@ import click
 
 from .. import agents, config, notes
 from ..base import dirs, program
-from ..install import saved, timer
+from ..install import saved, skill, timer
 from ..install.change import Change
 from ..install.hooks import Hooks
 from . import changes
@@ -27,7 +27,8 @@ def command(names: tuple[str, ...], yes: bool, dry_run: bool) -> int:
     wired = [
         Hooks(wiring) for agent in agents.every() if (not names or agent.name in names) and (wiring := agent.wiring())
     ]
-    planned = [_unwire(hooks) for hooks in wired]
+    skills = [skill.removing(hooks.agent) for hooks in wired]
+    planned = [*map(_unwire, wired), *skills]
     # While the plugin captures, the older hooks stay off and the guard on; a later run undoes those.
     undone = [hooks for hooks in wired if not hooks.our_plugins()]
     if not names and any(notes.INSTALLS.get(hooks.file.path).get("git_guard") for hooks in undone) and undone == wired:
@@ -37,6 +38,8 @@ def command(names: tuple[str, ...], yes: bool, dry_run: bool) -> int:
     left = changes.make(planned + units, yes, dry_run, first=daily.stop if units else None)
     if not any(planned + units):
         say("Nothing of `afterlog install` is left to undo.")
+    for removed in () if dry_run else filter(None, skills):
+        skill.tidy(removed)
     for hooks in wired:
         if hooks in undone and hooks.file not in left and not dry_run:
             notes.INSTALLS.drop(hooks.file.path)

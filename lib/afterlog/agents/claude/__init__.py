@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 class Claude(Agent):
     name, title = "claude", "Claude Code"
+    takes_skills = True
     pid_variable = "CLAUDE_PID"
 
     def sources(self) -> Sources:

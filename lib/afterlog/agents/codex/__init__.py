@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 class Codex(Agent):
     name, title = "codex", "Codex"
+    takes_skills = True
 
     def could_write(self, transcript: str) -> bool:
         return transcript.rpartition("/")[2].startswith("rollout-2")

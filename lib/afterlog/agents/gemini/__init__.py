@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 class Gemini(Agent):
     name, title = "gemini", "Gemini CLI"
+    takes_skills = True
     event_names = {
         "BeforeAgent": "UserPromptSubmit",
         "BeforeTool": "PreToolUse",
