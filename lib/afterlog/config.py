@@ -19,6 +19,7 @@ MASKS = ("name", "email", "ip")
 
 SETTINGS: list[Setting] = []
 _from_file: dict[str, str] | None = None
+_host = ""
 
 
 class Setting:
@@ -150,7 +151,28 @@ def root() -> str:
 
 
 def host() -> str:
-    return HOST.get() or os.uname().nodename.partition(".")[0]
+    global _host
+    if named := HOST.get():
+        return named
+    _host = _host or _lasting_host()
+    return _host
+
+
+def _lasting_host() -> str:
+    """Keeps the first name that this machine had, since a network may give it another each day."""
+    from . import notes
+    from .base import machine
+    from .base.keyed import hashed
+
+    current, saved = machine.name(), notes.HOSTS.get("")
+    if current in saved.values() or not (identity := machine.identity()):
+        return current
+    key = hashed(identity, 12)
+    if isinstance(saved.get(key), str) and current != machine.configured_name():
+        return str(saved[key])
+    if current != "localhost":  # as it is called before any network is up
+        notes.HOSTS.update("", lambda note: note | {key: current})
+    return current
 
 
 def faults() -> list[str]:

@@ -81,6 +81,7 @@ RUNS = Notes("runs")  # when a hook and a sweep last worked
 SWEEPS = Notes("sweeps")  # by root and settings: the sessions that were whole at the last sweep
 UNPACKING = Notes("unpacking")  # by compressed source: why it was refused, which can take long to find out
 INSTALLS = Notes("installs")  # by settings file: what install did that the file alone does not tell
+HOSTS = Notes("hosts")  # one note: the name of each machine that has used this home
 REMOTES = Notes("remotes")  # by verb and remote: the folders that were in step
 
 
