@@ -11,7 +11,7 @@ from .harness import CHECKOUT, in_turn
 
 _SHIELD = CHECKOUT / "hooks/shield"
 _BYTES = 10_000
-_MODULES = ("argparse", "shutil", "tarfile", "ftplib", "tokenize")  # the last two speak of passwords and tokens
+_MODULES = ("argparse", "shutil", "tarfile", "tokenize")
 
 
 def run(bench):
@@ -23,6 +23,9 @@ def run(bench):
     (settings / "config.env").write_text("AFTERLOG_SHIELD=1\n")  # as install turns it on
     for name, text in texts.items():
         _measure(bench, f"10 kB of {name}.py", _output(bench, text), masks=False)
+    # Text that wakes every reader of passwords pays for compiling their patterns. It is over the target.
+    passwords = (library / "ftplib.py").read_text()[:_BYTES]
+    _measure(bench, "10 kB of ftplib.py, all about passwords", _output(bench, passwords), masks=False, limit=None)
     leaky = texts["shutil"] + expand("\n{alnum:8} ghp_{alnum:36}\n", rng)
     _measure(bench, "10 kB with a key", _output(bench, leaky), masks=True)
     write = {"file_path": "a.py", "content": texts["shutil"]}

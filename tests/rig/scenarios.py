@@ -64,6 +64,12 @@ SCENARIOS = {
         [tool("Write", file_path=PLAN_FILE, content="# Plan\n\nSay goodbye.\n")],
         [tool("ExitPlanMode")],
     ],
+    "shield": [
+        [read("conf"), bash("cat ~/printed"), bash("cat ~/failed; false")],
+        [tool("Edit", file_path=str(PROJECT / "conf"), old_string="debug = 1", new_string="debug = 0")],
+        [tool("Write", file_path=str(PROJECT / "conf"), content="key = [REDACTED:github-token]\n")],
+        [tool("Agent", description="Scripted task", prompt="RIG:short", run_in_background=False)],
+    ],
     "blanket": [[bash("touch new && git add -A")]],
     "paused": [[pause("first-tool")], [bash("cat ~/token")], [pause("last-tool")]],
 }

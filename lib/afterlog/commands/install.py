@@ -28,6 +28,7 @@ _NEEDS_INSTALL = "this afterlog is a plugin's copy, which moves at each update; 
 @changes.options
 @click.option("--timer", "wants_timer", is_flag=True, help="Also run `afterlog sweep --all` daily.")
 @click.option("--git-guard/--no-git-guard", default=None, help="Turn the guard against `git add -A` on, or do not.")
+@click.option("--shield/--no-shield", default=None, help="Turn the masking of secrets in tool output on, or off.")
 @click.option("--keep-older", is_flag=True, help="Leave older capture hooks on.")
 @click.option("--no-skill", is_flag=True, help="Do not give the agents the skill for recalling past work.")
 @click.option("--no-sweep", is_flag=True, help="Do not take in the sessions that are already on this machine.")
@@ -37,6 +38,7 @@ def command(
     dry_run: bool,
     wants_timer: bool,
     git_guard: bool | None,
+    shield: bool | None,
     keep_older: bool,
     no_skill: bool,
     no_sweep: bool,
@@ -71,8 +73,12 @@ def command(
         _wire(hooks)
     if git_guard is None and switched and not config.GIT_GUARD.get():
         git_guard = ask("Those hooks also stopped `git add -A` and `git commit -a`. Turn on afterlog's git guard?")
-    adds_guard = bool(git_guard) and not config.GIT_GUARD.get()
-    settings = saved.change(saved.in_force() | ({config.GIT_GUARD.name: "1"} if git_guard else {}))
+    if shield is None and not config.SHIELD.text():
+        shield = _offer_shield(may_ask=not (yes or dry_run) and os.isatty(0))
+    flags = {config.GIT_GUARD: git_guard or None, config.SHIELD: shield}
+    chosen = {flag.name: str(int(is_on)) for flag, is_on in flags.items() if is_on is not None}
+    turned_on = [flag for flag, is_on in flags.items() if is_on and not flag.get()]
+    settings = saved.change(saved.in_force() | chosen)
     daily = timer.for_this_system()
     units = _timer_files(daily) if wants_timer or (not location.is_plugin() and daily.is_stale()) else []
 
@@ -86,7 +92,7 @@ def command(
     if not any(planned):
         say("Already installed: nothing to change.")
     if not dry_run:
-        _keep_receipts(wired, switched, adds_guard)
+        _keep_receipts(wired, switched, turned_on)
         if units and not any(unit in left for unit in units):
             _start(daily)
     code = 0 if no_sweep else _take_in(ask, dry_run)
@@ -115,6 +121,15 @@ def _offer_switch(hooks: Hooks, ask: Callable[[str], bool]) -> bool:
     if is_wanted := ask("Turn them off?"):
         hooks.turn_off_older()
     return is_wanted
+
+
+def _offer_shield(may_ask: bool) -> bool | None:
+    """It changes what the model sees, so neither --yes nor a script's answers turn it on."""
+    say("The shield masks secrets in tool output before the model gets them; see afterlog-shield(1).")
+    if may_ask:
+        return click.confirm("Turn it on?", default=False, err=True) or None
+    say("To turn it on, run: afterlog install --shield")
+    return None
 
 
 def _wire(hooks: Hooks) -> None:
@@ -147,7 +162,7 @@ def _start(daily: timer.Timer) -> None:
         say("The daily sweep is on.")
 
 
-def _keep_receipts(wired: list[Hooks], switched: list[Hooks], adds_guard: bool) -> None:
+def _keep_receipts(wired: list[Hooks], switched: list[Hooks], turned_on: list[config.Flag]) -> None:
     for hooks in wired:
         old = notes.INSTALLS.get(hooks.file.path)
         new = {
@@ -156,7 +171,7 @@ def _keep_receipts(wired: list[Hooks], switched: list[Hooks], adds_guard: bool) 
             "scripts": sorted(hooks.our_scripts()),
             "created": bool(hooks.file) and hooks.file.before is None,
             "older_hooks_in": hooks in switched and hooks.file.backup,
-            "git_guard": adds_guard,
+            **{name: flag in turned_on for name, flag in saved.SWITCHES.items()},
         }
         notes.INSTALLS.put(hooks.file.path, old | {name: value for name, value in new.items() if value})
 

@@ -29,10 +29,12 @@ def command(names: tuple[str, ...], yes: bool, dry_run: bool) -> int:
     ]
     skills = [skill.removing(hooks.agent) for hooks in wired]
     planned = [*map(_unwire, wired), *skills]
-    # While the plugin captures, the older hooks stay off and the guard on; a later run undoes those.
+    # While the plugin captures, the older hooks stay off and the guard and the shield on; a later run undoes those.
     undone = [hooks for hooks in wired if not hooks.our_plugins()]
-    if not names and any(notes.INSTALLS.get(hooks.file.path).get("git_guard") for hooks in undone) and undone == wired:
-        planned.append(saved.change({config.GIT_GUARD.name: ""}))
+    if not names and undone == wired:
+        receipts = [notes.INSTALLS.get(hooks.file.path) for hooks in undone]
+        turned_on = [flag for name, flag in saved.SWITCHES.items() if any(receipt.get(name) for receipt in receipts)]
+        planned += [saved.change({flag.name: "" for flag in turned_on})] if turned_on else []
     daily = timer.for_this_system()
     units = [] if names else daily.removing()
     left = changes.make(planned + units, yes, dry_run, first=daily.stop if units else None)

@@ -16,6 +16,8 @@ from .change import Change
 
 # Only the table's names are saved: other tools keep tokens under the same prefixes.
 _SAVED = {name: setting for setting in config.SETTINGS if not setting.per_terminal for name in setting.names}
+# What install can turn on and uninstall then turns off, by its name in a receipt.
+SWITCHES = {"git_guard": config.GIT_GUARD, "shield": config.SHIELD}
 
 
 def adopt(variables: Json) -> None:
