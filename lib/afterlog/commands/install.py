@@ -87,6 +87,8 @@ def command(
         skill.adding(hooks.agent) for hooks in wired if not (no_skill or hooks.our_plugins() or location.is_plugin())
     ]
 
+    if location.is_collectable():
+        program.warn("this afterlog is in no Nix profile, so garbage collection will remove it from under the hooks")
     planned = [settings, *(hooks.change() for hooks in wired), *skills, *units]
     left = changes.make(planned, yes, dry_run)
     if not any(planned):
