@@ -200,7 +200,7 @@ paste_in() {
 key_pasted_into_claude() {
   echo "$1" | tee ~/token >>~/project/notes.txt
   open_client --session-id "$2" --allowedTools Bash,Read,Edit,Agent
-  turn type_in "Use $1"
+  turn type_in "DB_PASSWORD=$1"
   turn paste_in "RIG:leak $1"
   wait_until reaches _claude_SubagentStop.jsonl 1
   close_client

@@ -185,6 +185,17 @@ def test_a_file_that_a_rule_refuses_is_named_and_left(box):
     assert history.read_bytes() == line
 
 
+def test_a_value_that_is_part_of_the_format_or_a_second_purge_changes_nothing(box):
+    driver = Claude(box)
+    driver.begin(driver.turn(box.secret(), "Done"))
+    before = driver.source.read_bytes()
+    with write(box.state / "purge.lock", "").open() as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        assert "another purge is at work" in purge(box, "--yes", code=1)
+    assert "masking would break a record" in purge(box, "--yes", "-", stdin=b"content", code=1)
+    assert driver.source.read_bytes() == before
+
+
 def test_changed_thinking_gives_way_to_a_note(box):
     driver, secret = Claude(box), box.secret()
     thoughts = [{"type": "thinking", "thinking": text, "signature": "c2ln"} for text in (f"use {secret}", "harmless")]

@@ -72,7 +72,7 @@ def command(
         return _say_unsearched(survey)
 
     if not yes:
-        delete_backups = _confirmed(purge.steps, delete_backups)
+        delete_backups = _confirmed(purge.steps, delete_backups, is_stdin_spent=bool(survey.wanted.given) and not ask)
     if purge.run(delete_backups):
         survey.again()
     steps = purge.outcome()
@@ -112,11 +112,11 @@ def _wanted(prefixes: tuple[str, ...], secrets: tuple[str, ...], given: list[byt
     return Wanted(seen, is_open=True, sessions=names)
 
 
-def _confirmed(steps: list[Step], delete_backups: bool) -> bool:
+def _confirmed(steps: list[Step], delete_backups: bool, is_stdin_spent: bool) -> bool:
     """Asks, and says whether the backups are to be deleted."""
     masked, backups = (sum(step.action == action for step in steps) for action in (MASK, DELETE))
-    if (masked or backups) and not (sys.stdin and sys.stdin.isatty()):
-        with suppress(OSError):  # stdin has brought the values
+    if is_stdin_spent:
+        with suppress(OSError):
             sys.stdin = open("/dev/tty", encoding="utf-8")
     deletion = f"{plural(backups, 'backup')}, so that no rewind can use {'it' if backups == 1 else 'them'}"
     if masked:

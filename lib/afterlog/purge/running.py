@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import stat
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 
 from .. import config
@@ -14,6 +16,7 @@ from ..terminal import process
 from .places import Holdings
 
 _CLOCK_SLACK = 2  # seconds
+_LOOKING_SHARE = 3  # with many files to edit, a third of the time at most goes into listing the open ones
 
 
 def is_running(session: str, holdings: Holdings) -> bool:
@@ -34,15 +37,25 @@ def is_running(session: str, holdings: Holdings) -> bool:
     )
 
 
-def holder(path: str) -> int | None:
-    """Finds a process that has this file open for writing. Only Linux tells."""
-    real = os.path.realpath(path)
-    for pid in _other_processes():
-        for entry in dirs.entries(f"/proc/{pid}/fd"):
-            with suppress(OSError):
-                if os.readlink(entry.path) == real and entry.stat(follow_symlinks=False).st_mode & 0o200:
-                    return pid
-    return None
+class Writers:
+    """The files that other processes have open for writing. Only Linux tells."""
+
+    def __init__(self) -> None:
+        self._pids: dict[str, int] = {}
+        self._good_until = 0.0
+
+    def of(self, path: str) -> int | None:
+        if (started := time.monotonic()) >= self._good_until:
+            self._pids = dict(self._look())
+            self._good_until = started + _LOOKING_SHARE * (time.monotonic() - started)
+        return self._pids.get(os.path.realpath(path))
+
+    def _look(self) -> Iterator[tuple[str, int]]:
+        for pid in _other_processes():
+            for entry in dirs.entries(f"/proc/{pid}/fd"):
+                with suppress(OSError):
+                    if entry.stat(follow_symlinks=False).st_mode & stat.S_IWUSR:
+                        yield os.readlink(entry.path), pid
 
 
 def _other_processes() -> list[int]:

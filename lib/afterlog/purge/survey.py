@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from .. import traces
 from ..agents.purging import Kind, Place
-from ..base.errors import Refused, reason_of
+from ..base.errors import reason_of
 from ..base.files import Missing
 from . import databases, files
 from .editor import Editor
@@ -68,7 +68,7 @@ class Survey:
             (databases.search if is_database(place) else files.search)(editor)
         except Missing:
             return
-        except (Refused, OSError) as error:
+        except Exception as error:  # one bad file must not stop the rest
             self.faults[place.path] = reason_of(error)
             return
         if editor.found.secrets:

@@ -9,10 +9,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
-from .. import config, traces
+from .. import config, state, traces
 from ..agents.purging import Kind, Place
 from ..archive import sessions, tombstones
 from ..base.errors import Refused, reason_of
+from ..base.locks import Lock
 from ..capture import sweep
 from ..maintenance.spread import spread
 from ..schema import Report
@@ -39,7 +40,7 @@ class Purge:
         self._survey, self._on_message = survey, on_message
         self._unarchived: dict[str, str] = {}  # sessions, and why
         self._is_running = cache(lambda session: running.is_running(session, survey.holdings))
-        self.has_failed = False
+        self._writers, self.has_failed = running.Writers(), False
         self.steps = [Step(place, found, *self._action(place)) for place, found in survey.found.values()]
         self.steps.sort(key=lambda step: step.place.path)
 
@@ -57,7 +58,7 @@ class Purge:
             return reason
         if place.purging.is_live(place):
             return "a running session may be using it"
-        if not is_database(place) and (pid := running.holder(place.path)):
+        if not is_database(place) and (pid := self._writers.of(place.path)):
             return f"process {pid} is writing to it"
         return ""
 
@@ -74,7 +75,10 @@ class Purge:
         due = [step for step in self.steps if step.action == MASK or (step.action == DELETE and deletes_backups)]
         if not (due or self._survey.holdings.leftovers or self._survey.wanted.given):
             return False
-        sweep.take_turn(wait=True, on_wait=lambda: self._on_message("waiting for a sweep or a purge to end"))
+        # Both locks are held until this process ends.
+        if not Lock.at(state.path("purge.lock")).try_take():
+            raise Refused("another purge is at work, so nothing was changed")
+        sweep.take_turn(wait=True, on_wait=lambda: self._on_message("waiting for a sweep to end"))
         self._remove_leftovers()
         touched = {name for step in due for name in _sessions_of(step)} & self._survey.holdings.sessions.keys()
         self._remember(due)
@@ -174,7 +178,7 @@ class Purge:
             else:
                 self._rewrite(step.place, require_clear)
             step.is_done = True
-        except (Refused, OSError) as error:
+        except Exception as error:  # one bad file must not stop the rest
             step.reason = reason_of(error)
 
     def _rewrite(self, place: Place, last_check: Callable[[], None]) -> None:

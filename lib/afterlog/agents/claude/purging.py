@@ -25,13 +25,13 @@ class ClaudePurging(Purging):
         (Kind.RECORD, "subagent", ("projects/*/subagents/*",)),
         (Kind.RECORD, "tool result", ("projects/*/tool-results/*",)),
         (Kind.RECORD, "memory", ("projects/*/memory/*",)),
-        (Kind.RECORD, "transcript", ("projects/*.jsonl", "projects/*.jsonl.*")),
+        (Kind.RECORD, "transcript", ("projects/*.jsonl", "projects/*.jsonl.*", "jobs/*/parent-transcript.jsonl")),
         (Kind.RECORD, "index", ("projects/*/sessions-index.json",)),
         (Kind.RECORD, "session file", (f"projects/*/{ANY_ID}/*", "plans/*", "todos/*", "tasks/*", "teams/*/inboxes/*")),
         (Kind.RECORD, "prompt history", ("history.jsonl",)),
         (Kind.RECORD, "paste cache", ("paste-cache/*",)),
         (Kind.RECORD, _SNAPSHOT, ("shell-snapshots/*", "session-env/*")),
-        (Kind.RECORD, "log", ("debug/*", "logs/*", "telemetry/*", "usage-data/*")),
+        (Kind.RECORD, "log", ("debug/*", "logs/*", "telemetry/*", "usage-data/*", "feedback/drafts/*")),
     )
 
     def places(self, sessions: dict[str, list[Source]]) -> Iterator[Place]:
