@@ -6,7 +6,7 @@ from ...base import jsonio
 from ...base.jsonio import Json, members
 from .. import edition, records
 from ..records import Records, Remark, in_utc, text_of, timestamp
-from .records import ADDITIONS, PLAN, REJECTED, is_plainly_a_users, messages, parts_of, reason_for_rejecting
+from .records import ADDITIONS, PLAN, REJECTED, is_plainly, is_plainly_a_users, messages, parts_of, reason_for_rejecting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,8 @@ _TITLES = {
 _BOOKKEEPING = ("file-history-snapshot", "file-history-delta", "summary", "queue-operation", *_TITLES)
 _WARM_UP = "Warmup"  # the prompt of a subagent that the client starts only to fill a cache
 _SHORT_LINE = 4096
-_LONGEST_VALUE = 1024
+_LONGEST_VALUE = _EDGE = 1024
+_BRANCH = b'"gitBranch":'
 
 
 class ClaudeReader(records.Reader):
@@ -40,6 +41,8 @@ class ClaudeReader(records.Reader):
         for start, end in lines.spans:
             has_firsts = "cwd" in facts and "title" in facts and "has_conversation" in facts
             is_users = is_plainly_a_users(block, start, end)
+            if has_firsts and not is_users and is_plainly(b'"type":"progress"', block, start, end):
+                continue
             if _may_hold_a_remark(block, start, end, is_users):
                 self.remarks.update(_remarks(jsonio.record(block[start:end]) or {}))
             if not (has_firsts and is_users):
@@ -105,13 +108,17 @@ class ClaudeReader(records.Reader):
             self.learn(timestamp(lines.record(line)))
 
     def _learn_branches(self, lines: _Lines) -> None:
-        last = None
-        for branch, line in lines.values(b'"gitBranch":'):
-            if branch != last:
-                record = lines.record(line)
-                if record.get("isSidechain") is not True:  # a subagent may have a work tree of its own
-                    self.learn_branch(record.get("gitBranch"))
-                    last = branch if "\\" in branch else record.get("gitBranch")
+        """Most lines name the same branch as the last, at their start or their end as the client's version has it."""
+        block, last = lines.block, b""
+        for start, end in lines.spans:
+            if last and (block.find(last, start, min(end, start + _EDGE)) > 0 or block.rfind(last, start, end) > 0):
+                continue
+            if (at := block.find(_BRANCH, start, end)) > 0:
+                record = lines.record((start, end))
+                if "gitBranch" in record and record.get("isSidechain") is not True:  # which may have its own work tree
+                    self.learn_branch(record["gitBranch"])
+                    opening = block.find(b'"', at + len(_BRANCH), end)
+                    last = block[at : block.find(b'"', opening + 1, end) + 1]
 
     def _learn_summary(self, lines: _Lines) -> None:
         self._own_leaves.update(uuid for uuid, _ in lines.values(b'"uuid":') if uuid in self._summaries)

@@ -105,8 +105,13 @@ class ClaudeRecords(Records):
 
 
 def is_plainly_a_users(block: bytes, start: int, end: int) -> bool:
-    """Tells a user's record by its start. Most bytes are tool results, whose type comes before any nested object."""
-    found = block.find(b'"type":"user"', start, min(end, start + 512))
+    """Most bytes are tool results, whose type comes before any nested object."""
+    return is_plainly(b'"type":"user"', block, start, end)
+
+
+def is_plainly(member: bytes, block: bytes, start: int, end: int) -> bool:
+    """Tells a record by a member at its start."""
+    found = block.find(member, start, min(end, start + 512))
     return found > 0 and block.find(b"{", start + 1, found) < 0
 
 
