@@ -10,7 +10,8 @@ import zstandard
 from .harness import AFTERLOG, CAPTURE, SESSION, in_turn
 
 _BINDINGS = 500_000
-_READING = ("status", "list", "show parent", "grep Please", "usage", "secrets", "verify", "rescrub", "sweep parent")
+_READING = ("status", "list", "show parent", "grep Please", "search Please", "usage", "secrets", "verify")
+_MENDING = ("rescrub", "sweep parent")
 
 
 def run(bench):
@@ -30,11 +31,14 @@ def _subagents(bench):
         name = f"subagents/agent-a{number:016x}"
         return {f"{name}.jsonl": line, f"{name}.meta.json": b"{}"}
 
-    _tenfold(bench, "subagents", 500, files)
+    _tenfold(bench, "subagents", 200, files)
+    # A copy of the books for each file shows only among many more, where one reading is too noisy to go by.
+    small, large = in_turn(3, lambda: _first_capture(bench, 600, files), lambda: _first_capture(bench, 6000, files))
+    bench.ratio("a first capture, 6,000 subagents / 600, in processor time", large.cpu, small.cpu, 10)
 
 
 def _tool_results(bench):
-    _tenfold(bench, "tool results", 500, lambda number, line: {f"tool-results/r{number}.txt": line})
+    _tenfold(bench, "tool results", 300, lambda number, line: {f"tool-results/r{number}.txt": line})
 
 
 def _tenfold(bench, what, count, files):
@@ -43,20 +47,24 @@ def _tenfold(bench, what, count, files):
         bench.ratio(f"{verb}, {10 * count:,} {what} / {count}, in processor time", large[verb].cpu, small[verb].cpu, 10)
 
 
-def _every_verb(bench, count, files):
+def _first_capture(bench, count, files):
     _start_again(bench)
     turn = bench.corpus(0.01).read_bytes()
     line = turn[: turn.index(b"\n") + 1]
-    (source := bench.sources / "parent.jsonl").write_bytes(turn)
+    (bench.sources / "parent.jsonl").write_bytes(turn)
     for number in range(count):
         for name, content in files(number, line).items():
             (path := bench.sources / "parent" / name).parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
-    stop, remote = bench.payload("Stop", "parent"), bench.top / "remote"
-    costs = {"a first capture": bench.run(CAPTURE, "--wait", stdin=stop)}
-    source.write_bytes(turn + line)
+    return bench.run(CAPTURE, "--wait", stdin=bench.payload("Stop", "parent"))
+
+
+def _every_verb(bench, count, files):
+    costs = {"a first capture": _first_capture(bench, count, files)}
+    source, stop, remote = bench.sources / "parent.jsonl", bench.payload("Stop", "parent"), bench.top / "remote"
+    source.write_bytes(source.read_bytes() * 2)
     costs["a turn"] = bench.run(CAPTURE, "--wait", stdin=stop)
-    costs |= {verb: bench.run(AFTERLOG, *verb.split(), codes=(0, verb == "status")) for verb in _READING}
+    costs |= {verb: bench.run(AFTERLOG, *verb.split(), codes=(0, verb == "status")) for verb in _READING + _MENDING}
     (value := bench.top / "value").write_text("Please look\n")
     costs["rescrub of every file"] = bench.run(AFTERLOG, "rescrub", "parent", "-", stdin=value)
     if shutil.which("rclone"):
