@@ -116,6 +116,7 @@ def test_a_setting_that_turns_the_hooks_off(box, machine, monkeypatch, agent, fi
         {PROJECT: {"allowManagedHooksOnly": True}, LOCAL: "not JSON", MANAGED: "[]"},
         {CODEX: "[features]\nhooks = true\n", "system/etc/codex/config.toml": "features.hooks = false"},
         {GEMINI: {"hooksConfig": {"disabled": ["another"]}}},
+        {"alice/.gemini/trustedFolders.json": {"~": None}},  # no rule: its chats are from a run with --skip-trust
         {"alice/.gemini/trustedFolders.json": {"~": "DO_NOT_TRUST", "~/project/sub": "TRUST_PARENT"}},
         {
             "alice/.gemini/trustedFolders.json": {"~": "DO_NOT_TRUST"},

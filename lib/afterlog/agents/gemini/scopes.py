@@ -27,22 +27,21 @@ class GeminiScopes:
         return [self._system, *own, self._user, self._defaults]
 
     def projects(self) -> list[str]:
-        """Finds the directories of which it has chats, and adds where the user stands, if trust is settled there."""
+        """Finds the directories of which it has chats, and adds where the user stands."""
         folders = [entry.path for entry in dirs.entries(f"{self._home}/tmp") if dirs.entries(f"{entry.path}/chats")]
-        return existing([*filter(self._rule_for, here()), *map(self.root_of, folders)])
+        return existing([*here(), *map(self.root_of, folders)])
 
     def root_of(self, folder: str) -> str:
         return projects.listed_root(self._home, folder)
 
     def distrust(self, project: str) -> str:
-        """Says why a directory is not trusted, or nothing if it is."""
+        """Says why a directory is distrusted. Where no rule says, Gemini asks first or does not start."""
         forced = os.environ.get("GEMINI_CLI_TRUST_WORKSPACE")
         if forced == "false":
             return "GEMINI_CLI_TRUST_WORKSPACE is false"
         if forced == "true" or deciding(self.of(), "security.folderTrust.enabled")[0] is False:
             return ""
-        is_trusted = self._rule_for(project) in ("TRUST_FOLDER", "TRUST_PARENT")
-        return "" if is_trusted else f"{self._trust.name} does not trust that folder"
+        return f"{self._trust.name} does not trust that folder" if self._rule_for(project) == "DO_NOT_TRUST" else ""
 
     def _rule_for(self, project: str) -> object:
         """Of the rules that cover a directory, the longest counts."""
