@@ -29,6 +29,14 @@ def test_an_edit_is_a_diff(box, name):
     assert rows[1]["call_id"] == rows[2]["call_id"] != rows[3]["call_id"] and "a.py" in str(rows[1]["input"])
 
 
+def test_a_script_that_carries_a_patch_unfolds_whole(box):
+    patch = "*** Begin Patch\n*** Add File: a.py\n+new\n*** End Patch"
+    (agent := DRIVERS["codex"](box)).begin(agent.prompt("Go"), agent.run(f"apply_patch <<'E'\n{patch}\nE\nmake test"))
+    agent.capture()
+    assert body(box)[2:] == ["  ▸ exec_command  a.py  #2", "      +new", "    result  Process exited with code 0"]
+    assert "      make test" in body(box, "--full")
+
+
 def test_results_stand_below_their_calls(box):
     calls = [
         {"type": "tool_use", "id": n, "name": "Bash", "input": {"command": f"echo {n}", "timeout": 5}} for n in "abcd"

@@ -64,7 +64,7 @@ class Telling:
             yield from ("", f"{styled(speaker(message), fg=colour, bold=True)}  {when}")
             yield from (line for row in self._rows(step) for line in wrapped(row, "  ", room))
             return
-        action, is_call = self._action(message), message.kind == records.CALL
+        action, is_call = self._action(step), message.kind == records.CALL
         label = f"▸ {_label(step)}" if is_call else f"  {_label(step)}"
         number = f"  #{step.number}" if is_call else ""
         gist = (
@@ -89,7 +89,7 @@ class Telling:
             yield from ("> " * step.depth + row for row in (*rows, *self._markdown(step)))
 
     def _markdown(self, step: Step) -> Iterator[str]:
-        message, action = step.message, self._action(step.message)
+        message, action = step.message, self._action(step)
         is_open = self._is_open(step) or message.kind in _COLOURS
         if message.kind in _COLOURS:
             yield from ("", f"### {speaker(message)}, {span(printable(output.local_time(message.at) or '-'))}")
@@ -112,8 +112,10 @@ class Telling:
     def _is_open(self, step: Step) -> bool:
         return self.is_full or step.number == self.focus
 
-    def _action(self, message: Message) -> Action:
-        return self.session.agent.records().action(message) if message.kind == records.CALL else Action()
+    def _action(self, step: Step) -> Action:
+        """Unfolds a script that carries a patch as the script, which may do more than the diff shows."""
+        action = self.session.agent.records().action(step.message) if step.message.kind == records.CALL else Action()
+        return action._replace(edits=()) if action.script and self._is_open(step) else action
 
     def _result(self, call: Step, action: Action) -> Step | None:
         """Leaves out a result that is empty, or only says that the edit above it was made."""
