@@ -1,12 +1,16 @@
 """Whose words a record holds, and which of them make the title."""
 
+import copy
+import random
+
 import pytest
 
 from afterlog import agents
 from afterlog.agents.claude.records import ADDITIONS
 from afterlog.agents.records import merge_facts
+from afterlog.agents.tally import new_tally
 from sandbox import jsonl
-from shapes import assistant, at, codex_says, entry, facts, item, progress, result, text, told, typed, user
+from shapes import assistant, at, codex_says, entry, facts, item, progress, result, spawned_by, text, told, typed, user
 
 
 def queued(operation, content=None):
@@ -214,3 +218,39 @@ def test_a_patch_replaces_a_tools_result():
 
 def test_a_rewound_prompt_is_no_title():
     assert facts("gemini", *CHAT, {"$rewindTo": "q1"}, entry("q3", "user", "again"))["title"] == "again"
+
+
+def spoilt(value, rng):
+    """Puts something of another type in some place."""
+    if isinstance(value, dict | list) and value and rng.random() < 0.85:
+        key = rng.choice(list(value) if isinstance(value, dict) else range(len(value)))
+        value[key] = spoilt(value[key], rng)
+        return value
+    return rng.choice([None, True, 7, "", " ", "x", [], [None], [[]], {}, {"text": {}}])
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex", "gemini"])
+def test_a_record_of_an_unexpected_shape_costs_no_other_record(agent):
+    rng, shape = random.Random(agent), agents.get(agent).records()
+    steps = {"iterations": [{"type": "advisor_message", "model": "large"}]}
+    forms = {
+        "claude": [ONE, queued("remove"), attached("one", origin={"kind": "human"}), command("/a"), summary("s", "a1")],
+        "codex": [
+            {"type": "session_meta", "payload": {"git": {"branch": "b"}, **spawned_by("p")}},
+            item(3, type="function_call_output", call_id="c", output='{"agent_id": "a"}'),
+        ],
+        "gemini": [
+            *CHAT,
+            {"$rewindTo": "q1"},
+            {"$patch": {"updates": [{"id": "r1", "toolCalls": [{"id": "c", "result": []}]}], "orderIds": ["r1"]}},
+        ],
+    }[agent] + [record for name, record in ADDED if name == agent]
+    if agent == "claude":
+        forms += [progress("a", assistant("x", usage=steps)), result("t", "x", 2, gitBranch="b"), GOES_ON]
+    last = {"claude": user("the end", 9), "codex": codex_says("the end"), "gemini": entry("z", "user", "the end")}
+    for _ in range(400):
+        found = [spoilt(copy.deepcopy(rng.choice(forms)), rng) for _ in range(6)]
+        found = [*(record for record in found if isinstance(record, dict)), last[agent]]
+        assert facts(agent, *found)["has_conversation"] and "the end" in typed(agent, *found)
+        assert shape.owner("s", found) in (None, ("p", "subagent"), ("x", "subagent"))
+        shape.counting().add(map(jsonl, found), new_tally())

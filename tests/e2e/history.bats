@@ -25,6 +25,14 @@ total() { afterlog usage --by total --jq "$1"; }
   [ "$(afterlog usage --by session --jq "select(.key != \"$ID\") | .input_tokens")" -eq 200 ]
 }
 
+@test "what is typed while the agent works is a prompt, once, and a shell escape is none" {
+  step talks_while_it_works "$ID"
+  [ "$(afterlog show "$ID" --jq 'select(.speaker == "user") | .text' | grep -v '^/' | xargs)" = \
+    "RIG:paused leave the walrus alone" ]
+  [ "$(afterlog grep 'echo escaped' --jq .speaker)" = notice ]
+  [ "$(afterlog list --jq '[.title, .branch]')" = '["A name","main"]' ]
+}
+
 @test "a restored session resumes with its history at another path, and capture goes on" {
   step session "RIG:full and use $token" --session-id "$ID"
   rm -r "$home/.claude/projects"

@@ -123,6 +123,27 @@ life_in_a_pane() {
   close_terminal
 }
 
+# talks_while_it_works TOKEN ID
+talks_while_it_works() {
+  echo "$1" >~/token
+  open_client --session-id "$2" --allowedTools Bash
+  type_in "/rename A name"
+  wait_until screen_shows "renamed to"
+  type_in RIG:paused
+  wait_until test -e ~/first-tool
+  type_in "leave the walrus alone"
+  wait_until grep -qr '"enqueue".*walrus' ~/.claude/projects
+  rm ~/first-tool
+  wait_until test -e ~/last-tool
+  rm ~/last-tool
+  wait_until reaches _claude_Stop.jsonl 1
+  terminal send-keys '!'
+  type_in "echo escaped"
+  wait_until grep -qr 'bash-stdout' ~/.claude/projects
+  close_client
+  close_terminal
+}
+
 # other TOKEN PROGRAM [ARG...]: a headless session of Codex or Gemini CLI
 other() {
   echo "$1" >~/token

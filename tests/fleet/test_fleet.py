@@ -14,12 +14,27 @@ import pytest
 from hosts import data, mentions
 
 from sandbox import CHECKOUT, SESSION, TRANSCRIPT, append, jsonl, records, tree, write
+from shapes import CODEX, HELPER, codex_says, finding, rollout, spawned_by
 
 
 def reply(name, output):
     usage = {"input_tokens": 1, "output_tokens": output, "cache_creation_input_tokens": 2, "cache_read_input_tokens": 3}
     message = {"id": name, "model": "m", "usage": usage}
     return jsonl({"type": "assistant", "message": message, "timestamp": f"2026-12-01T10:00:{output:02}.000Z"})
+
+
+def test_a_subagent_with_a_folder_of_its_own_travels_and_goes_with_its_session(host, remote):
+    a, b = host("a"), host("b")
+    rollout(a, codex_says("delegate the tests"))
+    rollout(a, codex_says("two lemur tests fail", role="assistant"), session=HELPER, **spawned_by(CODEX))
+    a.afterlog("sweep", "--all")
+    a.push(remote)
+    b.pull(remote)
+    assert b.listed() == [(CODEX, "a")] and finding(b, "lemur") == [CODEX] and "lemur" in b.afterlog("show", HELPER)
+    a.afterlog("forget", "-y", CODEX)
+    a.push(remote)
+    b.pull(remote)
+    assert not any(b.pulled(a, session).exists() for session in (CODEX, HELPER))
 
 
 def test_three_hosts_push_at_once_and_each_sees_all(host, remote):

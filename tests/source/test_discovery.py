@@ -87,8 +87,10 @@ def test_status_names_what_is_not_understood(box):
     ]
     for name in (*strays, *known, ".claude/projects/-p/nested/s.jsonl"):
         write(box.home / name, "{}\n")
-    (box.claude / "projects/-unmounted").symlink_to("/nowhere")
-    expected = {f"~/{name}" for name in (*strays, ".claude/projects/-p/nested", ".claude/projects/-unmounted")}
+    links = {".claude/projects/-gone": "/nowhere", ".gemini/tmp/gone": "/nowhere", ".claude/projects/-p/s": box.project}
+    for link, target in links.items():
+        (box.home / link).symlink_to(target)
+    expected = {f"~/{name}" for name in (*strays, *links, ".claude/projects/-p/nested")}
     assert {row["path"] for row in box.json("status", code=None)[0]["unread"]} == expected
     shown = box.afterlog("status", code=None)
     assert all(path in shown for path in expected)

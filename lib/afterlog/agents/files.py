@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _PACKED = ".zst"
 _LITTER = (".DS_Store", "._")
 UNKNOWN = "not a form that afterlog knows"
-_OUT_OF_BOUNDS = "a symlink that leads out of the agent's transcripts, or in a circle"
+OUT_OF_BOUNDS = "a symlink that leads out of the agent's transcripts, or in a circle"
 
 
 class FileSource(Source):
@@ -154,7 +154,7 @@ def files_below(top: str, bounds: str, prefix: str = "") -> Iterator[SideFile]:
         if stat.S_ISLNK(mode):
             mode = _mode(path := os.path.realpath(path))
             if not path.startswith(bounds) or path in visited or (top + "/").startswith(path + "/"):
-                fault = _OUT_OF_BOUNDS
+                fault = OUT_OF_BOUNDS
         if not fault and stat.S_ISDIR(mode) and (names := _names(path)) is not None:
             parent, visited = relative and relative + "/", (*visited, os.path.realpath(path))
             pending += [(parent + name, f"{path}/{name}", visited) for name in reversed(names)]

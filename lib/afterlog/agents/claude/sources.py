@@ -9,7 +9,7 @@ from ...base.dirs import entries
 from ...base.errors import Refused
 from ...base.files import File
 from .. import first_records
-from ..files import UNKNOWN, FileSources, files_below, listing
+from ..files import OUT_OF_BOUNDS, UNKNOWN, FileSources, files_below, listing
 from ..sources import SideFile, SideName, Source
 from . import names
 
@@ -42,11 +42,13 @@ class ClaudeSources(FileSources):
     def _in_project(self, project: str, strays: Strays) -> Iterator[tuple[str, str]]:
         found = {entry.name: entry for entry in listing(project, strays) if entry.name not in _NOT_SESSIONS}
         for name, entry in found.items():
-            if f"{name}.jsonl" in found:
+            if entry.is_symlink() and entry.is_dir() and not _stays_within(entry.path, _bounds(project)):
+                strays[entry.path] = OUT_OF_BOUNDS
+            elif f"{name}.jsonl" in found:
                 continue  # the folder of a transcript's side files
-            if session := self._owner(entry.path) or _id_of(name):
+            elif session := self._owner(entry.path) or _id_of(name):
                 yield session, entry.path + ("/" if entry.is_dir() and not name.endswith(".jsonl") else "")
-            elif name == "subagents" and entry.is_dir():
+            elif name == "subagents" and entry.is_dir(follow_symlinks=False):
                 yield from self._in_project(entry.path, strays)
             elif entry.is_dir() and _is_a_sessions_folder(entry.path):
                 yield name, entry.path + "/"
@@ -95,9 +97,7 @@ class ClaudeSources(FileSources):
             return iter(())
         if name.startswith(names.SUBAGENT) and self._owner(transcript.id):
             return iter([SideFile(f"subagents/{name}.jsonl", transcript, "")])
-        # A fork links to its parent's files, which may be another project's.
-        is_among_others = os.path.basename(os.path.dirname(project)) == "projects" and not os.path.islink(project)
-        return files_below(top, os.path.dirname(project) if is_among_others else project)
+        return files_below(top, _bounds(project))
 
     def directories_by_place(self, source: Source) -> list[str]:
         from .places import directories_named
@@ -112,6 +112,16 @@ class ClaudeSources(FileSources):
             if name.endswith(".meta.json"):
                 return SideName("subagent-meta", name.removesuffix(".meta.json"))
         return SideName("file", relative)
+
+
+def _bounds(project: str) -> str:
+    """Says where a session's links may lead. A fork links to its parent's files, which may be another project's."""
+    is_among_others = os.path.basename(os.path.dirname(project)) == "projects" and not os.path.islink(project)
+    return os.path.dirname(project) if is_among_others else project
+
+
+def _stays_within(link: str, bounds: str) -> bool:
+    return os.path.realpath(link).startswith(os.path.realpath(bounds) + "/")
 
 
 def _id_of(name: str) -> str | None:

@@ -125,7 +125,9 @@ class GeminiSources(FileSources):
 
 
 def _chat_folders(home: str, strays: Strays) -> list[str]:
-    return [f"{project.path}/chats" for project in listing(f"{home}/tmp", strays)]
+    """Gives a project's folder itself if it cannot be entered, so that listing it gives the reason."""
+    found = (entry for entry in listing(f"{home}/tmp", strays) if not os.path.isfile(entry.path))
+    return [entry.path + ("/chats" if os.access(entry.path, os.X_OK) else "") for entry in found]
 
 
 def _is_named_as_a_chat(name: str) -> bool:
