@@ -187,6 +187,11 @@ def test_a_result_of_codex_begins_with_the_output(output, expected):
 
 CHAT = [entry(key, "user" if key[0] == "q" else "gemini", key) for key in ("q1", "r1", "q2", "r2")]
 SNAPSHOT = "<state_snapshot>so far</state_snapshot>"
+REPLACED = {"$patch": {"removeIds": [each["id"] for each in CHAT]}}
+
+
+def again(entries):
+    return [{**each, "id": f"new {each['id']}"} for each in entries]
 
 
 @pytest.mark.parametrize(
@@ -201,6 +206,13 @@ SNAPSHOT = "<state_snapshot>so far</state_snapshot>"
             [entry("s", "user", SNAPSHOT), {"$patch": {"removeIds": ["q1", "r1"], "orderIds": ["s", "q2", "r2"]}}],
             ["q1", "r1", SNAPSHOT, "q2", "r2"],
         ),
+        ([entry("s", "user", SNAPSHOT), *again(CHAT[2:]), REPLACED], ["q1", "r1", "q2", "r2", SNAPSHOT]),
+        ([*again(CHAT), REPLACED, entry("q3", "user", "q1")], ["q1", "r1", "q2", "r2", "q1"]),
+        (
+            [{"$patch": {"updates": [{"id": "q1", "content": SNAPSHOT}], "removeIds": ["q2", "r2"]}}],
+            ["q1", "r1", "q2", "r2", SNAPSHOT],
+        ),
+        ([{"$patch": {"removeIds": ["q1", "r1"]}}], ["q2", "r2"]),
     ],
 )
 def test_a_chat_of_gemini_is_read_as_it_stands(changes, expected):

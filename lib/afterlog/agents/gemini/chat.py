@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from copy import deepcopy
 
 from ...base.jsonio import Json, members, objects
-from ..records import CALL, RESULT, Message
-from .records import entries_of, said_in
+from ..records import CALL, NOTICE, RESULT, THINKING, Message, strings_in
+from .records import AFTER_COMPRESSION, entries_of, said_in
 
 
 class Chat:
@@ -26,7 +27,7 @@ class Chat:
         else:
             for entry in entries_of(record):
                 self._entries[str(entry.get("id"))] = entry
-                self._is_compressing |= "<state_snapshot>" in str(entry.get("content"))
+                self._is_compressing |= _is_a_summary(entry)
 
     def messages(self) -> Iterator[Message]:
         """A result stands with its call, and again in the next message. The later one counts, in the first's place."""
@@ -40,16 +41,47 @@ class Chat:
         return iter(found.values())
 
     def _patch(self, patch: Json) -> None:
-        for update in (patch, *objects(patch.get("updates"))):
-            if isinstance(entry := self._entries.get(str(update.get("id"))), dict):
+        updates = [update for update in (patch, *objects(patch.get("updates"))) if "id" in update]
+        is_in_place = any(map(_is_a_summary, updates))
+        replaced = deepcopy(list(self._entries.values())) if is_in_place else []
+        for update in updates:
+            if isinstance(entry := self._entries.get(str(update["id"])), dict):
                 _update(entry, update)
         removed = [self._entries.pop(key) for key in _ids(patch.get("removeIds")) if key in self._entries]
-        if self._is_compressing:
-            self._compressed += removed
+        if replaced := replaced or removed:
+            self._keep_if_restated(replaced, is_in_place or self._is_compressing)
         self._is_compressing = False
         for key in _ids(patch.get("orderIds")):
             if key in self._entries:
                 self._entries[key] = self._entries.pop(key)
+
+    def _keep_if_restated(self, replaced: list[Json | Message], is_summed_up: bool) -> None:
+        """To shorten the history, the client writes what is left of it again, under new ids, and removes the old.
+
+        That takes nothing back. The old is kept, and what repeats it says nothing more.
+        """
+        said = set().union(*map(_gists, replaced))
+        first = next(filter(None, map(_gists, replaced)), set())
+        opening = next(filter(None, map(_gists, self._entries.values())), None)
+        if is_summed_up or (opening == first and len(replaced) > 1):
+            self._compressed += replaced
+            for key, entry in self._entries.items():
+                if (gists := _gists(entry)) and gists <= said:
+                    self._entries[key] = {"repeats": gists}
+
+
+def _gists(entry: Json | Message) -> set[str]:
+    """Gives what the user and the model say in an entry, and the ids of its calls."""
+    if isinstance(entry, Message):
+        return set()
+    if isinstance(repeated := entry.get("repeats"), set):
+        return repeated
+    found = (message for message in said_in(entry) if message.kind not in (NOTICE, THINKING))
+    return {message.key if message.kind in (CALL, RESULT) else message.text for message in found}
+
+
+def _is_a_summary(entry: Json) -> bool:
+    return any(text.lstrip().startswith(AFTER_COMPRESSION) for text in strings_in(entry.get("content")))
 
 
 def _update(entry: Json, update: Json) -> None:

@@ -25,6 +25,7 @@ _ADDITIONS = Additions(
         "This is the Gemini CLI. We are setting up the context",
     ),
 )
+AFTER_COMPRESSION = ("<state_snapshot>", "Got it. Thanks for the additional context!")  # the client adds both
 _REFERENCED = "--- Content from referenced files ---"  # what follows was read for an @path
 _CONTEXT_ID = "d04923d38bb0f6017037e74183378ef4"  # the same in every chat, for what it says of the workspace
 
@@ -82,7 +83,7 @@ def said_in(entry: Json) -> Iterator[Message]:
         for piece, is_typed in _pieces(text, text_of(_parts(entry.get("displayContent")))):
             yield Message(records.USER if is_typed else records.NOTICE, piece, at, key)
     elif text:
-        is_reply = entry.get("type") == "gemini" and not text.lstrip().startswith("<state_snapshot>")
+        is_reply = entry.get("type") == "gemini" and not text.lstrip().startswith(AFTER_COMPRESSION)
         yield Message(records.ASSISTANT if is_reply else records.NOTICE, text, at, key)
     for call in objects(entry.get("toolCalls")) or [members(part.get("functionCall")) for part in parts]:
         if call:
