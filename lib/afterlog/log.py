@@ -96,9 +96,13 @@ def clear_refusals() -> None:
 
 
 def note_success(by_hook: bool) -> None:
-    notes.RUNS.put("hook" if by_hook else "sweep", {"at": clock.stamp()})
+    note_run("hook" if by_hook else "sweep")
     if by_hook:
         set_refusals(_NO_SESSION, [])
+
+
+def note_run(kind: str) -> None:
+    notes.RUNS.put(kind, {"at": clock.stamp()})
 
 
 def last_run(kind: str) -> str | None:

@@ -6,6 +6,7 @@ from datetime import datetime
 
 import pytest
 
+from drivers import Codex
 from sandbox import SESSION, STUBBORN_RULES, STUBBORN_TEXT, age, append, jsonl, tree, write
 
 
@@ -188,3 +189,20 @@ def test_what_a_sweep_would_do_besides_copying_stands_until_it_has(box):
     for problem in problems:
         box.afterlog(*problem.partition("run: afterlog ")[2].split())
     status(box)
+
+
+def test_an_agent_that_has_not_been_started_is_no_fault_until_it_runs_without_the_hooks(box):
+    (box.home / ".codex").mkdir()
+    box.afterlog("install", "--yes", "--agent", "codex")
+    report = status(box)
+    assert "until you trust them" in report["notes"][0] and (report["timer"], report["last_push_at"]) == (False, None)
+
+    age(box.home / ".codex/hooks.json", 1)
+    agent = Codex(box)
+    agent.begin(agent.turn("Hello", "Hi"))
+    box.afterlog("sweep", "--all")
+    write(box.home / ".config/systemd/user/timers.target.wants/afterlog-sweep.timer", "")
+    write(box.home / "Library/LaunchAgents/afterlog.sweep.plist", "")
+    report = status(box, code=1)
+    assert "until you trust them" in report["problems"][0] and report["notes"] == [] and report["timer"]
+    assert report["bytes"] == sum(map(len, tree(box.root).values())) > 0

@@ -49,7 +49,7 @@ assert_captured() {
 @test "Codex: captured once trusted, and a fork is restored with its parent and resumed" {
   wire "$RIG_CODEX"
   grep -q 'until you trust them' "$BATS_TEST_TMPDIR/installed"
-  run -1 afterlog status
+  run -0 afterlog status
   [[ $output == *'until you trust them'* ]]
   step trust_codex_hooks
 

@@ -3,6 +3,7 @@
 import json
 import os
 import plistlib
+import re
 import shlex
 import subprocess
 import sys
@@ -103,7 +104,8 @@ def test_without_a_yes_the_change_is_shown_and_not_made(box, file, arguments, an
     write(file, json.dumps(USERS, indent=2))
     write(box.source(), box.turns())
     shown = install(box, *arguments, stdin=answer, code=code)
-    assert '+    "SessionEnd": [' in shown and "othing was changed" in shown
+    assert re.search(r"settings.json: adds \d+ capture hooks", shown) and "othing was changed" in shown
+    assert len(shown.splitlines()) < 15
     assert set(tree(box.claude)) == {"settings.json", f"projects/-project/{SESSION}.jsonl"}
     assert json.loads(file.read_text()) == USERS
     assert not any(path.exists() for path in (box.root, box.home / ".config", box.top / "systemctl"))
@@ -198,8 +200,8 @@ def test_our_hook_within_a_longer_command_is_not_added_again(box, file, form, st
 def test_a_token_in_the_settings_is_not_printed(box, file):
     token = box.secret()
     write(file, json.dumps({"env": {"GITHUB_TOKEN": token}}))
-    shown = install(box, "--yes")
-    assert "GITHUB_TOKEN" in shown and token not in shown and token in file.read_text()
+    shown = install(box, "--yes", "--diff")
+    assert '"SessionEnd"' in shown and "GITHUB_TOKEN" in shown and token not in shown and token in file.read_text()
 
 
 @pytest.mark.parametrize("order", [1, -1])

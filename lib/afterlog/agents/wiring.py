@@ -38,6 +38,10 @@ class Wiring:
         """Says what stands in the way of capture. ours: where our hooks are in the settings."""
         return []
 
+    def first_step(self, ours: list[Position]) -> str:
+        """Says what the agent will ask of the user at its next start, before it runs our hooks."""
+        return ""
+
     def projects(self) -> list[str]:
         """Finds the directories in which the agent may go by other settings than the user's."""
         return []

@@ -89,3 +89,18 @@ def entries(folder: str) -> list[os.DirEntry[str]]:
         return list(os.scandir(folder))
     except OSError:
         return []
+
+
+def size_of(top: str) -> int:
+    """Adds up the files below a folder, as far as they can be seen."""
+    total, pending = 0, [top]
+    while pending:
+        try:
+            for entry in list(os.scandir(pending.pop())):
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append(entry.path)
+                else:
+                    total += entry.stat(follow_symlinks=False).st_size
+        except OSError:
+            continue
+    return total

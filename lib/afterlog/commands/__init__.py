@@ -35,6 +35,7 @@ VERBS = (
     "uninstall",
     "push",
     "pull",
+    "help",
 )
 
 
@@ -59,6 +60,7 @@ def afterlog() -> None:
       afterlog install    wire the agents, and take in their sessions
       afterlog list       see them
       afterlog status     check that capture works
+      afterlog help VERB  read the manual
     """
 
 

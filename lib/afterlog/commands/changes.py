@@ -16,6 +16,7 @@ from . import output
 def options(command: output.Command) -> output.Command:
     for option in (
         click.option("--dry-run", is_flag=True, help="Show the changes, and make none."),
+        click.option("--diff", "shows_diff", is_flag=True, help="Show each file's full difference."),
         click.option("-y", "--yes", is_flag=True, help="Answer yes to every question."),
         click.option("--agent", "names", multiple=True, type=click.Choice(agents.NAMES), help="Only this agent."),
     ):
@@ -32,14 +33,18 @@ def _masked(change: Change) -> list[str]:
     return Redactors(secrets_only=True).fallback(with_home=False).redact_text("\n".join(change.diff())).split("\n")
 
 
-def make(changes: Sequence[Change], yes: bool, dry_run: bool, first: Callable[[], None] | None = None) -> list[Change]:
+def make(
+    changes: Sequence[Change], yes: bool, dry_run: bool, shows_diff: bool, first: Callable[[], None] | None = None
+) -> list[Change]:
     """Shows, asks and applies. Gives the changes that are left to the user. first: what to do after the yes."""
     wanted = [change for change in changes if change]
     for change in wanted:
-        for line in [change.summary] if change.summary else _masked(change):
+        is_brief = change.summary and not (shows_diff or change.obstacle())  # the user must make that one by hand
+        for line in [change.summary] if is_brief else _masked(change):
             colour = {"+": "green", "-": "red"}.get(line[:1])
             print(output.styled(program.printable(line.expandtabs(4)), fg=colour))
-        say()
+    if wanted and not (shows_diff or yes):
+        say("For the full difference, add --diff.")
     left = [change for change in wanted if change.obstacle()]
     for change in left:
         program.warn(f"{change.name} {change.obstacle()}, and is left alone: make that change where it is managed")

@@ -7,6 +7,7 @@ import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 _NARROWEST = 20
 _SHORT_ID = 8
@@ -33,8 +34,16 @@ def width(text: str) -> int:
 
 
 def cut(text: str, room: int) -> str:
-    room = max(room, _NARROWEST)
+    return cut_end(text, max(room, _NARROWEST))
+
+
+def cut_end(text: str, room: int) -> str:
     return text if width(text) <= room else text[: _fitting(text, 0, room - 1)].rstrip() + "…"
+
+
+def cut_start(text: str, room: int) -> str:
+    """For a path, whose end says most."""
+    return cut_end(text[::-1], room)[::-1]
 
 
 def _fitting(text: str, start: int, room: int) -> int:
@@ -59,7 +68,17 @@ def breaks(line: str, room: int) -> Iterator[tuple[int, int]]:
     yield start, len(line)
 
 
+def short_ids(known: Iterable[str]) -> dict[str, str]:
+    """Gives for each session a prefix that names it alone."""
+    names = sorted({*known})
+    sizes = [0, *(len(os.path.commonprefix(pair)) + 1 for pair in pairwise(names)), 0]
+    return {name: name[: max(_SHORT_ID, *sizes[place : place + 2])] for place, name in enumerate(names)}
+
+
 def short_id(name: str, known: Iterable[str]) -> str:
-    """Gives a prefix that names just this session."""
-    rivals = (other for other in known if other != name and other.startswith(name[:_SHORT_ID]))
-    return name[: max((len(os.path.commonprefix([name, other])) + 1 for other in rivals), default=_SHORT_ID)]
+    return short_ids([name, *(other for other in known if other.startswith(name[:_SHORT_ID]))])[name]
+
+
+def table_ids(known: Iterable[str]) -> dict[str, str]:
+    """Shortens ids for a person. A file or a pipe gets them whole."""
+    return short_ids(known) if is_wanted() else {name: name for name in known}

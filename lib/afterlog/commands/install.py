@@ -13,13 +13,14 @@ from ..base import dirs, program
 from ..base.errors import Refused
 from ..base.spawn import locate
 from ..capture import backlog, sweep
+from ..history.catalog import count_listed
 from ..install import location, saved, skill, timer
 from ..install.change import Change
 from ..install.hooks import Hooks
 from . import changes
+from . import sweep as sweeping
 from .changes import say
-from .output import plural
-from .sweep import command as sweep_command
+from .output import plural, size
 
 _NEEDS_INSTALL = "this afterlog is a plugin's copy, which moves at each update; install one with pipx, uv, make or Nix"
 
@@ -36,6 +37,7 @@ def command(
     names: tuple[str, ...],
     yes: bool,
     dry_run: bool,
+    shows_diff: bool,
     wants_timer: bool,
     git_guard: bool | None,
     shield: bool | None,
@@ -45,7 +47,7 @@ def command(
 ) -> int:
     """Wire afterlog into the agents on this machine, and take in the sessions that they have.
 
-    Shows each change, asks first and keeps a backup. It is safe to run again.
+    Sums up each change, asks first and keeps a backup. It is safe to run again.
 
     \b
     Examples:
@@ -90,7 +92,7 @@ def command(
     if location.is_collectable():
         program.warn("this afterlog is in no Nix profile, so garbage collection will remove it from under the hooks")
     planned = [settings, *(hooks.change() for hooks in wired), *skills, *units]
-    left = changes.make(planned, yes, dry_run)
+    left = changes.make(planned, yes, dry_run, shows_diff)
     if not any(planned):
         say("Already installed: nothing to change.")
     if not dry_run:
@@ -180,23 +182,37 @@ def _keep_receipts(wired: list[Hooks], switched: list[Hooks], turned_on: list[co
 
 def _take_in(ask: Callable[[str], bool], dry_run: bool) -> int:
     work = sweep.Sweep()
-    count = sum(bool(backlog.lacking(candidate)) for candidate in work.candidates(everything=True))
-    if not count:
+    if not (due := [candidate for candidate in work.candidates(everything=True) if backlog.lacking(candidate)]):
         return 0
-    sessions = f"{plural(count, 'session')} with no full copy"
+    # Which of them are subagents or empty shows only once they are read, so they are not counted as sessions yet.
+    amount = f"{size(sum(candidate.size for candidate in due))} of sessions with no full copy"
     if dry_run:
-        say(f"Would take in {sessions}.")
-    elif ask(f"Take in {sessions} now? An agent deletes its old ones when it starts."):
-        return int(click.get_current_context().invoke(sweep_command, everything=True))
+        say(f"Would take in {amount}.")
+    elif ask(f"Take in {amount} now? An agent deletes its old ones when it starts."):
+        return _sweep()
     else:
         say("To take them in later, run: afterlog sweep --all")
     return 0
+
+
+def _sweep() -> int:
+    sweeping.take_turn()
+    work = sweep.Sweep()
+    reports = sweeping.run(work, work.candidates(everything=True))
+    masked = plural(sum(report["redactions"] for report in reports), "redaction")
+    say(f"The archive in {dirs.contract(work.root)} now has {plural(count_listed(work.root), 'session')}; {masked}.")
+    if has_failed := sweeping.has_failed(work, reports):
+        say("For what was refused and how to mend it, run: afterlog status")
+    say("The agent's own files still hold the secrets, until: afterlog purge")
+    return int(has_failed)
 
 
 def _say_what_follows(wired: list[Hooks]) -> None:
     for hooks in wired:
         for fault in hooks.faults():
             say(f"Attention: {fault}")
+        for note in hooks.notes():
+            say(f"Next: {note}")
     if any(hooks.file or hooks.our_plugins() for hooks in wired):
         say("Running sessions load hooks and plugins only at their next start. `afterlog sweep --all` covers the gap.")
     say("To check that capture works, run: afterlog status")

@@ -11,11 +11,14 @@ import click
 from .. import config
 from ..archive.schema import Summary
 from ..history.catalog import Catalog
-from . import output
+from . import fitting, output
 from .selection import Selection, options
+from .table import Column, print_table
 
 if TYPE_CHECKING:
     from sqlite3 import Connection
+
+_PROJECT_WIDTH = 20  # to leave room for the title
 
 
 @click.command("list")
@@ -50,21 +53,7 @@ def command(
     if as_json or jq is not None:
         output.print_json(found, jq)
     elif found:
-        hosts = ["HOST"] if len({summary["host"] for summary in found} - {None}) > 1 else []
-        rows = (
-            (
-                s["session_id"],
-                *(s["host"] for _ in hosts),
-                output.local_time(s["updated_at"]),
-                output.size(s["bytes"] or 0),
-                s["redactions"],
-                _place(s),
-            )
-            for s in found
-        )
-        output.print_table(
-            ("SESSION", *hosts, "UPDATED", "SIZE", "MASKED", "PROJECT: TITLE"), rows, right=("SIZE", "MASKED")
-        )
+        _print_table(found, fitting.table_ids(catalog.folders))
     elif names is not None or branch is not None:
         deeds = (("changed", path), ("made", revision), ("worked on", branch))
         selection.say_none("session " + " and ".join(f"{verb} {what}" for verb, what in deeds if what is not None))
@@ -87,5 +76,31 @@ def _origins(catalog: Catalog, path: str | None, revision: str | None, selection
     return index.consult(config.root(), catalog, ask, selection.skip)
 
 
+def _print_table(found: list[Summary], ids: dict[str, str]) -> None:
+    has_hosts = len({summary["host"] for summary in found} - {None}) > 1
+    columns = (
+        Column("SESSION"),
+        Column("HOST", cut=fitting.cut_end),
+        Column("UPDATED"),
+        Column("SIZE", is_number=True, is_spare=True),
+        Column("MASKED", is_number=True, is_spare=True),
+        Column("PROJECT: TITLE", cut=fitting.cut_end),
+    )
+    rows = (
+        (
+            ids.get(s["session_id"], s["session_id"]),
+            s["host"] if has_hosts else None,
+            output.local_time(s["updated_at"]),
+            output.size(s["bytes"] or 0),
+            s["redactions"] or None,
+            _place(s),
+        )
+        for s in found
+    )
+    print_table(columns, rows)
+
+
 def _place(summary: Summary) -> str:
-    return ": ".join(filter(None, (os.path.basename((summary["cwd"] or "").rstrip("/")), summary["title"])))
+    project = os.path.basename((summary["cwd"] or "").rstrip("/"))
+    shown = fitting.cut(project, _PROJECT_WIDTH) if fitting.is_wanted() else project
+    return ": ".join(filter(None, (shown, summary["title"])))

@@ -6,7 +6,7 @@ import json
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from functools import cache
 from itertools import chain, islice
@@ -16,15 +16,12 @@ import click
 
 from ..base.errors import Refused
 from ..base.jsonio import Json
-from ..base.program import printable
 from ..base.spawn import locate
-from .fitting import width as width_of
 
 if TYPE_CHECKING:
     from rich.console import Console
 
 Command = TypeVar("Command", bound=Callable[..., Any])
-_NARROWEST = 20
 
 
 def json_options(command: Command) -> Command:
@@ -89,41 +86,6 @@ def confirm(question: str) -> None:
         click.confirm(question, abort=True, err=True)
     except click.Abort:
         raise Refused("nothing was changed; --yes goes ahead without asking") from None
-
-
-def print_table(
-    headings: Sequence[str],
-    rows: Iterable[Sequence[object]],
-    right: Sequence[str] = (),
-    notes: Sequence[str | None] = (),
-    footer: Sequence[str] = (),
-) -> None:
-    """Prints a table. On a terminal a last column of free text is cut to fit. A row's note goes below it, whole.
-
-    rich's tables would take several times as long as all the rest of `list`.
-    """
-    cells = [list(headings), *([printable(str("-" if cell is None else cell)) for cell in row] for row in rows)]
-    widths = [max(map(width_of, column)) for column in zip(*cells, strict=True)]
-    aligns = [str.rjust if name in right else str.ljust for name in headings]
-    room = shutil.get_terminal_size().columns - sum(widths[:-1]) - 2 * len(widths[:-1])
-
-    def lines() -> Iterator[str]:
-        for number, row in enumerate(cells):
-            if is_cut and width_of(row[-1]) > max(room, _NARROWEST):
-                from rich.cells import set_cell_size
-
-                row[-1] = set_cell_size(row[-1], max(room, _NARROWEST) - 1) + "…"
-            padded = [
-                align(cell, width if cell.isascii() else width + len(cell) - width_of(cell))
-                for align, cell, width in zip(aligns, row, widths, strict=True)
-            ]
-            line = "  ".join(padded).rstrip()
-            yield line if number else styled(line, bold=True)
-            if 0 < number <= len(notes) and (note := notes[number - 1]):
-                yield f"    {printable(note)}"
-
-    is_cut = sys.stdout.isatty() and headings[-1].endswith("TITLE")
-    page(chain(lines(), ["", *footer] if footer else []))
 
 
 def size(count: float) -> str:

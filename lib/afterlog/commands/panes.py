@@ -15,19 +15,20 @@ from ..base import ids, program
 from ..base.jsonio import Json
 from ..history import panes
 from ..history.timeline import Timeline
-from . import output
+from . import fitting, output
+from .table import Column, print_table
 from .times import Moment
 
 _LEDGER = layout.SHARED_BINDINGS
 _COLUMNS = {
-    "HOST": "host",
-    "PANE": "pane",
-    "STATE": "state",
-    "LAST SEEN": "at",
-    "NAME": "name",
-    "TEAM": "team",
-    "EPISODE": "episode",
-    "SESSION": "session_id",
+    "host": Column("HOST", cut=fitting.cut_end),
+    "pane": Column("PANE", cut=fitting.cut_start),
+    "state": Column("STATE"),
+    "at": Column("LAST SEEN"),
+    "name": Column("NAME", cut=fitting.cut_end),
+    "team": Column("TEAM", cut=fitting.cut_end, is_spare=True),
+    "episode": Column("EPISODE", cut=fitting.cut_end, is_spare=True),
+    "session_id": Column("SESSION"),
 }
 
 
@@ -65,10 +66,11 @@ def _print_table(rows: Iterator[Json], is_past: bool) -> None:
     cells, notes = [], []
     for row in rows:
         row["at"] = output.local_time(row["at"])
-        cells.append([row[field] for field in _COLUMNS.values()])
+        cells.append([row[field] for field in _COLUMNS])
         notes.append(row["resume"] if is_past or row["state"] != panes.RUNNING else None)
     if cells:
-        output.print_table(list(_COLUMNS), cells, notes=notes)
+        shown = fitting.table_ids([*sessions.everywhere(config.root()), *(row[-1] for row in cells)])
+        print_table(list(_COLUMNS.values()), ([*row[:-1], shown[row[-1]]] for row in cells), notes=notes)
     else:
         program.warn(
             f"no pane {'had held a session by then' if is_past else 'has held a session'}; see afterlog status"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import click
 
+from .. import log
 from ..fleet.push import push
 from . import transfer
 
@@ -19,4 +20,7 @@ def command(remote: str, dry_run: bool, as_json: bool, jq: str | None) -> int:
       afterlog push s3:bucket/afterlog --dry-run
     """
     moved = "Would send {} to" if dry_run else "Sent {} to"
-    return transfer.run(remote, lambda rclone, space: push(rclone, space, dry_run), moved, dry_run, as_json, jq)
+    code = transfer.run(remote, lambda rclone, space: push(rclone, space, dry_run), moved, dry_run, as_json, jq)
+    if not (code or dry_run):
+        log.note_run("push")
+    return code

@@ -12,7 +12,7 @@ import click
 
 from .. import agents, config, log, notes, shielded
 from ..agents.retention import Retention
-from ..archive import layout, sessions
+from ..archive import sessions
 from ..archive.folder import Folder
 from ..base import clock, dirs
 from ..base.errors import Refused, reason_of
@@ -20,11 +20,12 @@ from ..base.jsonio import Json
 from ..base.program import printable
 from ..capture import backlog, late_context, late_values, sweep
 from ..history import panes
-from ..history.catalog import Catalog
-from ..install import hooks
+from ..history.catalog import count_listed
+from ..install import hooks, timer
 from ..policy import exclusions, gaps
-from . import output
+from . import fitting, output
 from .output import local_time, plural
+from .table import Column, print_table
 
 _MAX_ROWS = 20
 _LEAST_FREE_BYTES, _LEAST_FREE_INODES = 1 << 20, 32
@@ -124,12 +125,16 @@ def _gather() -> Json:
         "shield_failures": failed.get("count", 0),
         "last_hook_at": last_hook,
         "last_sweep_at": log.last_run("sweep"),
+        "last_push_at": log.last_run("push"),
+        "timer": timer.for_this_system().is_on(),
         "root": dirs.contract(work.root),
-        "sessions": _count_listed(work.root),
+        "bytes": dirs.size_of(work.root),
+        "sessions": count_listed(work.root),
         "live_sessions": len(work.sources),
         "engine": engine,
         "rules": rules,
         "log": dirs.contract(log.path()),
+        "notes": [note for _, found in inspected for note in found.notes],
         "problems": list(dict.fromkeys(problems)),
         "incomplete": incomplete,
         "refusals": refusals,
@@ -192,18 +197,6 @@ def _survey(root: str, problems: list[str]) -> list[Json]:
     return without_context
 
 
-def _count_listed(root: str) -> int:
-    """Counts the sessions that `list` gives, but for those that were pulled. A damaged one counts if it has a copy."""
-    catalog, count = Catalog(root, folders={name: [root] for name in sessions.names(root)}), 0
-    for name in catalog:
-        try:
-            count += catalog.load(name).is_listed
-        except (Refused, OSError):
-            count += Folder(root, name).has(layout.TRANSCRIPT)
-    catalog.remember()
-    return count
-
-
 def _gap_problems(archived: set[str]) -> Iterator[str]:
     """Names the context that the user can supply. A work tree that is gone is mostly gone for good."""
     if back := late_context.returned():
@@ -230,7 +223,9 @@ def _print(status: Json) -> None:
     _say(f"Shield      {'on' if status['shield'] else 'off'}")
     _say(f"Last hook   {local_time(status['last_hook_at']) or 'never'}")
     _say(f"Last sweep  {local_time(status['last_sweep_at']) or 'never'}")
-    _say(f"Archive     {status['root']}, {plural(status['sessions'], 'session')}")
+    _say(f"Timer       {'daily' if status['timer'] else 'off; to sweep daily, run: afterlog install --timer'}")
+    _say(f"Last push   {local_time(status['last_push_at']) or 'never'}")
+    _say(f"Archive     {status['root']}, {plural(status['sessions'], 'session')}, {output.size(status['bytes'])}")
     _say(f"Engine      {status['engine'] or 'none'}{slower}, rules {status['rules'] or 'unknown'}")
     _say(f"Log         {status['log']}")
     if lacks := Counter(str(lack) for session in status["missing_context"] for lack in session["missing"]):
@@ -248,6 +243,8 @@ def _print(status: Json) -> None:
         )
         _say(f"    at {local_time(refusal['at'])}{deadline}. {_next_step(refusal)}")
     _say()
+    for note in status["notes"]:
+        _say(f"Note: {note}")
     for problem in status["problems"]:
         _say(f"Attention: {problem}")
     _say("All is well." if status["ok"] else "Something needs attention.")
@@ -300,7 +297,8 @@ def _print_incomplete(status: Json) -> None:
             f"The agent deletes the first of them {when}"
             + (f", by {first['deleted_by']}." if first["deleted_by"] else ".")
         )
-    rows = ((s["session_id"], s["state"], local_time(s["deleted_at"])) for s in waiting[:_MAX_ROWS])
-    output.print_table(("SESSION", "STATE", "DELETED AFTER"), rows)
+    ids = fitting.table_ids([*agents.all_sessions(), *(session["session_id"] for session in waiting)])
+    rows = ((ids[s["session_id"]], s["state"], local_time(s["deleted_at"])) for s in waiting[:_MAX_ROWS])
+    print_table((Column("SESSION"), Column("STATE"), Column("DELETED AFTER")), rows)
     if len(waiting) > _MAX_ROWS:
         _say(f"and {len(waiting) - _MAX_ROWS:,} more; --json lists all")

@@ -12,8 +12,9 @@ from .. import log
 from ..base import clock, dirs, program
 from ..capture import sweep
 from ..schema import Report
-from . import output
+from . import fitting, output
 from .output import plural
+from .table import Column, print_table
 
 
 @click.command("sweep")
@@ -33,7 +34,7 @@ def command(
       afterlog sweep --withhold 6b49    keep a session that one line holds up
     """
     if not dry_run:
-        sweep.take_turn(wait=True, on_wait=lambda: program.warn("waiting for another sweep to end"))
+        take_turn()
     work = sweep.Sweep()
     due = work.candidates(everything, _named(sessions, work))
     as_json = as_json or jq is not None
@@ -41,6 +42,20 @@ def command(
         _print_plan(due, work, as_json, jq)
         return 0
 
+    reports = run(work, due, withhold)
+    if as_json:
+        output.print_json(reports, jq)
+    else:
+        _print_summary(reports, work, everything or bool(sessions))
+    return int(has_failed(work, reports))
+
+
+def take_turn() -> None:
+    sweep.take_turn(wait=True, on_wait=lambda: program.warn("waiting for another sweep to end"))
+
+
+def run(work: sweep.Sweep, due: list[sweep.Candidate], withhold: bool = False) -> list[Report]:
+    """Sweeps with a progress bar."""
     reports: list[Report] = []
     with _progress(due) as (advance, say):
 
@@ -50,11 +65,11 @@ def command(
             advance(session)
 
         work.run(due, on_report, say, withhold)
-    if as_json:
-        output.print_json(reports, jq)
-    else:
-        _print_summary(reports, work, everything or bool(sessions))
-    return int(work.has_failed or any(report["refused"] for report in reports))
+    return reports
+
+
+def has_failed(work: sweep.Sweep, reports: list[Report]) -> bool:
+    return work.has_failed or any(report["refused"] for report in reports)
 
 
 def _named(prefixes: tuple[str, ...], work: sweep.Sweep) -> list[str]:
@@ -90,11 +105,16 @@ def _print_plan(due: list[sweep.Candidate], work: sweep.Sweep, as_json: bool, jq
     if as_json:
         return output.print_json(plan, jq)
     if plan:
+        ids = fitting.table_ids([*work.sources, *(s.session for s in due)])
         rows = (
-            (s["session_id"], output.local_time(str(s["modified_at"] or "")), output.size(float(s["bytes"] or 0)))
+            (
+                ids[str(s["session_id"])],
+                output.local_time(str(s["modified_at"] or "")),
+                output.size(float(s["bytes"] or 0)),
+            )
             for s in plan
         )
-        output.print_table(("SESSION", "MODIFIED", "SIZE"), rows, right=("SIZE",))
+        print_table((Column("SESSION"), Column("MODIFIED"), Column("SIZE", is_number=True)), rows)
     print(f"Would read {len(plan):,} of {plural(work.looked_at, 'session')}. Nothing was written.")
 
 

@@ -17,7 +17,7 @@ from .changes import say
 
 @click.command("uninstall")
 @changes.options
-def command(names: tuple[str, ...], yes: bool, dry_run: bool) -> int:
+def command(names: tuple[str, ...], yes: bool, dry_run: bool, shows_diff: bool) -> int:
     """Undo `afterlog install`. The archive stays, and so do the settings that say where it is.
 
     \b
@@ -37,7 +37,7 @@ def command(names: tuple[str, ...], yes: bool, dry_run: bool) -> int:
         planned += [saved.change({flag.name: "" for flag in turned_on})] if turned_on else []
     daily = timer.for_this_system()
     units = [] if names else daily.removing()
-    left = changes.make(planned + units, yes, dry_run, first=daily.stop if units else None)
+    left = changes.make(planned + units, yes, dry_run, shows_diff, first=daily.stop if units else None)
     if not any(planned + units):
         say("Nothing of `afterlog install` is left to undo.")
     for removed in () if dry_run else filter(None, skills):

@@ -6,22 +6,29 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable
 from datetime import date, timedelta
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import click
 
 from .. import config
 from ..agents.tally import Call
+from ..archive import sessions as archived
 from ..base import dirs
 from ..base.jsonio import Json
 from ..base.program import printable
 from ..history import prices, usage
 from ..history.catalog import Catalog
 from ..history.session import Session
-from . import output
+from . import fitting, output
 from .selection import Selection, options
+from .table import Column, print_table
 
 _BAR = 20
+_COUNTS = ("INPUT", "OUTPUT", "CACHE WRITE", "CACHE READ")
+_CUTS = {
+    **dict.fromkeys(("project", "cwd"), fitting.cut_start),
+    **dict.fromkeys(("model", "title", "team", "episode", "host", "user"), fitting.cut_end),
+}
 _PERIODS = ("day", "week", "month")
 _KEYS = (*_PERIODS, "session", "model", "project", "repo", "team", "host", "total")
 _NOTED = {"session": ("TITLE", "title"), "repo": ("PROJECT", "cwd")}  # a last column, and the summary's field for it
@@ -132,8 +139,10 @@ def cost_of(totals: Json) -> str:
 
 
 def _print(rows: list[Json], total: Json, names: list[str], sessions: dict[Key, Session]) -> None:
-    most, has_bars = max(map(_tokens, rows)) or 1, sys.stdout.isatty() and len(rows) > 1 and len(names) == 1
     noted = [_NOTED[name] for name in _NOTED if name in names][:1]
+    most = max(map(_tokens, rows)) or 1
+    has_bars = sys.stdout.isatty() and len(rows) > 1 and len(names) == 1 and not noted
+    ids = fitting.table_ids(archived.everywhere(config.root())) if "session" in names else {}
 
     def figures(row: Json) -> list[object]:
         return [*(f"{row[name]:,}" for name in usage.FIELDS), cost_of(row)]
@@ -142,17 +151,34 @@ def _print(rows: list[Json], total: Json, names: list[str], sessions: dict[Key, 
         key = tuple(row.get(name, name) for name in names)
         bar = ["█" * round(_BAR * _tokens(row) / most) or "▏"] if has_bars else []
         notes = [sessions[key].summary.get(field) or "" for _, field in noted]
-        return [*map(_shortened, names, key), *figures(row), *bar, *notes]
+        return [*map(partial(_shortened, ids), names, key), *figures(row), *bar, *notes]
 
-    numbers = ("INPUT", "OUTPUT", "CACHE WRITE", "CACHE READ", "COST")
-    last = [*[""] * has_bars, *(heading for heading, _ in noted)]
+    labels = [Column(name.upper(), cut=_CUTS.get(name)) for name in names]
+    counts = [Column(heading, is_number=True, brief=_rounded, is_spare="CACHE" in heading) for heading in _COUNTS]
+    last = [
+        *[Column("", brief=_halved, is_spare=True)] * has_bars,
+        *(Column(heading, cut=_CUTS[field], is_spare=True) for heading, field in noted),
+    ]
     table = list(map(cells, rows))
     if len(rows) > 1:
         table.append(["total", *[""] * len(names[1:]), *figures(total), *[""] * len(last)])
-    output.print_table([*map(str.upper, names), *numbers, *last], table, right=numbers, footer=_legend(total))
+    print_table([*labels, *counts, Column("COST", is_number=True), *last], table, footer=_legend(total))
 
 
-def _shortened(name: str, key: str | None) -> str | None:
+def _rounded(cell: str) -> str:
+    count, units = float(cell.replace(",", "")), ["", "k", "M", "G", "T"]
+    while count >= 999.5 and len(units) > 1:
+        count, units = count / 1000, units[1:]
+    return f"{count:.3g}{units[0]}"
+
+
+def _halved(bar: str) -> str:
+    return bar[: (len(bar) + 1) // 2]
+
+
+def _shortened(ids: dict[str, str], name: str, key: str | None) -> str | None:
+    if name == "session" and key:
+        return ids.get(key, key)
     if name == "repo" and key:
         return "none" if key.startswith(("/", "~")) else key[:12]
     return key

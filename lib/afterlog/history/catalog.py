@@ -6,8 +6,9 @@ from collections.abc import Callable
 
 from .. import caches
 from ..agents import edition
-from ..archive import sessions
+from ..archive import layout, sessions
 from ..archive.families import Families
+from ..archive.folder import Folder
 from ..base.errors import Refused
 from .session import Session
 
@@ -48,3 +49,15 @@ class Catalog(dict[str, list[str]]):
     def remember(self) -> None:
         """Saves what was learned by reading copies whose manifests are out of date."""
         self._memo.save()
+
+
+def count_listed(root: str) -> int:
+    """Counts the sessions that `list` gives, but for those that were pulled. A damaged one counts if it has a copy."""
+    catalog, count = Catalog(root, folders={name: [root] for name in sessions.names(root)}), 0
+    for name in catalog:
+        try:
+            count += catalog.load(name).is_listed
+        except (Refused, OSError):
+            count += Folder(root, name).has(layout.TRANSCRIPT)
+    catalog.remember()
+    return count

@@ -33,7 +33,7 @@ class Change:
             raise Refused(f"{self.name}: is not text") from None
         self.after = self.before
         self.backup: str | None = None
-        self.summary = ""  # shown in the place of the diff, for a file that is wholly ours
+        self.summary = ""  # shown in the place of the diff, unless that is asked for
 
     def _read(self) -> bytes | None:
         try:

@@ -7,6 +7,8 @@ import json
 import os
 import re
 import shlex
+import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
@@ -104,7 +106,17 @@ class Hooks:
     def change(self) -> Change:
         if self.settings != self._original:
             self.file.after = jsonedit.rewritten(self._text, self.settings)
+            self.file.summary = f"{self.file.name}: {', '.join(self._differences()) or 'is tidied'}"
         return self.file
+
+    def _differences(self) -> Iterator[str]:
+        before, after = (Counter(_roles(settings)) for settings in (self._original, self.settings))
+        for verb, changed in (("adds", after - before), ("removes", before - after)):
+            for role, count in Counter(role for role, *_ in changed.elements()).items():
+                yield f"{verb} {count} {role} hook{'s' * (count != 1)}"
+        were_on, are_on = (self.wiring.plugins(settings).keys() for settings in (self._original, self.settings))
+        yield from (f"turns off the plugin {name}" for name in sorted(were_on - are_on))
+        yield from (f"turns on the plugin {name}" for name in sorted(are_on - were_on))
 
     def our_plugins(self) -> list[str]:
         return [name for name in self.wiring.plugins(self.settings) if name.partition("@")[0] == "afterlog"]
@@ -143,7 +155,17 @@ class Hooks:
             where = f" in {dirs.contract(project)}" if project else ""
             mend = f"change that, or list it in {config.EXCLUDE.name}" if project else "only a sweep captures"
             stopped.append(f"{self.agent.title} does not run our hooks{where}, since {reason}; {mend}")
-        return stopped + self.wiring.faults(self.settings, self._positions())
+        skipped = [step] if (step := self.wiring.first_step(self._positions())) and self._has_run_since() else []
+        return stopped + skipped + self.wiring.faults(self.settings, self._positions())
+
+    def notes(self) -> list[str]:
+        """Says what is left to do, for an agent that has merely not been used since it was wired."""
+        return [step] if (step := self.wiring.first_step(self._positions())) and not self._has_run_since() else []
+
+    def _has_run_since(self) -> bool:
+        wired = os.stat(self.file.path).st_mtime if os.path.exists(self.file.path) else time.time()
+        statuses = (source.status() for sources in self.agent.sources().every(None).values() for source in sources)
+        return any(status and status.modified > wired for status in statuses)
 
     def older_plugins(self) -> list[str]:
         return [
@@ -214,11 +236,18 @@ class Hooks:
                 del self.settings["hooks"]
 
 
+def _roles(settings: Json) -> Iterator[tuple[str, str, str]]:
+    """Gives what each hook is for, its event, and the hook itself."""
+    for event, _, hook in entries(settings):
+        yield os.path.basename(our_script(hook) or "older"), event, json.dumps(hook, sort_keys=True)
+
+
 @dataclass
 class Inspection:
     ways: list[str] = field(default_factory=list)  # in which our hook is wired, unless it is off where the user stands
     problems: list[str] = field(default_factory=list)
     switched_off: dict[str, str] = field(default_factory=dict)  # see Hooks.switched_off
+    notes: list[str] = field(default_factory=list)
 
 
 def inspect(wiring: Wiring) -> Inspection:
@@ -244,4 +273,4 @@ def inspect(wiring: Wiring) -> Inspection:
         remedy = "update the plugin" if hooks.our_plugins() else mend
         problems.append(f"{config.SHIELD.name} is on, but {wiring.agent.title} does not run the shield; {remedy}")
     off = hooks.switched_off()
-    return Inspection([] if {"", *here()} & {*off} else ways, problems + hooks.faults(), off)
+    return Inspection([] if {"", *here()} & {*off} else ways, problems + hooks.faults(), off, hooks.notes())

@@ -44,6 +44,8 @@ def change(settings: dict[str, str]) -> Change:
     differing = {name: value for name, value in settings.items() if (saved.get(name) or "") != value}
     if not differing:
         return file
+    edits = (f"{'sets' if value else 'unsets'} {name}" for name, value in differing.items())
+    file.summary = f"{file.name}: {', '.join(edits)}"
     newline = "\r\n" if "\r\n" in text else "\n"
     lines = {name: f"{name}={_quoted(value)}{newline}" if value else "" for name, value in differing.items()}
     kept = ""

@@ -9,6 +9,7 @@ import shlex
 import subprocess
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 from .. import config
 from ..base import dirs
@@ -58,6 +59,10 @@ class Timer:
     def _files(self) -> list[Change]:
         return [Change(path, keeps_backup=False) for path in self.paths]
 
+    def is_on(self) -> bool:
+        """Goes by its files, since asking the service manager could take long."""
+        raise NotImplementedError
+
     def is_stale(self) -> bool:
         """Says whether it is ours, and runs another afterlog than this."""
         written, spelled = self._files()[0].before or "", self.spelled(location.program())
@@ -72,13 +77,13 @@ class Timer:
     def adding(self) -> list[Change]:
         files = self._files()
         for file, content in zip(files, self.contents(), strict=True):
-            file.after = content
+            file.after, file.summary = content, f"{file.name}: runs `afterlog sweep --all` daily"
         return files
 
     def removing(self) -> list[Change]:
         files = [file for file in self._files() if _MARK in (file.before or "")]
         for file in files:
-            file.after = None
+            file.after, file.summary = None, f"{file.name}: is removed"
         return files
 
     def cron_line(self) -> str:
@@ -102,6 +107,9 @@ class Systemd(Timer):
             f"{head}[Service]\nType=oneshot\n{variables}ExecStart={command}\nNice=19\nIOSchedulingClass=idle\n",
             f"{head}[Timer]\nOnCalendar=daily\nPersistent=true\n\n[Install]\nWantedBy=timers.target\n",
         ]
+
+    def is_on(self) -> bool:
+        return os.path.exists(self._wanted)
 
     def spelled(self, word: str) -> str:
         return _word(word).replace("$", "$$")
@@ -132,6 +140,9 @@ class Launchd(Timer):
     def __init__(self) -> None:
         self.paths = (dirs.absolute(f"~/Library/LaunchAgents/{self._LABEL}.plist"),)
         self._domain = f"gui/{os.getuid()}"
+
+    def is_on(self) -> bool:
+        return any(Path(self.paths[0]).parent.glob("*afterlog[.-]sweep.plist"))  # Home Manager has its own name for it
 
     def contents(self) -> list[str]:
         job = {

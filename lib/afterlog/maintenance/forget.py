@@ -37,6 +37,26 @@ def forget(root: str, session: str, patience: float | None = None) -> None:
         caches.drop_archive_copies()
 
 
+def forget_all(root: str, names: list[str]) -> None:
+    """Does the same for many, with a few passes over the shared ledgers rather than one for each."""
+    for name in names[:1]:  # this makes room on a full disk
+        forget(root, name)
+    if not (rest := set(names[1:])):
+        return
+    permissions, owner = Permissions(root), (config.host(), dirs.user())
+    for name in rest:
+        leaks.keep(root, name)
+    _bury(root, permissions, rest, dict.fromkeys(rest - tombstones.sessions(root), owner))
+    for pulled in sessions.roots(root)[1:]:
+        drop(pulled, permissions, rest, {})
+    for name in rest:
+        notes.forget(name)
+    caches.drop_archive_copies()
+    drop(root, permissions, rest, {})
+    _bury(root, permissions, rest, {})  # a capture that was under way may have added a line
+    caches.drop_archive_copies()
+
+
 def unfinished(root: str, forgotten: set[str]) -> list[str]:
     """Finds the removals that were cut off. A session's own folder goes last, and so shows that."""
     found = [name for name in sorted(forgotten) if os.path.isdir(path := f"{root}/{name}") and sessions.is_own(path)]

@@ -23,9 +23,9 @@ class CodexWiring(Wiring):
     def _scopes(self) -> CodexScopes:
         return CodexScopes(self.agent)
 
-    def faults(self, settings: Json, ours: list[Position]) -> list[str]:
+    def first_step(self, ours: list[Position]) -> str:
         is_trusted = all(state.get("trusted_hash") for state in self._states(ours))
-        return [] if is_trusted else ["Codex skips hooks until you trust them: start codex, and accept ours when asked"]
+        return "" if is_trusted else "Codex skips hooks until you trust them: start codex, and accept ours when asked"
 
     def projects(self) -> list[str]:
         return self._scopes.projects()
