@@ -198,4 +198,5 @@ def test_on_macos_the_facts_come_from_sysctl(monkeypatch):
         "pid_started": "1700000000.000042",
     }
     assert (process.lineage(5)[0], process.lineage(6), process.boot_id()) == (77, None, "0F1E-AB")
+    assert process.start_time(process.lineage(5)[1]) == 1700000000.000042
     assert [process.is_earlier_boot(noted) for noted in ("0F1E-AB", "1600000000", "99-CD")] == [False, False, True]

@@ -71,7 +71,4 @@ def _link(path: str) -> str:
 
 
 def _started(pid: int) -> float:
-    """Gives the time at which a process started. Linux counts it in ticks from the boot."""
-    if not (facts := process.lineage(pid)):
-        return float("inf")
-    return time.time() - time.clock_gettime(time.CLOCK_BOOTTIME) + int(facts[1]) / os.sysconf("SC_CLK_TCK")
+    return process.start_time(facts[1]) if (facts := process.lineage(pid)) else float("inf")

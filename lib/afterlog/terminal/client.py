@@ -6,8 +6,6 @@ The server has the environment of whichever terminal started it, which says noth
 from __future__ import annotations
 
 import os
-import sys
-import time
 from contextlib import contextmanager, suppress
 
 from .. import config
@@ -48,10 +46,7 @@ def _clients(agent: Agent) -> Iterator[Process]:
 
 
 def _started(client: Process) -> float:
-    if sys.platform != "linux":
-        raise NotImplementedError("clients are found only on Linux")
-    booted = time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
-    return booted + int(client["pid_started"] or 0) / os.sysconf("SC_CLK_TCK")
+    return process.start_time(client["pid_started"] or "0")
 
 
 @contextmanager

@@ -57,6 +57,15 @@ def lineage(pid: int) -> tuple[int, str] | None:
     return (int(fields[1]), fields[19].decode()) if len(fields) > 19 and fields[0] != b"Z" else None
 
 
+def start_time(started: str) -> float:
+    """Gives the time that a start from `lineage` stands for. Linux counts it in ticks from the boot."""
+    if sys.platform != "linux":
+        return float(started)
+    import time
+
+    return time.time() - time.clock_gettime(time.CLOCK_BOOTTIME) + int(started) / os.sysconf("SC_CLK_TCK")
+
+
 def arguments(pid: int) -> list[str]:
     if _is_macos():  # a count, the executable's path, padding, the arguments, and then the environment
         data = _sysctl(*_ARGUMENTS, pid)
