@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 USAGE, INDEX, OWNERS, FACTS = "usage", "index", "owners", "facts"
-PRICES = "prices"
-_OF_THE_ARCHIVE = (USAGE, INDEX, OWNERS, FACTS)
+PRICES, HOLDERS = "prices", "holders"
+_OF_THE_ARCHIVE = (USAGE, INDEX, OWNERS, FACTS, HOLDERS)
 _CHECKSUM_BYTES = 32
 
 

@@ -196,8 +196,8 @@ def _holders(wanted: set[str], survey: Survey | None) -> dict[str, list[str]]:
     if not wanted:
         return {}
     if not survey:
-        survey = Survey(Wanted(wanted), Holdings())
-        survey.search(thorough=False)
+        survey = Survey(Wanted(leaks.fingerprints(config.root())), Holdings())  # all, so that one cache serves
+        survey.search_what_changed()
         for path, reason in survey.faults.items():
             program.warn(survey.masker.shown(f"{dirs.contract(path)}: could not be searched: {reason}"))
     return survey.holders()

@@ -91,10 +91,11 @@ def _describe(place: Whereabouts, line: bytes) -> None:
         place.at = place.at if depth else timestamp(record)
         text, member = _string_with_marker(record)
     before, _, after = (re.sub(r"\\+([nr])", "\n", part) if '\\"' in part else part for part in text.partition(_HERE))
-    before, after = (_unescaped(row) for row in (before.rpartition("\n")[2][-4 * _BEFORE :], after.partition("\n")[0]))
-    if not before and _tells(member):
-        place.name = member
-    place.name = place.name or _name_in(before)
+    above, _, before = _unescaped(before[-4 * _BEFORE :]).rpartition("\n")
+    after = _unescaped(after.partition("\n")[0])
+    place.name = member if not (above or before) and _tells(member) else _name_in(before)
+    if not _WORD.search(before):  # a row of its own says nothing, as in a private key
+        before = above.rstrip().rpartition("\n")[2] + " " + before if above.strip() else before
     place.before = " ".join((before + "|").split())[:-1][-_BEFORE:]
     place.after = " ".join(("|" + after[: 4 * _AFTER]).split())[1:][:_AFTER]
 

@@ -1,15 +1,20 @@
-"""Finds which of the agents' files hold the secrets that are wanted. It writes nothing."""
+"""Finds which of the agents' files hold the secrets that are wanted. It changes none of them."""
 
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
-from .. import traces
+from .. import caches, marks, state, traces
 from ..agents.purging import Kind, Place
+from ..base import dirs
 from ..base.errors import reason_of
-from ..base.files import Missing
+from ..base.files import Missing, signature
+from ..policy import rulecache
 from . import databases, files
 from .editor import Editor
 from .masking import Found, Masker
@@ -50,6 +55,21 @@ class Survey:
                     known_at[place] = len(values)
                     self._search(place)
 
+    def search_what_changed(self) -> None:
+        """Searches once, but takes a file's fingerprints from the cache while neither it nor the search has changed."""
+        sought = " ".join([rulecache.rules().version, *sorted({*self.wanted.fingerprints, *self.masker.values.rules})])
+        memo = caches.Memo(caches.HOLDERS, lambda: sought + " ".join(sorted(marks.not_secrets())))
+        for place in self.holdings.places:
+            if digests := memo.get(state.digest(place.path), _signatures(place), partial(self._digests_in, place)):
+                self.found[place.path] = place, Found(Counter(digests))
+        memo.save()
+
+    def _digests_in(self, place: Place) -> list[str] | None:
+        self._search(place)
+        if place.path in self.faults:
+            return None
+        return list(self.found[place.path][1].secrets) if place.path in self.found else []
+
     def again(self) -> None:
         self.holdings = Holdings()
         self.search()
@@ -86,3 +106,14 @@ class Survey:
 
 def is_database(place: Place) -> bool:
     return place.kind is Kind.RECORD and os.path.isfile(place.path) and databases.is_database(place.path)
+
+
+def _signatures(place: Place) -> list[str]:
+    """Gives what changes whenever a file, a database's journal or a repository's objects do."""
+    paths = [place.path, *(place.path + ending for ending in ("-wal", "-journal"))]
+    paths += sorted(entry.path for entry in dirs.entries(f"{place.path}/objects"))
+    found = []
+    for path in paths:
+        with suppress(OSError):
+            found.append(signature(os.stat(path)))
+    return found
