@@ -234,6 +234,26 @@ def test_a_rollout_keeps_its_offsets_though_packed_or_continued(box):
     assert "None of the agents'" in purge(box, "--dry-run")
 
 
+def test_a_chat_that_is_one_document_and_a_second_transcript_make_no_version(box):
+    gemini, claude, secret = Gemini(box, OTHER), Claude(box), box.secret()
+    messages = [{"id": "1", "timestamp": "2026-09-21T14:13:20.000Z", "type": "user", "content": f"Use {secret}"}]
+    chat = write(gemini.source.with_suffix(".json"), json.dumps({"sessionId": OTHER, "messages": messages}, indent=2))
+    thinking = [{"type": "thinking", "thinking": secret, "signature": "c2ln"}]
+    age(write(claude.second_source(), claude._record("assistant", thinking)), 1)
+    claude.begin(claude.turn(secret, "Done"))
+    box.afterlog("sweep", "--all")
+    before = box.versions()
+
+    purge(box, "--yes")
+
+    assert holders(box, secret) == []
+    document = json.loads(chat.read_bytes())
+    document["messages"].append({**messages[0], "id": "2", "content": "Go on"})
+    write(chat, json.dumps(document, indent=2))
+    box.afterlog("sweep")
+    assert (len(records(box.copy(session=OTHER))), box.versions(OTHER), box.versions()) == (3, [], before)
+
+
 def test_databases_lose_it_from_rows_text_indexes_and_free_pages(box):
     secret, deleted, own = box.secret(), box.secret(), box.secret()
     home = box.home / ".codex"

@@ -12,7 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import other_apis
-from scenarios import PLAN_FILE, SCENARIOS, text
+from scenarios import PLAN_FILE, SCENARIOS, TOKEN, text
 
 USAGE = {"input_tokens": 100, "output_tokens": 50, "cache_creation_input_tokens": 20, "cache_read_input_tokens": 1000}
 USAGE["cache_creation"] = {"ephemeral_5m_input_tokens": 20, "ephemeral_1h_input_tokens": 0}
@@ -38,7 +38,10 @@ def choose(request):
             steps = SCENARIOS[names[-1]]
             if step < len(steps):
                 plans = re.findall(r"/[\w/.-]+/plans/[\w-]+\.md", json.dumps(request)) or [PLAN_FILE]
-                return json.loads(json.dumps(steps[step]).replace(PLAN_FILE, plans[-1]))
+                said = json.dumps(steps[step]).replace(PLAN_FILE, plans[-1])
+                if TOKEN in said:
+                    said = said.replace(TOKEN, (Path.home() / "token").read_text().strip())
+                return json.loads(said)
             break
     return [text("Done.")]
 

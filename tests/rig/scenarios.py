@@ -9,6 +9,7 @@ from pathlib import Path
 
 PROJECT = Path.home() / "project"
 PLAN_FILE = "<the plan file>"  # the client makes its name up, and the mock finds it in the request
+TOKEN = "<the token>"  # the mock puts the content of ~/token in its place
 SIGNATURE = base64.b64encode(bytes(range(7, 187))).decode()
 
 
@@ -58,6 +59,13 @@ SCENARIOS = {
     "short": [[thinking("One command will do."), text("Looking."), bash("cat ~/token")]],
     "list": [[bash("afterlog list --json >~/listed")]],
     "recall": [[tool("Skill", skill="afterlog-recall")], [bash("afterlog search -n 5 --here walrus")]],
+    "leak": [
+        [thinking(f"The key is {TOKEN}."), bash("seq 1 12000; cat ~/token")],
+        [read("notes.txt")],
+        [tool("Edit", file_path=str(PROJECT / "notes.txt"), old_string="hello", new_string="goodbye")],
+        [tool("Agent", description="Scripted task", prompt="RIG:short", subagent_type="general-purpose")],
+        [thinking("All finished."), text("Finished.")],
+    ],
     "permission": [[bash("touch made-by-tool")]],
     "plan": [
         [tool("EnterPlanMode")],

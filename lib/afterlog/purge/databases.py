@@ -21,6 +21,9 @@ _WAIT_SECONDS = 10  # for a running agent to end its transaction
 _SHORTEST_CELL = 6
 _INNER_TABLES = ("data", "idx", "content", "docsize", "config", "segments", "segdir", "stat")  # of a text index
 _OVERLAP = 4096  # so that no value falls between two reads
+_AS_IT_IS = "surrogateescape"  # text that is not UTF-8 keeps its bytes
+
+_Row = tuple[object, ...]
 
 
 @dataclass
@@ -82,7 +85,7 @@ def _opened(path: str, mode: str) -> Iterator[sqlite3.Connection]:
     try:
         address = f"{Path(path).as_uri()}?{mode}"
         with closing(sqlite3.connect(address, timeout=_WAIT_SECONDS, isolation_level=None, uri=True)) as database:
-            database.text_factory = lambda text: text.decode(errors="surrogateescape")
+            database.text_factory = lambda text: text.decode(errors=_AS_IT_IS)
             yield database
     except sqlite3.Error as error:  # its message may quote a row
         raise Refused(f"SQLite says {getattr(error, 'sqlite_errorname', 'that it cannot be read')}") from None
@@ -105,24 +108,35 @@ def _tables(database: sqlite3.Connection) -> Iterator[_Table]:
         yield _Table(name, keys, columns, is_text_index, has_own_rows)
 
 
-def _rows(database: sqlite3.Connection, table: _Table) -> Iterator[tuple[object, ...]]:
+def _rows(database: sqlite3.Connection, table: _Table) -> Iterator[_Row]:
     return database.execute(f"SELECT {', '.join(table.keys + table.columns)} FROM {_quoted(table.name)}")
 
 
 def _changes(
     database: sqlite3.Connection, table: _Table, editor: Editor, left_alone: Container[str]
-) -> Iterator[tuple[tuple[object, ...], str, str | bytes]]:
+) -> Iterator[tuple[_Row, str, str | bytes]]:
     """Gives each cell that holds a secret, masked, with its row's keys and its column."""
-    for row in _rows(database, table):
-        named = [cell for cell in row if isinstance(cell, str) and cell in editor.sessions]
-        if any(session in left_alone for session in named):
-            continue
-        for column, cell in zip(table.columns, row[len(table.keys) :], strict=True):
-            text = _as_bytes(cell)
-            if len(text) >= _SHORTEST_CELL and b"\0" not in text and (masked := editor.cell(text)) != text:
-                editor.found.sessions.update(named)
-                is_blob = isinstance(cell, bytes)
-                yield row[: len(table.keys)], column, masked if is_blob else masked.decode(errors="surrogateescape")
+    rows, first = _rows(database, table), len(table.keys)
+    for batch in _batches(row for row in rows if not any(isinstance(cell, str) and cell in left_alone for cell in row)):
+        texts = {_as_bytes(cell) for row in batch for cell in row[first:]}
+        changed = editor.cells([text for text in texts if len(text) >= _SHORTEST_CELL and b"\0" not in text])
+        for row in batch if changed else ():
+            for column, cell in zip(table.columns, row[first:], strict=True):
+                if masked := changed.get(_as_bytes(cell)):
+                    editor.found.sessions.update(c for c in row if isinstance(c, str) and c in editor.sessions)
+                    yield row[:first], column, masked if isinstance(cell, bytes) else masked.decode(errors=_AS_IT_IS)
+
+
+def _batches(rows: Iterator[_Row]) -> Iterator[list[_Row]]:
+    """Gives about a block's worth at a time, as the engine is slow to start and quick to pass over text."""
+    batch, size = [], 0
+    for row in rows:
+        batch.append(row)
+        size += sum(len(cell) if isinstance(cell, str | bytes) else 1 for cell in row)
+        if size >= BLOCK:
+            yield batch
+            batch, size = [], 0
+    yield batch
 
 
 def _raw(path: str) -> Iterator[bytes]:
@@ -134,7 +148,7 @@ def _raw(path: str) -> Iterator[bytes]:
 
 def _as_bytes(cell: object) -> bytes:
     if isinstance(cell, str):
-        return cell.encode(errors="surrogateescape")
+        return cell.encode(errors=_AS_IT_IS)
     return cell if isinstance(cell, bytes) else b""
 
 

@@ -36,8 +36,11 @@ class Editor:
         for block, masked in self._masked(blocks):
             yield block if masked == block else b"\n".join(self._line(*pair) for pair in _side_by_side(block, masked))
 
-    def cell(self, text: bytes) -> bytes:
-        return self._redactor.redact(text, Tally(self._values, self.found))
+    def cells(self, texts: list[bytes]) -> dict[bytes, bytes]:
+        """Masks texts that have nothing to do with each other, and gives those that change."""
+        suspects = self._redactor.suspects(texts)
+        masked = {text: self._redactor.redact(text, Tally(self._values, self.found)) for text in suspects}
+        return {text: new for text, new in masked.items() if new != text}
 
     def remains(self, raw: bytes, but_not_in: bytes) -> set[str]:
         """Finds known values and formats among bytes that are no text, where one value may run into the next."""

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
+from itertools import accumulate
 
 from ..base.errors import Refused
 from ..base.keyed import fingerprint
@@ -158,6 +159,12 @@ class Redactor:
         """For a name or a message."""
         redacted = self.redact(text.encode(errors="surrogateescape"), Progress())
         return redacted.decode(errors="surrogateescape")
+
+    def suspects(self, texts: list[bytes]) -> set[bytes]:
+        """Picks, in one pass, those of many short texts that may hold a secret."""
+        self._sieve.memory = self.memory
+        block, ends = b"\n".join([*texts, b""]), list(accumulate(len(text) + 1 for text in texts))
+        return {texts[bisect_right(ends, start)] for start in self._sieve.lines(block, self._triggers.lines(block))}
 
     def plainly_in(self, raw: bytes) -> list[Span]:
         self._sieve.memory = self.memory
