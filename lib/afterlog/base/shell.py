@@ -12,7 +12,7 @@ from collections.abc import Iterator
 _TOKEN = re.compile(
     r"""(?P<blank>[ \t\r]+) | (?P<joined>\\\n) | (?P<redirection>[0-9]{0,3}(?:<<<|<<-?|[<>]&|&?>[>|]?|<)(?!\())
     | (?P<opening>[$<>]?\(|`) | (?P<end>[;&|\n)]) | (?P<double>") | '(?P<single>[^']*)'? | \\(?P<escaped>.?)
-    | \$'(?P<ansi>(?:[^'\\]|\\.)*+)'? | (?P<plain>[^ \t\r\n;&|()<>`"'\\$]+|.)""",
+    | \$'(?P<ansi>(?>[^'\\]|\\.)*+)'? | (?P<plain>[^ \t\r\n;&|()<>`"'\\$]+|.)""",
     re.VERBOSE | re.DOTALL,
 )
 _IN_QUOTES = re.compile(

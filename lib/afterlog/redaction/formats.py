@@ -36,7 +36,7 @@ _WORD_BYTES = _TOKEN_BYTES.translate(None, b"+/")
 _WORD_REST = rb"\w*"
 _NEXT_PART = rb"[-.+~]{1,2}(\w+)"
 _IN_A_DIGEST = rb"sha[0-9]+[=:-][\w-]*\Z"
-_FILLED_IN = rb"(?s).{0,24}?(?:[\W_]{0,2}(.)\1{3,}+)++.{0,4}"
+_FILLED_IN = rb"(?s).{0,24}?(?>[\W_]{0,2}(.)\1{3,}+)++.{0,4}"
 _INSTRUCTION = rb"(?i)[_.-](?:your|replace|placeholder|insert|paste)[_.-]|[_.-]here\Z"
 
 

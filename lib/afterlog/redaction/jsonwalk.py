@@ -19,7 +19,7 @@ _TOKENS = (
     r'(?:\xef\xbb\xbf)?(?:[\s\x00{}\[\],:]|true|false|null|NaN|-?Infinity|-?[0-9][0-9.eE+-]*|"(?:[^"\\\n]|\\.)*")*'
 )
 # Python finds a quote far faster than a quote or a backslash, so escapes are read only where they could mislead.
-_STRING = rb'"((?:[^"]*+(?<=[^\\]\\)")*+(?:[^"]*+(?<!\\)|[^"\\]*+(?:\\.[^"\\]*+)*+))"'
+_STRING = rb'"((?>[^"]*+(?<=[^\\]\\)")*+(?:[^"]*+(?<!\\)|[^"\\]*+(?>\\.[^"\\]*+)*+))"'
 _NUMBER = rb": *(-?[0-9][0-9.eE+-]*)"
 _LONGEST_NAME = 256
 _BATCH = 20_000  # strings
@@ -61,7 +61,7 @@ def fits_a_string(text: bytes, start: int, end: int) -> bool:
     if opening < 0 or text.endswith(b"\\", 0, opening) or b"\\" in text[max(opening, start - 6) : start]:
         return False
     if opening == start - 1 and text.startswith(b'"', end):
-        return bool(re.fullmatch(rb'(?:[^"\\]|\\.)*+', text[start:end]))
+        return bool(re.fullmatch(rb'(?>[^"\\]|\\.)*+', text[start:end]))
     return not re.search(rb'["\\]', text[start:end])
 
 

@@ -157,7 +157,7 @@ LAYERS = (BACKSLASH, _Invisible(), _PERCENT)
 
 # Behind any number of backslashes, so that one pass serves every depth of JSON.
 _HIDDEN_COLOUR = rb"\\(?<!\\\\)\\*+u00(?:1[bB]%b|00)" % _COLOUR
-_HIDDEN_TEXT = rb"\\(?<!\\\\)\\*+(?:/|u[0-9a-fA-F]{4}(?:\\++u[0-9a-fA-F]{4}){0,63}+)"
+_HIDDEN_TEXT = rb"\\(?<!\\\\)\\*+(?:/|u[0-9a-fA-F]{4}(?>\\++u[0-9a-fA-F]{4}){0,63}+)"
 
 
 def unveiled(block: bytes) -> Iterator[bytes]:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 TRIGGER = r', ?\\*"bold\\*":'
 SIGN = b'"bold":'
-_CELL = rb'(\[ ?)?\{"text": ?"((?:[^"\\]|\\.)*+)", ?"bold":'
+_CELL = rb'(\[ ?)?\{"text": ?"((?>[^"\\]|\\.)*+)", ?"bold":'
 
 
 def find(text: bytes, scan: Callable[[bytes], list[Span]]) -> list[Span]:

@@ -14,7 +14,7 @@ from ..records import Message
 _SHELLS = ("exec_command", "shell", "shell_command", "local_shell_call", "container.exec")
 _BEGIN, _END = "*** Begin Patch", "*** End Patch"
 _FILE = re.compile(r"\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)")
-_STRING = r'"(?:[^"\\\n]|\\.)*+"'
+_STRING = r'"(?>[^"\\\n]|\\.)*+"'
 # In code mode the call is JavaScript, which hands its scripts and patches to the tools as literals.
 _IN_CODE = re.compile(rf'\bcmd"?:\s*({_STRING})|(?="\*\*\* Begin Patch)({_STRING})')
 

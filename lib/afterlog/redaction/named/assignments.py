@@ -10,7 +10,7 @@ from . import values
 from .page import Page, is_indent
 
 _NAME_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
-_NAME_REST = rb"""(?x) (?: (?i:mot[ ]de[ ]|kata[ ]|m\S+t[ ](?=kh)) )? (?: [\w.-] | (?!\xef\xbc)[\x80-\xff] ){1,64}+
+_NAME_REST = rb"""(?x) (?: (?i:mot[ ]de[ ]|kata[ ]|m\S+t[ ](?=kh)) )? (?> [\w.-] | (?!\xef\xbc)[\x80-\xff] ){1,64}+
     (?: [ ](?i:key|codes?|content)\b )? (?: [ ][0-9]{1,2}(?=:) )?"""
 _QUALIFIERS = rb"(?:[A-Za-z]+ ){1,2}\Z"  # as in "secret access key"
 

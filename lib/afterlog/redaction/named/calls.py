@@ -18,7 +18,7 @@ _FUNCTIONS = (
     (rb"", 1, PASSWORD),
 )
 _FUNCTION = rb"([\w.]{1,40})(?: ?= ?)?\([ ]?"
-_OTHER_ARGUMENT = rb"(?:[^,(){}\n]|\{[^{}\n]{0,120}\}|\([^()\n]{0,120}\)){0,200}+"
+_OTHER_ARGUMENT = rb"(?>[^,(){}\n]|\{[^{}\n]{0,120}\}|\([^()\n]{0,120}\)){0,200}+"
 
 
 def read_at(page: Page, position: int) -> int:

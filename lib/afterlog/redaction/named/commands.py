@@ -53,7 +53,7 @@ _READS_A_SECRET = (
     rb"|secrets? (?:set|put|create|versions add)|env add \S*(?i:secret|token|key|pass)"
 )
 _FEEDS = rb"""\b(?:echo(?: -[ne]+)?|printf(?: ["']?%s(?:\\n)?["']?)?) +"""
-_COMMAND = rb"""(?:[^|;&"'\n]|"[^"\n]{0,200}"|'[^'\n]{0,200}'|["']|[|;&](?![ |&])){0,1000}+"""
+_COMMAND = rb"""(?>[^|;&"'\n]|"[^"\n]{0,200}"|'[^'\n]{0,200}'|["']|[|;&](?![ |&])){0,1000}+"""
 _PROGRAM = rb"(?<![\w.-])(?:%b)(?![\w.-])" % b"|".join(b"(%b)" % entry[0] for entry in _TAKES_A_SECRET)
 
 

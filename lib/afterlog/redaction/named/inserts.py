@@ -13,7 +13,7 @@ from .page import Page
 
 _COLUMNS, _TUPLES = "columns", "tuples"
 _START = rb"(?i)(?:insert|replace) (?:or \w+ |ignore )?into [^\s(]{1,80} ?\("
-_TOKEN = rb"""'(?P<single>(?:[^'\\]|\\.|'')*+)'|"(?P<double>[^"\\]*+)"|(?P<word>\w+)|[(),;]|\\."""
+_TOKEN = rb"""'(?P<single>(?>[^'\\]|\\.|'')*+)'|"(?P<double>[^"\\]*+)"|(?P<word>\w+)|[(),;]|\\."""
 _MOST_COLUMNS = 500
 
 

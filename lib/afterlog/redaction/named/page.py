@@ -20,7 +20,7 @@ _MARGIN = rb"""(?x)
   | \^?[0-9a-f]{7,40} [ ] [^()\n]{0,120} \( [^()\n]{1,80} [0-9] \) [ ]
 """
 _INDENT = rb"(?:[-+<>*#; \t]|//)*"  # with a diff's signs, bullets and comment signs
-_DOCUMENT = rb'(?:\s|\\+[nrt])*+[{\[](?:[\s{\[]|\\+[nrt])*+\\*"'
+_DOCUMENT = rb'(?>\s|\\+[nrt])*+[{\[](?>[\s{\[]|\\+[nrt])*+\\*"'
 _LONGEST_MARGIN = 240
 
 

@@ -20,8 +20,8 @@ _DELIMITERS = {
     "html": rb"</(?:t[dh]|dt|dd)>(?:[ ]?<(?:t[dh]|dd|/tr)[^<>]{0,80}>)?|(?:<tr>)?<(?:t[dh]|dt)\b[^<>]{0,80}>",
     "tab": rb"\t",
     "spaces": rb"[ ]{2,}",
-    "comma": rb'"(?:[^"]|"")*+"|(?P<delimiter>,)',
-    "semicolon": rb'"(?:[^"]|"")*+"|(?P<delimiter>;)',
+    "comma": rb'"(?>[^"]|"")*+"|(?P<delimiter>,)',
+    "semicolon": rb'"(?>[^"]|"")*+"|(?P<delimiter>;)',
 }
 _LABEL = rb"[A-Za-z_\x80-\xff#/](?:[\w\x80-\xff./()#-]|[ ](?![ ])){0,63}:?"
 _RULE = rb"(?:[-=+|: \t]|\xe2[\x94\x95][\x80-\xbf])+"

@@ -13,13 +13,13 @@ FIELDS = "fields"  # a connection string or a list of settings
 QUERY = "query"  # a URL
 
 _QUOTED = rb'''(?x) (?: [bruBRUNLE@$]{1,2} \#? | u8 )? (?:
-    """ ((?:[^"\n]|"(?!""))++) """  |  \'\'\' ((?:[^'\n]|'(?!''))++) \'\'\'
-  | " ((?:[^"\\\n]++|\\.)*+) "      |  ' ((?:[^'\\\n]++|\\.|''(?=\w))*+) '      |  ` ([^`\n]{0,4096}+) `
+    """ ((?>[^"\n]|"(?!""))++) """  |  \'\'\' ((?>[^'\n]|'(?!''))++) \'\'\'
+  | " ((?>[^"\\\n]++|\\.)*+) "      |  ' ((?>[^'\\\n]++|\\.|''(?=\w))*+) '      |  ` ([^`\n]{0,4096}+) `
   | \xe2\x80[\x9c\x98\x9e] ([^\n]{1,200}?) \xe2\x80[\x9d\x99\x9c]
   | \xe3\x80\x8c ([^\n]{1,200}?) \xe3\x80\x8d  |  \xc2\xab [ ]? ([^\n]{1,200}?) [ ]? \xc2\xbb )'''
 # A backslash ends a word if it starts an escape, and so does a quote unless it is within the word.
-_WORD = rb"""(?:[^\s"'`\\\0\x1b]|\\(?![nrtu"'\\\s])|(?<=\w)'(?=\w)){1,%d}+"""
-_ROW_WORD = rb"""(?:[^\s"'`\\\0\x1b]|\\(?![nr"\s])|["'`](?=[\w!@#$%%^&*(])){1,%d}+"""
+_WORD = rb"""(?>[^\s"'`\\\0\x1b]|\\(?![nrtu"'\\\s])|(?<=\w)'(?=\w)){1,%d}+"""
+_ROW_WORD = rb"""(?>[^\s"'`\\\0\x1b]|\\(?![nr"\s])|["'`](?=[\w!@#$%%^&*(])){1,%d}+"""
 _SETTING = rb"[A-Za-z][\w.-]{2,30}="
 _ENDS = {
     ROW: rb";(?:%b.*;|(?:User|Initial|Data) )|&&\Z|</\w+>|\\\Z" % _SETTING,
@@ -102,6 +102,6 @@ def shell_word(text: bytes, position: int) -> tuple[int, int]:
     """The range of a command's argument, without its quotes."""
     if literal := quoted(text, position):
         return literal.start, literal.end
-    word = re.compile(rb"""(?:[^\s"'`\\;\0\x1b-]|\\[^\snrt"\\])(?:[^\s"'`\\;\0\x1b]|\\[^\snrt"\\]|;(?=\S))*+""")
+    word = re.compile(rb"""(?:[^\s"'`\\;\0\x1b-]|\\[^\snrt"\\])(?>[^\s"'`\\;\0\x1b]|\\[^\snrt"\\]|;(?=\S))*+""")
     match = word.match(text, position)
     return (position, position + len(without_punctuation(match[0]))) if match else (position, position)
