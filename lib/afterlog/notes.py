@@ -47,7 +47,7 @@ class Notes:
         """Changes a note for good, beside any other process that does, and says whether that worked."""
         try:
             with state.folder_lock(self._path(name)) as lock:
-                lock.take()
+                lock.take_soon()
                 state.replace_locked(self._path(name), jsonio.dumps(change(self.get(name))) + b"\n", durable=True)
         except OSError:
             return False

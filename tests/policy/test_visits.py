@@ -88,6 +88,8 @@ def test_an_exclusion_that_is_never_read_is_reported(box, lines, complaint):
     box.wire()
     write(box.config / "config.env", lines)
     assert complaint in box.afterlog("status", code=int(complaint != "All is well"))
+    warning = box.run("bin/afterlog", "sweep", "--all").stderr.decode()
+    assert warning == "" if complaint == "All is well" else complaint in warning
 
 
 def test_an_exclusion_holds_for_the_other_spelling_of_an_accent(box):

@@ -11,6 +11,7 @@ import click
 from .. import log
 from ..base import clock, dirs, program
 from ..capture import sweep
+from ..policy import exclusions
 from ..schema import Report
 from . import fitting, output
 from .output import plural
@@ -35,6 +36,8 @@ def command(
     """
     if not dry_run:
         take_turn()
+    for fault in exclusions.faults():  # whoever sweeps by hand may never have run status
+        program.warn(fault)
     work = sweep.Sweep()
     due = work.candidates(everything, _named(sessions, work))
     as_json = as_json or jq is not None
