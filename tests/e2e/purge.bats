@@ -39,8 +39,11 @@ seed() {
   rig python3 "$checkout/tests/rig/seed_others.py" "${1##*/}"
 }
 
+# A paste with a known format stays out of Claude Code's cache.
+use_a_plain_token() { token=$(python3 "$checkout/tests/fakes.py" '{alnum:30}7'); }
+
 @test "Claude Code resumes a purged session, and is sent no thinking that was changed" {
-  token=$(python3 "$checkout/tests/fakes.py" '{alnum:30}7') # a paste with a known format stays out of its cache
+  use_a_plain_token
   step key_pasted_into_claude "$ID"
   assert_purged history.jsonl paste-cache/ file-history/ subagents/ tool-results/ "$ID.jsonl"
 
