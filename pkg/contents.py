@@ -14,6 +14,7 @@ _PATTERNS = (
     "LICENSE",
     ".claude-plugin/*.json",
     "bin/[a-z]*",
+    "extensions/*.*",
     "hooks/[a-z]*",
     "lib/launch.*",
     "lib/settings.sh",

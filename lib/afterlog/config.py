@@ -123,7 +123,14 @@ class _Umask(Setting):
 ROOT = Path(
     "AFTERLOG_ROOT", "CLAUDE_SESSIONDATA_ROOT", "MIADI_SESSION_DIR", "MIADI_SESSIONDATA_ROOT", "SESSION_DATA_ROOT"
 )
-AGENT_HOMES = {"claude": Path("CLAUDE_CONFIG_DIR"), "codex": Path("CODEX_HOME"), "gemini": Path("GEMINI_CLI_HOME")}
+AGENT_HOMES = {
+    "claude": Path("CLAUDE_CONFIG_DIR"),
+    "codex": Path("CODEX_HOME"),
+    "gemini": Path("GEMINI_CLI_HOME"),
+    "pi": Path("PI_CODING_AGENT_DIR"),
+    "opencode": Setting("OPENCODE_DB"),  # if relative, then to the folder of its data
+    "hermes": Path("HERMES_HOME"),
+}
 TEAMS_FILE = Path("AFTERLOG_TEAMS_FILE", "MIADI_TEAMS_FILE")
 ORCHESTRATION_KIT_ROOT = Path("AFTERLOG_ORCHESTRATION_KIT_ROOT", "MIADI_ORCHESTRATION_KIT_ROOT")
 CHRONICLE_ROOT = Path("AFTERLOG_CHRONICLE_ROOT", "MIADI_CHRONICLE_ROOT")

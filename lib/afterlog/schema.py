@@ -117,6 +117,7 @@ class Position(TypedDict):
     signature: str
     checked: bool
     carry: NotRequired[str]
+    rows: NotRequired[str]  # of a session in a database: the digest of each
     outline: NotRequired[Outline]  # while purge is at work on the source, or if it was killed
 
 

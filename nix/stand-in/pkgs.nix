@@ -47,6 +47,7 @@ let
     markdown-it-py = [ "markdown_it_py" "mdurl" ];
     pygments = [ "pygments" ];
     python-dotenv = [ "python_dotenv" ];
+    pyyaml = [ "pyyaml" ];
     rich = [ "markdown_it_py" "mdurl" "pygments" "rich" ];
     zstandard = [ "zstandard" ];
   };

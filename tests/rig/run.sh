@@ -3,7 +3,7 @@
 #
 #   RIG_CLAUDE=/path/to/claude run.sh HOME COMMAND [ARG...]
 #
-# RIG_OTHER may name one more client's program, codex or gemini.
+# RIG_OTHER may name one more client's program, such as codex.
 # HOME is a throwaway directory; use it again to resume its sessions. COMMAND starts in
 # ~/project, a git repository, with a cleared environment and in fresh network, mount and
 # PID namespaces. Whatever still runs when it ends is killed. Needs Linux, unshare and ip:
@@ -58,4 +58,5 @@ exec env -i HOME="$home" USER=alice LANG=C.UTF-8 TERM=dumb SHELL=/bin/bash \
   TMPDIR="$home/.rig/tmp" CLAUDE_CODE_TMPDIR="$home/.rig/tmp" \
   ANTHROPIC_BASE_URL=http://127.0.0.1:8787 ANTHROPIC_API_KEY=made-up-key-for-the-mock-server \
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 DISABLE_AUTOUPDATER=1 \
+  PI_OFFLINE=1 OPENCODE_DISABLE_MODELS_FETCH=1 OPENCODE_DISABLE_DEFAULT_PLUGINS=1 \
   "${isolate[@]}" bash "$rig/run.sh" --inside "$@"

@@ -38,6 +38,11 @@ def pause(name):
     return bash(f"touch ~/{name}; while [ -e ~/{name} ]; do sleep 0.1; done")
 
 
+def _work(command, edit):
+    """The same turn with any client's tools."""
+    return [[thinking(f"I am in {PROJECT}."), text("Looking."), command], [edit]]
+
+
 SCENARIOS = {
     "full": [
         [thinking(f"I am in {PROJECT}."), text("Running it."), bash("cat ~/token")],
@@ -78,6 +83,22 @@ SCENARIOS = {
         [tool("Write", file_path=str(PROJECT / "conf"), content="key = [REDACTED:github-token]\n")],
         [tool("Agent", description="Scripted task", prompt="RIG:short", run_in_background=False)],
     ],
+    "pi": _work(
+        tool("bash", command="cat ~/token"),
+        tool("edit", path="notes.txt", edits=[{"oldText": "hello", "newText": "goodbye"}]),
+    ),
+    "opencode": _work(
+        tool("bash", command="cat ~/token", description="Scripted command"),
+        tool("edit", filePath=str(PROJECT / "notes.txt"), oldString="hello", newString="goodbye"),
+    ),
+    "hermes": _work(
+        tool("terminal", command="cat ~/token"),
+        tool("patch", mode="replace", path="notes.txt", old_string="hello", new_string="goodbye"),
+    ),
+    "opencode_task": [
+        [tool("task", description="Scripted task", prompt="Count the walruses", subagent_type="general")]
+    ],
+    "hermes_task": [[tool("delegate_task", goal="Count the walruses")]],
     "blanket": [[bash("touch new && git add -A")]],
     "paused": [[pause("first-tool")], [bash("cat ~/token")], [pause("last-tool")]],
 }

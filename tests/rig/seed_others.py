@@ -1,10 +1,11 @@
-"""Point Codex or Gemini CLI at the mock, with their first-run questions answered: seed_others.py AGENT"""
+"""Point a client other than Claude Code at the mock, with its first-run questions answered: seed_others.py AGENT"""
 
 import json
 import os
 import sys
 from pathlib import Path
 
+MODEL = "claude-sonnet-4-5"
 home, url = Path.home(), os.environ["ANTHROPIC_BASE_URL"]
 codex = {
     "config.toml": f"""\
@@ -37,7 +38,25 @@ gemini = {
     ".env": f"GOOGLE_GEMINI_BASE_URL={url}\nGEMINI_API_KEY={os.environ['ANTHROPIC_API_KEY']}\n",
 }
 
-folder = home / f".{sys.argv[1]}"
-folder.mkdir()
-for name, content in {"codex": codex, "gemini": gemini}[sys.argv[1]].items():
-    (folder / name).write_text(content)
+pi = {
+    "models.json": json.dumps({"providers": {"anthropic": {"baseUrl": url}}}),
+    "settings.json": json.dumps({"defaultProvider": "anthropic", "defaultModel": MODEL}),
+}
+opencode_settings = {
+    "provider": {"anthropic": {"options": {"baseURL": f"{url}/v1"}}},
+    "model": f"anthropic/{MODEL}",
+    "autoupdate": False,
+    "permission": "allow",
+}
+hermes = {"config.yaml": f"# The mock.\nmodel:\n  default: {MODEL}\n  provider: anthropic\n  base_url: {url}\n"}
+
+folder, files = {
+    "codex": (".codex", codex),
+    "gemini": (".gemini", gemini),
+    "pi": (".pi/agent", pi),
+    "opencode": (".config/opencode", {"opencode.json": json.dumps(opencode_settings)}),
+    "hermes": (".hermes", hermes),
+}[sys.argv[1]]
+(home / folder).mkdir(parents=True)
+for name, content in files.items():
+    (home / folder / name).write_text(content)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .sources import Source, Strays
 
 
-NAMES = ("claude", "codex", "gemini")
+NAMES = ("claude", "codex", "gemini", "pi", "opencode", "hermes")
 DEFAULT = "claude"
 _TELLING_LINES = 16
 _HEAD, _LONGEST_HEAD = 1 << 15, 64 << 20
@@ -47,17 +47,15 @@ def every() -> list[Agent]:
 def all_sessions(strays: Strays | None = None) -> dict[str, tuple[Agent, list[Source]]]:
     """Finds every session on this machine and its sources, and notes what it passes over."""
     found: dict[str, tuple[Agent, list[Source]]] = {}
-    for agent in (known := every()):
+    for agent in every():
         for session, own in agent.sources().every(strays).items():
             found.setdefault(session, (agent, []))[1].extend(own)
-    if strays is not None:
-        _note_usual_homes(known, strays)
     return found
 
 
-def _note_usual_homes(known: list[Agent], strays: Strays) -> None:
+def note_usual_homes(strays: Strays) -> None:
     """A setting that moves an agent's folder may leave sessions behind in the usual one."""
-    read = {os.path.realpath(agent.home()) for agent in known}
+    read = {os.path.realpath(agent.home()) for agent in every()}
     for usual in (get(name).at(get(name).home_for("")) for name in NAMES):
         if os.path.realpath(usual.home()) not in read and usual.sources().every():
             strays[usual.home()] = f"holds sessions, but {config.AGENT_HOMES[usual.name].name} names another folder"
@@ -75,7 +73,7 @@ def first_records(transcript: Readable) -> list[Json]:
         for line in lines[parsed : _TELLING_LINES if is_all else -1]:
             if record := jsonio.record(line.strip(b"\0")):
                 found.append(record)
-                if "sessionId" in record or "payload" in record:
+                if "sessionId" in record or "payload" in record or "row" in record:
                     return found
         if is_all:
             return found

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+BEGIN_PATCH, _END_PATCH = "*** Begin Patch", "*** End Patch"
+_FILE = re.compile(r"\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)")
 _CONTEXT = 3  # lines around a change
 _MOST_PAIRS = 4_000_000  # of lines to compare: difflib takes quadratic time
 
@@ -37,6 +40,18 @@ class Action(NamedTuple):
 
 def edit_of(path: object, old: object, new: object) -> list[Edit]:
     return [Edit(path, text(old), text(new))] if path and isinstance(path, str) else []
+
+
+def patch_edits(patches: str) -> Iterator[Edit]:
+    """Reads the patches that OpenAI's models write."""
+    for patch in patches.split(BEGIN_PATCH)[1:]:
+        files: list[tuple[str, list[str]]] = []
+        for row in patch.partition(_END_PATCH)[0].removesuffix("\n").split("\n"):
+            if named := _FILE.match(row):
+                files.append((named[1].strip(), []))
+            elif files and not row.startswith("*** ") and (files[-1][1] or row != "@@"):
+                files[-1][1].append(row)
+        yield from (Edit(path, patch=rows) for path, rows in files)
 
 
 def text(value: object) -> str:

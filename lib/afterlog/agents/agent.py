@@ -8,6 +8,8 @@ from ..base import dirs
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..base.jsonio import Json
+    from .extension import Extension
+    from .importing import Importing
     from .processes import Processes
     from .purging import Purging
     from .records import Records
@@ -66,11 +68,19 @@ class Agent:
         return Purging(self)
 
     def wiring(self) -> Wiring | None:
-        """Gives None for an agent without hooks, which only sweeps capture."""
+        """Gives None for an agent whose settings have no hooks."""
+        return None
+
+    def extension(self) -> Extension | None:
+        """Gives None for an agent that needs no code of ours to run the hook."""
+        return None
+
+    def importing(self) -> Importing | None:
+        """Gives None for an agent that has no command to take a session back."""
         return None
 
     def restoring(self) -> Restoring | None:
-        """Gives None for an agent that cannot take a session back."""
+        """Gives None for an agent that cannot take a session back as files."""
         return None
 
     def shielding(self, payload: Json) -> Shielding | None:

@@ -8,7 +8,7 @@ from hashlib import sha256
 from ..base.dirs import entries
 
 _AGENTS = os.path.dirname(__file__)
-_DESCRIBING = ("records.py", "words.py", "reader.py")
+_DESCRIBING = ("records.py", "words.py", "reader.py", "rows.py")
 _editions: dict[str, str] = {}
 
 

@@ -75,6 +75,10 @@ class Purging:
         """Gives what is to stand in place of a line in which something was masked: one line, with the same ids."""
         return masked
 
+    def resumable_cell(self, cell: bytes, masked: bytes) -> bytes:
+        """Does the same for a cell of a database."""
+        return masked
+
     def is_live(self, place: Place) -> bool:
         """Knows a file that names no session, though one that is running still reads it."""
         return False
@@ -102,10 +106,14 @@ def _classified(top: str, layout: tuple[Rule, ...]) -> Iterator[tuple[str, Kind,
                 if depth <= _DEEPEST_LINK and (target := os.path.realpath(entry.path)) not in followed:
                     followed.add(target)
                     pending.append((entry.path, depth + 1))
-            elif entry.name == ".git" and kind is Kind.BACKUP:
+            elif kind is Kind.BACKUP and (entry.name == ".git" or _is_bare_repository(entry.path)):
                 yield entry.path, kind, what
             elif entry.is_dir() and entry.name not in _NEVER_ENTERED:
                 pending.append((entry.path, depth + 1))
+
+
+def _is_bare_repository(path: str) -> bool:
+    return os.path.isfile(f"{path}/HEAD") and os.path.isdir(f"{path}/objects")
 
 
 def _is_own(path: str) -> bool:

@@ -41,6 +41,12 @@ def call(tool: object, given: object, at: str | None, key: object, cwd: object =
     return message
 
 
+def result(text: str, at: str | None, key: object, has_failed: bool) -> Message:
+    message = Message(RESULT, text, at, key)
+    message.has_failed = has_failed
+    return message
+
+
 class Remark:
     """What the user typed on rejecting a tool call, or on accepting it."""
 

@@ -39,3 +39,9 @@ class Restoring:
     def resumable(self, lines: Iterable[bytes], cwd: str) -> Iterable[bytes]:
         """Rewrites a copy's lines so that the agent can take them back. They can be gone through more than once."""
         return lines
+
+
+def may_be_masked(text: str) -> bool:
+    """Says whether we may have changed signed text. A ~ is surely the model's own only before a word or a number."""
+    has_home = any(not (after[:1].isalnum() or after[:2].strip().isdigit()) for after in text.split("~")[1:])
+    return has_home or "[REDACTED:" in text

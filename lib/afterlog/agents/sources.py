@@ -31,6 +31,18 @@ class Status:
         self.signature, self.size, self.modified = signature, size, modified
 
 
+class Unreadable(str):
+    """The reason for a stray that is known to hold sessions, so that a sweep has failed if it passes over it."""
+
+
+class Rows(Readable):
+    """A session in a database, one line for each row. Any line may change, and then the copy gets it again."""
+
+    def __init__(self, lines: list[bytes], status: Status) -> None:
+        super().__init__(b"".join(lines))
+        self.lines, self.signature, self.modified = lines, status.signature, status.modified
+
+
 class Source:
     """One thing that an agent keeps of a session: a transcript, a part of one, or a file beside it."""
 

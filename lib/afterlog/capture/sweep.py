@@ -6,8 +6,9 @@ import os
 import time
 
 from .. import agents, config, jobs, log, notes, state
+from ..agents.sources import Unreadable
 from ..archive import layout, tombstones
-from ..base import clock, ids
+from ..base import clock, dirs, ids
 from ..base.errors import Refused, reason_of
 from ..base.files import signature
 from ..base.keyed import hashed
@@ -71,7 +72,13 @@ class Sweep:
         # What a sweep left out depends on these.
         self._name = "\0".join((self.root, config.EXCLUDE.text(), config.REQUIRE_REPO.text()))
         self._marks = self._notes.get(self._name)
-        self.sources = agents.all_sessions(strays)
+        found: Strays = {} if strays is None else strays
+        self.sources = agents.all_sessions(found)
+        if strays is not None:
+            agents.note_usual_homes(strays)
+        self.unreadable = [
+            f"{dirs.contract(path)}: {why}" for path, why in found.items() if isinstance(why, Unreadable)
+        ]
         self._keep_apart()
         for session in (forgotten := tombstones.sessions(self.root)):
             self.sources.pop(session, None)
@@ -145,7 +152,8 @@ class Sweep:
                 self._notes.put(self._name, self._marks)
         if self._forgotten:
             self._finish_forgetting(on_message)
-        for message in self._clean_earlier_lines():
+        unreadable = [] if self._only else [f"afterlog: {message}" for message in self.unreadable]
+        for message in unreadable + self._clean_earlier_lines():
             on_message(message)
             self.has_failed = True
         log.note_success(by_hook=False)

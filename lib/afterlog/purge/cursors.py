@@ -19,7 +19,7 @@ from ..archive.transaction import PATIENCE_SECONDS, Transaction
 from ..base.errors import Refused
 from ..base.files import identity
 from ..schema import Position
-from ..source.growth import Growth
+from ..source.growth import Growth, growth_of
 
 
 class Cursors:
@@ -36,11 +36,13 @@ class Cursors:
         self._transcripts.sort(key=lambda source: identity(self._before.get(source.id, "")) != read)
 
     def loosen(self) -> None:
-        self._move(Growth.position_with_outline, {})
+        self._move(lambda growth: growth.position_with_outline(), {})
 
     def settle(self) -> None:
         after = self._signatures()
-        self._move(Growth.position, {old: after[name] for name, old in self._before.items() if name in after})
+        self._move(
+            lambda growth: growth.position(), {old: after[name] for name, old in self._before.items() if name in after}
+        )
 
     def _signatures(self) -> dict[str, str]:
         found = [*self._found, *self._transcripts]
@@ -56,7 +58,7 @@ class Cursors:
                 if cursor := folder.cursor(name):
                     with suppress(Refused), source.open(config.SWEEP_MAX_BYTES.default) as content:
                         cursor.source["signature"] = ""  # so that it is read, even if it has not changed
-                        if (growth := Growth(content, cursor, thorough=True)).resumes:
+                        if (growth := growth_of(content, cursor, thorough=True)).resumes:
                             cursor.source = position(growth)
                             transaction.put(layout.cursor_name(name), [cursor.line()])
             books = Books(transaction)

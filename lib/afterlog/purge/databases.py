@@ -6,22 +6,19 @@ import os
 import re
 import sqlite3
 from collections.abc import Container, Iterator
-from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 
 from ..base.errors import Refused
 from ..base.files import File
 from ..base.lines import BLOCK
+from ..base.sqlite import AS_IT_IS, opened
 from .editor import Editor
 
 COMPANIONS = ("-wal", "-shm", "-journal")
 _MAGIC = b"SQLite format 3\0"
-_WAIT_SECONDS = 10  # for a running agent to end its transaction
 _SHORTEST_CELL = 6
 _INNER_TABLES = ("data", "idx", "content", "docsize", "config", "segments", "segdir", "stat")  # of a text index
 _OVERLAP = 4096  # so that no value falls between two reads
-_AS_IT_IS = "surrogateescape"  # text that is not UTF-8 keeps its bytes
 
 _Row = tuple[object, ...]
 
@@ -46,7 +43,7 @@ def search(editor: Editor) -> None:
     path, credentials = editor.place.path, b""
     # Merely reading would make a log, where there is none.
     has_journal = any(os.path.exists(path + ending) for ending in COMPANIONS)
-    with _opened(path, "mode=ro" if has_journal else "immutable=1") as database:
+    with opened(path, "mode=ro" if has_journal else "immutable=1") as database:
         for table in _tables(database):
             if table.name in editor.place.purging.credential_tables:
                 cells = (cell for row in _rows(database, table) for cell in row)
@@ -61,7 +58,7 @@ def search(editor: Editor) -> None:
 
 def rewrite(editor: Editor, left_alone: Container[str]) -> None:
     """Masks the rows in one transaction, and then has SQLite write its files anew. left_alone: sessions, by id."""
-    with _opened(editor.place.path, "mode=rw") as database:
+    with opened(editor.place.path, "mode=rw") as database:
         database.execute("PRAGMA secure_delete = ON")
         database.execute("PRAGMA temp_store = MEMORY")
         database.execute("BEGIN IMMEDIATE")
@@ -78,17 +75,6 @@ def rewrite(editor: Editor, left_alone: Container[str]) -> None:
         database.execute("VACUUM")
         if database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
             raise Refused("its rows are masked, but another process is reading it, which keeps its log")
-
-
-@contextmanager
-def _opened(path: str, mode: str) -> Iterator[sqlite3.Connection]:
-    try:
-        address = f"{Path(path).as_uri()}?{mode}"
-        with closing(sqlite3.connect(address, timeout=_WAIT_SECONDS, isolation_level=None, uri=True)) as database:
-            database.text_factory = lambda text: text.decode(errors=_AS_IT_IS)
-            yield database
-    except sqlite3.Error as error:  # its message may quote a row
-        raise Refused(f"SQLite says {getattr(error, 'sqlite_errorname', 'that it cannot be read')}") from None
 
 
 def _tables(database: sqlite3.Connection) -> Iterator[_Table]:
@@ -119,12 +105,16 @@ def _changes(
     rows, first = _rows(database, table), len(table.keys)
     for batch in _batches(row for row in rows if not any(isinstance(cell, str) and cell in left_alone for cell in row)):
         texts = {_as_bytes(cell) for row in batch for cell in row[first:]}
-        changed = editor.cells([text for text in texts if len(text) >= _SHORTEST_CELL and b"\0" not in text])
+        changed = editor.cells([text for text in texts if len(text) >= _SHORTEST_CELL and _is_text(text)])
         for row in batch if changed else ():
             for column, cell in zip(table.columns, row[first:], strict=True):
                 if masked := changed.get(_as_bytes(cell)):
                     editor.found.sessions.update(c for c in row if isinstance(c, str) and c in editor.sessions)
-                    yield row[:first], column, masked if isinstance(cell, bytes) else masked.decode(errors=_AS_IT_IS)
+                    yield row[:first], column, masked if isinstance(cell, bytes) else masked.decode(errors=AS_IT_IS)
+
+
+def _is_text(cell: bytes) -> bool:
+    return b"\0" not in cell[1:]  # Hermes begins a cell of JSON with one
 
 
 def _batches(rows: Iterator[_Row]) -> Iterator[list[_Row]]:
@@ -148,7 +138,7 @@ def _raw(path: str) -> Iterator[bytes]:
 
 def _as_bytes(cell: object) -> bytes:
     if isinstance(cell, str):
-        return cell.encode(errors=_AS_IT_IS)
+        return cell.encode(errors=AS_IT_IS)
     return cell if isinstance(cell, bytes) else b""
 
 

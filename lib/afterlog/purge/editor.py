@@ -40,7 +40,7 @@ class Editor:
         """Masks texts that have nothing to do with each other, and gives those that change."""
         suspects = self._redactor.suspects(texts)
         masked = {text: self._redactor.redact(text, Tally(self._values, self.found)) for text in suspects}
-        return {text: new for text, new in masked.items() if new != text}
+        return {text: self.place.purging.resumable_cell(text, new) for text, new in masked.items() if new != text}
 
     def remains(self, raw: bytes, but_not_in: bytes) -> set[str]:
         """Finds known values and formats among bytes that are no text, where one value may run into the next."""

@@ -6,6 +6,7 @@ from itertools import islice
 
 from .. import state
 from ..agents.placeholder import placeholder
+from ..agents.sources import Rows
 from ..archive.segments import Segments
 from ..base import encoding, jsonio
 from ..base.errors import Refused
@@ -29,6 +30,14 @@ _START: Position = {"consumed": 0, "digests": [], "lines": 0, "signature": "", "
 def is_readable_by_lines(source: Readable) -> bool:
     head = source.read(0, 64)
     return not (encoding.wide_encoding(head) or encoding.is_packed(head))
+
+
+def growth_of(source: Readable, cursor: Cursor | None, thorough: bool) -> Growth:
+    if isinstance(source, Rows):
+        from .rows import RowGrowth
+
+        return RowGrowth(source, cursor)
+    return Growth(source, cursor, thorough)
 
 
 class Growth:

@@ -16,7 +16,7 @@ from ..base.errors import Refused
 from ..base.files import File, Missing, Readable, TooLarge, capped, identity
 from ..base.lines import BLOCK, MAX_LINE, blocks
 from ..policy.projects import Project
-from .growth import Growth, is_readable_by_lines
+from .growth import Growth, growth_of, is_readable_by_lines
 from .steps import Copy, Refusal, Step, isolated
 
 TYPE_CHECKING = False
@@ -286,7 +286,7 @@ class Plan:
         is_misread = (
             name == layout.TRANSCRIPT and self.manifest and not agents.are_alike(self.manifest["agent"], self.agent)
         )
-        growth = Growth(content, None if is_misread else cursor, jobs.is_thorough(self._job))
+        growth = growth_of(content, None if is_misread else cursor, jobs.is_thorough(self._job))
         meta: Meta = {"source": source or None, "modified_at": clock.stamp(content.modified or None)}
         if copy := self._new_lines(growth, name, {**details, "from": token(cursor), "resumes": growth.resumes}, meta):
             yield copy

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...base import jsonio
 from ...base.jsonio import Json
 from ..records import text_of
-from ..restoring import Restoring
+from ..restoring import Restoring, may_be_masked
 from ..sources import SideName
 from .places import slug
 from .records import parts_of
@@ -51,7 +51,4 @@ class ClaudeRestoring(Restoring):
 
 
 def _was_masked(thinking: Json) -> bool:
-    """Says whether we may have changed it. A ~ is surely the model's own only before a word or a number."""
-    text = text_of(thinking.get("thinking"))
-    has_home = any(not (after[:1].isalnum() or after[:2].strip().isdigit()) for after in text.split("~")[1:])
-    return has_home or "[REDACTED:" in text + text_of(thinking.get("signature"))
+    return may_be_masked(text_of(thinking.get("thinking"))) or may_be_masked(text_of(thinking.get("signature")))

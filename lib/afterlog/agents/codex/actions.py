@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Iterator
 
 from ...base import jsonio
 from ...base.jsonio import members
-from ..actions import Action, Edit, text
+from ..actions import BEGIN_PATCH, Action, patch_edits, text
 from ..records import Message
 
 _SHELLS = ("exec_command", "shell", "shell_command", "local_shell_call", "container.exec")
-_BEGIN, _END = "*** Begin Patch", "*** End Patch"
-_FILE = re.compile(r"\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)")
 _STRING = r'"(?>[^"\\\n]|\\.)*+"'
 # In code mode the call is JavaScript, which hands its scripts and patches to the tools as literals.
 _IN_CODE = re.compile(rf'\bcmd"?:\s*({_STRING})|(?="\*\*\* Begin Patch)({_STRING})')
@@ -22,18 +19,20 @@ _IN_CODE = re.compile(rf'\bcmd"?:\s*({_STRING})|(?="\*\*\* Begin Patch)({_STRING
 def action(call: Message) -> Action:
     given = members(call.input)
     if call.tool == "apply_patch":
-        return Action(list(_edits(text(given.get("input", call.input)))))
+        return Action(list(patch_edits(text(given.get("input", call.input)))))
     if call.tool == "exec":
         literals = _IN_CODE.findall(code := text(call.input))
         scripts, patches = ("\n".join(_decoded(pair[side]) for pair in literals if pair[side]) for side in (0, 1))
-        return Action(list(_edits(patches or code)), scripts)
+        return Action(list(patch_edits(patches or code)), scripts)
     if call.tool not in _SHELLS:
         return Action()
     script, directory = (
         _script(given.get("cmd", given.get("command"))),
         given.get("workdir", given.get("working_directory")),
     )
-    return Action(list(_edits(script)) if "apply_patch" in script.partition(_BEGIN)[0] else [], script, text(directory))
+    return Action(
+        list(patch_edits(script)) if "apply_patch" in script.partition(BEGIN_PATCH)[0] else [], script, text(directory)
+    )
 
 
 def _decoded(literal: str) -> str:
@@ -51,14 +50,3 @@ def _script(command: object) -> str:
     if words[:1] == ["apply_patch"]:
         return "\n".join(["apply_patch <<'EOF'", *words[1:], "EOF"])
     return words[2] if len(words) == 3 and words[1] in ("-c", "-lc") else shlex.join(words)
-
-
-def _edits(patches: str) -> Iterator[Edit]:
-    for patch in patches.split(_BEGIN)[1:]:
-        files: list[tuple[str, list[str]]] = []
-        for row in patch.partition(_END)[0].removesuffix("\n").split("\n"):
-            if named := _FILE.match(row):
-                files.append((named[1].strip(), []))
-            elif files and not row.startswith("*** ") and (files[-1][1] or row != "@@"):
-                files[-1][1].append(row)
-        yield from (Edit(path, patch=rows) for path, rows in files)

@@ -4,10 +4,6 @@ from __future__ import annotations
 
 from ..processes import Processes
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    pass
-
 
 class GeminiProcesses(Processes):
     resume, headless = ("--resume",), ("-p", "--prompt")

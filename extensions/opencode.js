@@ -1,0 +1,41 @@
+// afterlog install keeps this file up to date. Take this line out to keep your own changes.
+// A plugin for OpenCode that runs afterlog's hook. See afterlog-hook(1).
+import { spawnSync } from "node:child_process";
+
+const HOOK = "the path of hooks/capture";
+
+export const Afterlog = async ({ directory }) => {
+  const begun = new Set();
+  const created = new Set();
+  const parents = new Map(); // of subagents, which are sessions too but hold no pane
+
+  // The hook detaches within milliseconds. spawnSync reports a failure rather than throwing it, and we ignore that.
+  const send = (session, event, fields) =>
+    spawnSync(HOOK, ["--agent", "opencode"], {
+      input: JSON.stringify({ hook_event_name: event, session_id: session, cwd: directory, ...fields }),
+      env: { ...process.env, _AFTERLOG_AGENT_PID: String(process.pid) },
+      stdio: ["pipe", "ignore", "ignore"],
+      timeout: 5000,
+    });
+
+  return {
+    "chat.message": async ({ sessionID }, { parts }) => {
+      if (parents.has(sessionID)) return;
+      if (!begun.has(sessionID)) send(sessionID, "SessionStart", { source: created.has(sessionID) ? "startup" : "resume" });
+      begun.add(sessionID);
+      const typed = parts.filter((part) => part.type === "text" && !part.synthetic);
+      send(sessionID, "UserPromptSubmit", { prompt: typed.map((part) => part.text).join("\n") });
+    },
+    event: async ({ event: { type, properties } }) => {
+      if (type === "session.created") created.add(properties.info.id);
+      if (type.startsWith("session.") && properties.info?.parentID) parents.set(properties.info.id, properties.info.parentID);
+      if (type !== "session.idle") return;
+      const session = properties.sessionID;
+      if (!parents.has(session)) send(session, "Stop");
+      else send(parents.get(session), "SubagentStop", { agent_id: session, agent_transcript_path: `#${session}` });
+    },
+    dispose: async () => {
+      for (const session of begun) send(session, "SessionEnd", { reason: "exit" });
+    },
+  };
+};
