@@ -91,7 +91,7 @@ def test_install_follows_a_moved_home_and_its_hook_captures(box, agent, setting,
     command = json.loads(file.read_text())["hooks"]["SessionEnd"][0]["hooks"][0]["command"]
     subprocess.run(["sh", "-c", command + " --wait"], input=jsonl(payloads[-1]), env=box.env, check=True)
     assert [session["agent"] for session in box.json("list")] == [agent]
-    assert box.json("status", code=int(agent == "codex"))[0]["agents"] == {agent: [file.name]}
+    assert box.json("status")[0]["agents"] == {agent: [file.name]}
     box.afterlog("uninstall", "--yes")
     assert not file.exists()
 

@@ -78,7 +78,9 @@ load ../helper
   same "$(jq -c .uuid "$COPY")" "$(jq -c .uuid "$TRANSCRIPT")"
   same "$(jq -c .uuid "${COPY%/*}"/agents/*.transcript.jsonl)" "$(jq -c .uuid "${TRANSCRIPT%.jsonl}"/subagents/*.jsonl)"
   cmp "${COPY%/*}"/tool-results/*.txt "${TRANSCRIPT%.jsonl}"/tool-results/*.txt
-  never_written /home/alice
+  # The state folder notes the work tree, which is not on this machine, in case it comes back.
+  same "$(grep -rlaF /home/alice "$AFTERLOG_ROOT")" ""
+  lacks "$(find "$AFTERLOG_ROOT")" alice
   same "$(find "$AFTERLOG_ROOT" \( -type d ! -perm 700 \) -o \( -type f ! -perm 600 \))" ""
 }
 

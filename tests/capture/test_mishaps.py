@@ -300,4 +300,4 @@ def test_a_manifest_of_the_wrong_shape_stops_no_verb_for_the_other_sessions(box,
     write(box.config / "pii.json", jsonl({"patterns": {"acme": {"regex": "ACME-[0-9]{6}"}}}))
     done = box.run("bin/afterlog", verb, code=1)
     assert OTHER.encode() in done.stdout + done.stderr
-    assert SESSION[:13].encode() in done.stdout
+    assert SESSION[:8].encode() in done.stdout

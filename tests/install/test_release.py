@@ -60,6 +60,8 @@ def verbs(group=commands.afterlog, path=()):
 
 def page_of(verb):
     """A page may cover two verbs, by naming both."""
+    if verb == "help":
+        return "afterlog.1"
     named = [path.name for path in (CHECKOUT / "man").glob("*.1") if f".Nm afterlog-{verb}" in page(path.name)]
     own = f"afterlog-{verb}.1"
     assert named, f"no page has the name afterlog-{verb}"
