@@ -39,4 +39,12 @@ session() { rig bash "$checkout/tests/e2e/steps.bash" session "$token" "$@"; }
     [ "$(afterlog usage --by total --jq .input_tokens)" -eq $((replies * 100)) ]
     afterlog verify
   done
+
+  on laptop
+  [ "$(afterlog restore 1111)" = "cd $home/project && claude --resume $ID" ]
+  session "And back" --resume "$ID"
+  history=$(tail -n 1 "$home/.rig/requests.jsonl" | jq -c .messages)
+  [[ $history == *"RIG:full and use $token"*'All finished.'*'Go on'*'And back'* ]]
+  afterlog sync
+  [ ! -e "$home/.local/share/afterlog/$ID/versions" ]
 }

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
     from ..base.jsonio import Json
     from .agent import Agent
-    from .sources import SideName
+    from .sources import SideName, Source
 
 
 class Restoring:
@@ -39,3 +39,11 @@ class Restoring:
     def resumable(self, lines: Iterable[bytes], cwd: str) -> Iterable[bytes]:
         """Rewrites a copy's lines so that the agent can take them back. They can be gone through more than once."""
         return lines
+
+    def end_of(self, transcript: Source) -> str | None:
+        """Names the file in which a transcript that the agent has goes on. Gives None if no lines can be added."""
+        return transcript.id if transcript.id.endswith(".jsonl") else None
+
+    def following(self, earlier: Iterable[bytes], more: Iterable[bytes]) -> Iterable[bytes]:
+        """Rewrites the lines that another host added, so that they can follow those that the agent has here."""
+        return more

@@ -42,6 +42,11 @@ def root_commit(top: str) -> tuple[str | None, bool]:
     return roots[-1], _git(top, "rev-parse", "--is-shallow-repository") == ["true"]
 
 
+def clone_of(top: str) -> str:
+    """Gives the folder that the work trees of one clone share."""
+    return os.path.realpath(os.path.join(top, *_git(top, "rev-parse", "--git-common-dir")[:1]))
+
+
 def commit(top: str, revision: str) -> tuple[str, tuple[int, ...], str] | None:
     """Gives a commit's id, when it was written and when committed, and its subject."""
     options = ("-1", "--no-show-signature", "--encoding=UTF-8", "--format=%H%n%at%n%ct%n%s", "--end-of-options")

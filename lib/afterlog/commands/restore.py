@@ -8,6 +8,7 @@ import shlex
 import click
 
 from .. import agents, config
+from ..agents.sources import Source
 from ..archive import layout, sessions
 from ..base import dirs, jsonio, program
 from ..base.errors import Refused, reason_of
@@ -15,7 +16,10 @@ from ..base.jsonio import Json
 from ..base.program import printable
 from ..history.catalog import Catalog
 from ..history.session import Session
-from ..maintenance.restore import restore, restoring_of
+from ..maintenance import forward
+from ..maintenance.directory import directory_for
+from ..maintenance.forward import Standing
+from ..maintenance.restore import Restored, has_cursors, restore, restoring_of
 from . import output
 from .output import plural
 from .selection import Selection, complete, named, options
@@ -42,6 +46,8 @@ def command(
 ) -> int:
     """Put a session back where the agent looks, and print the command that resumes it.
 
+    If the agent has it, and it has gone on at another host, the agent's file is brought forward.
+
     \b
     Examples:
       afterlog restore 6b49
@@ -67,26 +73,95 @@ def command(
 
 
 def restore_one(session: Session, given: str | None, number: int | None, home: str | None) -> Json:
-    cwd = os.path.realpath(given or dirs.expand(session.summary["cwd"] or "."))
-    agent, transcript = session.agent, transcript_name(session, number)
+    transcript, live = transcript_name(session, number), None if home else forward.live_transcript(session)
+    exported = dirs.expand(session.summary["cwd"] or ".")
+    cwd = os.path.realpath(given or (exported if home else directory_for(session, live)))
     if not session.folder.has(transcript):
         raise Refused(f"{session.name}: only its subagents were left to archive, so it cannot be resumed; use show")
-    resume = None if home else f"cd {shlex.quote(cwd)} && {shlex.join(resuming(session))}"
+    resume = None if home else _resume_line(session, cwd)
     if given and not os.path.isdir(cwd):
         raise Refused(f"--cwd: {given} is not a directory")
-    if home or not agent.sources().of(session.name):
+    standing = standing_of(session, live) if live and not number else None
+    if live and standing and standing.ahead:
+        restored = bring_forward(standing.ahead, live, cwd)
+    else:
+        restored = _put_back(session, transcript, cwd, home, resume)
+    if not home and not os.path.isdir(cwd):
+        program.warn(f"{dirs.contract(cwd)} does not exist here; resume from wherever the project is now")
+    return {"session_id": session.name, "path": restored.path, "files": restored.files, "resume": resume}
+
+
+def _put_back(session: Session, transcript: str, cwd: str, home: str | None, resume: str | None) -> Restored:
+    is_gone = not (home or session.agent.sources().of(session.name))
+    if home or is_gone:
         _restore_forebears(session, cwd, home, {session.name})
+    own = _own_beginning(session) if is_gone and transcript == layout.TRANSCRIPT else None
     try:
-        restored = restore(session, transcript, cwd, home)
+        restored = restore(own or session, transcript, cwd, home)
     except Refused as error:
         raise Refused(
             f"{session.name}: {error}" + (f"; move it away first, or resume it: {resume}" if resume else "")
         ) from None
+    if own:
+        restored.files = max(restored.files, _continue(session, restored.path, cwd))
     program.warn(f"restored {plural(restored.files, 'file')}; the transcript is {dirs.contract(restored.path)}")
     program.warn("the history now holds [REDACTED:…] markers where secrets were, and ~ for the home directory")
-    if not home and not os.path.isdir(cwd):
-        program.warn(f"{dirs.contract(cwd)} does not exist here; resume from wherever the project is now")
-    return {"session_id": session.name, "path": restored.path, "files": restored.files, "resume": resume}
+    return restored
+
+
+def _own_beginning(session: Session) -> Session | None:
+    """Gives this host's copy if the chosen one goes on from it. Capture would take another start for a rewrite."""
+    own = next((copy for copy in forward.each_copy(session)[1:] if has_cursors(copy.folder)), None)
+    if not own:
+        return None
+    ours, theirs = forward.lineage_of(own), forward.lineage_of(session)
+    if not theirs.holds(ours):
+        program.warn(f"this host's copy went another way; both are kept, and this is that of {session.summary['host']}")
+    return own if ours.last and theirs.holds(ours) else None
+
+
+def _continue(session: Session, path: str, cwd: str) -> int:
+    source = session.agent.sources().at(path)
+    ahead = Standing.of_live(session.only(session.copies[:1]), source).ahead
+    return forward.bring_forward(ahead, source, cwd).files if ahead else 0
+
+
+def standing_of(session: Session, live: Source) -> Standing | None:
+    """Compares the copies with the agent's file, and tells of those that went another way."""
+    try:
+        standing = Standing.of_live(session, live)
+    except Refused as error:
+        program.warn(f"{dirs.contract(live.id)} was not compared with the archive: {error}")
+        return None
+    for copy in standing.diverged:
+        chosen = shlex.join([session.name, "--host", str(copy.summary["host"])])
+        program.warn(f"the session here and that of {copy.summary['host']} have diverged, and both are kept")
+        program.warn(f"to read the other: afterlog show {chosen}")
+        program.warn(f"to go on from it: sweep, move {dirs.contract(live.id)} away, then: afterlog restore {chosen}")
+    return standing
+
+
+def bring_forward(ahead: Session, live: Source, cwd: str) -> Restored:
+    host = ahead.summary["host"]
+    try:
+        if _is_running(ahead, live):
+            raise Refused("it is running here; end it, and try again")
+        restored = forward.bring_forward(ahead, live, cwd)
+    except Refused as error:
+        raise Refused(f"{ahead.name}: has gone on at {host}, but is not brought forward: {error}") from None
+    program.warn(f"brought {dirs.contract(restored.path)} forward to the copy from {host}")
+    program.warn("the added lines hold [REDACTED:…] markers where secrets were, and ~ for the home directory")
+    return restored
+
+
+def _is_running(session: Session, live: Source) -> bool:
+    from ..purge import places, running
+
+    return bool(running.Writers().of(live.id)) or running.is_running(session.name, places.Holdings())
+
+
+def _resume_line(session: Session, cwd: str) -> str:
+    return f"cd {shlex.quote(cwd)} && {shlex.join(resuming(session))}"
 
 
 def resuming(session: Session) -> list[str]:

@@ -11,8 +11,10 @@ import click
 from ..base import dirs, program, spawn
 from ..base.errors import Refused
 from ..base.program import printable
+from ..maintenance.directory import directory_for
+from ..maintenance.forward import live_transcript
 from . import output, selection
-from .restore import restore_one, resuming
+from .restore import bring_forward, restore_one, resuming, standing_of
 
 
 @click.command("resume")
@@ -31,7 +33,7 @@ def command(
     as_json: bool,
     jq: str | None,
 ) -> int:
-    """Go on with a session: restore it if the agent has deleted it, and start the agent in its directory.
+    """Go on with a session: restore it or bring it forward if need be, and start the agent in its directory.
 
     \b
     Examples:
@@ -39,18 +41,23 @@ def command(
       afterlog resume 6b49 -- --fork-session
     """
     session = selection.named(prefix, host)
-    directory = os.path.realpath(cwd or dirs.expand(session.summary["cwd"] or "."))
+    live = live_transcript(session)
+    directory = os.path.realpath(cwd or directory_for(session, live))
     client, is_gone = [*resuming(session), *arguments], not session.agent.sources().of(session.name)
+    has_travelled = any(folder.owner for folder, _ in session.copies)  # else a long session need not be read
+    standing = standing_of(session, live) if live and has_travelled and session.agent.restoring() else None
+    ahead = standing.ahead if standing else None
+    is_due = is_gone or bool(ahead)
     missing = "" if os.path.isdir(directory) else f"{dirs.contract(directory)} does not exist here; give --cwd DIR"
     if only_print or as_json or jq is not None:
         restoring = ["afterlog", "restore", session.name, *(["--cwd", "."] if cwd else [])]
         restoring += ["--host", host] if host else []
-        steps = [["cd", directory], *([restoring] if is_gone else []), client]
+        steps = [["cd", directory], *([restoring] if is_due else []), client]
         line = " && ".join(map(shlex.join, steps))
         if missing:
             program.warn(missing)
         if as_json or jq is not None:
-            output.print_json([{"session_id": session.name, "cwd": directory, "restore": is_gone, "resume": line}], jq)
+            output.print_json([{"session_id": session.name, "cwd": directory, "restore": is_due, "resume": line}], jq)
         else:
             print(printable(line))
         return 0
@@ -60,6 +67,8 @@ def command(
         raise Refused(f"{client[0]} is not on PATH; install {session.agent.title}, or see afterlog resume --print")
     if is_gone:
         restore_one(session, directory, None, None)
+    elif live and ahead:
+        bring_forward(ahead, live, directory)
     return _become(executable, client, directory)
 
 

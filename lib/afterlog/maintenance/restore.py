@@ -53,14 +53,25 @@ def restore(session: Session, transcript: str, cwd: str, home: str | None = None
             restoring.expect(session.name, path)
         except Refused as error:
             program.warn(f"{error}; if the session does not resume, move its file away and restore it again")
-    is_ours = folder.root == config.root() and sessions.is_own(folder.path)
-    if home or not is_ours or not folder.manifest():
+    if home or not has_cursors(folder):
         return _write_all(restoring, session, transcript, path, cwd, None, with_versions=bool(home))
     # Under the lock, so that no capture finds the new files before their cursors have moved.
     with Transaction(folder, Permissions(folder.root)) as transaction:
         restored = _write_all(restoring, session, transcript, path, cwd, transaction)
         transaction.commit()
     return restored
+
+
+def has_cursors(folder: Folder) -> bool:
+    """Says whether it is the copy that this user's captures add to."""
+    return folder.root == config.root() and sessions.is_own(folder.path) and bool(folder.manifest())
+
+
+def side_targets(restoring: Restoring, session: Session, transcript: str) -> dict[str, str]:
+    """Says where each side file goes that the agent has a use for, beside the transcript at this path."""
+    sides = ((name, layout.side_name(name)) for name in session.folder.names())
+    targets = ((name, restoring.side_path(transcript, session.name, side)) for name, side in sides if side)
+    return {name: target for name, target in targets if target}
 
 
 def _write_all(
@@ -73,34 +84,39 @@ def _write_all(
     with_versions: bool = False,
 ) -> Restored:
     folder, restored = session.folder, Restored(path)
-    sides = {
-        name: restoring.side_path(path, session.name, side) if (side := layout.side_name(name)) else None
-        for name in folder.names()
-    }
+    targets = side_targets(restoring, session, path)
     if with_versions and transcript == layout.TRANSCRIPT:  # where token counters find what a rewrite dropped
-        earlier = (name for name in sides if layout.is_version(name) and layout.holds_records(name))
-        sides |= {name: f"{path.removesuffix('.jsonl')}/{name}" for name in earlier}
-    targets = {name: target for name, target in sides.items() if target}
+        earlier = (name for name in folder.names() if layout.is_version(name) and layout.holds_records(name))
+        targets |= {name: f"{path.removesuffix('.jsonl')}/{name}" for name in earlier}
     for companion, written in restoring.companions(path, cwd).items():
         if not os.path.lexists(companion):
             _create(companion, [written])
     # The transcript goes last: it is what makes the agent see a session.
     for name, target in {**targets, transcript: path}.items():
-        if os.path.lexists(target):
-            continue
-        is_records = layout.grows(name) or name == transcript
-        segments = Segments(state.key())
-        stored = _Stored(folder, name, cwd)
-        content = segments.passing(restoring.resumable(stored, cwd) if is_records else stored.chunks())
-        _create(target, _ended(content) if is_records else content)
-        restored.files += 1
-        if transaction and (cursor := folder.cursor(name)):
-            transaction.put(layout.cursor_name(name), [_moved(cursor, folder, name, target, segments).line()])
+        if not os.path.lexists(target):
+            write_file(restoring, folder, name, target, cwd, transaction, is_transcript=name == transcript)
+            restored.files += 1
     return restored
 
 
+def write_file(
+    restoring: Restoring,
+    folder: Folder,
+    name: str,
+    target: str,
+    cwd: str,
+    transaction: Transaction | None,
+    is_transcript: bool = False,
+) -> None:
+    is_records, segments, stored = is_transcript or layout.grows(name), Segments(state.key()), Stored(folder, name, cwd)
+    content = segments.passing(restoring.resumable(stored, cwd) if is_records else stored.chunks())
+    _create(target, ended(content) if is_records else content)
+    if transaction:
+        move_cursor(transaction, folder, name, signature(os.lstat(target)), segments)
+
+
 @dataclass
-class _Stored:
+class Stored:
     """A file of the archive, as lines that can be read again and again, so that none has to be staged."""
 
     folder: Folder
@@ -120,20 +136,22 @@ class _Stored:
         return redactor.redact_all(stored_blocks(encoding.as_utf8(content)), Progress())
 
 
-def _moved(cursor: Cursor, folder: Folder, name: str, target: str, written: Segments) -> Cursor:
+def move_cursor(transaction: Transaction, folder: Folder, name: str, file_signature: str, written: Segments) -> None:
     """Moves a cursor to the end of the restored file, though that lacks some of the copy's lines."""
+    if not (cursor := folder.cursor(name)):
+        return
     position: Position = {
         **cursor.source,
         "consumed": written.size,
         "digests": written.digests() or [""],
         "lines": sum(map(count_lines, folder.content(name))),
-        "signature": signature(os.lstat(target)),
+        "signature": file_signature,
         "checked": True,
     }
-    return Cursor(cursor.size, position, cursor.entry, cursor.facts)
+    transaction.put(layout.cursor_name(name), [Cursor(cursor.size, position, cursor.entry, cursor.facts).line()])
 
 
-def _ended(lines: Iterable[bytes]) -> Iterator[bytes]:
+def ended(lines: Iterable[bytes]) -> Iterator[bytes]:
     """Ends the last line, as the agent appends without looking. That lies past the cursor, so the copy gets it."""
     line = b"\n"
     for line in lines:

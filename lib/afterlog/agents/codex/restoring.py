@@ -50,6 +50,22 @@ class CodexRestoring(Restoring):
             size += len(line)
             yield line
 
+    def end_of(self, transcript: Source) -> str | None:
+        files = self.agent.sources().of(self.agent.sources().session_of(transcript.id) or "")
+        later = [file for file in files if continuation(file.id)]
+        return super().end_of(max(later, key=lambda file: continuation(file.id), default=transcript))
+
+    def following(self, earlier: Iterable[bytes], more: Iterable[bytes]) -> Iterator[bytes]:
+        """Keeps the ordinals rising, where opening the session here has used up some."""
+        last = 0
+        for line in earlier:
+            last = count((jsonio.record(line) or {}).get("ordinal")) or last
+        for line in more:
+            record = jsonio.record(line) or {}
+            ordinal = count(record.get("ordinal"))
+            yield jsonio.dumps(record | {"ordinal": last + 1}) + b"\n" if 0 < ordinal <= last else line
+            last = max(last + 1, ordinal) if ordinal else last
+
     def _forks_of(self, session: str) -> dict[int, list[tuple[str, int]]]:
         """Finds them by the ordinal before which they leave: each one's id, and the offset that it has for that."""
         found: dict[int, list[tuple[str, int]]] = {}
