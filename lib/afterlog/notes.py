@@ -83,6 +83,7 @@ UNPACKING = Notes("unpacking")  # by compressed source: why it was refused, whic
 INSTALLS = Notes("installs")  # by settings file: what install did that the file alone does not tell
 HOSTS = Notes("hosts")  # one note: the name of each machine that has used this home
 REMOTES = Notes("remotes")  # by verb and remote: the folders that were in step
+USUAL_REMOTES = Notes("usual-remotes")  # by root: the remote to use when none is given
 
 
 def forget(session: str) -> None:

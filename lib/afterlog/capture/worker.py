@@ -9,6 +9,7 @@ import os
 
 from ..base import jsonio, program
 from ..base.errors import Refused
+from . import presence
 from .order import Place
 
 
@@ -44,6 +45,7 @@ def _detach(job: bytes) -> Place | None:
         os.read(is_placed, 1)  # the agent's next event must find this one in line
         os._exit(0)
     place = Place(head.get("pid") or int.from_bytes(head.get("session", "").encode()))
+    presence.announce()
     os.close(is_placed)
     os.close(placed)
     return place

@@ -35,6 +35,7 @@ VERBS = (
     "uninstall",
     "push",
     "pull",
+    "sync",
     "help",
 )
 

@@ -13,6 +13,7 @@ from ..base import dirs, program
 from ..base.errors import Refused
 from ..base.spawn import locate
 from ..capture import backlog, sweep
+from ..fleet import remembered
 from ..history.catalog import count_listed
 from ..install import location, saved, skill, timer
 from ..install.change import Change
@@ -28,6 +29,7 @@ _NEEDS_INSTALL = "this afterlog is a plugin's copy, which moves at each update; 
 @click.command("install")
 @changes.options
 @click.option("--timer", "wants_timer", is_flag=True, help="Also run `afterlog sweep --all` daily.")
+@click.option("--sync/--no-sync", default=None, help="Have the daily timer run `afterlog sync`, or only sweep.")
 @click.option("--git-guard/--no-git-guard", default=None, help="Turn the guard against `git add -A` on, or do not.")
 @click.option("--shield/--no-shield", default=None, help="Turn the masking of secrets in tool output on, or off.")
 @click.option("--keep-older", is_flag=True, help="Leave older capture hooks on.")
@@ -39,6 +41,7 @@ def command(
     dry_run: bool,
     shows_diff: bool,
     wants_timer: bool,
+    sync: bool | None,
     git_guard: bool | None,
     shield: bool | None,
     keep_older: bool,
@@ -70,6 +73,8 @@ def command(
         saved.adopt(hooks.wiring.hook_environment(hooks.settings))
     for fault in config.faults():
         raise Refused(fault)
+    if sync and not remembered.remote():
+        raise Refused("--sync needs a remote that is remembered; first run: afterlog sync REMOTE")
     switched = [hooks for hooks in wired if not keep_older and _offer_switch(hooks, ask)]
     for hooks in wired:
         _wire(hooks)
@@ -82,7 +87,9 @@ def command(
     turned_on = [flag for flag, is_on in flags.items() if is_on and not flag.get()]
     settings = saved.change(saved.in_force() | chosen)
     daily = timer.for_this_system()
-    units = _timer_files(daily) if wants_timer or (not location.is_plugin() and daily.is_stale()) else []
+    syncs = daily.syncs() if sync is None else sync
+    is_due = wants_timer or sync or syncs != daily.syncs() or (not location.is_plugin() and daily.is_stale())
+    units = _timer_files(daily, syncs) if is_due else []
 
     # The plugin brings the skill along.
     skills = [
@@ -149,13 +156,13 @@ def _wire(hooks: Hooks) -> None:
         hooks.add_ours()
 
 
-def _timer_files(daily: timer.Timer) -> list[Change]:
+def _timer_files(daily: timer.Timer, syncs: bool) -> list[Change]:
     if location.is_plugin():
         raise Refused(f"--timer needs a fixed path, and {_NEEDS_INSTALL}")
     if daily.is_someone_elses():
         say(f"{dirs.contract(daily.paths[0])} was not written by afterlog install, so the timer is left as it is.")
         return []
-    return daily.adding()
+    return daily.adding(syncs)
 
 
 def _start(daily: timer.Timer) -> None:
@@ -163,7 +170,7 @@ def _start(daily: timer.Timer) -> None:
         program.warn(f"the timer is written but not running ({reason})")
         program.warn(f"it starts at your next login; or, with no user services, use cron: {daily.cron_line()}")
     else:
-        say("The daily sweep is on.")
+        say(f"The daily {'sync' if daily.syncs() else 'sweep'} is on.")
 
 
 def _keep_receipts(wired: list[Hooks], switched: list[Hooks], turned_on: list[config.Flag]) -> None:

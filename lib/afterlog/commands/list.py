@@ -77,7 +77,7 @@ def _origins(catalog: Catalog, path: str | None, revision: str | None, selection
 
 
 def _print_table(found: list[Summary], ids: dict[str, str]) -> None:
-    has_hosts = len({summary["host"] for summary in found} - {None}) > 1
+    has_hosts = any(summary["host"] not in (None, config.host()) for summary in found)
     columns = (
         Column("SESSION"),
         Column("HOST", cut=fitting.cut_end),

@@ -19,8 +19,9 @@ from ..base.errors import Refused, reason_of
 from ..base.jsonio import Json
 from ..base.program import printable
 from ..capture import backlog, late_context, late_values, sweep
+from ..fleet import remembered
 from ..history import panes
-from ..history.catalog import count_listed
+from ..history.catalog import count_listed, count_pulled
 from ..install import hooks, timer
 from ..policy import exclusions, gaps
 from . import fitting, output
@@ -57,6 +58,7 @@ def _clear() -> None:
     log.clear_refusals()
     shielded.clear_failures()
     gaps.dismiss()
+    remembered.dismiss_failure()
     for folder in sessions.folders(config.root()):
         with suppress(Refused):
             if _is_rescrub_due(folder):
@@ -97,6 +99,10 @@ def _gather() -> Json:
             f"the shield failed on {plural(failed['count'], 'tool call')}, so secrets may have reached the model, "
             f"last at {local_time(failed['at'])} ({failed['reason']}); to forget this, run: afterlog status --clear"
         )
+    if (sync := remembered.last_sync()).get("failure"):
+        problems.append(
+            f"the sync at {local_time(sync['at'])} failed: {sync['failure']}; mend that, then run: afterlog sync"
+        )
 
     running = {session for agent in agents.every() for session in agent.processes().running_sessions()}
     archived, incomplete = set(work.archived()), []
@@ -126,10 +132,14 @@ def _gather() -> Json:
         "last_hook_at": last_hook,
         "last_sweep_at": log.last_run("sweep"),
         "last_push_at": log.last_run("push"),
+        "last_pull_at": log.last_run("pull"),
+        "remote": remote.shown if (remote := remembered.remote()) else None,
         "timer": timer.for_this_system().is_on(),
+        "timer_syncs": timer.for_this_system().syncs(),
         "root": dirs.contract(work.root),
         "bytes": dirs.size_of(work.root),
         "sessions": count_listed(work.root),
+        "pulled_sessions": count_pulled(work.root),
         "live_sessions": len(work.sources),
         "engine": engine,
         "rules": rules,
@@ -223,9 +233,15 @@ def _print(status: Json) -> None:
     _say(f"Shield      {'on' if status['shield'] else 'off'}")
     _say(f"Last hook   {local_time(status['last_hook_at']) or 'never'}")
     _say(f"Last sweep  {local_time(status['last_sweep_at']) or 'never'}")
-    _say(f"Timer       {'daily' if status['timer'] else 'off; to sweep daily, run: afterlog install --timer'}")
+    daily = "daily, with sync" if status["timer_syncs"] else "daily"
+    _say(f"Timer       {daily if status['timer'] else 'off; to sweep daily, run: afterlog install --timer'}")
     _say(f"Last push   {local_time(status['last_push_at']) or 'never'}")
-    _say(f"Archive     {status['root']}, {plural(status['sessions'], 'session')}, {output.size(status['bytes'])}")
+    if status["remote"] or status["last_pull_at"]:
+        _say(f"Last pull   {local_time(status['last_pull_at']) or 'never'}")
+        _say(f"Remote      {status['remote'] or 'none is remembered'}")
+    pulled = status["pulled_sessions"]
+    count = plural(status["sessions"] + pulled, "session") + (f" ({pulled:,} pulled)" if pulled else "")
+    _say(f"Archive     {status['root']}, {count}, {output.size(status['bytes'])}")
     _say(f"Engine      {status['engine'] or 'none'}{slower}, rules {status['rules'] or 'unknown'}")
     _say(f"Log         {status['log']}")
     if lacks := Counter(str(lack) for session in status["missing_context"] for lack in session["missing"]):

@@ -10,12 +10,23 @@ import click
 
 from .. import log
 from ..base import clock, dirs, program
-from ..capture import sweep
+from ..capture import presence, sweep
 from ..policy import exclusions
 from ..schema import Report
 from . import fitting, output
 from .output import plural
 from .table import Column, print_table
+
+_QUIET_SECONDS = 1  # a shorter wait is not worth a word
+
+wait_option = click.option(
+    "--wait",
+    "patience",
+    type=click.IntRange(0, 86400),
+    default=30,
+    metavar="SECONDS",
+    help="First wait this long at most for hooks that are still at work. The default is 30.",
+)
 
 
 @click.command("sweep")
@@ -23,9 +34,16 @@ from .table import Column, print_table
 @click.option("--all", "everything", is_flag=True, help="Also take in sessions that the archive has never seen.")
 @click.option("--dry-run", is_flag=True, help="List the sessions that would be read, and write nothing.")
 @click.option("--withhold", is_flag=True, help="Store a placeholder for each line that would refuse its file.")
+@wait_option
 @output.json_options
 def command(
-    sessions: tuple[str, ...], everything: bool, dry_run: bool, withhold: bool, as_json: bool, jq: str | None
+    sessions: tuple[str, ...],
+    everything: bool,
+    dry_run: bool,
+    withhold: bool,
+    patience: int,
+    as_json: bool,
+    jq: str | None,
 ) -> int:
     """Bring the archive's copies up to date, oldest session first.
 
@@ -34,10 +52,10 @@ def command(
       afterlog sweep --all              take in every session on this machine
       afterlog sweep --withhold 6b49    keep a session that one line holds up
     """
-    if not dry_run:
-        take_turn()
-    for fault in exclusions.faults():  # whoever sweeps by hand may never have run status
-        program.warn(fault)
+    if dry_run:
+        _warn_of_faults()
+    else:
+        prepare(patience)
     work = sweep.Sweep()
     due = work.candidates(everything, _named(sessions, work))
     as_json = as_json or jq is not None
@@ -51,6 +69,28 @@ def command(
     else:
         _print_summary(reports, work, everything or bool(sessions))
     return int(has_failed(work, reports))
+
+
+def prepare(patience: int) -> None:
+    if patience:
+        _await_workers(patience)
+    take_turn()
+    _warn_of_faults()
+
+
+def _await_workers(patience: int) -> None:
+    """A sweep makes up for a killed worker's copy, but not for its event."""
+    begun = presence.now()
+    if presence.have_ended(begun, _QUIET_SECONDS):
+        return
+    program.warn("waiting for the hooks to finish")
+    if not presence.have_ended(begun, patience - _QUIET_SECONDS):
+        program.warn(f"a hook is still at work after {patience} s; going on without its event (see --wait)")
+
+
+def _warn_of_faults() -> None:
+    for fault in exclusions.faults():  # whoever sweeps by hand may never have run status
+        program.warn(fault)
 
 
 def take_turn() -> None:
@@ -121,17 +161,21 @@ def _print_plan(due: list[sweep.Candidate], work: sweep.Sweep, as_json: bool, jq
     print(f"Would read {len(plan):,} of {plural(work.looked_at, 'session')}. Nothing was written.")
 
 
-def _print_summary(reports: list[Report], work: sweep.Sweep, is_chosen: bool) -> None:
+def counted(reports: list[Report], work: sweep.Sweep) -> str:
     refused = sum(bool(report["refused"]) for report in reports)
     updated = sum(bool(report["files"]) and not report["refused"] for report in reports)
     skipped = sum("skipped" in report for report in reports)
     counts = {"updated": updated, "unchanged": work.looked_at - updated - refused - skipped}
     counts |= {name: count for name, count in (("excluded", skipped), ("refused", refused)) if count}
-    print(f"{plural(work.looked_at, 'session')}: {', '.join(f'{count:,} {name}' for name, count in counts.items())}.")
+    return f"{plural(work.looked_at, 'session')}: {', '.join(f'{count:,} {name}' for name, count in counts.items())}."
+
+
+def _print_summary(reports: list[Report], work: sweep.Sweep, is_chosen: bool) -> None:
+    print(counted(reports, work))
     if stored := sum(report["bytes"] for report in reports):
         masked = plural(sum(report["redactions"] for report in reports), "redaction")
         print(f"Stored {output.size(stored)} in {program.printable(dirs.contract(work.root))}, with {masked}.")
-    if refused:
+    if any(report["refused"] for report in reports):
         print("For what was refused and how to mend it, run: afterlog status")
     if not is_chosen and (others := _count_others(work)):
         print(f"Not in the archive: {plural(others, 'session')}. To take them in, run: afterlog sweep --all")

@@ -1,53 +1,94 @@
-"""What push and pull share: their options, their progress and their summary."""
+"""What push, pull and sync share: their options, their progress and their summary."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 
 import click
 
+from .. import log
 from ..base import ids, program
-from ..fleet import report, workspace
+from ..fleet import remembered, report, workspace
 from ..fleet.address import Address
+from ..fleet.pull import Pull
+from ..fleet.push import push
 from ..fleet.rclone import Rclone
 from ..fleet.report import Report
 from . import output
 from .output import Command, plural
 
-Work = Callable[[Rclone, workspace.Workspace], list[Report]]
+
+@dataclass(frozen=True)
+class Way:
+    verb: str
+    work: Callable[[Rclone, workspace.Workspace, bool], list[Report]]
+    moved: str
+    would_move: str
+
+
+PUSH = Way("push", push, "Sent {} to", "Would send {} to")
+PULL = Way("pull", lambda *arguments: Pull(*arguments).run(), "Took {} from", "Would take {} from")
 
 
 def options(command: Command) -> Command:
     command = output.json_options(command)
     command = click.option("--dry-run", is_flag=True, help="Say what would be done, and change nothing.")(command)
-    return click.argument("remote")(command)
+    return click.argument("remote", required=False)(command)
 
 
-def run(remote: str, work: Work, moved: str, dry_run: bool, as_json: bool, jq: str | None) -> int:
-    """Runs a push or a pull, and sums it up. moved: such as "Sent {} to"."""
-    address = Address(remote)
+def run(way: Way, remote: str | None, dry_run: bool, as_json: bool, jq: str | None) -> int:
+    address = remembered.chosen(remote)
+    reports = move(way, address, dry_run)
+    if as_json or jq is not None:
+        output.print_json(map(asdict, notable(reports)), jq)
+    else:
+        sum_up(way, address, reports, dry_run)
+    return int(has_refused(reports))
+
+
+def move(way: Way, address: Address, dry_run: bool) -> list[Report]:
     with (
         _progress() as progress,
         workspace.opened(progress, lambda: program.warn("waiting for another push or pull to end")) as space,
     ):
-        reports = work(Rclone(address, space), space)
-    notable = [entry for entry in reports if entry.outcome != report.UNCHANGED]
-    if as_json or jq is not None:
-        output.print_json(map(asdict, notable), jq)
-    else:
-        for entry in notable:
-            _print(entry, dry_run)
-        sessions = [entry for entry in reports if ids.is_valid(entry.session_id)]
-        counts = Counter(dict.fromkeys((report.UPDATED, report.UNCHANGED), 0))
-        counts.update(entry.outcome for entry in sessions)
-        print(f"{plural(len(sessions), 'session')}: {', '.join(f'{n:,} {outcome}' for outcome, n in counts.items())}.")
-        amount = f"{plural(sum(r.files for r in reports), 'file')}, {output.size(sum(r.bytes for r in reports))},"
-        closing = ". Nothing was written." if dry_run else ""
-        print(program.printable(f"{moved.format(amount)} {address.shown}{closing}"))
-    return int(any(entry.outcome == report.REFUSED for entry in reports))
+        reports = way.work(Rclone(address, space), space, dry_run)
+    if not dry_run:
+        _remember(way, address)
+        if not has_refused(reports):
+            log.note_run(way.verb)
+    return reports
+
+
+def _remember(way: Way, address: Address) -> None:
+    """A pull replaces no remote: one look at somebody's archive must not send the next push there."""
+    before = remembered.remote()
+    if (before and (way is PULL or before.text == address.text)) or not remembered.remember(address):
+        return
+    if before:
+        program.warn(f"the remote to use when none is given is now {address.shown}, and no longer {before.shown}")
+
+
+def notable(reports: list[Report]) -> list[Report]:
+    return [entry for entry in reports if entry.outcome != report.UNCHANGED]
+
+
+def has_refused(reports: list[Report]) -> bool:
+    return any(entry.outcome == report.REFUSED for entry in reports)
+
+
+def sum_up(way: Way, address: Address, reports: list[Report], dry_run: bool) -> None:
+    for entry in notable(reports):
+        _print(entry, dry_run)
+    sessions = [entry for entry in reports if ids.is_valid(entry.session_id)]
+    counts = Counter(dict.fromkeys((report.UPDATED, report.UNCHANGED), 0))
+    counts.update(entry.outcome for entry in sessions)
+    print(f"{plural(len(sessions), 'session')}: {', '.join(f'{n:,} {outcome}' for outcome, n in counts.items())}.")
+    amount = f"{plural(sum(r.files for r in reports), 'file')}, {output.size(sum(r.bytes for r in reports))},"
+    moved, closing = (way.would_move, ". Nothing was written.") if dry_run else (way.moved, "")
+    print(program.printable(f"{moved.format(amount)} {address.shown}{closing}"), flush=True)
 
 
 def _print(entry: Report, dry_run: bool) -> None:

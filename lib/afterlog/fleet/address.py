@@ -30,6 +30,11 @@ class Address:
             self.text = os.path.abspath(dirs.expand(text))
             self.shown = dirs.contract(self.text)
 
+    @property
+    def is_private(self) -> bool:
+        """Says whether it may hold a credential, and so must not be written down."""
+        return bool(self._private)
+
     def join(self, path: str) -> str:
         return f"{self.text}/{path}" if path and not self.text.endswith((":", "/")) else self.text + path
 

@@ -27,6 +27,10 @@ from .workspace import Workspace
 _BATCH_BYTES = 512 << 20  # bounds the scratch folder, and what an interruption wastes
 
 
+class NothingPushed(Refused):
+    pass
+
+
 class Mismatch(Refused):
     def __init__(self, name: str) -> None:
         super().__init__(f"{name} on the remote does not match its manifest; pull again once its owner has pushed")
@@ -89,7 +93,7 @@ class Pull:
         self._rclone.reach("")
         listing, shown = self._rclone.listing(""), self._rclone.address.shown
         if listing is None:
-            raise Refused(f"{shown}: there is no such folder or bucket")
+            raise NothingPushed(f"{shown}: there is no such folder or bucket")
         found: dict[tuple[str, str], Listing] = {}
         for path, listed in listing.items():
             if path.count("/") > 2:
@@ -97,7 +101,7 @@ class Pull:
                 found.setdefault((host, user), Listing()).add(rest, listed)
         found = {o: p for o, p in found.items() if p.tombstones or any(_has_manifest(u) for u in p.folders.values())}
         if not found:
-            raise Refused(f"{shown}: nothing has been pushed there")
+            raise NothingPushed(f"{shown}: nothing has been pushed there")
         pulled = (os.path.relpath(root, f"{self._root}/{layout.FLEET}") for root in sessions.roots(self._root)[1:])
         twins = names.twins([*map("/".join, found), *pulled])
         for owner in sorted(found):

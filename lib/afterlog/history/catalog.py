@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from .. import caches
 from ..agents import edition
@@ -53,11 +53,25 @@ class Catalog(dict[str, list[str]]):
 
 def count_listed(root: str) -> int:
     """Counts the sessions that `list` gives, but for those that were pulled. A damaged one counts if it has a copy."""
-    catalog, count = Catalog(root, folders={name: [root] for name in sessions.names(root)}), 0
-    for name in catalog:
+    catalog = Catalog(root, folders={name: [root] for name in sessions.names(root)})
+    return _count(catalog, catalog)
+
+
+def count_pulled(root: str) -> int:
+    """Counts the rest: those that only a pull has brought."""
+    if not sessions.roots(root)[1:]:
+        return 0
+    catalog = Catalog(root)
+    own = {name for name, roots in catalog.items() if root in roots and Folder(root, name).has(layout.TRANSCRIPT)}
+    return _count(catalog, (name for name, roots in catalog.items() if name not in own and roots != [root]))
+
+
+def _count(catalog: Catalog, names: Iterable[str]) -> int:
+    count = 0
+    for name in names:
         try:
             count += catalog.load(name).is_listed
         except (Refused, OSError):
-            count += Folder(root, name).has(layout.TRANSCRIPT)
+            count += Folder(catalog[name][0], name).has(layout.TRANSCRIPT)
     catalog.remember()
     return count

@@ -1,4 +1,4 @@
-"""The daily `afterlog sweep --all`: a systemd user timer, or on macOS a launchd agent."""
+"""The daily `afterlog sweep --all` or `afterlog sync`: a systemd user timer, or on macOS a launchd agent."""
 
 from __future__ import annotations
 
@@ -19,17 +19,25 @@ from .change import Change
 
 _MARK = "Written by afterlog install"
 _FOLDERS = ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME")
+_SYNC_FILES = ("RCLONE_CONFIG",)  # rclone's other variables may hold credentials
 
 
-def _command() -> list[str]:
-    return [location.program(), "sweep", "--all"]
+def _arguments(syncs: bool) -> list[str]:
+    return ["sync"] if syncs else ["sweep", "--all"]
 
 
-def _environment() -> dict[str, str]:
-    """Gives what config.env cannot hold: where it and the key are, and where git and the user's filter are."""
-    folders = os.environ.get("PATH", "") if config.FILTER.text() else os.path.dirname(locate("git") or "")
+def _command(syncs: bool) -> list[str]:
+    return [location.program(), *_arguments(syncs)]
+
+
+def _environment(syncs: bool) -> dict[str, str]:
+    """Gives what config.env cannot hold: where it and the key are, and where git, rclone and the user's filter are."""
+    helpers = ":".join(os.path.dirname(locate(name) or "") for name in (("git", "rclone") if syncs else ("git",)))
+    folders = os.environ.get("PATH", "") if config.FILTER.text() else helpers
     path = dict.fromkeys(folder for folder in f"{folders}:/usr/bin:/bin".split(":") if folder.startswith("/"))
-    return {"PATH": ":".join(path), **{name: os.environ[name] for name in _FOLDERS if os.environ.get(name)}}
+    places = {name: os.environ[name] for name in _FOLDERS if os.environ.get(name)}
+    places |= {name: dirs.absolute(os.environ[name]) for name in _SYNC_FILES if syncs and os.environ.get(name)}
+    return {"PATH": ":".join(path), **places}
 
 
 def _run(*command: str) -> str | None:
@@ -45,8 +53,9 @@ def _run(*command: str) -> str | None:
 
 class Timer:
     paths: tuple[str, ...]
+    sync_sign: str  # in the first of them, if it runs sync
 
-    def contents(self) -> list[str]:
+    def contents(self, syncs: bool = False) -> list[str]:
         raise NotImplementedError
 
     def start(self) -> str | None:
@@ -63,6 +72,10 @@ class Timer:
         """Goes by its files, since asking the service manager could take long."""
         raise NotImplementedError
 
+    def syncs(self) -> bool:
+        written = self._files()[0].before or ""
+        return _MARK in written and self.sync_sign in written
+
     def is_stale(self) -> bool:
         """Says whether it is ours, and runs another afterlog than this."""
         written, spelled = self._files()[0].before or "", self.spelled(location.program())
@@ -74,10 +87,10 @@ class Timer:
     def is_someone_elses(self) -> bool:
         return any(file.before is not None and _MARK not in file.before for file in self._files())
 
-    def adding(self) -> list[Change]:
+    def adding(self, syncs: bool) -> list[Change]:
         files = self._files()
-        for file, content in zip(files, self.contents(), strict=True):
-            file.after, file.summary = content, f"{file.name}: runs `afterlog sweep --all` daily"
+        for file, content in zip(files, self.contents(syncs), strict=True):
+            file.after, file.summary = content, f"{file.name}: runs `afterlog {' '.join(_arguments(syncs))}` daily"
         return files
 
     def removing(self) -> list[Change]:
@@ -87,22 +100,23 @@ class Timer:
         return files
 
     def cron_line(self) -> str:
-        return "@daily " + shlex.join(_command()).replace("%", "\\%")
+        return "@daily " + shlex.join(_command(self.syncs())).replace("%", "\\%")
 
 
 class Systemd(Timer):
     _TIMER = "afterlog-sweep.timer"
+    sync_sign = " sync\nNice="
 
     def __init__(self) -> None:
         units = os.path.join(os.path.dirname(dirs.config()), "systemd/user")
         self.paths = (f"{units}/afterlog-sweep.service", f"{units}/{self._TIMER}")
         self._wanted = f"{units}/timers.target.wants/{self._TIMER}"
 
-    def contents(self) -> list[str]:
+    def contents(self, syncs: bool = False) -> list[str]:
         head = f"# {_MARK}, which also replaces it.\n[Unit]\nDescription=Archive coding-agent sessions\n\n"
-        variables = "".join(f"Environment={_word(f'{name}={value}')}\n" for name, value in _environment().items())
+        variables = "".join(f"Environment={_word(f'{name}={value}')}\n" for name, value in _environment(syncs).items())
         # systemd allows no quote or backslash in a program's path, but does in an argument.
-        command = " ".join(map(self.spelled, ("/bin/sh", *_command())))
+        command = " ".join(map(self.spelled, ("/bin/sh", *_command(syncs))))
         return [
             f"{head}[Service]\nType=oneshot\n{variables}ExecStart={command}\nNice=19\nIOSchedulingClass=idle\n",
             f"{head}[Timer]\nOnCalendar=daily\nPersistent=true\n\n[Install]\nWantedBy=timers.target\n",
@@ -136,6 +150,7 @@ def _word(text: str) -> str:
 
 class Launchd(Timer):
     _LABEL = "afterlog.sweep"
+    sync_sign = "<string>sync</string>"
 
     def __init__(self) -> None:
         self.paths = (dirs.absolute(f"~/Library/LaunchAgents/{self._LABEL}.plist"),)
@@ -144,11 +159,11 @@ class Launchd(Timer):
     def is_on(self) -> bool:
         return any(Path(self.paths[0]).parent.glob("*afterlog[.-]sweep.plist"))  # Home Manager has its own name for it
 
-    def contents(self) -> list[str]:
+    def contents(self, syncs: bool = False) -> list[str]:
         job = {
             "Label": self._LABEL,
-            "ProgramArguments": _command(),
-            "EnvironmentVariables": _environment(),
+            "ProgramArguments": _command(syncs),
+            "EnvironmentVariables": _environment(syncs),
             "StartCalendarInterval": {"Hour": 12, "Minute": 0},  # launchd makes up for sleep, but not for power off
             "ProcessType": "Background",
         }
