@@ -126,6 +126,17 @@ def test_opening_a_session_is_no_divergence_and_a_torn_line_is_kept(a, b, folder
     assert [record["ordinal"] - there._count for record in records(added)] == [1, 2, 3]
 
 
+def test_a_prompt_that_was_edited_on_the_other_host_is_a_divergence(a, b, folder):
+    here, there = there_and_back(Codex, a, b, folder)
+    (header,) = records(there.header())
+    header["payload"]["history_base"] = {"thread_id": SESSION, "end_ordinal_exclusive": 1}
+    edited = there.source.with_name(f"{there.source.stem}_{SESSION[:-1]}1.jsonl")
+    write(edited, jsonl(header | {"ordinal": 1}) + there.turn("Rather", "third"))
+    hand_over(b, a, folder)
+    assert "have diverged" in restore(a, code=1)[1]
+    assert said(here.source) == ["first"]
+
+
 def test_subagents_and_other_side_files_come_along(a, b, folder):
     subagent = write(a.side("subagents/agent-1.jsonl"), a.turns())
     before = subagent.read_bytes()

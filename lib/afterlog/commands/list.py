@@ -10,6 +10,7 @@ import click
 
 from .. import config
 from ..archive.schema import Summary
+from ..base.errors import Refused
 from ..history.catalog import Catalog
 from . import fitting, output
 from .selection import Selection, options
@@ -77,7 +78,7 @@ def _origins(catalog: Catalog, path: str | None, revision: str | None, selection
 
 
 def _print_table(found: list[Summary], ids: dict[str, str]) -> None:
-    has_hosts = any(summary["host"] not in (None, config.host()) for summary in found)
+    has_hosts = bool({summary["host"] for summary in found} - {None, _this_host()})
     columns = (
         Column("SESSION"),
         Column("HOST", cut=fitting.cut_end),
@@ -98,6 +99,13 @@ def _print_table(found: list[Summary], ids: dict[str, str]) -> None:
         for s in found
     )
     print_table(columns, rows)
+
+
+def _this_host() -> str | None:
+    try:
+        return config.host()
+    except Refused:
+        return None  # a faulty setting must not keep anyone from reading
 
 
 def _place(summary: Summary) -> str:

@@ -58,7 +58,7 @@ class _Sync:
         if sweep.has_failed(work, reports):
             self.refusing.append("sweep")
         if not self.is_quiet:
-            print(f"Swept {sweep.counted(reports, work)}", flush=True)
+            print(f"sweep: {sweep.counted(reports, work)}", flush=True)
 
     def exchange(self, address: Address) -> None:
         for way in (transfer.PUSH, transfer.PULL):
@@ -70,7 +70,7 @@ class _Sync:
             if transfer.has_refused(reports):
                 self.refusing.append(way.verb)
             if not self.is_quiet:
-                transfer.sum_up(way, address, reports, dry_run=False)
+                transfer.sum_up(way, address, reports, dry_run=False, label=f"{way.verb}: ")
 
     def failures(self) -> Iterator[str]:
         """Leaves out what the sweep refused, which `status` shows in any case."""

@@ -79,16 +79,17 @@ def has_refused(reports: list[Report]) -> bool:
     return any(entry.outcome == report.REFUSED for entry in reports)
 
 
-def sum_up(way: Way, address: Address, reports: list[Report], dry_run: bool) -> None:
+def sum_up(way: Way, address: Address, reports: list[Report], dry_run: bool, label: str = "") -> None:
     for entry in notable(reports):
         _print(entry, dry_run)
     sessions = [entry for entry in reports if ids.is_valid(entry.session_id)]
     counts = Counter(dict.fromkeys((report.UPDATED, report.UNCHANGED), 0))
     counts.update(entry.outcome for entry in sessions)
-    print(f"{plural(len(sessions), 'session')}: {', '.join(f'{n:,} {outcome}' for outcome, n in counts.items())}.")
+    outcomes = ", ".join(f"{n:,} {outcome}" for outcome, n in counts.items())
+    print(f"{label}{plural(len(sessions), 'session')}: {outcomes}.")
     amount = f"{plural(sum(r.files for r in reports), 'file')}, {output.size(sum(r.bytes for r in reports))},"
     moved, closing = (way.would_move, ". Nothing was written.") if dry_run else (way.moved, "")
-    print(program.printable(f"{moved.format(amount)} {address.shown}{closing}"), flush=True)
+    print(program.printable(f"{label}{moved.format(amount)} {address.shown}{closing}"), flush=True)
 
 
 def _print(entry: Report, dry_run: bool) -> None:

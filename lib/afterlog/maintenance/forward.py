@@ -31,7 +31,9 @@ def live_transcript(session: Session) -> Source | None:
 
 
 def lineage_of(session: Session, name: str = layout.TRANSCRIPT) -> Lineage:
-    return Lineage(session.agent.records(), session.folder.lines(name))
+    """Goes by a copy as the agent would get it, which may leave out a branch that the user abandoned."""
+    stored, restoring = restore.Stored(session.folder, name, ""), session.agent.restoring()
+    return Lineage(session.agent.records(), restoring.resumable(stored, "") if restoring else stored)
 
 
 def each_copy(session: Session) -> list[Session]:
