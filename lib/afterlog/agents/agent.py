@@ -83,6 +83,9 @@ class Agent:
         """Gives None for an agent that cannot take a session back as files."""
         return None
 
+    def takes_sessions_back(self) -> bool:
+        return bool(self.restoring() or self.importing())
+
     def shielding(self, payload: Json) -> Shielding | None:
         """Gives None for an agent whose hooks cannot replace a tool's output."""
         return None

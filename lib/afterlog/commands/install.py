@@ -13,9 +13,11 @@ from ..base import dirs, program
 from ..base.errors import Refused
 from ..base.spawn import locate
 from ..capture import backlog, sweep
+from ..fleet import remembered
 from ..history.catalog import count_listed
 from ..install import location, saved, skill, timer
 from ..install.change import Change
+from ..install.extensions import Extended, inspect
 from ..install.hooks import Hooks
 from . import changes
 from . import sweep as sweeping
@@ -28,6 +30,7 @@ _NEEDS_INSTALL = "this afterlog is a plugin's copy, which moves at each update; 
 @click.command("install")
 @changes.options
 @click.option("--timer", "wants_timer", is_flag=True, help="Also run `afterlog sweep --all` daily.")
+@click.option("--sync/--no-sync", default=None, help="Have the daily timer run `afterlog sync`, or only sweep.")
 @click.option("--git-guard/--no-git-guard", default=None, help="Turn the guard against `git add -A` on, or do not.")
 @click.option("--shield/--no-shield", default=None, help="Turn the masking of secrets in tool output on, or off.")
 @click.option("--keep-older", is_flag=True, help="Leave older capture hooks on.")
@@ -39,6 +42,7 @@ def command(
     dry_run: bool,
     shows_diff: bool,
     wants_timer: bool,
+    sync: bool | None,
     git_guard: bool | None,
     shield: bool | None,
     keep_older: bool,
@@ -65,11 +69,15 @@ def command(
             return False  # nobody is there to answer
 
     config.root()  # a broken config.env stops everything, before anything is changed
-    wired = [Hooks(wiring) for agent in _chosen(names) if (wiring := agent.wiring())]
+    present = _chosen(names)
+    wired = [Hooks(wiring) for agent in present if (wiring := agent.wiring())]
+    extended = _extendable(present)
     for hooks in wired:
         saved.adopt(hooks.wiring.hook_environment(hooks.settings))
     for fault in config.faults():
         raise Refused(fault)
+    if sync and not remembered.remote():
+        raise Refused("--sync needs a remote that is remembered; first run: afterlog sync REMOTE")
     switched = [hooks for hooks in wired if not keep_older and _offer_switch(hooks, ask)]
     for hooks in wired:
         _wire(hooks)
@@ -82,28 +90,30 @@ def command(
     turned_on = [flag for flag, is_on in flags.items() if is_on and not flag.get()]
     settings = saved.change(saved.in_force() | chosen)
     daily = timer.for_this_system()
-    units = _timer_files(daily) if wants_timer or (not location.is_plugin() and daily.is_stale()) else []
+    syncs = daily.syncs() if sync is None else sync
+    is_due = wants_timer or sync or syncs != daily.syncs() or (not location.is_plugin() and daily.is_stale())
+    units = _timer_files(daily, syncs) if is_due else []
 
+    extensions = [file for each in extended for file in each.adding()]
     # The plugin brings the skill along.
-    skills = [
-        skill.adding(hooks.agent) for hooks in wired if not (no_skill or hooks.our_plugins() or location.is_plugin())
-    ]
+    taught = [hooks.agent for hooks in wired if not hooks.our_plugins()] + [each.agent for each in extended]
+    skills = [] if no_skill or location.is_plugin() else list(map(skill.adding, taught))
 
     if location.is_collectable():
         program.warn("this afterlog is in no Nix profile, so garbage collection will remove it from under the hooks")
-    planned = [settings, *(hooks.change() for hooks in wired), *skills, *units]
+    planned = [settings, *(hooks.change() for hooks in wired), *extensions, *skills, *units]
     left = changes.make(planned, yes, dry_run, shows_diff)
     if not any(planned):
         say("Already installed: nothing to change.")
     if not dry_run:
-        _keep_receipts(wired, switched, turned_on)
+        _keep_receipts([*wired, *extended], switched, turned_on)
         if units and not any(unit in left for unit in units):
             _start(daily)
     code = 0 if no_sweep else _take_in(ask, dry_run)
     if dry_run:
         say("Nothing was changed.")
     else:
-        _say_what_follows([hooks for hooks in wired if hooks.file not in left])
+        _say_what_follows([hooks for hooks in wired if hooks.file not in left], extended)
     return code or int(bool(left))
 
 
@@ -114,6 +124,14 @@ def _chosen(names: tuple[str, ...]) -> list[Agent]:
     chosen = [agent for agent in named if names or os.path.isdir(agent.home()) or locate(agent.name)]
     chosen += [agent for agent in usual if os.path.isdir(agent.home())]
     return list({agent.home(): agent for agent in chosen}.values()) or [agents.get(None)]
+
+
+def _extendable(present: list[Agent]) -> list[Extended]:
+    extended = [Extended(extension) for agent in present if (extension := agent.extension())]
+    for each in extended if location.is_plugin() else ():
+        say(f"{each.agent.title} is not wired: {_NEEDS_INSTALL}.")
+    # OpenCode has one folder of plugins, wherever its data is.
+    return [] if location.is_plugin() else list({each.file.path: each for each in extended}.values())
 
 
 def _offer_switch(hooks: Hooks, ask: Callable[[str], bool]) -> bool:
@@ -149,13 +167,13 @@ def _wire(hooks: Hooks) -> None:
         hooks.add_ours()
 
 
-def _timer_files(daily: timer.Timer) -> list[Change]:
+def _timer_files(daily: timer.Timer, syncs: bool) -> list[Change]:
     if location.is_plugin():
         raise Refused(f"--timer needs a fixed path, and {_NEEDS_INSTALL}")
     if daily.is_someone_elses():
         say(f"{dirs.contract(daily.paths[0])} was not written by afterlog install, so the timer is left as it is.")
         return []
-    return daily.adding()
+    return daily.adding(syncs)
 
 
 def _start(daily: timer.Timer) -> None:
@@ -163,10 +181,10 @@ def _start(daily: timer.Timer) -> None:
         program.warn(f"the timer is written but not running ({reason})")
         program.warn(f"it starts at your next login; or, with no user services, use cron: {daily.cron_line()}")
     else:
-        say("The daily sweep is on.")
+        say(f"The daily {'sync' if daily.syncs() else 'sweep'} is on.")
 
 
-def _keep_receipts(wired: list[Hooks], switched: list[Hooks], turned_on: list[config.Flag]) -> None:
+def _keep_receipts(wired: list[Hooks | Extended], switched: list[Hooks], turned_on: list[config.Flag]) -> None:
     for hooks in wired:
         old = notes.INSTALLS.get(hooks.file.path)
         new = {
@@ -207,12 +225,14 @@ def _sweep() -> int:
     return int(has_failed)
 
 
-def _say_what_follows(wired: list[Hooks]) -> None:
+def _say_what_follows(wired: list[Hooks], extended: list[Extended]) -> None:
+    for problem in (problem for each in extended for problem in inspect(each.extension).problems):
+        say(f"Attention: {problem}")
     for hooks in wired:
         for fault in hooks.faults():
             say(f"Attention: {fault}")
         for note in hooks.notes():
             say(f"Next: {note}")
-    if any(hooks.file or hooks.our_plugins() for hooks in wired):
+    if any(hooks.file or hooks.our_plugins() for hooks in wired) or any(each.file for each in extended):
         say("Running sessions load hooks and plugins only at their next start. `afterlog sweep --all` covers the gap.")
     say("To check that capture works, run: afterlog status")

@@ -11,6 +11,7 @@ from functools import cache
 import click
 
 from .. import agents, config, log, notes, shielded
+from ..agents.agent import Agent
 from ..agents.retention import Retention
 from ..archive import sessions
 from ..archive.folder import Folder
@@ -19,9 +20,10 @@ from ..base.errors import Refused, reason_of
 from ..base.jsonio import Json
 from ..base.program import printable
 from ..capture import backlog, late_context, late_values, sweep
+from ..fleet import remembered
 from ..history import panes
-from ..history.catalog import count_listed
-from ..install import hooks, timer
+from ..history.catalog import count_listed, count_pulled
+from ..install import extensions, hooks, timer
 from ..policy import exclusions, gaps
 from . import fitting, output
 from .output import local_time, plural
@@ -57,6 +59,7 @@ def _clear() -> None:
     log.clear_refusals()
     shielded.clear_failures()
     gaps.dismiss()
+    remembered.dismiss_failure()
     for folder in sessions.folders(config.root()):
         with suppress(Refused):
             if _is_rescrub_due(folder):
@@ -68,18 +71,26 @@ def _is_rescrub_due(folder: Folder) -> bool:
     return bool(manifest and manifest.get("rescrub_due"))
 
 
+def _inspection(agent: Agent) -> hooks.Inspection | None:
+    """Gives None for an agent that is not on this machine."""
+    if extension := agent.extension():
+        is_present = os.path.isdir(agent.home()) or os.path.lexists(extension.path())
+        return extensions.inspect(extension) if is_present else None
+    wiring = agent.wiring()
+    return hooks.inspect(wiring) if wiring and os.path.isdir(agent.home()) else None
+
+
 def _gather() -> Json:
     strays: dict[str, str] = {}
     work, retention = sweep.Sweep(strays=strays), {agent.home(): agent.retention() for agent in agents.every()}
-    present = [agent.wiring() for agent in agents.every() if os.path.isdir(agent.home())]
-    inspected = [(each.agent.name, hooks.inspect(each)) for each in present if each]
+    inspected = [(agent.name, found) for agent in agents.every() if (found := _inspection(agent))]
     wiring = {name: found.ways for name, found in reversed(inspected)}  # the folder that the settings name comes first
     hooks_off = [
         {"agent": name, "project": dirs.contract(project) or None, "reason": reason}
         for name, found in inspected
         for project, reason in found.switched_off.items()
     ]
-    problems = [problem for _, found in inspected for problem in found.problems] + config.faults()
+    problems = [problem for _, found in inspected for problem in found.problems] + config.faults() + work.unreadable
     with suppress(Refused):  # a broken config.env is among those
         problems += exclusions.faults()
     last_hook = log.last_run("hook")
@@ -96,6 +107,10 @@ def _gather() -> Json:
         problems.append(
             f"the shield failed on {plural(failed['count'], 'tool call')}, so secrets may have reached the model, "
             f"last at {local_time(failed['at'])} ({failed['reason']}); to forget this, run: afterlog status --clear"
+        )
+    if (sync := remembered.last_sync()).get("failure"):
+        problems.append(
+            f"the sync at {local_time(sync['at'])} failed: {sync['failure']}; mend that, then run: afterlog sync"
         )
 
     running = {session for agent in agents.every() for session in agent.processes().running_sessions()}
@@ -126,10 +141,14 @@ def _gather() -> Json:
         "last_hook_at": last_hook,
         "last_sweep_at": log.last_run("sweep"),
         "last_push_at": log.last_run("push"),
+        "last_pull_at": log.last_run("pull"),
+        "remote": remote.shown if (remote := remembered.remote()) else None,
         "timer": timer.for_this_system().is_on(),
+        "timer_syncs": timer.for_this_system().syncs(),
         "root": dirs.contract(work.root),
         "bytes": dirs.size_of(work.root),
         "sessions": count_listed(work.root),
+        "pulled_sessions": count_pulled(work.root),
         "live_sessions": len(work.sources),
         "engine": engine,
         "rules": rules,
@@ -223,9 +242,15 @@ def _print(status: Json) -> None:
     _say(f"Shield      {'on' if status['shield'] else 'off'}")
     _say(f"Last hook   {local_time(status['last_hook_at']) or 'never'}")
     _say(f"Last sweep  {local_time(status['last_sweep_at']) or 'never'}")
-    _say(f"Timer       {'daily' if status['timer'] else 'off; to sweep daily, run: afterlog install --timer'}")
+    daily = "daily, with sync" if status["timer_syncs"] else "daily"
+    _say(f"Timer       {daily if status['timer'] else 'off; to sweep daily, run: afterlog install --timer'}")
     _say(f"Last push   {local_time(status['last_push_at']) or 'never'}")
-    _say(f"Archive     {status['root']}, {plural(status['sessions'], 'session')}, {output.size(status['bytes'])}")
+    if status["remote"] or status["last_pull_at"]:
+        _say(f"Last pull   {local_time(status['last_pull_at']) or 'never'}")
+        _say(f"Remote      {status['remote'] or 'none is remembered'}")
+    pulled = status["pulled_sessions"]
+    count = plural(status["sessions"] + pulled, "session") + (f" ({pulled:,} pulled)" if pulled else "")
+    _say(f"Archive     {status['root']}, {count}, {output.size(status['bytes'])}")
     _say(f"Engine      {status['engine'] or 'none'}{slower}, rules {status['rules'] or 'unknown'}")
     _say(f"Log         {status['log']}")
     if lacks := Counter(str(lack) for session in status["missing_context"] for lack in session["missing"]):

@@ -10,6 +10,7 @@ from .. import agents, config, notes
 from ..base import dirs, program
 from ..install import saved, skill, timer
 from ..install.change import Change
+from ..install.extensions import Extended
 from ..install.hooks import Hooks
 from . import changes
 from .changes import say
@@ -24,15 +25,15 @@ def command(names: tuple[str, ...], yes: bool, dry_run: bool, shows_diff: bool) 
     Example:
       afterlog uninstall --dry-run
     """
-    wired = [
-        Hooks(wiring) for agent in agents.every() if (not names or agent.name in names) and (wiring := agent.wiring())
-    ]
-    skills = [skill.removing(hooks.agent) for hooks in wired]
-    planned = [*map(_unwire, wired), *skills]
+    chosen = [agent for agent in agents.every() if not names or agent.name in names]
+    wired = [Hooks(wiring) for agent in chosen if (wiring := agent.wiring())]
+    extended = {extension.path(): Extended(extension) for agent in chosen if (extension := agent.extension())}.values()
+    skills = list(map(skill.removing, chosen))
+    planned = [*map(_unwire, wired), *(file for each in extended for file in each.removing()), *skills]
     # While the plugin captures, the older hooks stay off and the guard and the shield on; a later run undoes those.
     undone = [hooks for hooks in wired if not hooks.our_plugins()]
     if not names and undone == wired:
-        receipts = [notes.INSTALLS.get(hooks.file.path) for hooks in undone]
+        receipts = [notes.INSTALLS.get(file.path) for file in [h.file for h in undone] + [e.file for e in extended]]
         turned_on = [flag for name, flag in saved.SWITCHES.items() if any(receipt.get(name) for receipt in receipts)]
         planned += [saved.change({flag.name: "" for flag in turned_on})] if turned_on else []
     daily = timer.for_this_system()
@@ -42,6 +43,10 @@ def command(names: tuple[str, ...], yes: bool, dry_run: bool, shows_diff: bool) 
         say("Nothing of `afterlog install` is left to undo.")
     for removed in () if dry_run else filter(None, skills):
         skill.tidy(removed)
+    for each in () if dry_run else extended:
+        each.tidy()
+        if each.file not in left:
+            notes.INSTALLS.drop(each.file.path)
     for hooks in wired:
         if hooks in undone and hooks.file not in left and not dry_run:
             notes.INSTALLS.drop(hooks.file.path)

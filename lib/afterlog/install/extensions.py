@@ -12,11 +12,11 @@ from ..agents.extension import Extension
 from ..base.errors import Refused
 from . import location
 from .change import Change
-from .hooks import Inspection
+from .hooks import MEND, Inspection
 
 _MARK = "afterlog install keeps this file up to date"  # each template says so
 _BLANK = '"the path of hooks/capture"'
-_MEND = "to mend that, run: afterlog install"
+_HOOK = r'HOOK = ("(?:[^"\\\x00-\x1f]|\\["\\])*")'
 
 
 class Extended:
@@ -32,6 +32,9 @@ class Extended:
     @property
     def is_ours(self) -> bool:
         return _MARK in (self.file.before or "")
+
+    def our_scripts(self) -> set[str]:
+        return set(map(json.loads, re.findall(_HOOK, self.file.after or "")))
 
     def adding(self) -> list[Change]:
         """Leaves a file that the user has made their own."""
@@ -79,8 +82,8 @@ class Extended:
                 f"{self.agent.title} does not load our {self.extension.kind}, since {reason}; only a sweep captures"
             )
             return Inspection(problems=[problem], switched_off={"": reason})
-        scripts = map(json.loads, re.findall(r'HOOK = ("(?:[^"\\\n]|\\["\\])*")', self.file.before))
-        problems = [f"{self.file.name} runs {s}, which is not there; {_MEND}" for s in scripts if not os.path.exists(s)]
+        gone = (script for script in self.our_scripts() if not os.path.exists(script))
+        problems = [f"{self.file.name} runs {script}, which is not there; {MEND}" for script in gone]
         return Inspection([f"its {self.extension.kind}"], problems)
 
     def _why_off(self, settings: Change) -> str:

@@ -25,6 +25,7 @@ from .change import Change
 
 _SCRIPTS = ("/hooks/capture", "/hooks/git-guard", "/hooks/shield")
 _OLDER = re.compile(r"(?<![\w.-])claude_hooks[\"']?/")
+MEND = "to mend that, run: afterlog install"
 _QUIETING = r"[0-9&]?>>? ?(?:&[0-9]|\S+)|(?:\|\||;) *(?:true|:|exit 0) *$"
 Entry = tuple[str, Json, Json]  # an event, one of its groups, and a hook in that
 
@@ -258,19 +259,18 @@ def inspect(wiring: Wiring) -> Inspection:
     scripts, name = hooks.our_scripts(), hooks.file.name
     captures = {script for script in scripts if script.endswith("capture")}
     ways = [way for way, used in (("the plugin", hooks.our_plugins()), (wiring.hooks_file, captures)) if used]
-    mend = "to mend that, run: afterlog install"
-    problems = [f"{name} runs {s}, which is not there; {mend}" for s in sorted(scripts) if not os.path.exists(s)]
+    problems = [f"{name} runs {s}, which is not there; {MEND}" for s in sorted(scripts) if not os.path.exists(s)]
     if len(ways) > 1:
-        problems.append(f"both the plugin and {name} run the hook, so every event is written twice; {mend}")
+        problems.append(f"both the plugin and {name} run the hook, so every event is written twice; {MEND}")
     elif len(captures) > 1:
-        problems.append(f"{name} runs {len(captures)} copies of afterlog, so events are written twice; {mend}")
+        problems.append(f"{name} runs {len(captures)} copies of afterlog, so events are written twice; {MEND}")
     if len(plugins := hooks.our_plugins()) > 1:
         problems.append(f"{' and '.join(plugins)} are both on, so every event is written twice; disable one")
     for place in hooks.older():
         twice = ", so every event is written twice" if ways or len(hooks.older()) > 1 else ""
-        problems.append(f"older capture hooks (claude_hooks) are on in {place}{twice}; {mend}")
+        problems.append(f"older capture hooks (claude_hooks) are on in {place}{twice}; {MEND}")
     if ways and is_shield_on() and not hooks.runs_the_shield():
-        remedy = "update the plugin" if hooks.our_plugins() else mend
+        remedy = "update the plugin" if hooks.our_plugins() else MEND
         problems.append(f"{config.SHIELD.name} is on, but {wiring.agent.title} does not run the shield; {remedy}")
     off = hooks.switched_off()
     return Inspection([] if {"", *here()} & {*off} else ways, problems + hooks.faults(), off, hooks.notes())
