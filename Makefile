@@ -11,6 +11,9 @@ BATS_VERSION = 1.13.0
 CLAUDE_VERSION = 2.1.358
 CODEX_VERSION = 0.177.3
 GEMINI_VERSION = 0.72.0
+HERMES_VERSION = 0.19.0
+OPENCODE_VERSION = 1.19.5
+PI_VERSION = 0.73.1
 ATHERIS_VERSION = 3.0.0
 CCUSAGE_VERSION = 20.0.24
 DEADNIX_VERSION = 1.3.1
@@ -32,6 +35,9 @@ BATS_DIR = .tools/bats-$(BATS_VERSION)
 CLAUDE_DIR = .tools/claude-$(CLAUDE_VERSION)
 CODEX = .tools/codex-$(CODEX_VERSION)/node_modules/.bin/codex
 GEMINI = .tools/gemini-$(GEMINI_VERSION)/node_modules/.bin/gemini
+HERMES = .tools/hermes-$(HERMES_VERSION)/bin/hermes
+OPENCODE = .tools/opencode-$(OPENCODE_VERSION)/node_modules/.bin/opencode
+PI = .tools/pi-$(PI_VERSION)/node_modules/.bin/pi
 CCUSAGE = .tools/ccusage-$(CCUSAGE_VERSION)/node_modules/.bin/ccusage
 LOG_READER = .tools/claude-code-log-1.7.0/bin/claude-code-log
 NIX_LINTERS = .tools/statix-$(STATIX_VERSION)-deadnix-$(DEADNIX_VERSION)/bin
@@ -111,9 +117,10 @@ lint: .venv/.dev
 lint-workflow: $(ACTIONLINT)
 	$(ACTIONLINT) .github/workflows/*.yml
 
-e2e: all $(BATS) $(CLAUDE_DIR)/node_modules/.bin/claude $(CODEX) $(GEMINI) $(CCUSAGE) $(LOG_READER)
+e2e: all $(BATS) $(CLAUDE_DIR)/node_modules/.bin/claude $(CODEX) $(GEMINI) $(PI) $(OPENCODE) $(HERMES) $(CCUSAGE) $(LOG_READER)
 	@$(ISOLATED) RIG_CLAUDE="$$PWD/$(CLAUDE_DIR)/node_modules/.bin/claude" \
 		RIG_CODEX="$$PWD/$(CODEX)" RIG_GEMINI="$$PWD/$(GEMINI)" \
+		RIG_PI="$$PWD/$(PI)" RIG_OPENCODE="$$PWD/$(OPENCODE)" RIG_HERMES="$$PWD/$(HERMES)" \
 		CCUSAGE="$$PWD/$(CCUSAGE)" LOG_READER="$$PWD/$(LOG_READER)" $(RUN_BATS) tests/e2e/*.bats
 
 test-browser: all .venv/.dev
@@ -182,6 +189,16 @@ $(CODEX):
 
 $(GEMINI):
 	$(NPM) --prefix .tools/gemini-$(GEMINI_VERSION) @google/gemini-cli@$(GEMINI_VERSION)
+
+$(PI):
+	$(NPM) --prefix .tools/pi-$(PI_VERSION) @mariozechner/pi-coding-agent@$(PI_VERSION)
+
+$(OPENCODE):
+	$(NPM) --prefix .tools/opencode-$(OPENCODE_VERSION) opencode-ai@$(OPENCODE_VERSION)
+
+$(HERMES):
+	"$(PYTHON)" -m venv $(patsubst %/bin,%,$(@D))
+	$(@D)/python -m pip install --quiet --disable-pip-version-check 'hermes-agent[anthropic]==$(HERMES_VERSION)'
 
 $(CCUSAGE):
 	$(NPM) --prefix .tools/ccusage-$(CCUSAGE_VERSION) ccusage@$(CCUSAGE_VERSION)

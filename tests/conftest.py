@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-pytest.register_assert_rewrite("sandbox", "drivers")
+pytest.register_assert_rewrite("sandbox", "drivers", "database_drivers")
 
 from sandbox import Sandbox  # noqa: E402
 

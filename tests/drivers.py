@@ -1,6 +1,7 @@
 """Stand-ins for the agents: each writes a session's files in its agent's shape, and fires its hooks."""
 
 import json
+import shutil
 import time
 import uuid
 
@@ -53,6 +54,13 @@ class Driver:
 
     def go_on(self, *turns):
         append(self.source, b"".join(turns))
+
+    def delete(self):
+        """As the agent's clean-up does."""
+        shutil.rmtree(self.box.home / f".{self.name}")
+
+    def assert_current(self):
+        self.box.assert_current(self.session, self.source)
 
     def payload(self, event=None, **fields):
         return self.box.payload(event or self.end_of_turn, self.session, transcript_path=str(self.source), **fields)
@@ -201,4 +209,49 @@ class Gemini(Driver):
         return jsonl(message, {"$set": {"lastUpdated": at}})
 
 
+class Pi(Driver):
+    name = "pi"
+    _parent = None
+
+    def first_source(self):
+        return self.box.home / f".pi/agent/sessions/--project--/2026-09-21T14-13-20-000Z_{self.session}.jsonl"
+
+    def second_source(self):
+        return self.first_source().parent.with_name("--worktree--") / self.first_source().name
+
+    def header(self):
+        at = "2026-09-21T14:13:20.000Z"
+        return jsonl(
+            {"type": "session", "version": 3, "id": self.session, "timestamp": at, "cwd": str(self.box.project)}
+        )
+
+    def prompt(self, text):
+        return self._message("user", [{"type": "text", "text": text}])
+
+    def reply(self, text):
+        usage = {"input": 10, "output": OUTPUT_TOKENS, "cacheRead": 20, "cacheWrite": 0}
+        return self._message("assistant", [{"type": "text", "text": text}], model="mock-model", usage=usage)
+
+    def run(self, script, output="", has_failed=False):
+        return self._tool("bash", {"command": script}, output, has_failed)
+
+    def edit(self, path, old, new, has_failed=False):
+        given = {"path": path, "edits": [{"oldText": old, "newText": new}]}
+        return self._tool("edit", given, "Could not find the text." if has_failed else "Replaced.", has_failed)
+
+    def _tool(self, name, given, output, has_failed):
+        key = f"toolu_{self._count}"
+        call = self._message("assistant", [{"type": "toolCall", "id": key, "name": name, "arguments": given}])
+        return call + self._message(
+            "toolResult", [{"type": "text", "text": output}], toolCallId=key, isError=has_failed
+        )
+
+    def _message(self, role, content, **more):
+        key, at = self._next()
+        parent, self._parent = self._parent, key[:8]
+        message = {"role": role, "content": content, **more}
+        return jsonl({"type": "message", "id": self._parent, "parentId": parent, "timestamp": at, "message": message})
+
+
+# Those whose hooks are in their settings. database_drivers.py has them all.
 DRIVERS = {driver.name: driver for driver in (Claude, Codex, Gemini)}

@@ -4,19 +4,26 @@ import shutil
 
 import pytest
 
-from afterlog.agents import NAMES
-from drivers import DRIVERS, OUTPUT_TOKENS
-from sandbox import RESPONSES, SESSION, age, records, tree, write
+from afterlog import agents
+from database_drivers import EVERY_DRIVER, DatabaseDriver
+from drivers import OUTPUT_TOKENS
+from sandbox import RESPONSES, SESSION, age, records, tree
 
 VALUE = "correct horse battery"
 MARKER = "[REDACTED:known-value]"
 TITLE = "Tidy the garden"
+IN_DATABASES = [name for name, driver in EVERY_DRIVER.items() if issubclass(driver, DatabaseDriver)]
+IN_FILES = [name for name in EVERY_DRIVER if name not in IN_DATABASES]
 
 
-@pytest.fixture(params=NAMES)
+@pytest.fixture(params=agents.NAMES)
 def agent(request, box):
-    assert request.param in DRIVERS, f"tests/drivers.py has no driver for {request.param}"
-    return DRIVERS[request.param](box)
+    assert request.param in EVERY_DRIVER, f"there is no driver for {request.param}"
+    return EVERY_DRIVER[request.param](box)
+
+
+def only(names):
+    return pytest.mark.parametrize("agent", names, indirect=True)
 
 
 def turn(agent, prompt="Go on", word="done"):
@@ -59,14 +66,14 @@ def test_growth(box, agent):
     for word, take_in in (("hooked", agent.capture), ("swept", lambda: box.afterlog("sweep"))):
         agent.go_on(turn(agent, word=word))
         take_in()
-        box.assert_current(source=agent.source)
+        agent.assert_current()
     last = turn(agent, word="halved")
-    for half in (last[:-9], last[-9:]):
+    for half in (last[:-9], last[-9:]) if agent.name in IN_FILES else [last]:
         agent.go_on(half)
         agent.capture()
     agent.capture("SessionEnd")
 
-    box.assert_current(source=agent.source)
+    agent.assert_current()
     assert box.versions() == []
     assert_replies(box, "raked", "burnt", "hooked", "swept", "halved")
     assert said(box, "user") == [TITLE, f"Use {VALUE}", "Go on", "Go on", "Go on"]
@@ -75,6 +82,19 @@ def test_growth(box, agent):
     box.assert_sound()
 
 
+@only(IN_DATABASES)
+def test_rows_that_are_replaced_stay_in_the_copy(box, agent):
+    first, _ = begin(agent)
+    earlier = box.copy()
+    agent.begin(first, turn(agent, word="dried"))
+    agent.capture()
+    agent.assert_current()
+    assert box.copy().startswith(earlier) and box.versions() == []
+    assert_replies(box, "raked", "burnt", "dried")
+    box.assert_sound()
+
+
+@only(IN_FILES)
 @pytest.mark.parametrize("change", [-1, 0, 1], ids=["shrunk", "same size", "longer"])
 def test_a_rewrite_keeps_the_earlier_copy(box, agent, change):
     first, _ = begin(agent)
@@ -82,12 +102,12 @@ def test_a_rewrite_keeps_the_earlier_copy(box, agent, change):
     agent.begin(first, turn(agent, "x" * (len(f"Use {VALUE}") + 9 * change), "dried"))
     assert agent.source.stat().st_size == size + 9 * change
     agent.capture()
-    box.assert_current(source=agent.source)
+    agent.assert_current()
     assert box.versions() == [earlier]
 
     agent.go_on(turn(agent))
     agent.capture("SessionEnd")
-    box.assert_current(source=agent.source)
+    agent.assert_current()
     assert box.versions() == [earlier]
     assert_replies(box, "raked", "burnt", "dried", "done")
     box.assert_sound()
@@ -107,7 +127,8 @@ def test_a_rescrub_masks_the_value_and_growth_goes_on(box, agent):
     rescrub(box)
     agent.go_on(more := turn(agent))
     agent.capture("SessionEnd")
-    assert box.copy() == before.replace(VALUE.encode(), MARKER.encode()) + box.masked(more)
+    assert box.copy().startswith(cleaned := before.replace(VALUE.encode(), MARKER.encode()))
+    assert agent.name in IN_DATABASES or box.copy() == cleaned + box.masked(more)
     assert (holders(box), box.versions()) == ([], [])
     assert_replies(box, "raked", "burnt", "done")
     box.assert_sound()
@@ -119,7 +140,8 @@ def test_a_rescrubbed_value_stays_out_when_the_source_is_rewritten(box, agent):
     agent.begin(turn(agent, "Start again"), with_value)
     agent.capture("SessionEnd")
     assert holders(box) == []
-    assert said(box, "user")[:2] == ["Start again", f"Use {MARKER}"]
+    assert said(box, "user")[:2] == ["Start again" if agent.name in IN_FILES else TITLE, f"Use {MARKER}"]
+    assert "Start again" in said(box, "user")
 
 
 @pytest.mark.parametrize("days", [1, -1], ids=["older", "newer"])
@@ -127,10 +149,13 @@ def test_a_rescrubbed_value_stays_out_when_a_second_source_has_it(box, agent, da
     _, with_value = begin(agent)
     rescrub(box)
     age(agent.source, 2)
-    age(write(agent.second_source(), agent.header() + turn(agent, "Elsewhere") + with_value), 2 + days)
+    agent.source = agent.second_source()
+    agent.begin(turn(agent, "Elsewhere"), with_value)
+    age(agent.source, 2 + days)
     box.afterlog("sweep")
     assert holders(box) == []
-    assert sorted(b"Elsewhere" in copy for copy in (box.copy(), *box.versions())) == [False, True]
+    assert sum(b"Elsewhere" in copy for copy in (box.copy(), *box.versions())) == 1
+    assert any(TITLE.encode() in copy for copy in (box.copy(), *box.versions()))
 
 
 @pytest.mark.parametrize("is_gone", [False, True], ids=["with the source", "with no source"])
@@ -140,7 +165,7 @@ def test_a_lost_manifest_is_rebuilt(box, agent, by, is_gone):
     (before,), files, copy = box.json("list"), box.manifest()["files"], box.copy()
     box.path("session.json").unlink()
     if is_gone:
-        shutil.rmtree(box.home / f".{agent.name}")
+        agent.delete()
     if by == "a hook":
         agent.hook("SessionEnd")
     else:
@@ -154,11 +179,12 @@ def test_a_lost_manifest_is_rebuilt(box, agent, by, is_gone):
     box.assert_sound()
 
 
+@only(IN_FILES)
 @pytest.mark.parametrize("by", ["a hook", "a sweep"])
 def test_growth_goes_on_after_a_restore(box, agent, by):
     begin(agent)
     copy = box.copy()
-    shutil.rmtree(box.home / f".{agent.name}")
+    agent.delete()
     agent.source = box.top / box.json("restore", SESSION)[0]["path"]
     assert len(records(agent.source.read_bytes())) >= len(records(copy))
     assert f"Use {VALUE}".encode() in agent.source.read_bytes()
@@ -171,3 +197,27 @@ def test_growth_goes_on_after_a_restore(box, agent, by):
     assert (box.copy(), box.versions()) == (copy + box.masked(more), [])
     assert_replies(box, "raked", "burnt", "done")
     box.assert_sound()
+
+
+@only(["pi", *IN_DATABASES])
+def test_every_verb_knows_its_sessions(box, agent):
+    """The other agents have this from the tests of each verb."""
+    secret, prompt = box.secret(), agent.prompt("Mend the walrus pool")
+    work = agent.run("cat key", secret), agent.edit("pool.py", "one", "two"), agent.run("make", "no rule", True)
+    agent.begin(prompt, *work, agent.reply("It is **mended**."))
+    assert [row["session_id"] for row in box.json("status", code=1)[0]["incomplete"]] == [SESSION]
+    box.afterlog("sweep", "--all")
+
+    assert box.json("status", code=None)[0]["incomplete"] == []
+    for query in (["search", "walrus"], ["grep", "cat key"], ["list", "--file", "pool.py"], ["secrets"]):
+        assert [row["session_id"] for row in box.json(*query)] == [SESSION]
+    assert [row["speaker"] for row in box.json("show", SESSION)] == ["user", *["call", "result"] * 3, "assistant"]
+    assert box.afterlog("show", SESSION).count("failed") == 1
+    assert "<strong>mended</strong>" in box.afterlog("share", SESSION, "--format", "html", "-o", "-")
+    assert f"&& {agent.name} --" in box.afterlog("resume", SESSION, "--print")
+
+    copy = box.copy()
+    assert "Masked 1 file" in box.afterlog("purge", "--yes")
+    assert not any(secret.encode() in data for data in tree(box.home).values())
+    box.afterlog("sweep", SESSION)
+    assert (box.copy(), box.versions()) == (copy, [])

@@ -54,3 +54,13 @@ assert_redacted() {
   run -1 grep -rlF -e "${token#ghp_}" -e "$home" -e "$(slug "$home")" "$archive"
   run -1 grep -rlF "${token#ghp_}" "$home/.local/state/afterlog" "$home/.cache/afterlog"
 }
+
+# wire PROGRAM: a client other than Claude Code
+wire() {
+  export RIG_OTHER=$1
+  rig python3 "$checkout/tests/rig/seed_others.py" "${1##*/}"
+  afterlog install --yes --agent "${1##*/}" >"$BATS_TEST_TMPDIR/installed"
+}
+
+newest() { afterlog list --jq .session_id | head -n 1; }
+last_request() { tail -n 1 "$home/.rig/requests.jsonl"; }

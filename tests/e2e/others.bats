@@ -6,16 +6,6 @@ bats_require_minimum_version 1.5.0
 # shellcheck source=helper.bash
 source "$BATS_TEST_DIRNAME/helper.bash"
 
-# wire PROGRAM
-wire() {
-  export RIG_OTHER=$1
-  rig python3 "$checkout/tests/rig/seed_others.py" "${1##*/}"
-  afterlog install --yes --agent "${1##*/}" >"$BATS_TEST_TMPDIR/installed"
-}
-
-newest() { afterlog list --jq .session_id | head -n 1; }
-last_request() { tail -n 1 "$home/.rig/requests.jsonl"; }
-
 # Each reply of the mock's is 100 fresh tokens and 1,000 cached ones in, and 50 out with its reasoning.
 assert_usage() {
   local count

@@ -144,11 +144,20 @@ talks_while_it_works() {
   close_terminal
 }
 
-# other TOKEN PROGRAM [ARG...]: a headless session of Codex or Gemini CLI
+# other TOKEN PROGRAM [ARG...]: a headless session of a client other than Claude Code
 other() {
   echo "$1" >~/token
   timeout 120 "${@:2}" </dev/null
   wait_until workers_are_done
+}
+
+# in_a_pane TOKEN PROGRAM [ARG...]: one turn, after which the pane stays
+in_a_pane() {
+  echo "$1" >~/token
+  terminal -f /dev/null new-session -d -s work -x 150 -y 50 "bash --norc"
+  terminal send-keys "${*:2}; touch ~/over" Enter
+  wait_until test -e ~/over
+  close_terminal
 }
 
 # press KEY TEXT: Codex drops what is typed just after a screen appears, so this is made to be repeated.

@@ -58,5 +58,5 @@ exec env -i HOME="$home" USER=alice LANG=C.UTF-8 TERM=dumb SHELL=/bin/bash \
   TMPDIR="$home/.rig/tmp" CLAUDE_CODE_TMPDIR="$home/.rig/tmp" \
   ANTHROPIC_BASE_URL=http://127.0.0.1:8787 ANTHROPIC_API_KEY=made-up-key-for-the-mock-server \
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 DISABLE_AUTOUPDATER=1 \
-  PI_OFFLINE=1 OPENCODE_DISABLE_MODELS_FETCH=1 OPENCODE_DISABLE_DEFAULT_PLUGINS=1 \
+  PI_OFFLINE=1 OPENCODE_DISABLE_MODELS_FETCH=1 OPENCODE_DISABLE_DEFAULT_PLUGINS=1 npm_config_offline=true \
   "${isolate[@]}" bash "$rig/run.sh" --inside "$@"

@@ -98,7 +98,6 @@ SCENARIOS = {
     "opencode_task": [
         [tool("task", description="Scripted task", prompt="Count the walruses", subagent_type="general")]
     ],
-    "hermes_task": [[tool("delegate_task", goal="Count the walruses")]],
     "blanket": [[bash("touch new && git add -A")]],
     "paused": [[pause("first-tool")], [bash("cat ~/token")], [pause("last-tool")]],
 }

@@ -48,7 +48,19 @@ opencode_settings = {
     "autoupdate": False,
     "permission": "allow",
 }
-hermes = {"config.yaml": f"# The mock.\nmodel:\n  default: {MODEL}\n  provider: anthropic\n  base_url: {url}\n"}
+hermes = {
+    "config.yaml": f"""\
+# The mock.
+model:
+  default: {MODEL}
+  provider: anthropic
+  base_url: {url}
+security:
+  tirith_enabled: false
+  allow_lazy_installs: false
+  redact_secrets: false
+"""
+}
 
 folder, files = {
     "codex": (".codex", codex),

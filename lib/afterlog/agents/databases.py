@@ -104,7 +104,7 @@ class _Session(Source):
         super().__init__(f"{path}{_SEPARATOR}{name}")
         self._sources, self._path, self._name = sources, path, name
         self._state, self._status, self._fault = state, status, ""
-        self._rows: Rows | None = None
+        self._rows, self._rows_state = Readable(), list[str]()
 
     def status(self) -> Status | None:
         from ..base import sqlite
@@ -124,9 +124,10 @@ class _Session(Source):
     def open(self, limit: int, remedy: str = "") -> Readable:
         from ..base import sqlite
 
-        if not (self._rows and (status := self.status()) and status.signature == self._rows.signature):
+        if not (state := sqlite.state(self._path)) or state != self._rows_state:
             status, rows = sqlite.snapshot(self._path, lambda database: self._read(database, limit, remedy))
             self._rows = Rows([jsonio.dumps(record) + b"\n" for record in self._sources.records_of(rows)], status)
+            self._rows_state = state
         return self._rows
 
     def _status_in(self, database: Connection) -> Status | None:

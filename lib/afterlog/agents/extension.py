@@ -26,6 +26,10 @@ class Extension:
         """Gives the other files without which it is not loaded, by their paths."""
         return {}
 
+    def first_step(self) -> str:
+        """Says what the agent will do at its next start, before it loads ours."""
+        return ""
+
     def switched(self, settings: str, is_on: bool) -> str:
         """Gives the text of the settings file with ours turned on, or with no word of it."""
         return settings

@@ -226,12 +226,11 @@ def _sweep() -> int:
 
 
 def _say_what_follows(wired: list[Hooks], extended: list[Extended]) -> None:
-    for problem in (problem for each in extended for problem in inspect(each.extension).problems):
-        say(f"Attention: {problem}")
-    for hooks in wired:
-        for fault in hooks.faults():
+    inspected = [inspect(each.extension) for each in extended]
+    for faults, steps in [(h.faults(), h.notes()) for h in wired] + [(i.problems, i.notes) for i in inspected]:
+        for fault in faults:
             say(f"Attention: {fault}")
-        for note in hooks.notes():
+        for note in steps:
             say(f"Next: {note}")
     if any(hooks.file or hooks.our_plugins() for hooks in wired) or any(each.file for each in extended):
         say("Running sessions load hooks and plugins only at their next start. `afterlog sweep --all` covers the gap.")

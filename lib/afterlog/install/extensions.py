@@ -84,7 +84,8 @@ class Extended:
             return Inspection(problems=[problem], switched_off={"": reason})
         gone = (script for script in self.our_scripts() if not os.path.exists(script))
         problems = [f"{self.file.name} runs {script}, which is not there; {MEND}" for script in gone]
-        return Inspection([f"its {self.extension.kind}"], problems)
+        step = self.extension.first_step()
+        return Inspection([f"its {self.extension.kind}"], problems, notes=[step] if step else [])
 
     def _why_off(self, settings: Change) -> str:
         try:

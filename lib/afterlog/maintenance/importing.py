@@ -26,14 +26,7 @@ def hand_over(importing: Importing, session: Session, transcript: str, cwd: str)
     with tempfile.TemporaryDirectory() as scratch:
         for member, name in [(session, transcript), *subagents]:
             document = export(importing, member, name, cwd, scratch).path
-            command = [executable, *importing.arguments, document]
-            try:
-                # What it says goes to stderr, since stdout is for the command that resumes the session.
-                subprocess.run(
-                    command, cwd=cwd, stdin=subprocess.DEVNULL, stdout=2, timeout=_PATIENCE_SECONDS, check=True
-                )
-            except subprocess.SubprocessError:
-                raise Refused(f"`{agent.name} {' '.join(importing.arguments)}` failed") from None
+            _run([executable, *importing.arguments, document], cwd)
     if not (found := agent.sources().of(session.name)):
         raise Refused(f"{agent.title} did not put it where afterlog looks, in {dirs.contract(agent.home())}")
     return Restored(found[0].id, 1 + len(subagents))
@@ -47,3 +40,11 @@ def export(importing: Importing, session: Session, transcript: str, cwd: str, fo
     records = filter(None, map(jsonio.record, Stored(session.folder, transcript, cwd)))
     atomic.write(path, [importing.document(records, cwd)], replace=False)
     return Restored(path, 1)
+
+
+def _run(command: list[str], cwd: str) -> None:
+    """What it says goes to stderr, since stdout is for the command that resumes the session."""
+    try:
+        subprocess.run(command, cwd=cwd, stdin=subprocess.DEVNULL, stdout=2, timeout=_PATIENCE_SECONDS, check=True)
+    except subprocess.SubprocessError:
+        raise Refused(f"`{os.path.basename(command[0])} {command[1]}` failed") from None

@@ -27,6 +27,14 @@ class _Plugin(Extension):
     def path(self) -> str:
         return f"{os.path.dirname(dirs.config())}/opencode/plugins/afterlog.js"
 
+    def first_step(self) -> str:
+        if os.path.isdir(os.path.normpath(f"{self.path()}/../../node_modules")):
+            return ""
+        return (
+            "with any plugin, OpenCode waits at its start until it has once fetched a package of its own from npm; "
+            "with no way to npm, set npm_config_offline=true, or each start takes a minute"
+        )
+
 
 class OpenCode(Agent):
     name, title = "opencode", "OpenCode"

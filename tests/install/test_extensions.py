@@ -1,0 +1,103 @@
+"""install and uninstall for the agents that load an extension. `make e2e` has the real clients load them."""
+
+import pytest
+
+from afterlog.base import yamledit
+from afterlog.base.errors import Refused
+from sandbox import tree, write
+
+FILES = {
+    "pi": ".pi/agent/extensions/afterlog.js",
+    "opencode": ".config/opencode/plugins/afterlog.js",
+    "hermes": ".hermes/plugins/afterlog/__init__.py",
+}
+ENABLED = ("plugins", "enabled")
+
+
+def install(box, agent, *flags, code=0):
+    done = box.run("bin/afterlog", "install", "--yes", "--no-sweep", "--agent", agent, *flags, code=code)
+    return (done.stdout + done.stderr).decode()
+
+
+def theirs(box):
+    return {name: data for name, data in tree(box.home).items() if "state/" not in name and ".bak" not in name}
+
+
+@pytest.mark.parametrize("agent", FILES)
+def test_twice_is_once_and_uninstall_leaves_nothing(box, agent):
+    write(box.home / ".hermes/config.yaml", "# Mine.\nmodel: x  # also mine\n")
+    install(box, "claude")
+    before = theirs(box)
+    install(box, agent, "--dry-run")
+    assert theirs(box) == before
+
+    install(box, agent)
+    assert '/hooks/capture"' in (box.home / FILES[agent]).read_text()
+    assert "Already installed" in install(box, agent)
+    assert box.json("status")[0]["agents"][agent] in (["its extension"], ["its plugin"])
+    box.afterlog("uninstall", "--yes", "--agent", agent)
+    assert theirs(box) == before
+
+
+def test_a_file_that_the_user_has_made_their_own_stays(box):
+    own = write(box.home / FILES["pi"], "// Mine.\n")
+    install(box, "pi")
+    box.afterlog("uninstall", "--yes")
+    assert own.read_text() == "// Mine.\n"
+
+
+def test_status_finds_a_hook_that_is_gone_and_a_plugin_that_is_off(box):
+    install(box, "hermes")
+    plugin = box.home / FILES["hermes"]
+    plugin.write_text(plugin.read_text().replace("/hooks/capture", "/gone/capture"))
+    assert "which is not there" in box.json("status", code=1)[0]["problems"][0]
+    write(box.home / ".hermes/config.yaml", "plugins: {enabled: [afterlog], disabled: [afterlog]}\n")
+    assert "plugins.disabled lists it" in box.json("status", code=1)[0]["problems"][0]
+
+
+def test_settings_that_are_broken_or_managed_are_left_alone(box):
+    settings = write(box.home / ".hermes/config.yaml", f"key: {box.secret()}\nmodel: [\n")
+    said = install(box, "hermes", code=1)
+    assert "config.yaml is not valid YAML, at line 3" in said and "ghp_" not in said
+    assert not (box.home / FILES["hermes"]).exists()
+
+    write(settings, "model: x\n").chmod(0o444)
+    assert "+    - afterlog" in install(box, "hermes", code=1)
+    assert settings.read_text() == "model: x\n"
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "# Only a comment.\n",
+        "naïve: café ☕ # a comment\n",
+        "plugins:\n  disabled: [x]\nlast: 1\n",
+        "plugins:\n  enabled:\n  - one # mine\n  - two\nlast: 1\n",
+        "plugins:\n    enabled:\n        - one\n",
+        "plugins:\n  enabled: [one, 'two']\n",
+        "{plugins: {enabled: [one]}, last: 1}\n",
+        "{last: 1}\n",
+    ],
+)
+def test_a_list_gains_a_word_and_gives_back_the_same_text(text, newline):
+    text = text.replace("\n", newline)
+    edited = yamledit.with_item(text, ENABLED, "afterlog")
+    assert yamledit.items(edited, ENABLED) == ["afterlog", *yamledit.items(text, ENABLED)]
+    assert yamledit.without_item(edited, ENABLED, "afterlog") == text
+
+
+@pytest.mark.parametrize(
+    "text", ["a: 1", "plugins:\n", "plugins: {}\n", "plugins:\n  enabled: []\n", "plugins: null\n"]
+)
+def test_an_empty_list_or_a_last_line_with_no_end_gains_one_too(text):
+    edited = yamledit.with_item(text, ENABLED, "afterlog")
+    assert yamledit.items(edited, ENABLED) == ["afterlog"]
+    assert "afterlog" not in yamledit.without_item(edited, ENABLED, "afterlog")
+
+
+@pytest.mark.parametrize("text", ["plugins: off\n", "- a list\n", "a: &both [x]\nplugins:\n  enabled: *both\n"])
+def test_an_edit_that_would_change_anything_else_is_refused(text):
+    with pytest.raises(Refused, match="cannot edit"):
+        yamledit.with_item(text, ENABLED, "afterlog")
