@@ -213,7 +213,8 @@ def test_every_verb_knows_its_sessions(box, agent):
         assert [row["session_id"] for row in box.json(*query)] == [SESSION]
     assert [row["speaker"] for row in box.json("show", SESSION)] == ["user", *["call", "result"] * 3, "assistant"]
     assert box.afterlog("show", SESSION).count("failed") == 1
-    assert "<strong>mended</strong>" in box.afterlog("share", SESSION, "--format", "html", "-o", "-")
+    box.afterlog("share", SESSION, "-o", "page.html")
+    assert "<strong>mended</strong>" in (box.top / "page.html").read_text()
     assert f"&& {agent.name} --" in box.afterlog("resume", SESSION, "--print")
 
     copy = box.copy()
