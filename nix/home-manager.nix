@@ -21,7 +21,8 @@ let
   };
 
   # A timer does not see the shell's variables, and those are how home-manager moves an agent's folder.
-  isOurs = name: builtins.match "CLAUDE_CONFIG_DIR|CODEX_HOME|GEMINI_CLI_HOME|AFTERLOG_.*" name != null;
+  agentHomes = "CLAUDE_CONFIG_DIR|CODEX_HOME|GEMINI_CLI_HOME|PI_CODING_AGENT_DIR|OPENCODE_DB|HERMES_HOME";
+  isOurs = name: builtins.match "${agentHomes}|AFTERLOG_.*" name != null;
   known = folders // { HOME = config.home.homeDirectory; };
   expand = builtins.replaceStrings
     (builtins.concatMap (name: [ ("$" + name) ("\${" + name + "}") ]) (builtins.attrNames known))

@@ -146,6 +146,7 @@ def test_a_clock_that_was_set_back_leaves_no_stale_snapshot(box):
     assert json.loads(box.copy("last_claude_user_inputs.jsonl"))["prompt"] == "new"
 
 
+@pytest.mark.skipif(not Path("/proc/locks").exists(), reason="needs /proc/locks")
 def test_a_stuck_writer_delays_only_its_own_session(box):
     def count(session):
         return len(records(box.copy("_claude_PostToolUse.jsonl", session)))

@@ -6,7 +6,6 @@ bats_require_minimum_version 1.5.0
 # shellcheck source=helper.bash
 source "$BATS_TEST_DIRNAME/helper.bash"
 
-
 @test "Claude Code loads the skill and finds an earlier session, which resume brings back" {
   afterlog install --yes
   ln -s "$checkout/bin/afterlog" "$home/.rig/bin/afterlog"

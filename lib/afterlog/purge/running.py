@@ -3,20 +3,42 @@
 from __future__ import annotations
 
 import os
-import stat
 import time
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable
 
 from .. import config
 from ..archive.folder import Folder
-from ..base import dirs
 from ..history import panes
 from ..terminal import process
+from . import processes
 from .places import Holdings
 
 _CLOCK_SLACK = 2  # seconds
-_LOOKING_SHARE = 3  # with many files to edit, a third of the time at most goes into listing the open ones
+_LOOKING_SHARE = 3  # with many files to edit, a third of the time at most goes into looking at processes
+
+
+class _Sighting:
+    """The processes that have each path, as of a moment ago."""
+
+    def __init__(self, look: Callable[[], Iterable[tuple[int, str]]]) -> None:
+        self._look, self._good_until = look, 0.0
+        self._pids: dict[str, list[int]] = {}
+
+    def at(self, path: str) -> list[int]:
+        if (started := time.monotonic()) >= self._good_until:
+            self._pids = {}
+            for pid, found in self._look():
+                self._pids.setdefault(found, []).append(pid)
+            self._good_until = started + _LOOKING_SHARE * (time.monotonic() - started)
+        return self._pids.get(os.path.realpath(path), [])
+
+
+_standing = _Sighting(processes.directories)
+_writing = _Sighting(processes.written_files)
+
+
+def writer_of(path: str) -> int | None:
+    return next(iter(_writing.at(path)), None)
 
 
 def is_running(session: str, holdings: Holdings) -> bool:
@@ -29,45 +51,11 @@ def is_running(session: str, holdings: Holdings) -> bool:
         return False
     # Without hooks there is only this: one of its processes stands in that directory, and is older than the last line.
     written = max((status.modified for source in sources if (status := source.status())), default=0)
-    places = set(map(os.path.realpath, holdings.directories(session)))
     return any(
-        _link(f"/proc/{pid}/cwd") in places and _started(pid) <= written + _CLOCK_SLACK
-        for pid in _other_processes()
-        if process.is_agent(process.arguments(pid), purging.agent.name)
+        process.is_agent(process.arguments(pid), purging.agent.name) and _started(pid) <= written + _CLOCK_SLACK
+        for directory in holdings.directories(session)
+        for pid in _standing.at(directory)
     )
-
-
-class Writers:
-    """The files that other processes have open for writing. Only Linux tells."""
-
-    def __init__(self) -> None:
-        self._pids: dict[str, int] = {}
-        self._good_until = 0.0
-
-    def of(self, path: str) -> int | None:
-        if (started := time.monotonic()) >= self._good_until:
-            self._pids = dict(self._look())
-            self._good_until = started + _LOOKING_SHARE * (time.monotonic() - started)
-        return self._pids.get(os.path.realpath(path))
-
-    def _look(self) -> Iterator[tuple[str, int]]:
-        for pid in _other_processes():
-            for entry in dirs.entries(f"/proc/{pid}/fd"):
-                with suppress(OSError):
-                    if entry.stat(follow_symlinks=False).st_mode & stat.S_IWUSR:
-                        yield os.readlink(entry.path), pid
-
-
-def _other_processes() -> list[int]:
-    pids = (int(entry.name) for entry in dirs.entries("/proc") if entry.name.isdigit())
-    return [pid for pid in pids if pid != os.getpid()]
-
-
-def _link(path: str) -> str:
-    try:
-        return os.readlink(path)
-    except OSError:
-        return ""
 
 
 def _started(pid: int) -> float:

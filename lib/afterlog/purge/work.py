@@ -40,7 +40,7 @@ class Purge:
         self._survey, self._on_message = survey, on_message
         self._unarchived: dict[str, str] = {}  # sessions, and why
         self._is_running = cache(lambda session: running.is_running(session, survey.holdings))
-        self._writers, self.has_failed = running.Writers(), False
+        self.has_failed = False
         self.steps = [Step(place, found, *self._action(place)) for place, found in survey.found.values()]
         self.steps.sort(key=lambda step: step.place.path)
 
@@ -58,7 +58,7 @@ class Purge:
             return reason
         if place.purging.is_live(place):
             return "a running session may be using it"
-        if not is_database(place) and (pid := self._writers.of(place.path)):
+        if not is_database(place) and (pid := running.writer_of(place.path)):
             return f"process {pid} is writing to it"
         return ""
 

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from ..schema import Process
 
 _MAX_ANCESTORS = 12
-_INTERPRETERS = ("node", "nodejs", "bun", "deno", "python", "python3", "sh", "bash", "dash")
+_INTERPRETERS = ("node", "nodejs", "bun", "deno", "python", "sh", "bash", "dash")
 # From <sys/sysctl.h>, and struct kinfo_proc on 64-bit macOS.
 _PROCESS, _ARGUMENTS = (1, 14, 1), (1, 49)
 _STATE_OFFSET, _PARENT_OFFSET, _ZOMBIE = 36, 560, 5
@@ -88,7 +88,7 @@ def is_earlier_boot(noted: object) -> bool:
 
 def is_agent(argv: list[str], agent: str) -> bool:
     names = [os.path.basename(word).removesuffix(".js").removesuffix(".exe") for word in argv[:2]]
-    return names[:1] == [agent] or (names[1:] == [agent] and names[0] in _INTERPRETERS)
+    return names[:1] == [agent] or (names[1:] == [agent] and names[0].lower().rstrip("0123456789.") in _INTERPRETERS)
 
 
 def of_agent(agent: str, pid_variable: str) -> Process:
