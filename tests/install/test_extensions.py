@@ -39,6 +39,17 @@ def test_twice_is_once_and_uninstall_leaves_nothing(box, agent):
     assert theirs(box) == before
 
 
+def test_each_profile_of_hermes_is_wired_by_itself(box):
+    install(box, "hermes")
+    profile = write(box.home / ".hermes/profiles/work/config.yaml", "model: x\n").parent
+    assert "profiles/work" in box.json("status")[0]["notes"][0]
+    install(box, "hermes")
+    assert (profile / "plugins/afterlog/__init__.py").exists() and "afterlog" in (profile / "config.yaml").read_text()
+    assert box.json("status")[0]["notes"] == []
+    box.afterlog("uninstall", "--yes")
+    assert (profile / "config.yaml").read_text() == "model: x\n" and not (profile / "plugins/afterlog").exists()
+
+
 def test_a_file_that_the_user_has_made_their_own_stays(box):
     own = write(box.home / FILES["pi"], "// Mine.\n")
     install(box, "pi")

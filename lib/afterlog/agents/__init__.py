@@ -38,8 +38,9 @@ def every() -> list[Agent]:
     from .. import notes
 
     found = {(name, get(name).home()): get(name) for name in NAMES}
+    within = {profile.home() for agent in found.values() for profile in agent.profiles()}
     for receipt in notes.INSTALLS.all():
-        if receipt.get("agent") in NAMES:
+        if receipt.get("agent") in NAMES and receipt["home"] not in within:
             found.setdefault((receipt["agent"], receipt["home"]), get(receipt["agent"]).at(receipt["home"]))
     return list(found.values())
 

@@ -43,6 +43,10 @@ class Agent:
     def home_for(self, setting: str) -> str:
         return dirs.absolute(setting or f"~/.{self.name}")
 
+    def profiles(self) -> list[Agent]:
+        """Gives it in each home within its own. Their sessions are among its sources, but each is wired by itself."""
+        return []
+
     def could_write(self, transcript: str) -> bool:
         """Says whether a path is plainly that of a transcript of its own, by the name alone."""
         return False

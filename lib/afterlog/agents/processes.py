@@ -18,6 +18,10 @@ class Processes:
     def __init__(self, agent: Agent) -> None:
         self.agent = agent
 
+    def resuming(self, session: str) -> list[str]:
+        """Gives the arguments with which it takes a session up again."""
+        return [*self.resume, session]
+
     def running_sessions(self) -> set[str]:
         return set()
 

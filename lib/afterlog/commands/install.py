@@ -17,7 +17,7 @@ from ..fleet import remembered
 from ..history.catalog import count_listed
 from ..install import location, saved, skill, timer
 from ..install.change import Change
-from ..install.extensions import Extended, inspect
+from ..install.extensions import Extended, extended_of, inspect
 from ..install.hooks import Hooks
 from . import changes
 from . import sweep as sweeping
@@ -127,11 +127,11 @@ def _chosen(names: tuple[str, ...]) -> list[Agent]:
 
 
 def _extendable(present: list[Agent]) -> list[Extended]:
-    extended = [Extended(extension) for agent in present if (extension := agent.extension())]
-    for each in extended if location.is_plugin() else ():
-        say(f"{each.agent.title} is not wired: {_NEEDS_INSTALL}.")
-    # OpenCode has one folder of plugins, wherever its data is.
-    return [] if location.is_plugin() else list({each.file.path: each for each in extended}.values())
+    if not location.is_plugin():
+        return extended_of(present)
+    for title in dict.fromkeys(agent.title for agent in present if agent.extension()):
+        say(f"{title} is not wired: {_NEEDS_INSTALL}.")
+    return []
 
 
 def _offer_switch(hooks: Hooks, ask: Callable[[str], bool]) -> bool:

@@ -181,7 +181,7 @@ def resuming(session: Session) -> list[str]:
         raise Refused(
             f"{session.name}: where {session.summary['agent']} keeps its sessions is not known; use show --raw"
         )
-    return [session.agent.name, *session.agent.processes().resume, session.name]
+    return [session.agent.name, *session.agent.processes().resuming(session.name)]
 
 
 def _restore_forebears(session: Session, cwd: str, home: str | None, seen: set[str]) -> None:

@@ -75,7 +75,7 @@ def _inspection(agent: Agent) -> hooks.Inspection | None:
     """Gives None for an agent that is not on this machine."""
     if extension := agent.extension():
         is_present = os.path.isdir(agent.home()) or os.path.lexists(extension.path())
-        return extensions.inspect(extension) if is_present else None
+        return extensions.inspect_with_profiles(extension) if is_present else None
     wiring = agent.wiring()
     return hooks.inspect(wiring) if wiring and os.path.isdir(agent.home()) else None
 

@@ -10,7 +10,7 @@ from .. import agents, config, notes
 from ..base import dirs, program
 from ..install import saved, skill, timer
 from ..install.change import Change
-from ..install.extensions import Extended
+from ..install.extensions import extended_of
 from ..install.hooks import Hooks
 from . import changes
 from .changes import say
@@ -27,7 +27,7 @@ def command(names: tuple[str, ...], yes: bool, dry_run: bool, shows_diff: bool) 
     """
     chosen = [agent for agent in agents.every() if not names or agent.name in names]
     wired = [Hooks(wiring) for agent in chosen if (wiring := agent.wiring())]
-    extended = {extension.path(): Extended(extension) for agent in chosen if (extension := agent.extension())}.values()
+    extended = extended_of(chosen)
     skills = list(map(skill.removing, chosen))
     planned = [*map(_unwire, wired), *(file for each in extended for file in each.removing()), *skills]
     # While the plugin captures, the older hooks stay off and the guard and the shield on; a later run undoes those.

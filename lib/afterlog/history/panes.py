@@ -131,8 +131,7 @@ def resume_command(run: Run) -> str | None:
     cwd = run.text("cwd")
     words = [
         shlex.quote(run.text("launch_alias") or agent),
-        *agents.get(agent).processes().resume,
-        run.text("session_id"),
+        *map(shlex.quote, agents.get(agent).processes().resuming(run.text("session_id"))),
     ]
     for number, value in enumerate(episode.added_directories(run.argv)):
         path = value if value.startswith("~") else os.path.normpath(os.path.join(cwd or "/", value))

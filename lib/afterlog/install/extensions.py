@@ -5,10 +5,13 @@ from __future__ import annotations
 import json
 import os
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from ..agents.agent import Agent
 from ..agents.extension import Extension
+from ..base import dirs
 from ..base.errors import Refused
 from . import location
 from .change import Change
@@ -93,6 +96,22 @@ class Extended:
         except Refused as error:
             return f"{settings.name} {error}"
         return reason and f"in {settings.name} {reason}"
+
+
+def extended_of(agents: Iterable[Agent]) -> list[Extended]:
+    """Gives each once: OpenCode has one folder of plugins, wherever its data is."""
+    found = (each.extension() for agent in agents for each in (agent, *agent.profiles()))
+    return [Extended(extension) for extension in {each.path(): each for each in found if each}.values()]
+
+
+def inspect_with_profiles(extension: Extension) -> Inspection:
+    whole = inspect(extension)
+    for profile in extension.agent.profiles():
+        found = inspect(own) if (own := profile.extension()) else Inspection()
+        whole.problems += found.problems
+        if whole.ways and not (found.ways or found.problems):
+            whole.notes.append(f"only a sweep captures the profile in {dirs.contract(profile.home())}; {MEND}")
+    return whole
 
 
 def inspect(extension: Extension) -> Inspection:
