@@ -29,6 +29,9 @@ def _send(session: str, event: str, **fields: object) -> None:
 def _prompt(session_id: str = "", platform: str = "", **facts: object) -> None:
     if not session_id or platform == "subagent":  # a session too, but it holds no pane
         return
+    if platform == "cli":  # which holds one session, and does not tell when /branch or /resume leaves it
+        for left in _begun - {session_id}:
+            _end(left, "switch")
     if session_id not in _begun:
         _begun.add(session_id)
         _send(session_id, "SessionStart", source="startup" if facts.get("is_first_turn") else "resume")

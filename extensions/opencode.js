@@ -6,6 +6,7 @@ const HOOK = "the path of hooks/capture";
 
 export const Afterlog = async ({ directory }) => {
   const begun = new Set();
+  const busy = new Set();
   const created = new Set();
   const parents = new Map(); // of subagents, which are sessions too but hold no pane
 
@@ -18,11 +19,19 @@ export const Afterlog = async ({ directory }) => {
       timeout: 5000,
     });
 
+  const end = (session, reason) => {
+    begun.delete(session);
+    send(session, "SessionEnd", { reason });
+  };
+
   return {
     "chat.message": async ({ sessionID }, { parts }) => {
       if (parents.has(sessionID)) return;
-      if (!begun.has(sessionID)) send(sessionID, "SessionStart", { source: created.has(sessionID) ? "startup" : "resume" });
+      // No event tells that the user has left a session, other than a prompt in another.
+      for (const left of begun) if (left !== sessionID && !busy.has(left)) end(left, "switch");
+      if (!begun.has(sessionID)) send(sessionID, "SessionStart", { source: created.delete(sessionID) ? "startup" : "resume" });
       begun.add(sessionID);
+      busy.add(sessionID);
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic);
       send(sessionID, "UserPromptSubmit", { prompt: typed.map((part) => part.text).join("\n") });
     },
@@ -31,11 +40,12 @@ export const Afterlog = async ({ directory }) => {
       if (type.startsWith("session.") && properties.info?.parentID) parents.set(properties.info.id, properties.info.parentID);
       if (type !== "session.idle") return;
       const session = properties.sessionID;
+      busy.delete(session);
       if (!parents.has(session)) send(session, "Stop");
       else send(parents.get(session), "SubagentStop", { agent_id: session, agent_transcript_path: `#${session}` });
     },
     dispose: async () => {
-      for (const session of begun) send(session, "SessionEnd", { reason: "exit" });
+      for (const session of begun) end(session, "exit");
     },
   };
 };
