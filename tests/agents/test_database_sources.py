@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from afterlog.agents.records import WENT_BACK
 from database_drivers import BEGAN, Hermes, OpenCode
 from drivers import OUTPUT_TOKENS
 from sandbox import SESSION, records, tree, write
@@ -80,6 +81,30 @@ def test_a_session_over_the_limit_is_refused_with_the_remedy(box, agent):
     assert "too large" in agent.hook(env={"AFTERLOG_MAX_BYTES": "10000"})
 
 
+def test_status_judges_a_long_session_without_reading_all_of_it(box, agent):
+    agent.go_on(*(agent.turn("More", "word " * 60_000) for _ in range(4)))
+    agent.capture()
+    agent.assert_current()
+    assert box.json("status", code=None)[0]["incomplete"] == []
+    agent.go_on(agent.turn("Last", "Yes."))
+    assert len(box.json("status", code=None)[0]["incomplete"]) == 1
+
+
+@pytest.mark.parametrize("cell", [b"\xff\0", "[" * 5000, 1e999], ids=["blob", "deep", "infinite"])
+def test_an_odd_cell_costs_no_other_row(box, agent, cell):
+    agent.go_on(agent.turn("Last", "Yes."))
+    with agent.database() as database:
+        for table, owner in agent.owners.items():
+            for _, column, *_, is_key in database.execute(f"PRAGMA table_info({table})").fetchall():
+                if not is_key and column != owner:
+                    database.execute(f"UPDATE {table} SET {column} = ? WHERE rowid = 1", [cell])
+    box.afterlog("sweep", "--all")
+    assert said(box)[-2:] == ["Last", "Yes."]
+    for line in box.copy().splitlines():
+        json.loads(line, parse_constant=pytest.fail)
+    box.afterlog("verify")
+
+
 def test_an_excluded_project_is_not_captured(box, agent):
     box.afterlog("sweep", "--all", env={"AFTERLOG_EXCLUDE": str(box.project)})
     assert not box.path().exists()
@@ -139,6 +164,23 @@ def test_opencode_is_handed_a_document_and_its_failure_is_told(box):
     assert [[p["text"] for p in m["parts"]] for m in document["messages"]] == [["Use [REDACTED:github-token]"], ["Hi."]]
 
 
+def test_an_undone_turn_is_shown_as_such_and_is_not_restored(box, agent):
+    agent.go_on(undone := agent.turn("Left", "Went left."))
+    agent.capture()
+    with agent.database() as database:
+        if agent.name == "hermes":
+            database.executescript("ALTER TABLE messages ADD active; UPDATE messages SET active = 0 WHERE id > 2")
+        else:
+            for entry in records(undone):
+                database.execute(f"DELETE FROM {entry['table']} WHERE id = ?", [entry["row"]["id"]])
+    agent.go_on(agent.turn("Right", "Went right."))
+    agent.capture()
+    assert said(box) == ["Hello", "Hi.", "Left", "Went left.", WENT_BACK, "Right", "Went right."]
+    if agent.name == "opencode":
+        document = (box.top / box.json("restore", SESSION, "--to", str(box.top))[0]["path"]).read_text()
+        assert "Hello" in document and "Right" in document and "Left" not in document
+
+
 def test_hermes_says_that_it_cannot_take_a_session_back(box):
     agent = Hermes(box)
     agent.begin(agent.turn("Hello", "Hi."))
@@ -146,6 +188,17 @@ def test_hermes_says_that_it_cannot_take_a_session_back(box):
     agent.delete()
     for verb in ("restore", SESSION), ("restore", "--all", "--to", str(box.top / "all")):
         assert b"take " in box.run("bin/afterlog", *verb, code=int(verb[1] == SESSION)).stderr
+
+
+def test_hermes_is_resumed_in_the_profile_that_has_the_session(box):
+    usual, other = Hermes(box), Hermes(box, OTHER)
+    other.source = other.second_source()
+    for agent in usual, other:
+        agent.begin(agent.turn("Hello", "Hi."))
+    write(box.home / ".hermes/active_profile", "work\n")
+    box.afterlog("sweep", "--all")
+    for session, profile in (SESSION, "default"), (OTHER, "work"):
+        assert box.json("resume", session)[0]["resume"].endswith(f"hermes --profile {profile} --resume {session}")
 
 
 def test_hermes_has_its_prompt_copied_once_and_its_totals_charged_by_the_day(box):

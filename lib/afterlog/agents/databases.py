@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import defaultdict
 
 from ..base import clock, ids, jsonio
 from ..base.errors import Refused
@@ -14,12 +15,13 @@ from .sources import Rows, Source, Sources, Status, Unreadable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
     from sqlite3 import Connection
 
     from .sources import Strays
 
 _SEPARATOR = "#"  # in a source's id, between the database's path and the session's id
+_LONGEST_PATH = 4096
 _LAST_SECOND = 253_402_300_799  # of the year 9999
 
 
@@ -98,6 +100,8 @@ class DatabaseSources(Sources):
 class _Session(Source):
     """One session's rows. What was read holds for as long as the database stays as it was."""
 
+    is_packed = True
+
     def __init__(
         self, sources: DatabaseSources, path: str, name: str, state: object = None, status: Status | None = None
     ) -> None:
@@ -125,10 +129,29 @@ class _Session(Source):
         from ..base import sqlite
 
         if not (state := sqlite.state(self._path)) or state != self._rows_state:
+            self._rows, self._rows_state = Readable(), []  # so that two are never held at once
             status, rows = sqlite.snapshot(self._path, lambda database: self._read(database, limit, remedy))
-            self._rows = Rows([jsonio.dumps(record) + b"\n" for record in self._sources.records_of(rows)], status)
-            self._rows_state = state
+            self._rows, self._rows_state = Rows(self._lines(rows), status), state
         return self._rows
+
+    def head(self) -> bytes:
+        """Gives the session's own row."""
+        from ..base import sqlite
+
+        def read(database: Connection) -> dict[str, list[Json]]:
+            return {table.name: list(self._select(database, table)) for table in _known(database, tables)[:1]}
+
+        tables = self._sources.tables
+        return b"".join(self._lines(sqlite.snapshot(self._path, read)))
+
+    def _lines(self, rows: dict[str, list[Json]]) -> list[bytes]:
+        return list(map(_line, self._sources.records_of(defaultdict(list, rows))))
+
+    def _select(self, database: Connection, table: Table) -> Iterator[Json]:
+        found = database.execute(f"SELECT * FROM {table.name} WHERE {table.owner} = ?", (self._name,))
+        columns = [column[0] for column in found.description]
+        for cells in found:
+            yield {name: _plain(cell) for name, cell in zip(columns, cells, strict=True) if cell is not None}
 
     def _status_in(self, database: Connection) -> Status | None:
         return _statuses(database, _known(database, self._sources.tables), self._name).get(self._name)
@@ -139,10 +162,7 @@ class _Session(Source):
         rows: dict[str, list[Json]] = {table.name: [] for table in self._sources.tables}
         size = 0
         for table in _known(database, self._sources.tables):
-            found = database.execute(f"SELECT * FROM {table.name} WHERE {table.owner} = ?", (self._name,))
-            columns = [column[0] for column in found.description]
-            for cells in found:
-                row = {name: _plain(cell) for name, cell in zip(columns, cells, strict=True) if cell is not None}
+            for row in self._select(database, table):
                 rows[table.name].append(row)
                 size += sum(len(cell) for cell in row.values() if isinstance(cell, str))
                 if size > limit:
@@ -189,15 +209,33 @@ def _plain(cell: object) -> object:
     return cell.decode(errors="backslashreplace") if isinstance(cell, bytes) else cell
 
 
+def _line(record: Json) -> bytes:
+    line = jsonio.dumps(record)
+    if b"Infinity" in line or b"NaN" in line:  # JSON has no such numbers, so they become strings
+        import json
+
+        line = jsonio.dumps(json.loads(line, parse_constant=str))
+    return line + b"\n"
+
+
+def directory(cell: object) -> str:
+    """Gives a cell that can be a directory's path."""
+    return cell if isinstance(cell, str) and "\0" not in cell and len(cell) < _LONGEST_PATH else ""
+
+
 def _seconds(value: object) -> float:
     return value if isinstance(value, int | float) and 0 < value < _LAST_SECOND else 0
 
 
 def record(table: str, row: Json, seconds: object, json_columns: tuple[str, ...] = (), **more: object) -> Json:
-    """Makes a row's record. JSON in a cell is written as JSON, so that it can be read and redacted as such."""
+    """Makes a row's record. JSON in a cell is written as JSON, so that it can be read and redacted as such.
+
+    It empties the row, so that a long session is not held in memory twice.
+    """
     at = {"timestamp": clock.stamp(time)} if (time := _seconds(seconds)) else {}
-    unpacked = {name: _unpacked(row[name]) for name in json_columns if name in row}
-    return {"table": table, **at, **{name: value for name, value in more.items() if value}, "row": row | unpacked}
+    cells = {name: _unpacked(cell) if name in json_columns else cell for name, cell in row.items()}
+    row.clear()
+    return {"table": table, **at, **{name: value for name, value in more.items() if value}, "row": cells}
 
 
 def _unpacked(cell: object) -> object:

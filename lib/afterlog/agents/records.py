@@ -20,6 +20,7 @@ CORRECTION, REDIRECTION = "CorrectiveFeedback", "AcceptedRedirection"
 # The kinds of title, the least preferred first: the first prompt, the client's title, and two that the user gives.
 PROMPT_RANK, GENERATED_RANK, AGENT_NAME_RANK, GIVEN_RANK = 1, 2, 3, 4
 SUBAGENT, SET_ASIDE = "subagent", "set-aside"
+WENT_BACK = "Went back to an earlier point of the session."
 _MAX_BRANCHES = 100
 
 

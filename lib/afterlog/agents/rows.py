@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..base.jsonio import Json, members
-from .records import Message, Records
+from .records import NOTICE, WENT_BACK, Message, Records
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +29,22 @@ class RowRecords(Records):
         return list(found.values())
 
     def conversation(self, entries: Iterable[Json | Message]) -> Iterator[Message]:
-        return super().conversation(self.latest(entries))
+        """Gives what was undone too, and says where the session goes on without it."""
+        rows = self.latest(entries)
+        undone, last = self.undone([row for row in rows if isinstance(row, dict)]), None
+        for row in rows:
+            is_undone = isinstance(row, dict) and self.record_id(row) in undone
+            for message in super().conversation([row]):
+                if last and not is_undone:
+                    yield Message(NOTICE, WENT_BACK, message.at, last.key)
+                last = message if is_undone else None
+                yield message
+        if last:
+            yield Message(NOTICE, WENT_BACK, last.at, last.key)
+
+    def undone(self, latest: list[Json]) -> set[object]:
+        """Gives the ids of the records that the user took back."""
+        raise NotImplementedError
 
 
 def row_of(record: Json) -> Json:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from itertools import accumulate
 
 from ..base import dirs, jsonio
 from ..base.files import Readable
@@ -39,8 +40,17 @@ class Rows(Readable):
     """A session in a database, one line for each row. Any line may change, and then the copy gets it again."""
 
     def __init__(self, lines: list[bytes], status: Status) -> None:
-        super().__init__(b"".join(lines))
+        super().__init__()
         self.lines, self.signature, self.modified = lines, status.signature, status.modified
+        self._starts = [0, *accumulate(map(len, lines))]
+        self.size = self._starts[-1]
+
+    def read(self, offset: int, count: int) -> bytes:
+        from bisect import bisect_left, bisect_right
+
+        first, end = bisect_right(self._starts, offset) - 1, bisect_left(self._starts, offset + count)
+        start = offset - self._starts[first]
+        return b"".join(self.lines[first:end])[start : start + count]
 
 
 class Source:

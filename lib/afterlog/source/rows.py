@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from .. import state
-from ..agents.sources import Rows
+from ..agents.sources import Rows, Status
 from ..archive.inventory import outline
-from ..base.files import Readable
 from ..base.keyed import fingerprint
 from .growth import Growth
 
@@ -26,8 +25,8 @@ class RowGrowth(Growth):
         self._copied = set(last["rows"].split()) if last else set()
         if last and "outline" in last and last["outline"] == self._rows_outline():  # purge has masked them
             self._copied = set(self._digests)
-        new = (line for line, digest in zip(source.lines, self._digests, strict=True) if digest not in self._copied)
-        super().__init__(Readable(b"".join(new)), None, thorough=True)
+        new = [line for line, digest in zip(source.lines, self._digests, strict=True) if digest not in self._copied]
+        super().__init__(Rows(new, Status("", 0, 0)), None, thorough=True)
         self._consumed = last["consumed"] if last else 0
         if last:
             self.resumes, self.line, self.carry = True, last["lines"], last["carry"]

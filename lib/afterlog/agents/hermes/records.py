@@ -39,6 +39,10 @@ class HermesRecords(RowRecords):
             function = members(call.get("function")) or call
             yield records.call(function.get("name"), _parsed(function.get("arguments")), at, call.get("id"))
 
+    def undone(self, latest: list[Json]) -> set[object]:
+        inactive = (record for record in latest if row_of(record).get("active") == 0)
+        return {self.record_id(record) for record in inactive if not row_of(record).get("compacted")}
+
     def owner(self, name: str, first: Iterable[Json]) -> tuple[str, str] | None:
         """Knows a subagent. A branch, and what follows a compaction, have a parent too but are sessions themselves."""
         header = next(iter(first), {})

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...base import dirs
 from ...base.jsonio import Json
-from ..databases import DatabaseSources, Table, record
+from ..databases import DatabaseSources, Table, directory, record
 from ..records import count
 
 _PARTS_PREFIX = "\0json:"  # before content that is a list of parts
@@ -23,7 +22,7 @@ class HermesSources(DatabaseSources):
     )
 
     def other_homes(self) -> list[str]:
-        return sorted(entry.path for entry in dirs.entries(f"{self.agent.home()}/profiles"))
+        return [profile.home() for profile in self.agent.profiles()]
 
     def databases(self) -> list[str]:
         return [f"{home}/state.db" for home in self.homes()]
@@ -32,7 +31,9 @@ class HermesSources(DatabaseSources):
         for row in rows["sessions"]:
             # The row's counts change with each turn, and its long prompt would be copied again each time.
             prompt = row.pop("system_prompt", None)
-            yield record("sessions", row, row.get("started_at"), ("model_config", "origin_json"), cwd=row.get("cwd"))
+            yield record(
+                "sessions", row, row.get("started_at"), ("model_config", "origin_json"), cwd=directory(row.get("cwd"))
+            )
             if prompt:
                 yield record("sessions", {"system_prompt": prompt}, None)
         for row in sorted(rows["messages"], key=lambda row: count(row.get("id"))):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from ...base import jsonio
 from ...base.errors import Refused
-from ...base.jsonio import Json
+from ...base.jsonio import Json, members
 from ..importing import Importing
 from ..records import text_of
 from ..restoring import may_be_masked
@@ -23,11 +23,16 @@ class OpenCodeImporting(Importing):
     def document(self, records: Iterable[Json], cwd: str) -> bytes:
         info: Json = {}
         messages: dict[str, Json] = {}
-        for record in (entry for entry in OpenCodeRecords().latest(records) if isinstance(entry, dict)):
+        shape = OpenCodeRecords()
+        latest = [entry for entry in shape.latest(records) if isinstance(entry, dict)]
+        undone = shape.undone(latest)
+        for record in (record for record in latest if shape.record_id(record) not in undone):
             row, data = row_of(record), data_of(record)
             if record.get("table") == "session":
                 time = {"created": row.get("time_created"), "updated": row.get("time_updated")}
                 info = {**_renamed(row, _OF_A_SESSION), "directory": cwd, "time": time}
+                if pending := {key: at for key, at in members(row.get("revert")).items() if key.endswith("ID")}:
+                    info["revert"] = pending  # without its snapshot of the files, which is not archived
             elif record.get("table") == "message":
                 messages[str(row.get("id"))] = {"info": data | _renamed(row, ("id", "session_id")), "parts": []}
             elif message := messages.get(str(row.get("message_id"))):

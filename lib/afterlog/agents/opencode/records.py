@@ -30,6 +30,18 @@ class OpenCodeRecords(RowRecords):
         elif error := text_of(members(members(data.get("error")).get("data")).get("message")):
             yield Message(records.NOTICE, error, at, key)
 
+    def undone(self, latest: list[Json]) -> set[object]:
+        """OpenCode deletes them at the next prompt, which then follows an earlier message than the one before it."""
+        messages = {str(row_of(record).get("id")): record for record in latest if record.get("table") == "message"}
+        key = max(messages, key=lambda key: (timestamp(messages[key]) or "", key), default=None)
+        session = row_of(messages[key]).get("session_id") if key else None
+        while key in messages:
+            key = text_of(messages.pop(key).get("follows"))
+        if key != session:  # a line is missing or masked, so there is no telling
+            return set()
+        rows = ((record, row_of(record)) for record in latest)
+        return {self.record_id(record) for record, row in rows if str(row.get("message_id", row.get("id"))) in messages}
+
     def owner(self, name: str, first: Iterable[Json]) -> tuple[str, str] | None:
         header = next(iter(first), {})
         parent = row_of(header).get("parent_id") if header.get("table") == "session" else None

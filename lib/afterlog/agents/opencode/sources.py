@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from ... import config
 from ...base import dirs
 from ...base.jsonio import Json, members
-from ..databases import DatabaseSources, Table, record
+from ..databases import DatabaseSources, Table, directory, record
 from ..records import count
 
 _TIMES = "time_created time_updated"
@@ -33,16 +33,21 @@ class OpenCodeSources(DatabaseSources):
         return [*own, os.path.join(home, named)] if named else own
 
     def records_of(self, rows: dict[str, list[Json]]) -> Iterator[Json]:
-        """Puts each part after its message, and has it say whose it is, so that a line can be read alone."""
+        """Puts each part after its message, and has it say whose it is, so that a line can be read alone.
+
+        A deleted row leaves no other trace, so a message says which it follows. The first names the session.
+        """
         for row in rows["session"]:
-            yield record("session", row, _created(row), _SESSION_JSON, cwd=row.get("directory"))
+            yield record("session", row, _created(row), _SESSION_JSON, cwd=directory(row.get("directory")))
         parts: dict[object, list[Json]] = {}
         for row in sorted(rows["part"], key=lambda row: str(row.get("id"))):
             parts.setdefault(row.get("message_id"), []).append(row)
+        last = None
         for row in sorted(rows["message"], key=_order):
-            yield (message := record("message", row, _created(row), ("data",)))
-            role = members(message["row"].get("data")).get("role")
-            yield from (_part(part, _created(row), role) for part in parts.pop(row.get("id"), ()))
+            key, created = row.get("id"), _created(row)
+            yield (message := record("message", row, created, ("data",), follows=last or row.get("session_id")))
+            last, role = key, members(message["row"].get("data")).get("role")
+            yield from (_part(part, created, role) for part in parts.pop(key, ()))
         yield from (_part(part, _created(part), None) for orphans in parts.values() for part in orphans)
         for row in sorted(rows["session_message"], key=_order):
             yield record("session_message", row, _created(row), ("data",))

@@ -51,9 +51,7 @@ class PiRecords(Records):
             if "parentId" in entry:
                 parent, key = str(entry["parentId"]), str(entry.get("id"))
                 if last and parent != last and (parent in seen or entry["parentId"] is None):
-                    yield Message(
-                        records.NOTICE, "Went back to an earlier point of the session.", timestamp(entry), key
-                    )
+                    yield Message(records.NOTICE, records.WENT_BACK, timestamp(entry), key)
                 seen.add(last := key)
             yield from self.messages(entry)
 
