@@ -6,6 +6,7 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from time import sleep
 from typing import TypeVar
@@ -37,7 +38,7 @@ def snapshot(path: str, read: Callable[[sqlite3.Connection], Result]) -> Result:
     With a write-ahead log, a transaction gives that. Without one, a reader would either make a log or lock writers
     out, so the file is read with no locks, and again if it has changed meanwhile.
     """
-    path = os.path.realpath(path)  # the journals lie beside the file, not beside a link to it
+    path = _resolved(path)
     if not os.path.isfile(path):
         raise Missing("no such database")
     for _ in range(_TRIES):
@@ -63,8 +64,14 @@ def state(path: str) -> list[str]:
     found = []
     for ending in ("", "-wal", "-journal"):
         with suppress(OSError):
-            found.append(ending + signature(os.stat(os.path.realpath(path) + ending)))
+            found.append(ending + signature(os.stat(_resolved(path) + ending)))
     return found
+
+
+@cache  # a sweep asks once for each session
+def _resolved(path: str) -> str:
+    """The journals lie beside the file, not beside a link to it."""
+    return os.path.realpath(path)
 
 
 def _is_half_written(path: str) -> bool:
