@@ -1,10 +1,15 @@
 """install and uninstall for the agents that load an extension. `make e2e` has the real clients load them."""
 
+import re
+import shutil
+import subprocess
+import sys
+
 import pytest
 
 from afterlog.base import yamledit
 from afterlog.base.errors import Refused
-from sandbox import tree, write
+from sandbox import records, tree, write
 
 FILES = {
     "pi": ".pi/agent/extensions/afterlog.js",
@@ -12,6 +17,26 @@ FILES = {
     "hermes": ".hermes/plugins/afterlog/__init__.py",
 }
 ENABLED = ("plugins", "enabled")
+# A program that prompts in three sessions, one after the other, as the client would tell our plugin.
+SWITCHES = {
+    "hermes": (
+        [sys.executable, "plugin.py"],
+        """
+for session in "aba":
+    _prompt(session, "cli")
+""",
+    ),
+    "opencode": (
+        [shutil.which("node"), "plugin.mjs"],
+        """
+const hooks = await Afterlog({ directory: "/" });
+for (const sessionID of "aba") {
+  await hooks["chat.message"]({ sessionID }, { parts: [] });
+  await hooks.event({ event: { type: "session.idle", properties: { sessionID } } });
+}
+""",
+    ),
+}
 
 
 def install(box, agent, *flags, code=0):
@@ -48,6 +73,21 @@ def test_each_profile_of_hermes_is_wired_by_itself(box):
     assert box.json("status")[0]["notes"] == []
     box.afterlog("uninstall", "--yes")
     assert (profile / "config.yaml").read_text() == "model: x\n" and not (profile / "plugins/afterlog").exists()
+
+
+@pytest.mark.parametrize("agent", SWITCHES)
+def test_a_prompt_in_another_session_ends_the_one_that_was_left(box, agent):
+    (program, name), script = SWITCHES[agent]
+    if not program:
+        pytest.skip("needs node")
+    install(box, agent)
+    hook = write(box.top / "hook", "#!/bin/sh\n{ cat; echo; } >>events\n")
+    hook.chmod(0o755)
+    write(box.top / name, re.sub('HOOK = ".*"', f'HOOK = "{hook}"', (box.home / FILES[agent]).read_text()) + script)
+    subprocess.run([program, name], cwd=box.top, env=box.env, check=True)
+    events = [(event["hook_event_name"], event["session_id"]) for event in records((box.top / "events").read_bytes())]
+    told = [f"{event.removeprefix('Session')} {session}" for event, session in events if event.startswith("Session")]
+    assert told == ["Start a", "End a", "Start b", "End b", "Start a"]
 
 
 def test_a_file_that_the_user_has_made_their_own_stays(box):
