@@ -57,7 +57,6 @@ FAULT_BATS = $(wildcard tests/*/*_kills.bats)
 QUICK_BATS = $(filter-out $(FAULT_BATS) tests/e2e/% tests/fleet/% tests/install/%,$(wildcard tests/*/*.bats))
 
 # How many tests run at once, in pytest and in bats: one more than the processors, as many tests spend time waiting.
-# Those with a real client take turns.
 JOBS := $(shell expr "$$(getconf _NPROCESSORS_ONLN)" + 1)
 PYTEST = $(PY) -m pytest -q --numprocesses $(JOBS) --dist worksteal $(PYTEST_FLAGS)
 RUN_BATS = BATS_FLAGS='$(BATS_FLAGS)' tests/run-bats
@@ -121,7 +120,7 @@ e2e: all $(BATS) $(CLAUDE_DIR)/node_modules/.bin/claude $(CODEX) $(GEMINI) $(PI)
 	@$(ISOLATED) RIG_CLAUDE="$$PWD/$(CLAUDE_DIR)/node_modules/.bin/claude" \
 		RIG_CODEX="$$PWD/$(CODEX)" RIG_GEMINI="$$PWD/$(GEMINI)" \
 		RIG_PI="$$PWD/$(PI)" RIG_OPENCODE="$$PWD/$(OPENCODE)" RIG_HERMES="$$PWD/$(HERMES)" \
-		CCUSAGE="$$PWD/$(CCUSAGE)" LOG_READER="$$PWD/$(LOG_READER)" $(RUN_BATS) tests/e2e/*.bats
+		CCUSAGE="$$PWD/$(CCUSAGE)" LOG_READER="$$PWD/$(LOG_READER)" JOBS=$(JOBS) $(RUN_BATS) tests/e2e/*.bats
 
 test-browser: all .venv/.dev
 	@$(ISOLATED) $(PY) -m pytest -q tests/sharing/test_browser.py

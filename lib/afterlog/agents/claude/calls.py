@@ -30,6 +30,8 @@ class Calls:
         self._by_input: dict[tuple[object, ...], tuple[object, str]] = {}  # where each was first seen, and its name
         self._last: dict[tuple[str, ...], _Last] = {}
         self._file = self._turns = self._prompts = 0
+        self._first_seen: dict[str, int] = {}  # each name, and the file that it is from
+        self.retracted = ""  # a name that the last record has shown to be one more for its own call
 
     def begin_file(self) -> None:
         self._file += 1
@@ -49,8 +51,13 @@ class Calls:
         own, given = (str(record.get("uuid")), str(record.get("timestamp"))), (counts[0], *counts[2:])
         last, place = self._last.get((subagent, reply, request)), (self._file, subagent)
         seen_at, seen_as = self._by_input.get((reply, given), (place, ""))
+        self.retracted = ""
         if own != ("None", "None") and (known := self._by_record.get((reply, request, own, given))):
             key = known
+            # A version may have earlier blocks of a call whose later ones are known.
+            if last and reply and last.turns == self._turns:
+                is_newer_name = self._first_seen[key] < self._first_seen[last.key] == self._file
+                self.retracted = last.key if is_newer_name else ""
         elif last and (reply or request) and self._goes_on(last, given, bool(request)):
             key = last.key
         elif reply and not last and seen_at != place and (subagent or own == ("None", "None")):
@@ -59,6 +66,7 @@ class Calls:
             key = f"{reply} {request}"
         else:
             key = " ".join(map(str, (reply, *own, *given, *([self._turns] if own == ("None", "None") else []))))
+        self._first_seen.setdefault(key, self._file)
         self._by_record[reply, request, own, given] = key
         self._by_input.setdefault((reply, given), (place, key))
         self._last[subagent, reply, request] = _Last(key, given, self._turns, self._prompts)

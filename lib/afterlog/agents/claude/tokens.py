@@ -47,6 +47,7 @@ class ClaudeCounting(Counting):
                 calls.note_users_turn(line)
             elif kind == "assistant" and reply.get("model") != "<synthetic>" and (usage := members(reply.get("usage"))):
                 key = calls.key(record, (counts := _counts(usage))[: len(_COUNTS)])
+                tally["calls"].pop(calls.retracted, None)
                 last_call = last_call if record.get("isSidechain") and last_call else key
                 count_call(tally, key, at, reply.get("model"), counts, record.get("costUSD"))
                 for number, step in enumerate(objects(usage.get("iterations"))):
