@@ -31,6 +31,7 @@ class Calls:
         self._last: dict[tuple[str, ...], _Last] = {}
         self._file = self._turns = self._prompts = 0
         self._first_seen: dict[str, int] = {}  # each name, and the file that it is from
+        self._renamed: dict[str, str] = {}
         self.retracted = ""  # a name that the last record has shown to be one more for its own call
 
     def begin_file(self) -> None:
@@ -53,11 +54,10 @@ class Calls:
         seen_at, seen_as = self._by_input.get((reply, given), (place, ""))
         self.retracted = ""
         if own != ("None", "None") and (known := self._by_record.get((reply, request, own, given))):
-            key = known
+            key = self._renamed.get(known, known)
             # A version may have earlier blocks of a call whose later ones are known.
-            if last and reply and last.turns == self._turns:
-                is_newer_name = self._first_seen[key] < self._first_seen[last.key] == self._file
-                self.retracted = last.key if is_newer_name else ""
+            if last and reply and last.turns == self._turns and self._is_newer(last.key, than=key):
+                self.retracted, self._renamed[last.key] = last.key, key
         elif last and (reply or request) and self._goes_on(last, given, bool(request)):
             key = last.key
         elif reply and not last and seen_at != place and (subagent or own == ("None", "None")):
@@ -71,6 +71,9 @@ class Calls:
         self._by_input.setdefault((reply, given), (place, key))
         self._last[subagent, reply, request] = _Last(key, given, self._turns, self._prompts)
         return key
+
+    def _is_newer(self, key: str, than: str) -> bool:
+        return self._first_seen[than] < self._first_seen[key] == self._file
 
     def _goes_on(self, last: _Last, given: tuple[int, ...], has_request: bool) -> bool:
         """After a tool's result, the next call has more input. A gateway may count none until a reply has ended."""
