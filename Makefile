@@ -135,7 +135,7 @@ test-fleet: all .venv/.dev $(BATS) $(CLAUDE_DIR)/node_modules/.bin/claude $(FLEE
 INSTALLING = $(ISOLATED) RIG_CLAUDE="$$PWD/$(CLAUDE_DIR)/node_modules/.bin/claude" WHEELS="$$PWD/$(WHEELS)"
 
 test-install: all $(BATS) $(CLAUDE_DIR)/node_modules/.bin/claude $(WHEELS)/.done $(UV)
-	@$(INSTALLING) UV="$$PWD/$(UV)" $(RUN_BATS) tests/install/make.bats tests/install/wheel.bats tests/install/plugin.bats
+	@$(INSTALLING) UV="$$PWD/$(UV)" JOBS=$(JOBS) $(RUN_BATS) tests/install/plugin.bats tests/install/wheel.bats tests/install/make.bats
 
 test-nix: all $(BATS) $(CLAUDE_DIR)/node_modules/.bin/claude $(WHEELS)/.done $(NIX_LINTERS)/statix
 	@$(INSTALLING) NIX_LINTERS="$$PWD/$(NIX_LINTERS)" $(RUN_BATS) tests/install/nix.bats

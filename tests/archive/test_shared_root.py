@@ -32,8 +32,9 @@ def public():
         shutil.copytree(
             sysconfig.get_path("purelib"), library / "site-packages", ignore=shutil.ignore_patterns(*unused)
         )
-        for shared in Path(sys.base_prefix, "lib").glob("libpython*.so*"):
-            shutil.copy(shared, library.parent)
+        for pattern in ("libpython*.so*", "libexpat.so*"):
+            for shared in Path(sys.base_prefix, "lib").glob(pattern):
+                shutil.copy(shared, library.parent)
         (top / ".venv/bin").mkdir()
         shutil.copy(sys.executable, top / ".venv/bin/python")
         for path in (top, *top.rglob("*")):

@@ -126,7 +126,7 @@ def test_a_setting_that_turns_the_hooks_off(box, machine, monkeypatch, agent, fi
 )
 def test_settings_that_leave_them_on(machine, files):
     machine(files)
-    for agent in agents.every():
+    for agent in map(agents.get, DRIVERS):
         found = hooks.inspect(agent.wiring())
         assert found.ways and (found.problems, found.switched_off) == ([], {})
 

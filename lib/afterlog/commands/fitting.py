@@ -9,6 +9,8 @@ import sys
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+from ..base.prefixes import common_size
+
 _NARROWEST = 20
 _SHORT_ID = 8
 _MAY_NOT_BE_ONE_CELL = re.compile(
@@ -71,7 +73,7 @@ def breaks(line: str, room: int) -> Iterator[tuple[int, int]]:
 def short_ids(known: Iterable[str]) -> dict[str, str]:
     """Gives for each session a prefix that names it alone."""
     names = sorted({*known})
-    sizes = [0, *(len(os.path.commonprefix(pair)) + 1 for pair in pairwise(names)), 0]
+    sizes = [0, *(common_size(*pair) + 1 for pair in pairwise(names)), 0]
     return {name: name[: max(_SHORT_ID, *sizes[place : place + 2])] for place, name in enumerate(names)}
 
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from .. import state
 from ..base.findings import Trace
 from ..base.keyed import fingerprint
+from ..base.prefixes import common_size
 from ..policy.redactors import Redactors
 from ..redaction.engine import Progress, Redactor
 from ..redaction.layers import unescaped_part
@@ -76,7 +77,7 @@ class Values(Memory):
     def _cut(self, text: bytes) -> Iterator[Span]:
         for start, end in self._starts.ranges(text) if self._by_start else ():
             for value, rule in self._by_start[text[start:end]].items():
-                size = len(os.path.commonprefix([value, text[start : start + len(value)]]))
+                size = common_size(value, text[start : start + len(value)])
                 if size < len(value) and not _GOES_ON.match(text, start + size):  # else it is another, much alike
                     yield Span(start, start + size, rule, ASSIGNMENT, value)
 
