@@ -65,19 +65,17 @@ class Candidate:
 
 
 class Sweep:
-    def __init__(self, live: str = "", strays: Strays | None = None) -> None:
-        """live: the session whose environment this process has. strays: is told what is passed over."""
+    def __init__(self, live: str = "") -> None:
+        """live: the session whose environment this process has."""
         self.root, self._live = config.root(), live
         self._notes = notes.SWEEPS
         # What a sweep left out depends on these.
         self._name = "\0".join((self.root, config.EXCLUDE.text(), config.REQUIRE_REPO.text()))
         self._marks = self._notes.get(self._name)
-        found: Strays = {} if strays is None else strays
-        self.sources = agents.all_sessions(found)
-        if strays is not None:
-            agents.note_usual_homes(strays)
+        self.strays: Strays = {}
+        self.sources = agents.all_sessions(self.strays)
         self.unreadable = [
-            f"{dirs.contract(path)}: {why}" for path, why in found.items() if isinstance(why, Unreadable)
+            f"{dirs.contract(path)}: {why}" for path, why in self.strays.items() if isinstance(why, Unreadable)
         ]
         self._keep_apart()
         for session in (forgotten := tombstones.sessions(self.root)):

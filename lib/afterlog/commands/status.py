@@ -18,18 +18,16 @@ from ..archive.folder import Folder
 from ..base import clock, dirs
 from ..base.errors import Refused, reason_of
 from ..base.jsonio import Json
-from ..base.program import printable
 from ..capture import backlog, late_context, late_values, sweep
 from ..fleet import remembered
 from ..history import panes
 from ..history.catalog import count_listed, count_pulled
 from ..install import extensions, hooks, timer
 from ..policy import exclusions, gaps
-from . import fitting, output
+from . import output
 from .output import local_time, plural
-from .table import Column, print_table
+from .status_report import print_report
 
-_MAX_ROWS = 20
 _LEAST_FREE_BYTES, _LEAST_FREE_INODES = 1 << 20, 32
 
 
@@ -49,7 +47,7 @@ def command(clear: bool, as_json: bool, jq: str | None) -> int:
     if as_json or jq is not None:
         output.print_json([status], jq)
     else:
-        _print(status)
+        print_report(status)
     return int(not status["ok"])
 
 
@@ -81,9 +79,10 @@ def _inspection(agent: Agent) -> hooks.Inspection | None:
 
 
 def _gather() -> Json:
-    strays: dict[str, str] = {}
-    work, retention = sweep.Sweep(strays=strays), {agent.home(): agent.retention() for agent in agents.every()}
-    inspected = [(agent.name, found) for agent in agents.every() if (found := _inspection(agent))]
+    work, known, daily = sweep.Sweep(), agents.every(), timer.for_this_system()
+    agents.note_usual_homes(work.strays)
+    retention = {agent.home(): agent.retention() for agent in known}
+    inspected = [(agent.name, found) for agent in known if (found := _inspection(agent))]
     wiring = {name: found.ways for name, found in reversed(inspected)}  # the folder that the settings name comes first
     hooks_off = [
         {"agent": name, "project": dirs.contract(project) or None, "reason": reason}
@@ -113,7 +112,7 @@ def _gather() -> Json:
             f"the sync at {local_time(sync['at'])} failed: {sync['failure']}; mend that, then run: afterlog sync"
         )
 
-    running = {session for agent in agents.every() for session in agent.processes().running_sessions()}
+    running = {session for agent in known for session in agent.processes().running_sessions()}
     archived, incomplete = set(work.archived()), []
     for candidate in work.candidates(everything=True):
         if state := backlog.lacking(candidate):
@@ -143,8 +142,8 @@ def _gather() -> Json:
         "last_push_at": log.last_run("push"),
         "last_pull_at": log.last_run("pull"),
         "remote": remote.shown if (remote := remembered.remote()) else None,
-        "timer": timer.for_this_system().is_on(),
-        "timer_syncs": timer.for_this_system().syncs(),
+        "timer": daily.is_on(),
+        "timer_syncs": daily.syncs(),
         "root": dirs.contract(work.root),
         "bytes": dirs.size_of(work.root),
         "sessions": count_listed(work.root),
@@ -158,7 +157,7 @@ def _gather() -> Json:
         "incomplete": incomplete,
         "refusals": refusals,
         "missing_context": without_context,
-        "unread": [{"path": dirs.contract(path), "reason": reason} for path, reason in sorted(strays.items())],
+        "unread": [{"path": dirs.contract(path), "reason": reason} for path, reason in sorted(work.strays.items())],
     }
 
 
@@ -230,100 +229,3 @@ def _gap_problems(archived: set[str]) -> Iterator[str]:
             f"the .env files in {dirs.contract(directory)} cannot all be read, so their values may be in "
             f"{plural(count, 'session')}; mend that, then run: afterlog sweep"
         )
-
-
-def _say(text: str = "") -> None:
-    print(printable(text))
-
-
-def _print(status: Json) -> None:
-    slower = " (hyperscan is not in use: same results, more slowly)" if status["engine"] == "re2" else ""
-    _say(f"Wired       {_wired(status)}")
-    _say(f"Shield      {'on' if status['shield'] else 'off'}")
-    _say(f"Last hook   {local_time(status['last_hook_at']) or 'never'}")
-    _say(f"Last sweep  {local_time(status['last_sweep_at']) or 'never'}")
-    daily = "daily, with sync" if status["timer_syncs"] else "daily"
-    _say(f"Timer       {daily if status['timer'] else 'off; to sweep daily, run: afterlog install --timer'}")
-    _say(f"Last push   {local_time(status['last_push_at']) or 'never'}")
-    if status["remote"] or status["last_pull_at"]:
-        _say(f"Last pull   {local_time(status['last_pull_at']) or 'never'}")
-        _say(f"Remote      {status['remote'] or 'none is remembered'}")
-    pulled = status["pulled_sessions"]
-    count = plural(status["sessions"] + pulled, "session") + (f" ({pulled:,} pulled)" if pulled else "")
-    _say(f"Archive     {status['root']}, {count}, {output.size(status['bytes'])}")
-    _say(f"Engine      {status['engine'] or 'none'}{slower}, rules {status['rules'] or 'unknown'}")
-    _say(f"Log         {status['log']}")
-    if lacks := Counter(str(lack) for session in status["missing_context"] for lack in session["missing"]):
-        counts = (f"{plural(count, 'session')} without {lack}" for lack, count in sorted(lacks.items()))
-        _say(f"Context     {'; '.join(counts)}")
-    _print_incomplete(status)
-    _print_unread(status["unread"])
-    if status["refusals"]:
-        _say()
-        _say("Refused:")
-    for refusal in status["refusals"]:
-        _say("  " + ": ".join(filter(None, (refusal["session_id"], refusal.get("file"), refusal["reason"]))))
-        deadline = (
-            f"; the agent deletes the source on {local_time(refusal['deleted_at'])}" if refusal["deleted_at"] else ""
-        )
-        _say(f"    at {local_time(refusal['at'])}{deadline}. {_next_step(refusal)}")
-    _say()
-    for note in status["notes"]:
-        _say(f"Note: {note}")
-    for problem in status["problems"]:
-        _say(f"Attention: {problem}")
-    _say("All is well." if status["ok"] else "Something needs attention.")
-
-
-def _wired(status: Json) -> str:
-    if not (any(status["agents"].values()) or status["hooks_off"]):
-        return "no, but the hook has run" if status["last_hook_at"] else "no"
-    answers = []
-    for name, ways in sorted(status["agents"].items()):
-        off = sum(place["agent"] == name for place in status["hooks_off"])
-        if ways:
-            reach = f"not in {plural(off, 'project')}, elsewhere" if off else "yes,"
-            answer = f"{reach} by {' and '.join(ways)}"
-        else:
-            answer = "no, its hooks are turned off" if off else "no"
-        answers.append(f"{agents.get(name).title}: {answer}")
-    return "; ".join(answers)
-
-
-def _next_step(refusal: Json) -> str:
-    if not refusal["session_id"]:
-        return "The next capture that works clears this"
-    if refusal.get("source") and not refusal["deleted_at"] and not os.path.lexists(dirs.expand(refusal["source"])):
-        return "The source is gone; to forget this, run: afterlog status --clear"
-    return "Mend that, then run: afterlog sweep"
-
-
-def _print_unread(strays: list[Json]) -> None:
-    if strays:
-        _say()
-        _say("Found among the agents' sessions, and not archived:")
-    for stray in strays[:_MAX_ROWS]:
-        _say(f"  {stray['path']}: {stray['reason']}")
-    if len(strays) > _MAX_ROWS:
-        _say(f"  and {len(strays) - _MAX_ROWS:,} more; --json lists all")
-
-
-def _print_incomplete(status: Json) -> None:
-    waiting = [session for session in status["incomplete"] if not session["running"]]
-    if running := len(status["incomplete"]) - len(waiting):
-        _say(f"Running     {plural(running, 'session')}, to be copied when the turn ends")
-    if not waiting:
-        return
-    _say()
-    _say(f"No full copy: {plural(len(waiting), 'session')}. To mend, run: afterlog sweep --all")
-    if first := min((s for s in waiting if s["deleted_at"]), key=lambda session: session["deleted_at"], default=None):
-        when = "at its next start" if first["deleted_at"] < clock.stamp() else f"on {local_time(first['deleted_at'])}"
-        _say(
-            f"The agent deletes the first of them {when}"
-            + (f", by {first['deleted_by']}." if first["deleted_by"] else ".")
-        )
-    ids = fitting.table_ids([*agents.all_sessions(), *(session["session_id"] for session in waiting)])
-    rows = ((ids[s["session_id"]], s["state"], local_time(s["deleted_at"])) for s in waiting[:_MAX_ROWS])
-    print_table((Column("SESSION"), Column("STATE"), Column("DELETED AFTER")), rows)
-    if len(waiting) > _MAX_ROWS:
-        _say(f"and {len(waiting) - _MAX_ROWS:,} more; --json lists all")
