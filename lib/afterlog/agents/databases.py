@@ -157,11 +157,12 @@ class _Session(Source):
         return _statuses(database, _known(database, self._sources.tables), self._name).get(self._name)
 
     def _read(self, database: Connection, limit: int, remedy: str) -> tuple[Status, dict[str, list[Json]]]:
-        if not (status := self._status_in(database)):
+        tables = _known(database, self._sources.tables)
+        if not (status := _statuses(database, tables, self._name).get(self._name)):
             raise Missing("the database has no such session")
-        rows: dict[str, list[Json]] = {table.name: [] for table in self._sources.tables}
+        rows: dict[str, list[Json]] = {table.name: [] for table in tables}
         size = 0
-        for table in _known(database, self._sources.tables):
+        for table in tables:
             for row in self._select(database, table):
                 rows[table.name].append(row)
                 size += sum(len(cell) for cell in row.values() if isinstance(cell, str))

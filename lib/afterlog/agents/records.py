@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..base import clock, jsonio
+from ..base import clock, ids, jsonio
 from ..base.jsonio import Json
 
 TYPE_CHECKING = False
@@ -46,6 +46,11 @@ def result(text: str, at: str | None, key: object, has_failed: bool) -> Message:
     message = Message(RESULT, text, at, key)
     message.has_failed = has_failed
     return message
+
+
+def as_subagent(name: str, parents: Iterable[object]) -> tuple[str, str] | None:
+    """Gives the owner of a subagent: the first of the parents that its header names which can be another session."""
+    return next(((str(parent), SUBAGENT) for parent in parents if ids.is_valid(parent) and parent != name), None)
 
 
 class Remark:

@@ -33,8 +33,8 @@ class Segments:
                 self._open = sha256(self._key)
 
     @classmethod
-    def of(cls, content: Iterable[bytes]) -> Segments:
-        segments = cls()
+    def of(cls, content: Iterable[bytes], key: bytes = b"") -> Segments:
+        segments = cls(key)
         for chunk in content:
             segments.update(chunk)
         return segments

@@ -21,11 +21,15 @@ _TRIES, _PAUSE_SECONDS = 20, 0.05
 Result = TypeVar("Result")
 
 
+def connect(path: str, mode: str) -> sqlite3.Connection:
+    return sqlite3.connect(f"{Path(path).as_uri()}?{mode}", timeout=_WAIT_SECONDS, uri=True)
+
+
 @contextmanager
 def opened(path: str, mode: str) -> Iterator[sqlite3.Connection]:
     try:
-        address = f"{Path(path).as_uri()}?{mode}"
-        with closing(sqlite3.connect(address, timeout=_WAIT_SECONDS, isolation_level=None, uri=True)) as database:
+        with closing(connect(path, mode)) as database:
+            database.isolation_level = None
             database.text_factory = lambda text: text.decode(errors=AS_IT_IS)
             yield database
     except sqlite3.Error as error:  # its message may quote a row

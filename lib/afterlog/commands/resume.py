@@ -44,8 +44,8 @@ def command(
     live = live_transcript(session)
     directory = os.path.realpath(cwd or directory_for(session, live))
     client, is_gone = [*resuming(session), *arguments], not session.agent.sources().of(session.name)
-    has_travelled = any(folder.owner for folder, _ in session.copies)  # else a long session need not be read
-    standing = standing_of(session, live) if live and has_travelled else None
+    # A long session that has never left this host need not be read.
+    standing = standing_of(session, live) if live and session.has_travelled else None
     ahead = standing.ahead if standing else None
     if ahead and not session.agent.takes_sessions_back():
         program.warn(f"it has gone on at {ahead.summary['host']}, but {session.agent.title} cannot take that in")

@@ -61,6 +61,11 @@ class Session:
         return self.summary["bytes"] is not None and not self.summary.get("is_silent")
 
     @property
+    def has_travelled(self) -> bool:
+        """Says whether a pull has brought a copy of it."""
+        return any(folder.owner for folder, _ in self.copies)
+
+    @property
     def folder(self) -> Folder:
         return self.copies[0][0]
 

@@ -19,8 +19,7 @@ def directory_for(session: Session, live: Source | None) -> str:
     recorded = [dirs.expand(summary["cwd"]) for _, summary in by_nearness if summary["cwd"]]
     here = [dirs.expand(summary["cwd"]) for folder, summary in session.copies if summary["cwd"] and not folder.owner]
     if live:  # an agent may look for a session only among those of the directory that it is started in
-        has_travelled = any(folder.owner for folder, _ in session.copies)
-        known = [*_places_of(session, live), *here] if has_travelled else here
+        known = [*_places_of(session, live), *here] if session.has_travelled else here
         if found := next(filter(os.path.isdir, known), None):
             return os.path.realpath(found)
     found = _in_this_clone(session, recorded) or next(filter(os.path.isdir, recorded), None)

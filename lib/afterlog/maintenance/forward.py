@@ -134,8 +134,5 @@ def _append(path: str, content: Iterable[bytes]) -> None:
 
 
 def _move_cursor(transaction: Transaction, folder: Folder, name: str, source: Source) -> None:
-    segments = Segments(state.key())
     with _open(source) as content:
-        for chunk in content.chunks():
-            segments.update(chunk)
-        restore.move_cursor(transaction, folder, name, content.signature, segments)
+        restore.move_cursor(transaction, folder, name, content.signature, Segments.of(content.chunks(), state.key()))

@@ -6,15 +6,14 @@ import os
 import sqlite3
 from contextlib import closing
 from glob import escape, glob
-from pathlib import Path
 
 from ...base import dirs
 from ...base.errors import Refused
+from ...base.sqlite import connect
 from ..agent import Agent
 from ..scopes import deciding
 from .scopes import CodexScopes
 
-_WAIT_SECONDS = 10  # for a running Codex to end its transaction
 _PROJECTION = ("thread_history_projection_state", "thread_turns", "thread_items")
 
 
@@ -37,7 +36,7 @@ def point_at(agent: Agent, session: str, rollout: str) -> None:
 def _change(path: str, by_table: dict[str, str], session: str, rollout: str) -> None:
     """Runs, in one transaction, the statements whose tables this release of Codex has."""
     try:
-        connection = sqlite3.connect(f"{Path(path).as_uri()}?mode=rw", timeout=_WAIT_SECONDS, uri=True)
+        connection = connect(path, "mode=rw")
         with closing(connection), connection:
             tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
             for table, statement in by_table.items():

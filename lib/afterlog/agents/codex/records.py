@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...base import ids, jsonio
+from ...base import jsonio
 from ...base.jsonio import Json, members, objects
 from .. import edition, records
 from ..records import Message, Records, text_of, timestamp
@@ -79,9 +79,7 @@ class CodexRecords(Records):
         named = [spawn.get("parent_thread_id"), meta.get("parent_thread_id")]
         if "subagent" in source or "internal" in source:
             named += [meta.get("session_id"), meta.get("forked_from_id")]
-        return next(
-            ((str(parent), records.SUBAGENT) for parent in named if ids.is_valid(parent) and parent != name), None
-        )
+        return records.as_subagent(name, named)
 
     def action(self, call: Message) -> Action:
         from .actions import action

@@ -112,9 +112,9 @@ def _pieces(sent: str, shown: str) -> list[tuple[str, bool]]:
 
 def _results(parts: list[Json], at: str | None) -> Iterator[Message]:
     for result in filter(None, (members(part.get("functionResponse")) for part in parts)):
-        message = Message(records.RESULT, "\n".join(records.strings_in(result.get("response"))), at, result.get("id"))
-        message.has_failed = bool(members(result.get("response")).get("error"))
-        yield message
+        response = result.get("response")
+        text, has_failed = "\n".join(records.strings_in(response)), bool(members(response).get("error"))
+        yield records.result(text, at, result.get("id"), has_failed)
 
 
 class _Reader(records.Reader):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...base import ids, jsonio
+from ...base import jsonio
 from ...base.jsonio import Json, members, objects
 from .. import edition, records
 from ..records import Message, text_of, timestamp
@@ -47,8 +47,7 @@ class HermesRecords(RowRecords):
         """Knows a subagent. A branch, and what follows a compaction, have a parent too but are sessions themselves."""
         header = next(iter(first), {})
         config = members(row_of(header).get("model_config")) if header.get("table") == "sessions" else {}
-        parent = config.get("_delegate_from")
-        return (str(parent), records.SUBAGENT) if ids.is_valid(parent) and parent != name else None
+        return records.as_subagent(name, [config.get("_delegate_from")])
 
     def action(self, call: Message) -> Action:
         from ..actions import Action, edit_of, patch_edits, text

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from ...base import ids
 from ...base.jsonio import Json, members
 from .. import edition, records
 from ..records import Message, text_of, timestamp
@@ -45,7 +44,7 @@ class OpenCodeRecords(RowRecords):
     def owner(self, name: str, first: Iterable[Json]) -> tuple[str, str] | None:
         header = next(iter(first), {})
         parent = row_of(header).get("parent_id") if header.get("table") == "session" else None
-        return (str(parent), records.SUBAGENT) if ids.is_valid(parent) and parent != name else None
+        return records.as_subagent(name, [parent])
 
     def action(self, call: Message) -> Action:
         from ..actions import Action, edit_of, patch_edits, text
