@@ -59,3 +59,20 @@ def test_a_wildcard_matches_an_escaped_character_at_any_depth(depth, text):
 def test_patterns_may_share_a_groups_name():
     patterns = [Pattern(name, rf"(?P<id>{name}-[0-9]+)") for name in ("one", "two")]
     assert dotted(redact("one-1 two-2", patterns=patterns)) == "• •"
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("name", ["input_token", "OUTPUT_TOKEN", "checkout_token", "access_tokens", "output_secret"])
+@pytest.mark.parametrize("form", ["{} = '{}'", "{}: {}", "the {} is {}", "{}:\n  {}", "| {} | {} |"])
+def test_a_name_that_is_nearly_that_of_a_count_still_tells(engine, name, form):
+    text = form.format(name, fake("{alnum:14}7Qx4{alnum:14}"))
+    assert dotted(content(redact(record(text), engine=engine))) == form.format(name, "•")
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("depth", range(1, 5))
+def test_a_header_of_quoted_cells_is_seen_at_any_depth(engine, depth):
+    text = '"user","password"\n"ann","x"'
+    for _ in range(depth):
+        text = json.dumps(text)
+    assert picked(engine, text) == {0}

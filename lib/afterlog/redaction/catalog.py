@@ -52,7 +52,8 @@ class Catalog:
         self._labels: dict[bytes, str] = {}
         self._triggered = [rule for rule in rules if "anchor" in rule or "trigger" in rule]
         # For each trigger of named/, the cues that it stands for, by their reader.
-        cued = [cues.ABROAD, *({reader: [cue]} for reader, shown in cues.IN_ENGLISH.items() for cue in shown)]
+        cued = [cues.ABROAD, cues.STARTING_AT_TOKEN]
+        cued += ({reader: [cue]} for reader, shown in cues.IN_ENGLISH.items() for cue in shown)
         self._cues = dict(enumerate(cued, len(self._triggered)))
         after_cues = len(self._triggered) + len(cued)
         self.keys, self.base64 = frozenset([after_cues]), frozenset([after_cues + 1])
@@ -63,6 +64,7 @@ class Catalog:
         return [
             *(rule.get("trigger") or formats.trigger(rule) for rule in self._triggered),
             cues.trigger(cues.ANY_WORD_ABROAD),
+            cues.trigger(cues.LIKE_A_COUNT),
             *(cues.trigger(cue) for shown in cues.IN_ENGLISH.values() for cue in shown),
             keys.TRIGGER,
             layers.BASE64_TRIGGER,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from .patterns import regex
 from .spans import Span
@@ -180,10 +181,12 @@ def _without_colour(block: bytes) -> bytes:
 
 
 def _without_unicode_escapes(block: bytes) -> bytes:
-    def decode(run: bytes) -> bytes:
-        return b"/" if run.endswith(b"/") else _from_utf16(run).replace(b"\n", b"\\n")
+    return _replaced(_HIDDEN_TEXT, _unhidden, block)
 
-    return _replaced(_HIDDEN_TEXT, decode, block)
+
+@lru_cache(maxsize=4096)
+def _unhidden(run: bytes) -> bytes:
+    return b"/" if run.endswith(b"/") else _from_utf16(run).replace(b"\n", b"\\n")
 
 
 def _without_percent_escapes(block: bytes) -> bytes:

@@ -102,6 +102,7 @@ NAMED_AFTERWARDS = (
 
 _FOUR_WORDS = "[a-z]{4,12}(?: [a-z]{4,12}){3}"
 _SPOKEN = rf"(?:{_PASSWORD}|\b(?:pw|pwd|pass) (?:is|for)\b)"
+_SPOKEN_TOKEN = "(?i:secret|token|key)"
 
 
 def _sentences(password: str, token: str) -> list[str]:
@@ -223,7 +224,7 @@ _CALL = (
 
 IN_ENGLISH: Cues = {
     "assignments": [*_assignments(f"(?:{_PASSWORD}|{_SECRET})", _TOKEN), *_SHORT_NAMES, _DIRECTIVE],
-    "sentences": [*_sentences(_SPOKEN, "(?i:secret|token|key)"), NAMED_AFTERWARDS],
+    "sentences": [*_sentences(_SPOKEN, _SPOKEN_TOKEN), NAMED_AFTERWARDS],
     "calls": [_CALL],
     "tables": [*_tables(_STRONG), *_OTHER_TABLES],
     "inserts": [_INSERT],
@@ -238,16 +239,29 @@ IN_ENGLISH: Cues = {
 _SHORT_LEADS = {
     _AFTER_GAP: r"(?:[a-z]  {1,24}| {26})\w{0,16}",
     _AFTER_CAPITALS: r"(?:\w  [A-Z_ ]{0,40}|[A-Z_ ]{41})",
-    _AFTER_QUOTED_CELL: r'(?:"[,;]\\{0,3}|\\{4})"[\w -]{0,24}',
+    _AFTER_QUOTED_CELL: r'["\\][,;\\]\\{0,2}"[\w -]{0,24}',
+}
+# hyperscan would search for each escaped newline, but not for a class this large. UTF-8 has none of the other bytes.
+_ESCAPED_NEWLINE, _UNSOUGHT_NEWLINE = r"\\+n", r"\\+[n\xf5-\xff]"
+# Every reply counts its input_tokens and output_tokens, and starting an automaton at each costs more than looking back.
+_NO_COUNT = "(?:^|[^_]|[^t]_|[^u]t_|[^p]ut_)token"
+_SLOW_AT_COUNTS = (_TOKEN, _SPOKEN_TOKEN, _STRONG)
+# One trigger stands for those cues where only the plural's absence tells a token from a count.
+LIKE_A_COUNT = "(?i:put_token(?:[^s]|$))"
+STARTING_AT_TOKEN: Cues = {
+    reader: starting
+    for reader, shown in IN_ENGLISH.items()
+    if (starting := [cue for cue in shown if cue.startswith(_SLOW_AT_COUNTS)])
 }
 
 
 def trigger(cue: str) -> str:
     """The cue for raw JSON. It loses its larger bounds, which would make hyperscan's database too large."""
     lead = next((lead for lead in _SHORT_LEADS if cue.startswith(lead)), "")
-    cue = cue.removeprefix(lead)
+    cue = cue.replace("token", _NO_COUNT, 1) if cue.startswith(_SLOW_AT_COUNTS) else cue.removeprefix(lead)
     unbounded = re.sub(r"\{([0-9]+),[0-9]{2,}\}", lambda repeat: "*" if repeat[1] == "0" else f"{{{repeat[1]},}}", cue)
     spelled = re.sub(r"[^ -~]+", lambda run: f"(?:{run[0]}|{_escaped(run[0])})", unbounded)
+    spelled = spelled.replace(_ESCAPED_NEWLINE, _UNSOUGHT_NEWLINE)
     if _ANYTHING in cue:  # code about passwords shows it in row after row, and each report waits for the interpreter
         spelled += ONCE
     return f"(?m){_SHORT_LEADS.get(lead, '')}{spelled}"
