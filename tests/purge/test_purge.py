@@ -290,3 +290,78 @@ def test_databases_lose_it_from_rows_text_indexes_and_free_pages(box):
     assert query(state, "SELECT token FROM remote_control_enrollments") == [(own,)]
     (home / "queue_1.sqlite").unlink()
     assert "None of the agents'" in purge(box, "--yes")
+
+
+def test_a_fingerprint_from_the_plan_can_be_chosen_or_dismissed_though_no_session_held_it(box):
+    leaked, alarm, later = box.secret(), box.secret(), expand("{alnum:18}7", box.rng)
+    files = [
+        write(box.claude / "history.jsonl", jsonl({"display": f"DB_PASSWORD={later}"})),
+        write(box.claude / "paste-cache/1.txt", leaked),
+        write(box.claude / "paste-cache/2.txt", alarm),
+    ]
+    bare = write(box.claude / "debug/1.txt", f"tried {later}")
+    digests = {row["file"]: row["fingerprints"][0][:8] for row in box.json("purge", "--dry-run")}
+    password, _, dismissed = (digests[str(path)] for path in files)
+
+    told = purge(box, "--yes", password)
+    assert f"so note them now:\n  {password}  Password" in told
+    assert (holders(box, later), bare.read_text()) == ([], "tried [REDACTED:password]")
+    assert files[1].read_text() == leaked
+
+    box.afterlog("secrets", "--not-secret", dismissed)
+    purge(box, "--yes")
+    assert [path.read_text() for path in files[1:]] == [MARKER, alarm]
+
+
+def test_it_asks_before_it_changes_the_archive_alone(box):
+    driver, value = Claude(box), box.known_value()
+    driver.begin(driver.turn(f"it is {value}", "Done"))
+    driver.capture()
+    driver.source.unlink()
+
+    assert "in the archive" in purge(box, "--dry-run", "-", stdin=value.encode())
+    with box.start("bin/afterlog", "purge", "-", start_new_session=True) as process:  # with no terminal to answer at
+        assert b"nothing was changed" in process.communicate(value.encode())[1]
+    assert value.encode() in box.copy()
+
+    purge(box, "--yes", "-", stdin=value.encode())
+    assert holders(box, value) == []
+
+
+def test_it_owns_up_to_a_short_value_and_to_a_file_s_name(box):
+    driver, short, secret = Claude(box), expand("Z{lower:3}9!q", box.rng), box.secret()
+    driver.begin(driver.turn(f"DB_PASSWORD={short}", f"I used {short} and {secret}"))
+    named = write(box.claude / f"plans/{secret}.md", "a plan")
+
+    told = purge(box, "--yes", code=1)
+    assert "may be left where no rule sees them, until: afterlog purge --ask" in told
+    assert f"plans/{MARKER}.md: its name holds a secret" in told
+
+    named.unlink()
+    assert "may be left" not in purge(box, "--yes", "-", stdin=short.encode())
+    assert holders(box, short) == []
+
+
+def test_misuse_changes_nothing_and_repeats_no_value(box):
+    driver, secret = Claude(box), box.secret()
+    driver.begin(driver.turn(secret, "Done"))
+
+    assert "use --ask" in purge(box, "--yes", secret, code=1)
+    assert secret.encode() not in box.run("bin/afterlog", "secrets", "--ask", secret, code=2).stderr
+    purge(box, "--yes", "--jq", ".[", code=2)
+    assert secret in driver.source.read_text()
+
+    write(box.config / "pii.json", "{")
+    assert "agents' 1 file holds" not in purge(box, "--yes", code=1)
+
+
+def test_a_second_home_is_named_with_the_way_to_it(box):
+    driver, secret, second = Claude(box), box.secret(), box.home / "work"
+    driver.begin(driver.turn(secret, "Done"))
+    moved = second / driver.source.relative_to(box.claude)
+    box.claude.rename(second)
+    box.capture(env={"CLAUDE_CONFIG_DIR": str(second)}, transcript_path=str(moved))
+
+    assert "CLAUDE_CONFIG_DIR" in purge(box, "--yes", code=1)
+    box.afterlog("purge", "--yes", env={"CLAUDE_CONFIG_DIR": str(second)})
+    assert holders(box, secret) == []

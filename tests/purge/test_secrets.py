@@ -66,6 +66,7 @@ def test_marks_outlast_forget_and_can_be_undone(box):
         done = box.run("bin/afterlog", "secrets", "--rotated", key, "--rotated", wrong, code=code)
         assert token.encode() not in done.stderr
     assert len(box.json("secrets")) == 2
+    box.afterlog("secrets", "--rotated", key, "--not-secret", key[:8], code=2)
     box.afterlog("secrets", "--rotated", key[:8], "--not-secret", alarm[:4])
     assert box.json("secrets") == []
     assert [row["mark"] for row in box.json("secrets", "--all")] == ["rotated", "not-secret"]
@@ -103,3 +104,16 @@ def test_ask_finds_masked_and_unrecognised_values_and_writes_none(box):
     assert b"is not in the archive" in ask(unseen, code=0)
     ask(code=1)
     assert (tree(box.home), tree(box.root)) == before
+
+
+def test_ask_does_not_offer_purge_for_a_pulled_copy(box):
+    driver, unknown = Claude(box), expand("{lower:24}", box.rng)
+    driver.begin(driver.turn(f"it is {unknown}", "Done"))
+    driver.capture()
+    driver.source.unlink()
+    (theirs := box.root / ".fleet/desk/bob").mkdir(parents=True)
+    (box.root / SESSION).rename(theirs / SESSION)
+
+    told = box.run("bin/afterlog", "secrets", "--ask", stdin=unknown.encode(), code=3).stdout
+
+    assert b"until their owners purge it" in told and b"afterlog purge --ask" not in told

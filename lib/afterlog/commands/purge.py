@@ -18,6 +18,7 @@ from ..base.program import printable
 from ..history import leaks
 from ..history.catalog import Catalog
 from ..policy import rulecache
+from ..purge import choosing
 from ..purge.places import Holdings
 from ..purge.survey import Survey, Wanted
 from ..purge.work import DELETE, LEAVE, MASK, Purge, Step
@@ -30,6 +31,7 @@ _PLAN = {
     DELETE: "Copies of your own files, which a rewind would write back. They are not edited, but can be deleted:",
     LEAVE: "To be left as they are:",
 }
+_ARCHIVE_TOO = "What you gave is masked in your own sessions in the archive, and in later ones, but in no pulled copy."
 
 
 @click.command("purge")
@@ -58,6 +60,8 @@ def command(
       afterlog purge --secret 3f9a1c2e
       pass show db/prod | afterlog purge -
     """
+    if jq is not None:
+        output.print_json((), jq)  # a broken filter must stop it now, or it would cost the report of what was done
     as_json, holdings = as_json or jq is not None, Holdings()
     survey = Survey(_wanted(prefixes, secrets, _given(ask, "-" in prefixes), holdings), holdings)
     survey.search()
@@ -72,7 +76,7 @@ def command(
         return _say_unsearched(survey)
 
     if not yes:
-        delete_backups = _confirmed(purge.steps, delete_backups, is_stdin_spent=bool(survey.wanted.given) and not ask)
+        delete_backups = _confirmed(purge.steps, delete_backups, bool(survey.wanted.given), is_asked=ask)
     if purge.run(delete_backups):
         survey.again()
     steps = purge.outcome()
@@ -80,7 +84,9 @@ def command(
         output.print_json((_row(step, survey) for step in steps), jq)
     elif steps:
         _show_outcome(steps, survey)
-    return int(_say_unsearched(survey) or purge.has_failed or bool(survey.found))
+    for path in (named := survey.named_after_a_secret()):
+        program.warn(survey.masker.shown(f"{dirs.contract(path)}: its name holds a secret, and no file is renamed"))
+    return int(_say_unsearched(survey) or purge.has_failed or bool(survey.found or named))
 
 
 def _given(ask: bool, is_promised: bool) -> list[bytes]:
@@ -97,31 +103,37 @@ def _wanted(prefixes: tuple[str, ...], secrets: tuple[str, ...], given: list[byt
     root, catalog = config.root(), Catalog(config.root())
     listed = leaks.fingerprints(root)
     known = {*catalog.folders, *holdings.sessions, *tombstones.sessions(root)}
-    names, chosen = set(), {leaks.resolve(prefix, listed) for prefix in secrets}
+    names, starts = set(), list(secrets)
     for prefix in (spelt_out(prefix, catalog) for prefix in prefixes if prefix != "-"):
-        if not any(name.startswith(prefix) for name in known) and any(digest.startswith(prefix) for digest in listed):
-            chosen.add(leaks.resolve(prefix, listed))
-        else:
+        if any(name.startswith(prefix) for name in known):
             names.add(name := sessions.resolve(prefix, known))
             names.update(catalog.families.parts(name))
+        elif choosing.may_be_fingerprint(prefix):
+            starts.append(prefix)
+        else:  # it is not repeated, as it may be the secret itself
+            raise Refused("an operand is no session's id and no fingerprint; to give a value, use --ask")
+    digests, traces = choosing.resolved(starts, listed)
+    chosen = set(digests.values())
     if dismissed := chosen & marks.not_secrets():
         raise Refused(f"that is marked as no secret; first run: afterlog secrets --unmark {min(dismissed)[:8]}")
     if chosen or given:
-        return Wanted(chosen, given, is_open=False, sessions=names)
+        return Wanted(chosen, given, is_open=False, sessions=names, traces=traces)
     seen = {digest for digest, where in listed.items() if not names or where & names}
     return Wanted(seen, is_open=True, sessions=names)
 
 
-def _confirmed(steps: list[Step], delete_backups: bool, is_stdin_spent: bool) -> bool:
+def _confirmed(steps: list[Step], delete_backups: bool, has_values: bool, is_asked: bool) -> bool:
     """Asks, and says whether the backups are to be deleted."""
     masked, backups = (sum(step.action == action for step in steps) for action in (MASK, DELETE))
-    if is_stdin_spent:
+    if has_values and not is_asked:  # they have used up stdin
         with suppress(OSError):
             sys.stdin = open("/dev/tty", encoding="utf-8")
     deletion = f"{plural(backups, 'backup')}, so that no rewind can use {'it' if backups == 1 else 'them'}"
+    also = f", and delete {deletion}" if backups and delete_backups else ""
     if masked:
-        also = f", and delete {deletion}" if backups and delete_backups else ""
         output.confirm(f"Mask the secrets in {plural(masked, 'file')} for good{also}?")
+    elif has_values:
+        output.confirm(f"Mask what you gave in the archive for good{also}?")
     elif backups and delete_backups:
         output.confirm(f"Delete {deletion}?")
     if backups and not delete_backups:
@@ -134,21 +146,32 @@ def _show_plan(steps: list[Step], survey: Survey, to_stderr: bool) -> None:
     def say(line: str) -> None:
         click.echo(printable(line), err=to_stderr)
 
+    if survey.wanted.given:
+        say(_ARCHIVE_TOO)
     if not steps:
         what = "a secret" if survey.wanted.is_open else "any of that"
-        say(f"None of the agents' {plural(len(survey.holdings.places), 'file')} holds {what}.")
+        say(f"None of the agents' {_searched(survey)} holds {what}.")
         return
-    titles = {rule["id"]: rule["title"] for rule in rulecache.rules().catalog.rules}
     holders = {digest: len(paths) for digest, paths in survey.holders().items()}
     say(f"Found {plural(len(holders), 'secret')}:")
     for digest, count in sorted(holders.items(), key=lambda entry: (-entry[1], entry[0])):
-        rule = survey.masker.values.rules.get(digest)
-        say(f"  {digest[:8]}  {titles.get(rule or '', rule or 'Left by a deleted row')}, in {plural(count, 'file')}")
+        say(f"  {_entry(digest, survey)}, in {plural(count, 'file')}")
     for action, heading in _PLAN.items():
         if listed := [step for step in steps if step.action == action]:
             for line in ("", heading, *_lines(listed, survey, with_reasons=action == LEAVE)):
                 say(line)
     say("")
+
+
+def _entry(digest: str, survey: Survey) -> str:
+    rule = survey.masker.values.rules.get(digest)
+    titles = (known["title"] for known in rulecache.rules().catalog.rules if known["id"] == rule)
+    return f"{digest[:8]}  {next(titles, rule or 'Left by a deleted row')}"
+
+
+def _searched(survey: Survey) -> str:
+    count = len(survey.holdings.places) - len(survey.faults)
+    return plural(count, "searchable file" if survey.faults else "file")
 
 
 def _lines(steps: Iterable[Step], survey: Survey, with_reasons: bool) -> Iterable[str]:
@@ -162,12 +185,19 @@ def _show_outcome(steps: list[Step], survey: Survey) -> None:
     masked, deleted = (sum(step.is_done and step.action == action for step in steps) for action in (MASK, DELETE))
     print(f"Masked {plural(masked, 'file')}{f', and deleted {deleted:,}' if deleted else ''}.")
     left = [step for step in steps if step.place.path in survey.found]
-    searched = f"Searched {plural(len(survey.holdings.places), 'file')} again"
+    searched = f"Searched {_searched(survey)} again"
     print(f"{searched}. Still holding a secret:" if left else f"{searched}: none holds any of these secrets.")
     for line in _lines(left, survey, with_reasons=True):
         print(printable(line))
-    if any(step.place.kind is Kind.RECORD for step in steps):
+    recorded = {digest for step in steps if step.place.kind is Kind.RECORD for digest in step.found.secrets}
+    if unspread := recorded & survey.masker.values.unspread:
+        print("These are short or ordinary, so they may be left where no rule sees them, until: afterlog purge --ask")
+        print(*(printable(f"  {_entry(digest, survey)}") for digest in sorted(unspread)), sep="\n")
+    if recorded:
         print("A secret that was sent to a model must still be rotated; see: afterlog secrets")
+    if unlisted := recorded - leaks.fingerprints(config.root()).keys():
+        print("That will not list these, which no archived session held, so note them now:")
+        print(*(printable(f"  {_entry(digest, survey)}") for digest in sorted(unlisted)), sep="\n")
 
 
 def _say_unsearched(survey: Survey) -> int:

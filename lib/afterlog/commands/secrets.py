@@ -17,6 +17,7 @@ from ..history.credentials import SHIELD, TRANSCRIPT, Sighting, of_the_shield, s
 from ..history.session import Session
 from ..history.whereabouts import Whereabouts
 from ..policy import rulecache
+from ..purge import choosing
 from ..purge.places import Holdings
 from ..purge.survey import Survey, Wanted
 from ..redaction.keys import KEY_RULE
@@ -36,7 +37,7 @@ _SAID = {
 Seen = dict[str, list[tuple[Sighting, str]]]  # by fingerprint, each with its session
 
 
-@click.command("secrets")
+@click.command("secrets", context_settings={"allow_extra_args": True})  # or click would repeat a value
 @click.option("--all", "everything", is_flag=True, help="List the marked ones too.")
 @click.option("--ask", is_flag=True, help="Say whether values leaked, and where. They are typed unseen, or piped.")
 @click.option("--rotated", metavar="FINGERPRINT", multiple=True, help="Take one off the list.")
@@ -62,6 +63,8 @@ def command(
       afterlog secrets --ask
       afterlog secrets --rotated 3f9a1c2e
     """
+    if click.get_current_context().args:
+        raise click.UsageError("it takes no operands; --ask reads a value from the terminal or from stdin")
     as_json, is_marking = as_json or jq is not None, bool(rotated or not_secret or unmark)
     if (ask and is_marking) or ((ask or is_marking) and (everything or selection.narrows)):
         raise click.UsageError("choose one of listing, asking and marking")
@@ -84,7 +87,11 @@ def command(
 
 def _mark(prefixes: dict[str | None, tuple[str, ...]], as_json: bool, jq: str | None) -> int:
     known = {*leaks.fingerprints(config.root()), *marks.every()}
-    chosen = {leaks.resolve(prefix, known): mark for mark, some in prefixes.items() for prefix in some}
+    digests, _ = choosing.resolved([prefix for some in prefixes.values() for prefix in some], known)
+    pairs = [(digests[prefix], mark) for mark, some in prefixes.items() for prefix in some]
+    chosen = dict(pairs)
+    if len(chosen) < len(set(pairs)):
+        raise click.UsageError("a credential can have only one mark")
     for digest, mark in chosen.items():
         if not marks.put([digest], mark):
             raise Refused("the state folder cannot be written, so the mark is not kept")

@@ -82,10 +82,12 @@ def _lines(row: Json, is_alone: bool) -> Iterator[str]:
         return
     yield f"{subject} was found."
     yield from secrets_table.lines(row["credentials"]) if row["credentials"] else ()
-    for field, heading in (
-        ("masked_in", "Masked in these sessions:"),
-        ("clear_in", "In the clear in the archive, until: afterlog purge --ask"),
-        ("held_in", "In the agents' files, until: afterlog purge --ask"),
+    pulled = [path for path in row["clear_in"] if dirs.below(path, f"{config.root()}/{layout.FLEET}") is not None]
+    for places, heading in (
+        (row["masked_in"], "Masked in these sessions:"),
+        ([p for p in row["clear_in"] if p not in pulled], "In the clear in the archive, until: afterlog purge --ask"),
+        (pulled, "In the clear in pulled copies, until their owners purge it and push, and you pull:"),
+        (row["held_in"], "In the agents' files, until: afterlog purge --ask"),
     ):
-        if row[field]:
-            yield from (heading, *(f"    {printable(dirs.contract(place))}" for place in row[field]))
+        if places:
+            yield from (heading, *(f"    {printable(dirs.contract(place))}" for place in places))

@@ -39,6 +39,7 @@ class Values(Memory):
     def __init__(self, literals: type[Literals], spared: bytes) -> None:
         super().__init__(state.key(), literals, spared)
         self.rules: dict[str, str] = {}  # by fingerprint, of all that is wanted so far
+        self.unspread: set[str] = set()  # those too short or ordinary to be sought with nothing beside them
         self._starts = Needles(literals)
         self._by_start: dict[bytes, dict[bytes, str]] = {}
         self._met: set[bytes] = set()
@@ -60,6 +61,8 @@ class Values(Memory):
             return
         self._met.add(found)
         super().learn(found, rule)
+        if not spellings(found) and (digest := fingerprint(found, state.key())) not in self._fingerprints:
+            self.unspread.add(digest)
         for value in spellings(found):
             self.rules.setdefault(fingerprint(value, state.key()), rule)
             start = value[: max(_SHORTEST_CUT, len(value) // 2)]

@@ -18,6 +18,8 @@ from ..maintenance.rules import directories_of
 from ..policy import projects
 from .databases import COMPANIONS
 
+ELSEWHERE = "outside the agents' folders"
+
 
 class Holdings:
     """What the agents have on this machine, as it is when this is made."""
@@ -39,7 +41,7 @@ class Holdings:
         """Finds the transcripts that hooks named outside the agents' folders. Their layout is not known."""
         for name in set(sessions.names(config.root())) - self.sessions.keys():
             if os.path.isfile(path := projects.remembered_transcript(name)):
-                yield Place(path, Kind.OTHER, "outside the agents' folders", agents.get(None).purging(), name)
+                yield Place(path, Kind.OTHER, ELSEWHERE, agents.get(None).purging(), name)
 
     def _distinct(self, found: list[Place]) -> list[Place]:
         """Takes each file once, by its own name in preference to a link's. A database stands for its journals."""

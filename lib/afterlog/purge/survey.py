@@ -14,6 +14,7 @@ from ..agents.purging import Kind, Place
 from ..base import dirs
 from ..base.errors import reason_of
 from ..base.files import Missing, signature
+from ..base.findings import Trace
 from ..policy import rulecache
 from . import databases, files
 from .editor import Editor
@@ -27,6 +28,7 @@ class Wanted:
     given: Sequence[bytes] = ()
     is_open: bool = False  # then so is whatever a rule finds in the agents' records
     sessions: Collection[str] = ()  # if any, the files of other sessions are only searched
+    traces: Sequence[Trace] = ()  # of those fingerprints that the state folder does not know
 
 
 class Survey:
@@ -35,7 +37,8 @@ class Survey:
         sessions = self.holdings.sessions
         names = {*sessions, *(path for session in sessions for path in self.holdings.directories(session))}
         self.masker = Masker(names, wanted.fingerprints, wanted.given)
-        self.masker.values.recall([trace for trace in traces.every() if self._is_wanted(trace["fingerprint"])])
+        known = (*traces.every(), *wanted.traces)
+        self.masker.values.recall([trace for trace in known if self._is_wanted(trace["fingerprint"])])
         self.found: dict[str, tuple[Place, Found]] = {}  # by path
         self.faults: dict[str, str] = {}  # by path, of those that could not be searched
 
@@ -81,6 +84,11 @@ class Survey:
             for digest in found.secrets:
                 holders.setdefault(digest, []).append(self.masker.shown(path))
         return holders
+
+    def named_after_a_secret(self) -> list[str]:
+        names = {place.path: os.path.basename(place.path) for place in self.holdings.places}
+        suspects = self.masker.redactor([], is_open=False).suspects([os.fsencode(name) for name in names.values()])
+        return [p for p, name in names.items() if os.fsencode(name) in suspects and self.masker.shown(name) != name]
 
     def _search(self, place: Place) -> None:
         try:

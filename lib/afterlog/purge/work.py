@@ -20,6 +20,7 @@ from ..schema import Report
 from . import databases, files, running
 from .cursors import Cursors
 from .masking import Found
+from .places import ELSEWHERE
 from .survey import Survey, is_database
 
 MASK, DELETE, LEAVE = "mask", "delete", "leave"
@@ -45,6 +46,8 @@ class Purge:
         self.steps.sort(key=lambda step: step.place.path)
 
     def _action(self, place: Place) -> tuple[str, str]:
+        if place.what == ELSEWHERE:
+            return LEAVE, "if it is in another home of an agent's, purge again with that set, as in CLAUDE_CONFIG_DIR"
         if place.kind is Kind.OTHER:
             return LEAVE, "afterlog does not edit such a file"
         if reason := self._obstacle(place):
@@ -116,7 +119,7 @@ class Purge:
         """Keeps the traces of the values, or the archive would take in some, and a second try would miss them."""
         masker, root = self._survey.masker, config.root()
         is_kept = not masker.given_traces or traces.add_given(masker.given_traces)
-        if not (is_kept and traces.add_purged(masker.values.learned)):
+        if not (is_kept and traces.add_purged([*self._survey.wanted.traces, *masker.values.learned])):
             raise Refused("the state folder cannot be written, so nothing was changed")
         known, forgotten = {trace["fingerprint"]: trace for trace in traces.every()}, tombstones.sessions(root)
         for step in due:
