@@ -7,7 +7,9 @@ from urllib.parse import quote
 
 import pytest
 
-from redacting import content, dotted, fake, planted, record, redact
+from afterlog.redaction.engine import Progress
+from afterlog.redaction.policy import Value
+from redacting import content, dotted, fake, planted, record, redact, redactor
 
 TOKEN = fake("ghp_{alnum:36}")
 KEY_ID = fake("AKIA{base32:16}")
@@ -90,6 +92,34 @@ def test_a_private_keys_body_is_masked_and_nothing_else(rows, expected, newline)
     text, masked = newline.join(rows) + newline, newline.join(expected) + newline
     assert dotted(redact(text)) == masked
     assert dotted(content(redact(record(text)))) == masked
+
+
+def test_the_rows_below_a_masked_header_are_masked_too():
+    text = "\n".join([HEADER, *BODY, FOOTER])
+    assert dotted(redact(text, values=[Value(HEADER.encode())])) == "\n".join([*"•••••", FOOTER])
+
+
+def openssh_key(seed):
+    fields = [b"none", b"none", b""]
+    start = b"openssh-key-v1\0" + b"".join(len(field).to_bytes(4) + field for field in fields) + (1).to_bytes(4)
+    digits = b64(start + b"\0\0\0\x33\0\0\0\x0bssh-ed25519\0\0\0\x20" + random.Random(seed).randbytes(190))
+    rows = [digits[start : start + 70] for start in range(0, len(digits), 70)]
+    return "\n".join([HEADER, *rows, FOOTER]).replace("RSA", "OPENSSH")
+
+
+@pytest.mark.parametrize("form", [record, "{}\n".format], ids=["in a string", "as a file"])
+def test_openssh_keys_are_told_apart_though_their_first_rows_are_the_same(form):
+    progress, text = Progress(), "".join(form(openssh_key(seed)) for seed in (1, 2, 1))
+    masked = redactor().redact(text.encode(), progress).decode()
+    assert [finding["count"] for finding in progress.findings()] == [2, 1]
+    assert not any(row in masked for seed in (1, 2) for row in openssh_key(seed).split("\n")[1:-1])
+
+
+def test_to_allow_one_openssh_key_allows_no_other():
+    allowed = {openssh_key(1).split("\n")[2].encode()}
+    first, second = redact(record(openssh_key(1)) + record(openssh_key(2)), allowed=allowed).splitlines()
+    assert content(first) == openssh_key(1)
+    assert set(dotted(content(second)).split("\n")[1:-1]) == {"•"}
 
 
 def test_a_key_whose_header_was_cut_off_is_masked_within_a_string():

@@ -8,6 +8,7 @@ from itertools import accumulate
 from ..base.errors import Refused
 from ..base.keyed import fingerprint
 from ..base.lines import count_lines
+from .carry import after_masking
 from .catalog import Catalog
 from .lookahead import with_candidates
 from .memory import Memory
@@ -194,11 +195,12 @@ class Redactor:
         if self._sieve.home_first and not isinstance(progress, _Report):
             line = self._mask_home(line)
         found: list[Span] = []
+        unmasked = ""
         for stage in range(MAX_ROUNDS):
             spans, carry = self._scanner.scan(line, progress.carry)
+            unmasked = unmasked if stage else carry
             if not spans:
-                # Taken from the masked line, so that a second pass over the output walks the same way.
-                progress.carry = carry
+                progress.carry = after_masking(unmasked, carry) if stage else carry
                 for span in found:
                     progress.note(span, progress.lines)
                 return line

@@ -1,6 +1,7 @@
 """The body of a private key, known by its header or footer in another row.
 
-The state between two rows is "key" after the header, and "key body" within the body.
+The first row that differs from key to key is the finding's value. The state between two rows is "key" from the header
+to that row, and "key body" after it.
 """
 
 from __future__ import annotations
@@ -19,12 +20,19 @@ _FOOTER = rf"-{{4,5}} ?END {_LABEL}"
 
 TRIGGER = r"PRIVATE KEY(?: BLOCK)? ?----|Private-Lines: "
 _OPENER = rf"{_HEADER}|{_FOOTER}"
+# The first row of an OpenSSH key with no passphrase only names the format and the key's type.
+_COMMON_ROW = "b3BlbnNzaC1rZXktdjEAAAAABG5vbmU[A-Za-z0-9+/]{0,45}"
 
 _MARGIN = rb"""[ \t]*(?:[0-9]+(?:\t|\xe2\x86\x92|[:|-]))?[-+>#*/ \t]*"""  # line numbers, diff signs, comments
 _RUN = rb"[A-Za-z0-9+/]{20,}={0,2}|\0+"
 _LAST_ROW = _MARGIN + rb"""["']?(=?[A-Za-z0-9+/]{2,19}={0,2})(?:\\[rn])*["',;+\\\s]*"""
 _PREAMBLE = _MARGIN + rb"""["']?(?:(?:Proc-Type|DEK-Info|Version|Comment): .*|[0-9]*)(?:\\[rn])*["',\s]*"""
 _SAME_ROW = rb"[ ]?((?:[A-Za-z0-9+/=]{16,}[ ]?)+(?:[A-Za-z0-9+/=]{1,15}(?=[ ]?-----END))?)"
+
+
+def is_common(row: bytes) -> bool:
+    """Knows a row that stands in every key file of its kind."""
+    return bool(re.fullmatch(f"{_OPENER}|{_COMMON_ROW}".encode(), row))
 
 
 def find(text: bytes, state: str) -> tuple[list[Span], str]:
@@ -47,6 +55,10 @@ def find(text: bytes, state: str) -> tuple[list[Span], str]:
         else:
             state, position = _open_key(text, position, spans)
         searched_to = position
+    for above, below in zip(spans, spans[1:], strict=False):
+        # What is decided about a value holds for the rows after it, so it goes with the first.
+        if below.value and not above.value and is_common(text[above.start : above.end].lstrip(b"+")):
+            above.value, below.value = below.value, b""
     return spans, state
 
 
@@ -73,7 +85,10 @@ def _key_row(text: bytes, start: int, end: int, state: str, spans: list[Span]) -
         if b"\0" not in run[0]:
             # The first row of every RSA key is much the same at its start, but not to its end.
             first = run[0].lstrip(b"+") if state == "key" else b""
-            spans.append(Span(start + run.start(), start + run.end(), KEY_RULE, _KEY_RANK, first))
+            value = b"" if first and is_common(first) else first
+            spans.append(Span(start + run.start(), start + run.end(), KEY_RULE, _KEY_RANK, value))
+            if value != first:
+                return state
         return "" if b"-----END" in row else "key body"
     if len(row) > 200:
         return ""
@@ -100,6 +115,6 @@ def _body_above(text: bytes, floor: int, footer: int) -> list[Span]:
         if len(spans) == count:
             break
         end = start - 1
-    for span in spans[:-1]:
+    for span in [span for span in spans if span.value][:-1]:
         span.value = b""
-    return spans
+    return spans[::-1]
