@@ -9,7 +9,8 @@ setting() {
   if [ -z "$word" ] && [ -f "$settings" ] && [ -r "$settings" ]; then
     while read -r line || [ -n "$line" ]; do
       line=${line%%#*}
-      case ${line%%=*} in *"$1" | *"$1 ") word=${line#*=} ;; esac
+      name=${line%%=*}
+      case ${name%"${name##*[[:alnum:]]}"} in "$1" | *[![:alnum:]_]"$1") word=${line#*=} ;; esac
     done <"$settings"
   fi
   word=${word#"${word%%[[:alnum:]]*}"}

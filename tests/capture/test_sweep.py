@@ -77,7 +77,7 @@ def test_all_takes_in_every_session_and_sums_up(box):
         box.assert_current(name)
     assert "3 sessions: 3 updated, 0 unchanged" in summary
     assert "6 redactions" in summary
-    assert "~/.claude, still hold the secrets" in summary
+    assert "~/.claude, are left as they are" in summary
     assert box.manifest("one")["missing_context"] == ["environment"]
     assert "3 sessions: 0 updated, 3 unchanged" in box.afterlog("sweep", "--all")
 

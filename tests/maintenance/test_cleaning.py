@@ -131,6 +131,28 @@ def test_a_short_value_is_refused(box):
     assert b"value 2 has under" in rescrub(box, values=f"{VALUE}\ntype\n", code=2).stderr
 
 
+@pytest.mark.parametrize("row", [f"{SESSION} claude", SESSION[:8]])
+def test_the_rest_of_a_loops_list_is_refused_in_any_form(box, row):
+    write(box.source(), box.turns())
+    box.capture()
+    assert b"holds the id of the session" in rescrub(box, values=f"{row}\n", code=2).stderr
+
+
+def test_what_all_key_files_share_is_not_taken_for_a_value(box):
+    header = "-----BEGIN {} KEY-----".format("EC PRIVATE")
+    write(box.source(), box.line("user", f"{header} is how they begin, correct horse"))
+    box.capture()
+    rescrub(box, values=f"{header}\rcorrect horse\r")
+    assert header.encode() + b" is how they begin, " + MARKER in box.copy()
+
+
+def test_a_broken_filter_stops_forget_before_it_acts(box):
+    write(box.source(), box.turns())
+    box.capture()
+    box.afterlog("forget", "--yes", "--jq", ".[", SESSION, code=2)
+    box.assert_current()
+
+
 @pytest.mark.parametrize("rename", range(1, 7))
 def test_a_killed_rescrub_leaves_whole_files(box, rename):
     write(box.source(), box.line("user", "hi") + box.line("assistant", "correct horse battery"))

@@ -22,6 +22,7 @@ def test_a_linked_env_file_gives_its_values(box):
         'NOTE="open\nDB_PASSWORD={}\nMORE="x"\n',
         'A="open\nDB_PASSWORD={}\nB=it"\n',
         "DB_PASSWORD='{}' x\n",
+        "DB_PASSWORD: {}\n",
     ],
 )
 def test_a_broken_line_of_an_env_file_costs_no_value(box, content):
@@ -90,6 +91,17 @@ def test_an_exclusion_that_is_never_read_is_reported(box, lines, complaint):
     assert complaint in box.afterlog("status", code=int(complaint != "All is well"))
     warning = box.run("bin/afterlog", "sweep", "--all").stderr.decode()
     assert warning == "" if complaint == "All is well" else complaint in warning
+
+
+def test_a_relative_exclusion_holds_in_the_home_and_is_reported(box):
+    box.project = repository(box, "client")
+    box.env["AFTERLOG_EXCLUDE"] = "client"
+    write(box.source(), box.turns())
+    box.wire()
+    assert "AFTERLOG_EXCLUDE" in box.hook()
+    assert not box.path().exists()
+    (box.top / "client").mkdir()  # where the programs run
+    assert "give its full path" in box.afterlog("status", code=1)
 
 
 def test_an_exclusion_holds_for_the_other_spelling_of_an_accent(box):

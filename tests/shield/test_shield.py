@@ -53,6 +53,9 @@ def test_off_it_starts_no_program_and_config_env_turns_it_on(box):
     write(box.config / "config.env", "\ufeffexport AFTERLOG_SHIELD='yes' # on\r\n")
     assert shown(box, token, env={}) == MARKER
     assert shown(box, token, env={"AFTERLOG_SHIELD": "0"}) == token
+    for line, expected in (("{} \t = 1", MARKER), ("'{}'=1", MARKER), ("NO_{}=1", token)):
+        write(box.config / "config.env", line.format("AFTERLOG_SHIELD"))
+        assert shown(box, token, env={}) == expected
 
 
 def test_real_outputs_keep_their_shape_and_all_but_the_secret(box):

@@ -25,8 +25,15 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 def json_options(command: Command) -> Command:
-    command = click.option("--jq", metavar="FILTER", help="Run the JSON Lines through jq.")(command)
+    command = click.option("--jq", metavar="FILTER", callback=_tried, help="Run the JSON Lines through jq.")(command)
     return click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")(command)
+
+
+def _tried(context: click.Context, _option: click.Parameter, jq: str | None) -> str | None:
+    """A broken filter must stop a verb before it acts, or it would cost the report of what was done."""
+    if jq is not None and not context.resilient_parsing:
+        print_json((), jq)
+    return jq
 
 
 def print_json(records: Iterable[Mapping[str, object]], jq: str | None = None) -> None:

@@ -60,8 +60,6 @@ def command(
       afterlog purge --secret 3f9a1c2e
       pass show db/prod | afterlog purge -
     """
-    if jq is not None:
-        output.print_json((), jq)  # a broken filter must stop it now, or it would cost the report of what was done
     as_json, holdings = as_json or jq is not None, Holdings()
     survey = Survey(_wanted(prefixes, secrets, _given(ask, "-" in prefixes), holdings), holdings)
     survey.search()

@@ -181,7 +181,7 @@ def _print_summary(reports: list[Report], work: sweep.Sweep, is_chosen: bool) ->
         print(f"Not in the archive: {plural(others, 'session')}. To take them in, run: afterlog sweep --all")
     homes = sorted({agent.home() for agent, _ in work.sources.values()})
     where = f", in {' and '.join(map(dirs.contract, homes))}," if homes else ""
-    print(program.printable(f"The agent's own files{where} still hold the secrets, until: afterlog purge"))
+    print(program.printable(f"The agent's own files{where} are left as they are. To mask them too: afterlog purge"))
 
 
 def _count_others(work: sweep.Sweep) -> int:

@@ -16,8 +16,10 @@ from ..base.encoding import as_utf8
 from ..base.errors import Refused
 from ..base.files import capped
 from ..base.lines import chunks
+from ..redaction import keys
 
 _SHORTEST_VALUE = 6
+_SHORT_ID = 8
 _MAX_BYTES = 1 << 20
 
 
@@ -30,7 +32,7 @@ def piped() -> list[bytes]:
         text = b"".join(as_utf8(capped(chunks(0), _MAX_BYTES))).removeprefix(b"\xef\xbb\xbf")
     except Refused as error:
         raise Refused(f"stdin: {error}") from None
-    return _checked(text.split(b"\n"))
+    return _checked(text.splitlines())
 
 
 def asked() -> list[bytes]:
@@ -41,6 +43,7 @@ def asked() -> list[bytes]:
 
 
 def _checked(lines: list[bytes]) -> list[bytes]:
+    lines = [b"" if keys.is_common(line.strip()) else line for line in lines]
     for number, line in enumerate(lines, 1):
         if 0 < len(line.strip()) < _SHORTEST_VALUE:
             raise click.UsageError(
@@ -52,7 +55,10 @@ def _checked(lines: list[bytes]) -> list[bytes]:
 def refuse_ids(values: list[bytes], root: str) -> None:
     """Stops a shell loop over sessions from feeding the rest of its list to us, to be masked for good."""
     known = {*sessions.everywhere(root), *tombstones.sessions(root), *agents.all_sessions()} if values else set()
-    if found := sorted(known.intersection(map(os.fsdecode, values))):
+    # A row of such a list may go on after the id, and `list` shortens it.
+    words = {os.fsdecode(value.split()[0]) for value in values}
+    sizes = {len(word) for word in words if len(word) >= _SHORT_ID}
+    if found := sorted(session for session in known if words & {session, *(session[:size] for size in sizes)}):
         raise click.UsageError(
             f"stdin holds the id of the session {found[0]}; add </dev/null, or to mask it all the same, the operand -"
         )

@@ -82,6 +82,8 @@ def _assignments(text: str) -> Iterator[tuple[str, str]]:
 
 def _loosely(row: str) -> tuple[str, str] | None:
     name, equals, value = row.partition("=")
+    if ": " in name and not name.lstrip().startswith("#"):  # as Ruby's dotenv and Compose also take it
+        name, equals, value = row.partition(": ")
     if not (equals and name.split()):
         return None
     value = value.strip()

@@ -16,7 +16,8 @@ _ALIKE = 0.8
 
 def matching(directories: list[str]) -> str:
     """Gives the excluded folder that holds any of these directories, under whatever spelling."""
-    for folder in (folder for entry in config.EXCLUDE.get() for folder in _readings(entry)):
+    entries = [*config.EXCLUDE.get(), *(os.path.join(dirs.home(), entry) for entry in _relative())]
+    for folder in (folder for entry in entries for folder in _readings(entry)):
         if any(_lies_in(directory, folder) for directory in directories):
             return folder
     return ""
@@ -29,7 +30,16 @@ def faults() -> list[str]:
         for entry in config.EXCLUDE.get()
         if not os.path.isdir(entry)
     ]
-    return [*unknown, *_overlooked()]
+    unsteady = [
+        f"{config.EXCLUDE.name}: {entry} names another folder in each working directory; give its full path"
+        for entry in _relative()
+        if os.path.isdir(entry)
+    ]
+    return [*unknown, *unsteady, *_overlooked()]
+
+
+def _relative() -> list[str]:
+    return [entry for entry in config.EXCLUDE.text().split(":") if entry and not entry.startswith(("/", "~", "$"))]
 
 
 def _overlooked() -> Iterator[str]:
