@@ -108,15 +108,13 @@ def test_every_import_by_name_is_accounted_for():
 
 def test_redaction_knows_no_paths():
     ours = reached_from(within("redaction")) & MODULES.keys()
-    allowed = within("redaction", "base.errors", "base.findings", "base.jsonio", "base.keyed", "base.lines") | {
-        "afterlog",
-        "afterlog.base",
-    }
+    plumbing = (f"base.{name}" for name in ("errors", "findings", "jsonio", "keyed", "lines", "submodules"))
+    allowed = within("redaction", *plumbing) | {"afterlog", "afterlog.base"}
     assert ours - allowed == set()
 
 
 def test_the_archive_and_store_know_no_rules():
-    assert reached_from(within("archive", "store")) & {*within("redaction", "policy"), "re2", "hyperscan"} == set()
+    assert reached_from(within("archive", "store")) & {*within("redaction", "policy"), "re2"} == set()
 
 
 def test_only_the_commands_use_click_and_rich():
@@ -130,11 +128,11 @@ def test_no_network_on_the_capture_path():
     assert reached & {"genai_prices", *within("history.recall")} == set()
 
 
-def loaded_by(name, stdin, home):
+def loaded_by(name, stdin, home, engine="re2"):
     done = subprocess.run(
         [sys.executable, "-I", "-S", "-X", "importtime", LIB / "launch.py", name],
         input=stdin,
-        env={"HOME": str(home), "AFTERLOG_ROOT": str(home / "archive"), "AFTERLOG_ENGINE": "re2"},
+        env={"HOME": str(home), "AFTERLOG_ROOT": str(home / "archive"), "AFTERLOG_ENGINE": engine},
         cwd=home,
         capture_output=True,
         check=True,
@@ -155,3 +153,9 @@ def test_a_running_pipeline_loads_nothing_slow(event, tmp_path):
         slow = {"click", "rich", "dataclasses", "subprocess", "afterlog.schema", "afterlog.archive.schema"}
         assert loaded & (slow if name == "redact" else slow | {"typing", "json"}) == set(), name
     assert (tmp_path / "archive/s/session.json").exists()
+
+
+def test_redact_loads_neither_typing_nor_openssl_once_its_rules_are_cached(tmp_path):
+    """Together they take most of a start, and the agent waits for the shield."""
+    loaded_by("redact", b"text\n", tmp_path, engine="hyperscan")
+    assert loaded_by("redact", b"text\n", tmp_path, engine="hyperscan")[1] & {"typing", "hashlib"} == set()

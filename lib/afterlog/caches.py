@@ -5,12 +5,13 @@ from __future__ import annotations
 import marshal
 import os
 import sys
-from hashlib import sha256
+from binascii import crc32
 
 from . import state
 from .base import dirs
 from .base.errors import Refused
 from .base.files import read_whole
+from .base.keyed import hashed
 from .base.locks import Lock
 
 TYPE_CHECKING = False
@@ -21,19 +22,18 @@ if TYPE_CHECKING:
 USAGE, INDEX, OWNERS, FACTS = "usage", "index", "owners", "facts"
 PRICES, HOLDERS = "prices", "holders"
 _OF_THE_ARCHIVE = (USAGE, INDEX, OWNERS, FACTS, HOLDERS)
-_CHECKSUM_BYTES = 32
+_CHECKSUM_BYTES = 4
 
 
 class Cache:
-    """Plain values in one file, under a checksum that also covers what they were made by."""
+    """Plain values in one file, behind a digest of what they were made by, and a checksum."""
 
     def __init__(self, name: str, made_by: str) -> None:
-        self._path, self._made_by = path(name), f"{made_by} {sys.version}".encode()
+        self._path, self._made_by = path(name), hashed(f"{made_by} {sys.version}", 16).encode()
 
-    def _checksum(self, content: bytes | memoryview) -> bytes:
-        digest = sha256(self._made_by)
-        digest.update(content)
-        return digest.digest()
+    def _head(self, content: bytes | memoryview) -> bytes:
+        """The checksum is against damage only. hashlib would add a third of a start to every filter."""
+        return self._made_by + crc32(content).to_bytes(_CHECKSUM_BYTES)
 
     def load(self) -> Any:
         """Gives what was saved, or None if that is missing, damaged or out of date."""
@@ -41,13 +41,13 @@ class Cache:
             saved = read_whole(self._path, 4 << 30)
         except Refused:
             return None
-        checksum, content = saved[:_CHECKSUM_BYTES], memoryview(saved)[_CHECKSUM_BYTES:]
-        return marshal.loads(content) if checksum == self._checksum(content) else None
+        content = memoryview(saved)[len(self._made_by) + _CHECKSUM_BYTES :]
+        return marshal.loads(content) if saved.startswith(self._head(content)) else None
 
     def save(self, value: Any) -> None:
         content = marshal.dumps(value)
         try:
-            state.replace(self._path, self._checksum(content) + content)
+            state.replace(self._path, self._head(content) + content)
         except OSError:
             pass  # the next run is only slower
 

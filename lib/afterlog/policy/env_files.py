@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-from functools import cache
-from types import ModuleType
 
 from ..base.errors import Refused
 from ..base.files import Missing, read_text
+from ..base.submodules import load_alone
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,23 +54,11 @@ def _texts(folder: str) -> Iterator[str | None]:
                 yield None
 
 
-@cache
-def _parser() -> ModuleType:
-    """Loads dotenv.parser alone. The rest of its package takes two more starts, which the shield cannot spare."""
-    from importlib.machinery import PathFinder
-
-    package = PathFinder.find_spec("dotenv")
-    spec = package and PathFinder.find_spec("dotenv.parser", package.submodule_search_locations)
-    if not (spec and spec.loader):
-        raise ImportError(name="dotenv")
-    spec.loader.exec_module(parser := ModuleType(spec.name))
-    return parser
-
-
 def _assignments(text: str) -> Iterator[tuple[str, str]]:
     import io
 
-    for entry in _parser().parse_stream(io.StringIO(text, newline=None)):
+    parser = load_alone("dotenv", "parser")  # the rest of it takes two more starts, which the shield cannot spare
+    for entry in parser.parse_stream(io.StringIO(text, newline=None)):
         if entry.key and entry.value:
             yield entry.key, entry.value
         # A quote that is never closed spoils its own line, and can swallow those that follow.

@@ -9,23 +9,22 @@ from ..base import dirs
 from ..base.locks import Lock
 from ..caches import Cache
 from ..redaction import catalog
-from ..redaction.triggers import Hyperscan, Re2Set, Triggers
+from ..redaction.triggers import Hyperscan, Re2Set, Triggers, hyperscan
 
 _PATIENCE_SECONDS = 10
 _FOR_TESTS = ("example", "counterexample")
 _loaded: Rules | None = None
 
 
-def _hyperscan_version() -> str:
-    """Gives hyperscan's version, or nothing if the RE2 set is to do its job."""
+def _uses_hyperscan() -> bool:
+    """If not, the RE2 set does its job."""
     if config.ENGINE.get() == "re2":
-        return ""
+        return False
     try:
-        import hyperscan
-
-        return str(vars(hyperscan)["__version__"])
+        hyperscan()
     except Exception:  # missing, or built for another system
-        return ""
+        return False
+    return True
 
 
 class Rules:
@@ -33,9 +32,9 @@ class Rules:
         self.version = catalog.version()
         self.catalog: catalog.Catalog
         self.triggers: Triggers
-        self._engine = _hyperscan_version()
-        name = "rules-hyperscan" if self._engine else "rules-re2"
-        self._cache = Cache(name, f"{self.version} {self._engine} {os.uname().machine}")
+        self._is_fast = _uses_hyperscan()
+        name = "rules-hyperscan" if self._is_fast else "rules-re2"
+        self._cache = Cache(name, f"{self.version} {os.uname().machine}")
         if not self._load():
             self._build_once()
 
@@ -44,7 +43,7 @@ class Rules:
             return False
         try:
             self._use(*saved)
-        except Exception:  # hyperscan refuses a database that was compiled for another processor
+        except Exception:  # hyperscan refuses a database that was compiled for another processor, or by another version
             return False
         return True
 
@@ -71,7 +70,7 @@ class Rules:
     def _build(self) -> None:
         rules = [{key: rule[key] for key in rule if key not in _FOR_TESTS} for rule in catalog.read_rules()]
         try:
-            compiled = Hyperscan.compile(catalog.Catalog(rules).triggers) if self._engine else b""
+            compiled = Hyperscan.compile(catalog.Catalog(rules).triggers) if self._is_fast else b""
             self._use(rules, compiled)
         except Exception:  # this processor lacks an instruction that hyperscan needs
             self._use(rules, b"")

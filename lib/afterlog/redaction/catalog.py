@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from hashlib import sha256
 
+from ..base.keyed import hashed
 from . import formats, judge, keys, layers, names, screens
 from .formats import Rule as Rule
 from .named import cues
@@ -28,7 +28,7 @@ def _files(folder: str, suffix: str) -> list[bytes]:
 
 def version() -> str:
     """Changes with the rules and with the code that applies them."""
-    return sha256(b"\0".join(_files(_RULES, ".toml") + _files(_HERE, ".py") + _files(_NAMED, ".py"))).hexdigest()[:12]
+    return hashed(b"\0".join(_files(_RULES, ".toml") + _files(_HERE, ".py") + _files(_NAMED, ".py")).decode(), 6)
 
 
 def read_rules() -> list[Rule]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from ..base.submodules import load_alone
 from . import layers
 from .patterns import options
 
@@ -19,6 +20,11 @@ _SET_SIZE, _RESTLESS_SET_SIZE = 4000, 1000  # characters of pattern
 _RESTLESS = r"(?=.*(?:\{|\]\*))(?:\(\?[im]?[:)])*(?:\^\||.{0,2}(?:\[|\\[w|]))"
 _PIECE_SIZES = (1 << 16, 1 << 12, 0)  # many lines are tried together first, as most show nothing
 ESCAPED = 1 << 20  # the number that all the layers' triggers answer to
+
+
+def hyperscan() -> Any:
+    """Gives the library, or raises ImportError. Its package adds nothing that we use, and imports `typing`."""
+    return load_alone("hyperscan", "_hs_ext")
 
 
 class Hits(set[int]):
@@ -66,10 +72,8 @@ class _HyperscanLiterals(Literals):
 
     def _compiled(self, text: bytes) -> Any:
         if not self._database and len(text) >= _WORTH_COMPILING and self.needles and all(self.needles):
-            import hyperscan
-
             patterns = [b"".join(b"\\x%02x" % byte for byte in needle) for needle in self.needles]
-            self._database = hyperscan.Database()
+            self._database = hyperscan().Database()
             self._database.compile(patterns, ids=list(range(len(patterns))))
         return self._database
 
@@ -109,19 +113,15 @@ class Hyperscan(Triggers):
 
     @staticmethod
     def compile(patterns: list[str]) -> bytes:
-        import hyperscan
-
-        database = hyperscan.Database()
+        database = hyperscan().Database()
         database.compile([pattern.encode() for pattern in patterns], ids=_numbered(patterns))
-        return bytes(hyperscan.dumpb(database))
+        return bytes(hyperscan().dumpb(database))
 
     def __init__(self, compiled: bytes) -> None:
         """Raises hyperscan.error if this was compiled for another processor or version."""
-        import hyperscan
-
         self._compiled = compiled
-        self._database: Any = hyperscan.loadb(compiled, hyperscan.HS_MODE_BLOCK)
-        self._database.scratch = hyperscan.Scratch(self._database)
+        self._database: Any = hyperscan().loadb(compiled, hyperscan().HS_MODE_BLOCK)
+        self._database.scratch = hyperscan().Scratch(self._database)
 
     def which(self, text: bytes) -> set[int]:
         found: set[int] = set()
@@ -133,11 +133,9 @@ class Hyperscan(Triggers):
 
     def occurs_in(self, text: bytes) -> bool:
         """Stops at the first."""
-        import hyperscan
-
         try:
             self._database.scan(text, lambda *_: True)
-        except hyperscan.ScanTerminated:
+        except hyperscan().ScanTerminated:
             return True
         return False
 

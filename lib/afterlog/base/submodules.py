@@ -1,0 +1,23 @@
+"""Loads the one part of a dependency that a filter needs, where its package's own imports would take too long."""
+
+from __future__ import annotations
+
+from functools import cache
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+
+
+@cache
+def load_alone(package: str, name: str) -> ModuleType:
+    """The module must import nothing from its package."""
+    from importlib.machinery import PathFinder
+    from types import ModuleType
+
+    parent = PathFinder.find_spec(package)
+    spec = parent and PathFinder.find_spec(f"{package}.{name}", parent.submodule_search_locations)
+    if not (spec and spec.loader):
+        raise ImportError(name=package)
+    spec.loader.exec_module(module := spec.loader.create_module(spec) or ModuleType(spec.name))
+    return module
