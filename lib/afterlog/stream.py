@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from hashlib import sha256
-
 from .base import jsonio
 from .base.errors import Refused
 from .base.jsonio import Json
@@ -61,6 +59,8 @@ class Seal:
     """A digest over an item's begin line, data and end line."""
 
     def __init__(self, begin: Begin) -> None:
+        from hashlib import sha256  # slow to load, and redact needs it only for a stream
+
         self._hash = sha256(jsonio.dumps(begin) + b"\n")
         self.update = self._hash.update
 
