@@ -53,8 +53,12 @@ BATS := $(if $(shell command -v bats),,$(BATS_DIR)/node_modules/bats/bin/bats)
 SHELL_FILES = $(wildcard bin/* hooks/capture hooks/git-guard hooks/shield lib/*.sh pkg/launcher pkg/*.sh nix/*.sh .ci/run demo/run tests/rig/*.sh \
 	tests/run-bats tests/*.bash tests/*/*.bats tests/*/*.bash)
 FAULT_BATS = $(wildcard tests/*/*_kills.bats)
+LONG_BATS = $(addprefix tests/,capture/hook_broken.bats capture/hook_detach.bats capture/hook_refusals.bats \
+	capture/settings.bats commands/commands.bats)
 # Those left out have targets of their own.
-QUICK_BATS = $(filter-out $(FAULT_BATS) tests/e2e/% tests/fleet/% tests/install/%,$(wildcard tests/*/*.bats))
+QUICK_BATS = $(filter-out $(FAULT_BATS) $(LONG_BATS) tests/e2e/% tests/fleet/% tests/install/%,$(wildcard tests/*/*.bats))
+BATS_FILES = $(QUICK_BATS)
+MARKS = not long and not faults
 
 # How many tests run at once, in pytest and in bats: one more than the processors, as many tests spend time waiting.
 JOBS := $(shell expr "$$(getconf _NPROCESSORS_ONLN)" + 1)
@@ -68,7 +72,7 @@ ISOLATED = scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && trap 'exit
 	env -i HOME="$$scratch/home" TMPDIR="$$scratch/tmp" LANG=C.UTF-8 TERM="$${TERM:-dumb}" CI="$${CI:-}" \
 	PATH="$$PWD/.venv/bin:$$PATH:$$PWD/$(BATS_DIR)/node_modules/bats/bin"
 
-.PHONY: all install uninstall wheel test test-bats test-pytest test-faults test-newest lint lint-workflow e2e test-fleet test-install \
+.PHONY: all install uninstall wheel test test-bats test-pytest test-long test-faults test-newest lint lint-workflow e2e test-fleet test-install \
 	test-browser test-nix test-platforms demo bench fuzz clean
 
 all: .venv/.runtime
@@ -89,10 +93,13 @@ test: all .venv/.dev $(BATS)
 	@$(MAKE) --no-print-directory --jobs 2 --keep-going test-bats test-pytest
 
 test-bats: all $(BATS)
-	@$(ISOLATED) JOBS=$(JOBS) $(RUN_BATS) $(QUICK_BATS)
+	@$(ISOLATED) JOBS=$(JOBS) $(RUN_BATS) $(BATS_FILES)
 
 test-pytest: all .venv/.dev
-	@$(ISOLATED) $(PYTEST) -m 'not faults'
+	@$(ISOLATED) $(PYTEST) -m '$(MARKS)'
+
+test-long:
+	@$(MAKE) --no-print-directory test BATS_FILES='$(LONG_BATS)' MARKS='long and not faults'
 
 test-faults: all .venv/.dev $(BATS)
 	@$(ISOLATED) JOBS=$(JOBS) $(RUN_BATS) $(FAULT_BATS)
@@ -102,7 +109,7 @@ test-faults: all .venv/.dev $(BATS)
 test-newest: $(NEWEST_PYTHON) $(BATS)
 	@copy=$$(mktemp -d) && trap 'rm -rf "$$copy"' EXIT && trap 'exit 130' INT TERM && \
 		git ls-files -z --cached --others --exclude-standard | tar -c -f - --null -T - | tar -x -f - -C "$$copy" && \
-		ln -s "$$PWD/.tools" "$$copy/.tools" && $(MAKE) -C "$$copy" PYTHON="$$PWD/$(NEWEST_PYTHON)" test
+		ln -s "$$PWD/.tools" "$$copy/.tools" && $(MAKE) -C "$$copy" PYTHON="$$PWD/$(NEWEST_PYTHON)" test test-long
 
 # mandoc looks for the pages that ours refer to in the directory that it runs in.
 lint: .venv/.dev

@@ -9,6 +9,35 @@ from sandbox import Sandbox  # noqa: E402
 # They need rclone, an S3 server or Chromium, and have targets of their own.
 collect_ignore = ["fleet", "compatibility/test_old_remote.py", "sharing/test_browser.py"]
 
+# Random input, the released version, races, and long stories of a session's files.
+_LONG_FILES = {
+    "test_agents.py",
+    "test_codex.py",
+    "test_concurrency.py",
+    "test_context_comes_back.py",
+    "test_discovery.py",
+    "test_growth.py",
+    "test_mishaps.py",
+    "test_old_archive.py",
+    "test_old_interface.py",
+    "test_properties.py",
+    "test_rewrites.py",
+    "test_shared_root.py",
+    "test_takeover.py",
+    "test_values.py",
+    "test_waiting_for_workers.py",
+}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Starting programs is what takes the time, so `make test` has only the first case of each test that does."""
+    seen = set()
+    for item in items:
+        if item.path.name in _LONG_FILES or ("box" in item.fixturenames and item.function in seen):
+            item.add_marker("long")
+        seen.add(item.function)
+
 
 def _fail_if_skipped_in_ci(report):
     if os.environ.get("CI") and report.skipped and not hasattr(report, "wasxfail"):

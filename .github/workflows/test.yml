@@ -30,7 +30,7 @@ jobs:
       - if: runner.os == 'macOS'
         run: brew install tmux
       # With CI set a skip is a failure, and here the tests that need root or Linux must be skipped.
-      - run: env -u CI make test PYTEST_FLAGS=-rs
+      - run: env -u CI make test test-long PYTEST_FLAGS=-rs
 
   nix:
     strategy:
