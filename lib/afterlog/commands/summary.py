@@ -58,7 +58,8 @@ def _usage(session: Session) -> Json:
             every.append(catalog.load(name))
         except Exception:  # another session's damage is no matter here
             continue
-    calls = [call for owner, call in usage.charges(every, lambda _name, _reason: None) if owner is session]
+    charges = usage.charges(every, lambda _name, _reason: None)
+    calls = [call for owner, run in charges if owner is session for call in run]
     return usage.totals(calls, prices.Prices({call[1] for call in calls}))
 
 

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from datetime import date, timedelta
 from functools import lru_cache, partial
+from operator import itemgetter
 
 import click
 
@@ -64,8 +65,7 @@ def command(by: tuple[list[str], ...], selection: Selection, as_json: bool, jq: 
         nothing = [_row(names, ("total",), usage.totals([], price_list))] if names == ["total"] else []
         output.print_json(rows or nothing, jq)
     elif rows:
-        total = usage.totals([call for found in calls.values() for call in found], price_list)
-        _print(rows, total, names, sessions)
+        _print(rows, usage.combined(rows), names, sessions)
     else:
         selection.say_none("tokens are recorded")
     return int(selection.has_failed)
@@ -77,20 +77,29 @@ def _grouped(
     """Gives each row's calls, and one of its sessions."""
     admitted = {session.name for session in every if selection.admits(session)}
     calls: defaultdict[Key, list[Call]] = defaultdict(list)
-    sessions, readers = {}, [_reader(name, every) for name in names]
-    for session, call in usage.charges(every, selection.skip):
-        call[0] = call[0] or session.summary["updated_at"]
-        if session.name in admitted and selection.covers(call[0]):
-            calls[key := tuple([read(session, call) for read in readers])].append(call)
-            sessions[key] = session
+    sessions: dict[Key, Session] = {}
+    readers = [_reader(name, every) for name in names]
+    for session, run in usage.charges(every, selection.skip):
+        if session.name not in admitted:
+            continue
+        for call in run:
+            call[0] = call[0] or session.summary["updated_at"]
+        timely = [call for call in run if selection.covers(call[0])] if selection.narrows else run
+        keys: list[Key] = list(zip(*(read(session, timely) for read in readers), strict=True))
+        for key, call in zip(keys, timely, strict=True):
+            calls[key].append(call)
+        sessions |= dict.fromkeys(keys, session)
     return calls, sessions
 
 
-def _reader(name: str, every: list[Session]) -> Callable[[Session, Call], str | None]:
+def _reader(name: str, every: list[Session]) -> Callable[[Session, list[Call]], list[str | None]]:
+    """Gives what finds one part of the key for each of a session's calls."""
     if name in _PERIODS:  # by the minute, so that it caches
-        return lambda _, call: call[0] and _period(name, call[0][:16] + "Z" if call[0].endswith("Z") else call[0])
+        return lambda _, run: [
+            at and _period(name, at[:16] + "Z" if at[-1] == "Z" else at) for at in map(itemgetter(0), run)
+        ]
     if name == "model":
-        return lambda _, call: str(call[1])
+        return lambda _, run: [str(call[1]) for call in run]
     homes = _homes(every)
     keys = {
         session.name: {
@@ -102,7 +111,7 @@ def _reader(name: str, every: list[Session]) -> Callable[[Session, Call], str | 
         }.get(name, name)
         for session in every
     }
-    return lambda session, _: keys[session.name]
+    return lambda session, run: [keys[session.name]] * len(run)
 
 
 def _homes(every: list[Session]) -> dict[str | None, str]:

@@ -51,10 +51,13 @@ class Prices:
         if not cards:
             return None if given or output or written or read else 0.0
         rates, prompt = cards[0][1], given + written + read
-        for period, later in cards[1:]:
-            rates = later if _holds(period, at) else rates
-        each = next(each for above, each in rates if prompt > above or not above)
-        written = max(0, written - for_an_hour)
+        if len(cards) > 1:
+            for period, later in cards[1:]:
+                rates = later if _holds(period, at) else rates
+        for above, each in rates:  # noqa: B007 - the last is for any prompt
+            if prompt > above or not above:
+                break
+        written = written - for_an_hour if written > for_an_hour else 0
         tokens = given * each[0] + output * each[1] + written * each[2] + read * each[3] + for_an_hour * each[4]
         return tokens / 1e6 + searches * each[5] / 1e3
 

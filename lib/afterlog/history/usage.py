@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
+from itertools import groupby
+from operator import itemgetter
 
 from .. import caches
 from ..agents import edition
@@ -21,8 +23,11 @@ from .session import Session
 FIELDS = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
-def charges(sessions: list[Session], on_fault: Callable[[str, str], None]) -> Iterator[tuple[Session, Call]]:
-    """Gives each call of the model once. Forks repeat their parents' calls, so this needs every session."""
+def charges(sessions: list[Session], on_fault: Callable[[str, str], None]) -> Iterator[tuple[Session, list[Call]]]:
+    """Gives each call of the model once, a run of one session's at a time.
+
+    Forks repeat their parents' calls, so this needs every session.
+    """
     heads = {member.name: session for session in sessions for member in (session, *session.parts)}
     sessions = [member for session in sessions for member in (session, *session.parts)]
     tallies = _tallies(sessions, on_fault)
@@ -35,23 +40,36 @@ def charges(sessions: list[Session], on_fault: Callable[[str, str], None]) -> It
     by_name = {session.name: session for session in sorted((s for s in sessions if s.name in tallies), key=age)}
     for agent in dict.fromkeys(session.agent for session in by_name.values()):
         own = {name: tallies[name] for name, session in by_name.items() if session.agent is agent}
-        for name, call in agent.records().counting().settle(own):
-            yield heads[name], call
+        for name, run in groupby(agent.records().counting().settle(own), itemgetter(0)):
+            yield heads[name], [call for _, call in run]
 
 
 def totals(calls: list[Call], prices: Prices) -> Json:
-    """Adds calls up. An estimate that would leave some of them out is not given as one."""
-    counts = {name: sum(call[place] for call in calls) for place, name in enumerate(FIELDS, 2)}
+    """Adds calls up."""
+    counts = {name: sum(map(itemgetter(place), calls)) for place, name in enumerate(FIELDS, 2)}
     recorded = [call[-1] for call in calls if call[-1] is not None]
     estimates = [prices.of(call[0] or "9", call[1], call[2:-1]) for call in calls]
-    unpriced = sorted({call[1] for call, estimate in zip(calls, estimates, strict=True) if estimate is None})
-    priced = round(sum(filter(None, estimates)), 9)
+    unpriced = {call[1] for call, estimate in zip(calls, estimates, strict=True) if estimate is None}
+    return _totals(counts, recorded, sum(filter(None, estimates)), unpriced)
+
+
+def combined(parts: list[Json]) -> Json:
+    """Adds totals up, so that no call is priced twice."""
+    counts = {name: sum(part[name] for part in parts) for name in FIELDS}
+    recorded = [part["cost_usd"] for part in parts if part["cost_usd"] is not None]
+    unpriced = {model for part in parts for model in part["unpriced_models"]}
+    return _totals(counts, recorded, sum(part["priced_cost_usd"] for part in parts), unpriced)
+
+
+def _totals(counts: dict[str, int], recorded: list[float], estimate: float, unpriced: set[str]) -> Json:
+    """An estimate that would leave some calls out is not given as one."""
+    priced = round(estimate, 9)
     return {
         **counts,
         "cost_usd": round(sum(recorded), 9) if recorded else None,
         "estimated_cost_usd": None if unpriced else priced,
         "priced_cost_usd": priced,
-        "unpriced_models": unpriced,
+        "unpriced_models": sorted(unpriced),
     }
 
 

@@ -86,7 +86,8 @@ def _costs(tallies: dict[str, Tally]) -> Iterator[Charge]:
     counted: set[str] = set()
     for session, tally in tallies.items():
         calls, reached = tally["calls"], dict[str, Json]()
-        began = min((call[0] for key, call in calls.items() if key not in counted and call[0]), default="9")
+        times = (call[0] for key, call in calls.items() if key not in counted and call[0])
+        began = min(times, default="9") if tally["running"] else ""
         for start, at, _, totals in sorted(tally["running"], key=lambda state: sum(state[3].values())):
             if start not in reached:
                 inherited = (
