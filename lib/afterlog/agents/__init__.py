@@ -20,12 +20,15 @@ NAMES = ("claude", "codex", "gemini", "pi", "opencode", "hermes")
 DEFAULT = "claude"
 _TELLING_LINES = 16
 _HEAD, _LONGEST_HEAD = 1 << 15, 64 << 20
+_loaded: dict[str, Agent] = {}
 
 
 def get(name: str | None) -> Agent:
     """Gives an agent by name. One with no package of its own is taken to send and write what the default does."""
-    agent: Agent = __import__(f"{__name__}.{name if name in NAMES else DEFAULT}", fromlist=["AGENT"]).AGENT
-    return agent
+    package = name if name and name in NAMES else DEFAULT
+    if package not in _loaded:
+        _loaded[package] = __import__(f"{__name__}.{package}", fromlist=["AGENT"]).AGENT
+    return _loaded[package]
 
 
 def are_alike(one: str, other: str) -> bool:

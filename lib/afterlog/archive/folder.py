@@ -48,9 +48,9 @@ class Folder:
     def _read_intent(self) -> None:
         self._staged: dict[str, str] = {}
         self._sizes: dict[str, int] = {}
-        intent: Any = self._record(INTENT) if os.access(self.join(INTENT), os.F_OK) else {}
+        intent: Any = os.access(self.join(INTENT), os.F_OK) and self._record(INTENT)
         # One of another shape is a newer format's, which the manifest then refuses.
-        self.intent: Intent | None = intent if _is_intent(intent) else None
+        self.intent: Intent | None = intent if intent and _is_intent(intent) else None
         self.is_committed = False
         if not self.intent:
             return
@@ -97,9 +97,10 @@ class Folder:
 
     def size(self, name: str) -> int | None:
         """Gives a file's committed size, or None unless it is a regular file that is reached through no link."""
-        parents = name.split("/")[:-1]
-        if parents and any(os.path.islink(self.join("/".join(parents[: depth + 1]))) for depth in range(len(parents))):
-            return None
+        parent = name
+        while parent := parent.rpartition("/")[0]:
+            if os.path.islink(self.join(parent)):
+                return None
         try:
             status = os.lstat(self.locate(name))
         except OSError:
@@ -108,9 +109,10 @@ class Folder:
         return min(size, status.st_size) if stat.S_ISREG(status.st_mode) and size >= 0 else None
 
     def _read(self, name: str) -> bytes:
-        for path in dict.fromkeys((self.locate(name), self.join(name))):  # a writer may rename it just now
+        path = self.join(name)
+        for place in (self.locate(name), path) if name in self._staged else (path,):  # a writer may rename it just now
             try:
-                return read_whole(path, _MAX_RECORD)
+                return read_whole(place, _MAX_RECORD)
             except Refused:
                 continue
         return b""
@@ -233,12 +235,14 @@ def as_manifest(record: Any) -> Manifest | None:
     require_known_format(record)
     if record.get("format") != layout.FORMAT:
         return None
-    if not all(isinstance(record.get(field, 0), kind) for field, kind in _KINDS.items()):
-        return None
-    is_whole = all(
-        isinstance(entry, dict) and "size" in entry and "sha256" in entry for entry in record["files"].values()
-    )
-    return record if is_whole else None
+    for field, kind in _KINDS.items():
+        if not isinstance(record.get(field, 0), kind):
+            return None
+    for entry in record["files"].values():
+        if not (isinstance(entry, dict) and "size" in entry and "sha256" in entry):
+            return None
+    manifest: Manifest = record
+    return manifest
 
 
 def _is_intent(record: Json) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -79,6 +78,7 @@ def _origins(catalog: Catalog, path: str | None, revision: str | None, selection
 
 def _print_table(found: list[Summary], ids: dict[str, str]) -> None:
     has_hosts = bool({summary["host"] for summary in found} - {None, _this_host()})
+    is_fitted = fitting.is_wanted()
     columns = (
         Column("SESSION"),
         Column("HOST", cut=fitting.cut_end),
@@ -94,7 +94,7 @@ def _print_table(found: list[Summary], ids: dict[str, str]) -> None:
             output.local_time(s["updated_at"]),
             output.size(s["bytes"] or 0),
             s["redactions"] or None,
-            _place(s),
+            _place(s, is_fitted),
         )
         for s in found
     )
@@ -108,7 +108,7 @@ def _this_host() -> str | None:
         return None  # a faulty setting must not keep anyone from reading
 
 
-def _place(summary: Summary) -> str:
-    project = os.path.basename((summary["cwd"] or "").rstrip("/"))
-    shown = fitting.cut(project, _PROJECT_WIDTH) if fitting.is_wanted() else project
+def _place(summary: Summary, is_fitted: bool) -> str:
+    project = (summary["cwd"] or "").rstrip("/").rpartition("/")[2]
+    shown = fitting.cut(project, _PROJECT_WIDTH) if is_fitted else project
     return ": ".join(filter(None, (shown, summary["title"])))

@@ -109,6 +109,6 @@ def plural(count: int, noun: str) -> str:
 
 def local_time(stamp: str | None) -> str | None:
     try:
-        return datetime.fromisoformat(stamp).astimezone().strftime("%Y-%m-%d %H:%M") if stamp else None
+        return datetime.fromisoformat(stamp).astimezone().isoformat(" ")[:16] if stamp else None
     except (ValueError, OverflowError):
         return stamp

@@ -46,13 +46,17 @@ def print_table(
 class _Filled:
     def __init__(self, column: Column, cells: list[str]) -> None:
         self.column, self.cells = column, cells
-        self.width = max(map(fitting.width, (column.heading, *cells)))
+        self._widths = list(map(fitting.width, (column.heading, *cells)))
+        self.width = max(self._widths)
 
     def padded(self) -> Iterator[str]:
-        for cell in (self.column.heading, *self.cells):
-            text = self.column.cut(cell, self.width) if self.column.cut else cell
-            padding = " " * (self.width - fitting.width(text))
-            yield padding + text if self.column.is_number else text + padding
+        column = self.column
+        for text, width in zip((column.heading, *self.cells), self._widths, strict=True):
+            if width > self.width and column.cut:
+                text = column.cut(text, self.width)
+                width = fitting.width(text)
+            padding = " " * (self.width - width)
+            yield padding + text if column.is_number else text + padding
 
 
 def _fitted(filled: list[_Filled], room: int) -> list[_Filled]:
