@@ -4,79 +4,113 @@ import json
 import shutil
 import time
 import uuid
+from contextlib import ExitStack
 
 import zstandard
 
-from .harness import AFTERLOG, CAPTURE, SESSION, in_turn
+from .harness import AFTERLOG, CAPTURE, SESSION, Bench, in_turn
 
 _BINDINGS = 500_000
+_ROUNDS = 3
 _READING = ("status", "list", "show parent", "grep Please", "search Please", "usage", "secrets", "verify")
 _MENDING = ("rescrub", "sweep parent")
 
 
 def run(bench):
-    for measure in (_subagents, _tool_results, _panes, _compressed):
+    _many_files(bench)
+    for measure in (_panes, _compressed):
         measure(bench)
         _start_again(bench)
 
 
 def _start_again(bench):
-    for folder in (bench.root, bench.sources, bench.home / ".local", bench.top / "remote"):
+    for folder in (bench.root, bench.sources, bench.home / ".local"):
         shutil.rmtree(folder, ignore_errors=True)
     bench.sources.mkdir()
 
 
-def _subagents(bench):
-    def files(number, line):
-        name = f"subagents/agent-a{number:016x}"
-        return {f"{name}.jsonl": line, f"{name}.meta.json": b"{}"}
-
-    _tenfold(bench, "subagents", 200, files)
-    # A copy of the books for each file shows only among many more, where one reading is too noisy to go by.
-    small, large = in_turn(3, lambda: _first_capture(bench, 600, files), lambda: _first_capture(bench, 6000, files))
-    bench.ratio("a first capture, 6,000 subagents / 600, in processor time", large.cpu, small.cpu, 10)
+def _subagent(number, line):
+    name = f"subagents/agent-a{number:016x}"
+    return {f"{name}.jsonl": line, f"{name}.meta.json": b"{}"}
 
 
-def _tool_results(bench):
-    _tenfold(bench, "tool results", 300, lambda number, line: {f"tool-results/r{number}.txt": line})
+def _tool_result(number, line):
+    return {f"tool-results/r{number}.txt": line}
 
 
-def _tenfold(bench, what, count, files):
-    small, large = (_every_verb(bench, each, files) for each in (count, 10 * count))
-    for verb in small:
-        bench.ratio(f"{verb}, {10 * count:,} {what} / {count}, in processor time", large[verb].cpu, small[verb].cpu, 10)
+def _many_files(bench):
+    """Takes each reading in a home of its own, and deletes none until the end.
 
-
-def _first_capture(bench, count, files):
-    _start_again(bench)
+    To make a file, ext4 without a journal passes over every inode that was freed in the last minutes. Clearing up
+    between two readings would charge the second with the product of their sizes.
+    """
     turn = bench.corpus(0.01).read_bytes()
+    with ExitStack() as stack:
+
+        def tenfold(what, count, files):
+            def homes(size):
+                return [_with_session(stack.enter_context(Bench()), turn, size, files) for _ in range(_ROUNDS)]
+
+            return f"{10 * count:,} {what} / {count}", homes(count), homes(10 * count)
+
+        def compare(verb, step, sizes, *homes):
+            small, large = in_turn(_ROUNDS, *(map(step, each).__next__ for each in homes))
+            bench.ratio(f"{verb}, {sizes}, in processor time", large.cpu, small.cpu, 10)
+
+        # A copy of the books for each file shows only among many more.
+        compare("a first capture", _capture, *tenfold("subagents", 600, _subagent))
+        cases = tenfold("subagents", 200, _subagent), tenfold("tool results", 300, _tool_result)
+        for verb, step in _steps().items():
+            for case in cases:
+                compare(verb, step, *case)
+
+
+def _with_session(bench, turn, count, files):
     line = turn[: turn.index(b"\n") + 1]
     (bench.sources / "parent.jsonl").write_bytes(turn)
     for number in range(count):
         for name, content in files(number, line).items():
             (path := bench.sources / "parent" / name).parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
+    return bench
+
+
+def _steps():
+    """Gives what is done in each home, in order. The steps that free many files come last."""
+
+    def verb(words):
+        return lambda bench: bench.run(AFTERLOG, *words.split(), codes=(0, words == "status"))
+
+    steps = {"a first capture": _capture, "a turn": _turn} | {words: verb(words) for words in _READING + _MENDING}
+    steps |= {"restore": _restore, "rescrub of every file": _rescrub}
+    if shutil.which("rclone"):
+        steps |= {"push": lambda bench: bench.run(AFTERLOG, "push", bench.top / "remote"), "pull": _pull}
+    return steps | {"forget": verb("forget --yes parent")}
+
+
+def _capture(bench):
     return bench.run(CAPTURE, "--wait", stdin=bench.payload("Stop", "parent"))
 
 
-def _every_verb(bench, count, files):
-    costs = {"a first capture": _first_capture(bench, count, files)}
-    source, stop, remote = bench.sources / "parent.jsonl", bench.payload("Stop", "parent"), bench.top / "remote"
+def _turn(bench):
+    source = bench.sources / "parent.jsonl"
     source.write_bytes(source.read_bytes() * 2)
-    costs["a turn"] = bench.run(CAPTURE, "--wait", stdin=stop)
-    costs |= {verb: bench.run(AFTERLOG, *verb.split(), codes=(0, verb == "status")) for verb in _READING + _MENDING}
+    return _capture(bench)
+
+
+def _restore(bench):
+    bench.sources.rename(bench.top / "gone")
+    return bench.run(AFTERLOG, "restore", "parent")
+
+
+def _rescrub(bench):
     (value := bench.top / "value").write_text("Please look\n")
-    costs["rescrub of every file"] = bench.run(AFTERLOG, "rescrub", "parent", "-", stdin=value)
-    if shutil.which("rclone"):
-        costs["push"] = bench.run(AFTERLOG, "push", remote)
-        elsewhere = {"AFTERLOG_HOST": "other", "AFTERLOG_ROOT": bench.top / f"pulled-{uuid.uuid4()}"}
-        costs["pull"] = bench.run(AFTERLOG, "pull", remote, env=elsewhere)
-    shutil.rmtree(bench.sources)
-    costs["restore"] = bench.run(AFTERLOG, "restore", "parent")
-    costs["forget"] = bench.run(AFTERLOG, "forget", "--yes", "parent")
-    shutil.rmtree(bench.sources.parent)
-    bench.sources.mkdir(parents=True)
-    return costs
+    return bench.run(AFTERLOG, "rescrub", "parent", "-", stdin=value)
+
+
+def _pull(bench):
+    elsewhere = {"AFTERLOG_HOST": "other", "AFTERLOG_ROOT": bench.top / "pulled"}
+    return bench.run(AFTERLOG, "pull", bench.top / "remote", env=elsewhere)
 
 
 def _panes(bench):
