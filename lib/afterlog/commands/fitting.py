@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
@@ -13,13 +12,18 @@ from ..base.prefixes import common_size
 
 _NARROWEST = 20
 _SHORT_ID = 8
-_MAY_NOT_BE_ONE_CELL = re.compile(
-    "[^ -~\u00ae-\u02ff\u2010-\u2027]"
-)  # all but Latin letters and punctuation; rich is slow to load
+# All but Latin letters and punctuation; rich is slow to load.
+_MAY_NOT_BE_ONE_CELL = re.compile("[^ -~\u00ae-\u02ff\u2010-\u2027]")
+
+
+def terminal_size() -> os.terminal_size:
+    import shutil  # it brings the compression libraries, and a pipe has no need of it
+
+    return shutil.get_terminal_size()
 
 
 def columns() -> int:
-    return max(shutil.get_terminal_size().columns, _NARROWEST)
+    return max(terminal_size().columns, _NARROWEST)
 
 
 def is_wanted() -> bool:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import shutil
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
@@ -17,6 +16,7 @@ import click
 from ..base.errors import Refused
 from ..base.jsonio import Json
 from ..base.spawn import locate
+from . import fitting
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -79,7 +79,7 @@ def styled(text: str, **style: Any) -> str:
 def page(lines: Iterable[str]) -> None:
     """Prints lines, through the user's pager if this is a terminal and they do not fit on it."""
     remaining = (line + "\n" for line in lines)
-    height = shutil.get_terminal_size().lines if sys.stdout.isatty() else 0
+    height = fitting.terminal_size().lines if sys.stdout.isatty() else 0
     first = list(islice(remaining, height))
     if height and len(first) == height:
         os.environ["LESS"] = f"-R {os.environ.get('LESS', '')}".strip()  # or less shows our colours as codes

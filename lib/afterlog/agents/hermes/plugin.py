@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from ...base import yamledit
 from ..extension import Extension
 
 _NAME = "afterlog"
@@ -22,9 +21,13 @@ class HermesPlugin(Extension):
         return {f"{os.path.dirname(self.path())}/plugin.yaml": manifest}
 
     def switched(self, settings: str, is_on: bool) -> str:
+        from ...base import yamledit  # slow to load, and `status` makes a plugin even where there is no Hermes
+
         return (yamledit.with_item if is_on else yamledit.without_item)(settings, _ENABLED, _NAME)
 
     def why_off(self, settings: str) -> str:
+        from ...base import yamledit
+
         if _NAME in yamledit.items(settings, _DISABLED):
             return "plugins.disabled lists it"
         return "" if _NAME in yamledit.items(settings, _ENABLED) else "plugins.enabled does not list it"
