@@ -60,8 +60,7 @@ def dollars(value: object) -> float | None:
 
 def _final(one: Call, other: Call) -> Call:
     """Joins two sightings of a call. Counts only grow while a reply streams."""
-    return [one[0] or other[0], one[1], *(max(pair, key=_amount) for pair in zip(one[2:], other[2:], strict=True))]
-
-
-def _amount(value: object) -> float:
-    return value if isinstance(value, int | float) else -1
+    if one[0] and one[2:] == other[2:]:
+        return one
+    cost = max((cost for cost in (one[-1], other[-1]) if cost is not None), default=None)
+    return [one[0] or other[0], one[1], *map(max, one[2:-1], other[2:-1]), cost]
