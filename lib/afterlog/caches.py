@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 USAGE, INDEX, OWNERS, FACTS = "usage", "index", "owners", "facts"
-PRICES, HOLDERS = "prices", "holders"
-_OF_THE_ARCHIVE = (USAGE, INDEX, OWNERS, FACTS, HOLDERS)
+PRICES, HOLDERS, SUMMARIES = "prices", "holders", "summaries"
+_OF_THE_ARCHIVE = (USAGE, INDEX, OWNERS, FACTS, HOLDERS, SUMMARIES)
 _CHECKSUM_BYTES = 4
 
 

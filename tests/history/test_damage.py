@@ -1,10 +1,12 @@
 """The reading verbs on sessions that are cut, incomplete, or another tool's."""
 
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 
-from sandbox import SESSION, jsonl, records, tree, write
+from sandbox import SESSION, append, jsonl, records, tree, write
 
 
 def cut_short(box):
@@ -24,6 +26,41 @@ def test_a_copy_that_was_cut_is_named_and_left(box, arguments, code):
     assert b"was cut from" in box.run("bin/afterlog", *arguments, code=code).stderr
     assert tree(box.root) == before
     assert box.json("status", code=1)[0]["incomplete"][0]["state"] == "damaged"
+
+
+def test_list_follows_each_file_that_a_cached_summary_was_made_from(box):
+    cache = Path(box.env["XDG_CACHE_HOME"]) / "afterlog/summaries"
+    write(box.source(), box.turns(3))
+    box.afterlog("sweep", "--all")
+    (first,) = box.json("list")
+    assert SESSION.encode() in cache.read_bytes() and box.json("list") == [first]
+
+    write(box.path("session.json"), json.dumps(box.manifest() | {"title": "Renamed"}))
+    assert box.json("list") == [first | {"title": "Renamed"}]
+
+    whole = box.copy()
+    box.path().write_bytes(whole[:300])
+    assert b"was cut from" in box.run("bin/afterlog", "list", code=1).stderr
+    box.path().write_bytes(whole)
+    assert box.json("list")[0]["team"] is None
+
+    append(box.path("_terminal_binding.jsonl"), jsonl({"at": "9", "team": {"id": "another hook's"}}))
+    assert box.json("list")[0]["team"] == "another hook's"
+    assert b"another hook's" not in cache.read_bytes()
+
+
+def test_the_cache_of_summaries_keeps_no_session_that_is_gone(box):
+    cache = Path(box.env["XDG_CACHE_HOME"]) / "afterlog/summaries"
+    for session in ("removed", "forgotten"):
+        write(box.source(session), box.turns())
+        box.capture(session=session)
+    box.afterlog("list")
+    assert b"/removed" in cache.read_bytes()
+    shutil.rmtree(box.root / "removed")
+    box.afterlog("list")
+    assert b"/removed" not in cache.read_bytes()
+    box.afterlog("forget", "--yes", "forgotten")
+    assert not cache.exists()
 
 
 def test_a_sweep_mends_a_cut_copy_from_its_source(box):

@@ -42,7 +42,7 @@ class Folder:
     def catch_up(self) -> None:
         """Does the same for a reader, who does it for every file: books that look unchanged are not read again."""
         self._read_intent()
-        if self._books is not None and self._books_signature != self._signature(layout.BOOKS):
+        if self._books is not None and self._books_signature != self.signature(layout.BOOKS):
             self._books = None
 
     def _read_intent(self) -> None:
@@ -131,11 +131,12 @@ class Folder:
 
     def books(self) -> BooksRecord:
         if self._books is None:
-            self._books_signature = self._signature(layout.BOOKS)
+            self._books_signature = self.signature(layout.BOOKS)
             self._books = _as_books(self._record(layout.BOOKS))
         return self._books
 
-    def _signature(self, name: str) -> str:
+    def signature(self, name: str) -> str:
+        """Gives what changes whenever a file does, and nothing for one that is missing."""
         try:
             return signature(os.lstat(self.locate(name)))
         except OSError:

@@ -12,7 +12,7 @@ from ..base.jsonio import Json
 from ..caches import Memo
 from . import bindings, description, layout, tombstones
 from .folder import INTENT, Folder
-from .schema import Labels, Summary
+from .schema import Labels, Manifest, Summary
 
 _TEXTS = (
     "agent",
@@ -99,7 +99,12 @@ def resolve(prefix: str, known: Iterable[str]) -> str:
 
 def summary(folder: Folder, only_sound: bool = False, memo: Memo | None = None) -> Summary:
     """Describes a session, whether or not it has a manifest. only_sound: refuse a copy that was cut or removed."""
-    found, size = folder.manifest(), folder.size(layout.TRANSCRIPT)
+    return summary_by(folder, folder.manifest(), only_sound, memo)
+
+
+def summary_by(folder: Folder, found: Manifest | None, only_sound: bool, memo: Memo | None) -> Summary:
+    """Does the same for one who has just read the manifest."""
+    size = folder.size(layout.TRANSCRIPT)
     if only_sound and (damage := folder.damage(found, size)):
         raise Refused(f"{damage}; to mend it or keep what is left, run: {folder.remedy}")
     record: Json = dict(found or {})

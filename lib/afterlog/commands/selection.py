@@ -59,7 +59,7 @@ class Selection:
     def load(self, catalog: Catalog, names: Iterable[str] | None = None) -> list[Session]:
         """Loads all sessions or some, newest first, whether admitted or not. A damaged one is named and skipped."""
         found = []
-        for name in catalog if names is None else names:
+        for name in catalog.every() if names is None else names:
             try:
                 found.append(self._narrowed(catalog.load(name, self.skip)))
             except Exception as error:  # one bad session must not stop the rest

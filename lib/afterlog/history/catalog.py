@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from .. import caches
-from ..agents import edition
 from ..archive import layout, sessions
 from ..archive.families import Families
 from ..archive.folder import Folder
+from ..archive.summaries import CachedSummaries, Summaries
 from ..base.errors import Refused
 from .session import Session
 
@@ -22,7 +21,7 @@ class Catalog(dict[str, list[str]]):
         self.families = families = Families(root, {} if apart else self.folders)
         parts = {name for name in families.owners if families.head(name) != name} | families.left_behind
         super().__init__((name, roots) for name, roots in self.folders.items() if name not in parts)
-        self._memo = caches.Memo(caches.FACTS, edition.of_everything)
+        self._summaries = Summaries()
 
     def candidates(self, prefix: str) -> list[str]:
         """Names the sessions that a prefix may mean. Its own parts do not make a session's prefix ambiguous."""
@@ -35,20 +34,25 @@ class Catalog(dict[str, list[str]]):
         """Gives the folders that make up a session, its own first."""
         return {member: self.folders[member] for member in (name, *self.families.parts(name))}
 
+    def every(self) -> list[str]:
+        """Names the sessions for one who will load them all, and so repays the reading of a cache of them all."""
+        self._summaries = CachedSummaries()
+        return list(self)
+
     def load(self, name: str, on_fault: Callable[[str, str], None] | None = None) -> Session:
         """Reads a session and its parts. on_fault is told of a damaged part, which is left out."""
-        session = Session.load(name, self.folders[name], self._memo)
+        session = Session.load(name, self.folders[name], self._summaries)
         for part in self.families.parts(name):
             try:
-                session.take_in(Session.load(part, self.folders[part], self._memo), self.families.kinds[part])
+                session.take_in(Session.load(part, self.folders[part], self._summaries), self.families.kinds[part])
             except Refused as error:
                 if on_fault:
                     on_fault(part, str(error))
         return session
 
     def remember(self) -> None:
-        """Saves what was learned by reading copies whose manifests are out of date."""
-        self._memo.save()
+        """Saves what was learned by loading, for the next run."""
+        self._summaries.save()
 
 
 def count_listed(root: str) -> int:

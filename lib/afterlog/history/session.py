@@ -9,14 +9,13 @@ from dataclasses import dataclass, field
 from .. import agents
 from ..agents.agent import Agent
 from ..agents.records import NOTICE, SUBAGENT, Message
-from ..archive import sessions
 from ..archive.folder import Folder
 from ..archive.schema import Summary
+from ..archive.summaries import Summaries
 from ..base import jsonio
 from ..base.errors import Refused
 from ..base.jsonio import Json, members
 from ..base.lines import each_line
-from ..caches import Memo
 
 
 @dataclass(eq=False)
@@ -26,12 +25,12 @@ class Session:
     is_subagent: bool = False  # of a part; the others were set aside
 
     @classmethod
-    def load(cls, name: str, roots: list[str], memo: Memo | None = None) -> Session:
+    def load(cls, name: str, roots: list[str], summaries: Summaries | None = None) -> Session:
         """Reads a session's copies. A damaged one is passed over if another host's is sound."""
-        copies = []
+        copies, summaries = [], summaries or Summaries()
         for root in roots:
             try:
-                copies.append((folder := Folder(root, name), sessions.summary(folder, only_sound=True, memo=memo)))
+                copies.append((folder := Folder(root, name), summaries.of(folder)))
             except Refused:
                 if not copies and root == roots[-1]:
                     raise
