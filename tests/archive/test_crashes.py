@@ -248,3 +248,19 @@ def test_a_full_disk(box, small_disk, scenario, free_pages):
         assert "No space left" in box.afterlog("status", code=1)
         ballast.unlink()
         trial.assert_recovers()
+
+
+def test_taking_over_more_side_files_takes_no_more_commits(box, strace):
+    def commits(session, count):
+        write(box.source(session), box.turns())
+        theirs = {f"tool-results/{number}.txt": f"it printed {box.secret()}\n".encode() for number in range(count)}
+        for name, content in theirs.items():
+            write(box.path(name, session), content)
+        box.wrapper = ["strace", "-f", "-o", calls := box.top / "calls", "-e", "trace=/^rename"]
+        box.capture(session=session)
+        box.wrapper = []
+        assert all(box.copy(name, session) == box.masked(content) for name, content in theirs.items())
+        return calls.read_text().count(f"{session}/session.json")
+
+    assert 0 < commits("many", 30) == commits("few", 3)
+    box.assert_sound()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import zip_longest
+
 from .. import config, jobs, log
 from ..archive import layout, manifest, tombstones
 from ..archive.books import Books
@@ -113,11 +115,13 @@ class Batch:
         changed: list[str] = []
         for item in [*items, *([done] if done else [])]:
             _note_place(edit.manifest, item.meta)
-        for item in items:
+        for item, following in zip_longest(items, items[1:]):
             if item.kind in ("event", "binding"):
                 shared += _write_event(edit, item, items)
             elif self._write_copy(edit, item):
                 changed.append(item.name)
+            if _is_built_on(item, following):
+                edit.commit()
         if changed:
             more = f" and {len(changed) - 3} more" if len(changed) > 3 else ""
             self._untraced.insert(0, f"updated {', '.join(changed[:3])}{more}")
@@ -142,8 +146,6 @@ class Batch:
             from . import feedback
 
             feedback.write(edit.books, item.derived, self._agent)
-        if item.mode in ("adopt", "rival") or item.begin.get("rivals"):
-            edit.commit()  # the items that follow are compared with this one
         if changed:
             self.report["files"] += 1
             self.report["bytes"] += item.data.size
@@ -165,6 +167,13 @@ class Batch:
         if self._refusals or (done and self._has_mended(done)):
             log.set_refusals(self.session, self._refusals, shown="" if done else ids.shown(self.session))
         return {**self.report, "refused": [refusal["reason"] for refusal in self._refusals]}
+
+
+def _is_built_on(item: Item, following: Item | None) -> bool:
+    """Says whether what follows may be compared with an item, which must then be committed first."""
+    if following and item.mode == following.mode == "adopt" and "/" in item.name and "/" in following.name:
+        return False  # side files do not bear on each other, and a commit for each would be quadratic
+    return item.mode in ("adopt", "rival") or bool(item.begin.get("rivals"))
 
 
 def _note_place(record: Manifest, meta: Meta) -> None:
