@@ -28,8 +28,13 @@ class Books:
     def _load(self) -> None:
         self.record = _copy_of(self.folder.books())
         self._appended: dict[str, int] = {}
+        self._renamed: dict[str, str] = {}
 
     def commit(self) -> None:
+        if self._renamed:  # all in one pass, as there is a source for each file
+            sources = self.record["sources"]
+            for origin, known in list(sources.items()):
+                sources[origin] = {**known, "name": self._renamed.get(known["name"], known["name"])}
         if self.record != self.folder.books() or self._appended:
             self.transaction.put(layout.BOOKS, [jsonio.dumps(self.record) + b"\n"])
         self.transaction.commit()
@@ -71,8 +76,7 @@ class Books:
         for section in sections:
             if name in section:
                 section[new_name] = section.pop(name)
-        sources = self.record["sources"]
-        sources |= {origin: {**known, "name": new_name} for origin, known in sources.items() if known["name"] == name}
+        self._renamed[name] = new_name
 
 
 def _copy_of(books: BooksRecord) -> BooksRecord:
