@@ -129,8 +129,11 @@ class Stored:
     def chunks(self) -> Iterator[bytes]:
         """Redacts a file that another tool left, and no sweep has taken over."""
         content = self.folder.content(self.name)
+        self.folder.catch_up()
+        if not self.folder.is_foreign(self.name):
+            return content
         with self.folder.open(self.name) as file:
-            if not self.folder.is_foreign(self.name) or encoding.is_image(file.read(0, 64)):
+            if encoding.is_image(file.read(0, 64)):
                 return content
         redactor = governing(self.folder, Redactors(), also=self.cwd)
         return redactor.redact_all(stored_blocks(encoding.as_utf8(content)), Progress())
