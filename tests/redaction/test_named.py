@@ -60,6 +60,23 @@ def test_all_cases_in_a_row_are_masked_for_good_and_alike_by_both_engines(kind):
         assert redactor("re2").redact(whole.encode(), Progress()).decode() == once
 
 
+@pytest.mark.parametrize(
+    ("form", "joint"),
+    [
+        ("export TOKEN='%s'", "'\"'\"'"),
+        ("export TOKEN='%s'", "'\\''"),
+        ("PASSWORD=%s", "\\ "),
+        ("mysql -p%s shop", "\\ "),
+        ("Server=db;Password=%s;Encrypt=true", " "),
+        ("postgres://app:%s@db.test:5432/shop", "@k2x/"),
+        ("log in with ann / Xk42%s", "*;"),
+    ],
+)
+def test_no_tail_is_left_after_what_looks_like_the_end_of_a_value(form, joint):
+    value = joint.join(casebook.draw("«pw»", seed)[0] for seed in range(2))
+    assert dotted(content(redact(record(form % value)))) == form.replace("Xk42", "") % "•"
+
+
 def tool_call(command):
     return record([{"type": "tool_use", "name": "Bash", "input": {"command": command}}])
 

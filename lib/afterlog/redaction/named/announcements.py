@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from .. import names
+from .. import judge, names
 from ..judge import LITERAL, LOOSE
 from ..patterns import regex
 from . import cues, values
@@ -21,11 +21,15 @@ _ENDS_IN_NAME = rb"""(?x)
     (?: (?P<block> :[ ]?[|>][+-]? | [:=][ ]?(?:"{3}|'{3}|<<[~-]?'?[A-Z]+'?) )
       | (?P<list> [:=][ ]?\[ ) | =[ ]?[(\\]? | : ) \Z
 """
+# A literal that goes on in the next row: joined to another, or never closed.
+_UNFINISHED = (
+    rb"""(?x) (?<![\w.-]) ([\w.-]+) ["']? [ ]? [:=] [ ]? ["'] ([\w+/=.-]{8,}) (?: ["'] [ ]? [+\\] | \\? ) \Z"""
+)
 _SENTENCE = rb"""([\w\x80-\xff '@.,*#-]{1,160}?)\**(?::|\xef\xbc\x9a)\**\Z"""
 _HEADING = rb"[#* ]*([A-Z]\w+(?: \w+){0,2})\**"
 _FILLER = rb"(?:```\w*|[-=]*|\W{1,3})[ \t]*"
 _BULLET = rb"(?:[0-9]{1,2}[.)] +)?"
-_AFTER_VALUE = rb"[,;+\\ \t)]*(?:#.*)?"
+_AFTER_VALUE = rb"""["']?[,;+\\ \t)]*(?:#.*)?"""
 _SENT_ELSEWHERE = rb"\|(?! ?(?:base64|jq|tr|head|cut|fold)\b)|(?<!2)>|\$\("
 _LONGEST_ROW = 400
 
@@ -43,6 +47,8 @@ def announced_by(row: bytes) -> str:
         return f"{kind} {LOOSE} 1"
     if re.search(rb"(?:\A|\s)login \S+\Z", row):
         return f"{names.PASSWORD} {_NETRC} 0"
+    if (begun := re.search(_UNFINISHED, row)) and (kind := names.kind_of(begun[1])):
+        return f"{kind} {LOOSE} 0" if judge.is_secret(begun[2], kind, LOOSE) else ""
     named = re.search(_ENDS_IN_NAME, row)
     is_sentence = named and row.endswith(b":") and re.search(rb"[A-Za-z] \Z", row[: named.start()])
     if named and not is_sentence and (kind := names.kind_of(named["tag"] or named["name"])):

@@ -43,6 +43,7 @@ _LEAD_IN = rb"""(?x)
   | (?P<call>     (?: (?:new[ ]|&)? (?:\[\])? [\w.:<>$]{1,48} !? \( (?:\w+[ ]?[=:][ ]?)? ){1,3} )
 """
 _LOOKS_UP = rb"(?i)get|env|fetch|read|find|query|select|lookup|load|open|require|input|prompt|ask|field|column|flag|err"
+_EARLIER_TARGETS = rb"[-+ \t]*(?:var |const )?(?:[\w.]+, ?)+"
 _NEXT_LITERAL = rb"[ ]?(?:\+|[-=]>|\.|(?P<comma>,))?[ ]?"
 
 
@@ -89,6 +90,7 @@ class _Assignment:
         if self.before.endswith(b"${") and self.form == "sign":
             return self._read_default(position)
         if literal := values.quoted(self.text, position):
+            literal = self._own_in_tuple(literal)
             return self._read_literals(literal, self._literal_style(literal), is_list=False)
         if self.form in ("sign", "typed") and (end := self._read_behind_lead_in(position)):
             return end
@@ -103,6 +105,18 @@ class _Assignment:
         if not in_url and judge.is_only_a_name(self.name, self.text[start : min(end, start + judge.JUDGED)]):
             return False
         return self.page.offer(start, end, self.kind, style, self.name)
+
+    def _own_in_tuple(self, first: values.Quoted) -> values.Quoted:
+        """In `user, password = "a", "b"` the first literal is another name's."""
+        if self.form != "sign" or b"=" not in self.link[0] or not re.fullmatch(_EARLIER_TARGETS, self.before):
+            return first
+        literal = first
+        for _ in range(self.before.count(b",")):
+            comma = re.compile(rb", ?").match(self.text, literal.after)
+            if not comma or not (following := values.quoted(self.text, comma.end())):
+                return first
+            literal = following
+        return literal
 
     def _read_tag(self, start: int) -> int:
         end = self.text.find(b"]]>" if self.link[0].endswith(b"[") else b"</", start, start + 4096)
@@ -178,6 +192,12 @@ class _Assignment:
             return 0
         if within == values.ROW and (last := values.phrase_end(text, start, end)) > end:
             if self._offer(start, last, SETTING):
+                return last
+        if self.before.endswith(b";") and self.link[0] == b"=" and (last := values.field_end(text, end)) > end:
+            if self._offer(start, last, LITERAL):
+                return last
+            if self._offer(start, end, LITERAL):
+                self.page.spans[-1].extend_to(last, text)
                 return last
         if not self._offer(start, end, self._bare_style(within, end)):
             return 0

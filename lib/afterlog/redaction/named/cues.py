@@ -200,6 +200,7 @@ def _announcements(word: str) -> list[str]:
 
 _OTHER_ANNOUNCEMENTS = [
     rf"login [\w.@+-]{{1,64}}(?:\r?$|{_NEXT_ROW}password)",
+    rf"{_STRONG}(?:{_QUOTE})? ?[:=] ?{_QUOTE}[\w+/=.-]{{8,200}}(?:{_QUOTE} ?[+\\]|\\)?(?:\r?$|\\+[nr])",
     PRINTS_A_SECRET,
     rf"{PRINTS_A_NAME}[\w./~-]{{0,80}}(?:{_STRONG}|\.key)",
 ]

@@ -14,12 +14,13 @@ QUERY = "query"  # a URL
 
 _QUOTED = rb'''(?x) (?: [bruBRUNLE@$]{1,2} \#? | u8 )? (?:
     """ ((?>[^"\n]|"(?!""))++) """  |  \'\'\' ((?>[^'\n]|'(?!''))++) \'\'\'
-  | " ((?>[^"\\\n]++|\\.)*+) "      |  ' ((?>[^'\\\n]++|\\.|''(?=\w))*+) '      |  ` ([^`\n]{0,4096}+) `
+  | " ((?>[^"\\\n]++|\\.)*+) "      |  ' ((?>[^'\\\n]++|\\.|''(?=\w)|'"'"'|'\\'')*+) '  |  ` ([^`\n]{0,4096}+) `
   | \xe2\x80[\x9c\x98\x9e] ([^\n]{1,200}?) \xe2\x80[\x9d\x99\x9c]
   | \xe3\x80\x8c ([^\n]{1,200}?) \xe3\x80\x8d  |  \xc2\xab [ ]? ([^\n]{1,200}?) [ ]? \xc2\xbb )'''
 # A backslash ends a word if it starts an escape, and so does a quote unless it is within the word.
-_WORD = rb"""(?>[^\s"'`\\\0\x1b]|\\(?![nrtu"'\\\s])|(?<=\w)'(?=\w)){1,%d}+"""
-_ROW_WORD = rb"""(?>[^\s"'`\\\0\x1b]|\\(?![nr"\s])|["'`](?=[\w!@#$%%^&*(])){1,%d}+"""
+_WORD = rb"""(?>[^\s"'`\\\0\x1b]|\\(?![nrtu"'\\\s])|(?<=\S)\\ (?=\w)|(?<=\w)'(?=\w)){1,%d}+"""
+_ROW_WORD = rb"""(?>[^\s"'`\\\0\x1b]|\\(?![nr"\s])|(?<=\S)\\ (?=\w)|["'`](?=[\w!@#$%%^&*(])){1,%d}+"""
+_SHELL_WORD = rb"""(?:[^\s"'`\\;\0\x1b-]|\\[^\snrt"\\])(?>[^\s"'`\\;\0\x1b]|\\[^\snrt"\\]|\\ (?=\w)|;(?=\S))*+"""
 _SETTING = rb"[A-Za-z][\w.-]{2,30}="
 _ENDS = {
     ROW: rb";(?:%b.*;|(?:User|Initial|Data) )|&&\Z|</\w+>|\\\Z" % _SETTING,
@@ -94,6 +95,14 @@ def phrase_end(text: bytes, start: int, end: int) -> int:
     return more.end()
 
 
+def field_end(text: bytes, end: int) -> int:
+    """In a connection string only a semicolon ends a value, so the words between end and the next one belong to it."""
+    more = re.compile(rb"""(?: [^\s"'`\\\0\x1b;=]{1,40}){1,6}(?=;(?:[A-Z][\w ]{1,30}=|["']|\r?\n|\Z))""").match(
+        text, end
+    )
+    return more.end() if more else end
+
+
 def _is_gibberish(word: bytes) -> bool:
     return bool(re.search(rb"[0-9!@$%]", word)) and not words.reads_as_words(word)
 
@@ -102,6 +111,5 @@ def shell_word(text: bytes, position: int) -> tuple[int, int]:
     """The range of a command's argument, without its quotes."""
     if literal := quoted(text, position):
         return literal.start, literal.end
-    word = re.compile(rb"""(?:[^\s"'`\\;\0\x1b-]|\\[^\snrt"\\])(?>[^\s"'`\\;\0\x1b]|\\[^\snrt"\\]|;(?=\S))*+""")
-    match = word.match(text, position)
+    match = re.compile(_SHELL_WORD).match(text, position)
     return (position, position + len(without_punctuation(match[0]))) if match else (position, position)
