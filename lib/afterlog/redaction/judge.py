@@ -34,12 +34,12 @@ _VARIABLE = rb"\$[A-Za-z_]\w*(?:[./:-][\w./:$-]*|->.*|\[.*)?"
 _PATH_OR_URL = rb"(~|\.{0,2}|[A-Za-z]:)[/\\][\w./\\~@ -]*|[a-z][a-z0-9+]*://.*|arn:aws.*"
 _RELATIVE_PATH = rb"[\w.@-]+(?:/[\w.@+-]+){2,}|[\w./@+-]+\.(?:[a-z]{2,4}|p12|[ch])(?::[0-9:]*)?"
 _TECHNICAL = (
-    rb"(?i)[v^~<>=]*[0-9]+(\.[0-9x]+)+(-[a-z]+\.?[0-9]*)?|0x[0-9a-f]{1,8}|[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9:.+Z-]+)?"
+    rb"(?i)[v^~<>=]*[0-9]+(\.[0-9x]+)+(-[a-z]+\.?[0-9]*)?|0x[0-9a-f]{1,8}[ul]{0,3}|[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9:.+Z-]+)?"
     rb"|[0-9][0-9,._]*[+-]?(ms|[smhdk%]|px|[kmg]i?b|(bit|byte|char|character|digit|day|hour|min|sec)s?)"
     rb"|(sha|md|aes|rsa|[hre]s|utf|base|argon|pbkdf|oauth|pkcs|x|ed|u?int|float|n?varchar|ipv|tls|rfc|iso|latin)"
     rb"[#-]?[0-9]+(id|[id])?([-_][a-z0-9]{1,9}){0,2}|(scram|hmac)-sha-?[0-9]+"
 )
-_REGEX = rb"\[\^?(?:a-z|A-Z|0-9|\\[wd])"
+_REGEX = rb"\[\^?(?:a-z|A-Z|0-9|\\[wd])|(?:a-z|A-Z|0-9){2}"
 _EXPRESSION = rb"[-*&!@(\[{:+~]*(?P<head>[A-Za-z_$][\w$]*)?(?:[(\[<{]|[?!]?\.[A-Za-z_(]|->|::)"
 _IDENTIFIER = rb"[-*&!@:+]*[A-Za-z_][\w'./|:=-]*[?:=]?"
 
@@ -79,7 +79,7 @@ def is_app_password(value: bytes) -> bool:
 def is_only_a_name(name: bytes, value: bytes) -> bool:
     """Is this a record's id under the bare name "key", or a constant that spells out its own name?"""
     if name.lower() == b"key":
-        return bool(re.fullmatch(rb"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", value))
+        return bool(re.fullmatch(rb"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{24}", value))
     parts, own = words.split(value), words.split(name)
     return len(parts) > 1 and sum(part not in own for part in parts) * 3 <= len(parts) and value[-1:].isalpha()
 
@@ -248,7 +248,7 @@ def _mentions_a_secret(value: bytes) -> bool:
 
 def _is_passphrase(value: bytes, style: str) -> bool:
     """Words with spaces are more often a label, a message or a scrap of code between two strings."""
-    if value != value.strip() or b"\n" in value or len(value) > 200 or re.match(rb"[,+.%)]|![A-Z]\w+ ", value):
+    if value != value.strip() or b"\n" in value or len(value) > 200 or re.match(rb"[,+.%)]|![A-Za-z]+ ", value):
         return False
     parts = value.lower().split()
     is_worded = not vocabulary.PROSE.isdisjoint(parts)

@@ -48,7 +48,10 @@ def read_row(page: Page, start: int, end: int, state: str) -> str:
 
 
 def _kind_of(label: bytes) -> str | None:
-    return names.kind_of(label) if re.fullmatch(_LABEL, label) and label.count(b" ") < 4 else None
+    is_label = (
+        re.fullmatch(_LABEL, label) and label.count(b" ") < 4 and b"...." not in label
+    )  # as in a list of contents
+    return names.kind_of(label) if is_label else None
 
 
 def _cells(page: Page, start: int, end: int, delimiter: str) -> list[Cell]:
