@@ -77,6 +77,12 @@ def test_no_tail_is_left_after_what_looks_like_the_end_of_a_value(form, joint):
     assert dotted(content(redact(record(form % value)))) == form.replace("Xk42", "") % "•"
 
 
+@pytest.mark.parametrize("form", ["API_TOKEN = '%s'", 'JWT_KEY="%s"', "define( 'NONCE_KEY',        '%s' );"])
+def test_a_key_drawn_from_the_whole_keyboard_is_masked(form):
+    value = casebook.draw("{alnum:3}]#{lower:2}{upper:2}|({alnum:6}<{digits:1}~{alnum:5}", 0)[0]
+    assert dotted(content(redact(record(form % value)))) == form % "•"
+
+
 def tool_call(command):
     return record([{"type": "tool_use", "name": "Bash", "input": {"command": command}}])
 

@@ -34,12 +34,14 @@ _VARIABLE = rb"\$[A-Za-z_]\w*(?:[./:-][\w./:$-]*|->.*|\[.*)?"
 _PATH_OR_URL = rb"(~|\.{0,2}|[A-Za-z]:)[/\\][\w./\\~@ -]*|[a-z][a-z0-9+]*://.*|arn:aws.*"
 _RELATIVE_PATH = rb"[\w.@-]+(?:/[\w.@+-]+){2,}|[\w./@+-]+\.(?:[a-z]{2,4}|p12|[ch])(?::[0-9:]*)?"
 _TECHNICAL = (
-    rb"(?i)[v^~<>=]*[0-9]+(\.[0-9x]+)+(-[a-z]+\.?[0-9]*)?|0x[0-9a-f]{1,8}[ul]{0,3}|[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9:.+Z-]+)?"
+    rb"(?i)[v^~<>=]*[0-9]+(\.[0-9x]+)+(-[a-z]+\.?[0-9]*)?|0x[0-9a-f]{1,8}[ul]{0,3}"
+    rb"|[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9:.+Z-]+)?"
     rb"|[0-9][0-9,._]*[+-]?(ms|[smhdk%]|px|[kmg]i?b|(bit|byte|char|character|digit|day|hour|min|sec)s?)"
     rb"|(sha|md|aes|rsa|[hre]s|utf|base|argon|pbkdf|oauth|pkcs|x|ed|u?int|float|n?varchar|ipv|tls|rfc|iso|latin)"
     rb"[#-]?[0-9]+(id|[id])?([-_][a-z0-9]{1,9}){0,2}|(scram|hmac)-sha-?[0-9]+"
 )
 _REGEX = rb"\[\^?(?:a-z|A-Z|0-9|\\[wd])|(?:a-z|A-Z|0-9){2}"
+_STRUCTURED = rb"a-z|A-Z|0-9|\(\?:|%[sd]\W|\$\{|\{\{|@[\w.-]+\.[a-z0-9]+\Z"  # a pattern, a template or an address
 _EXPRESSION = rb"[-*&!@(\[{:+~]*(?P<head>[A-Za-z_$][\w$]*)?(?:[(\[<{]|[?!]?\.[A-Za-z_(]|->|::)"
 _IDENTIFIER = rb"[-*&!@:+]*[A-Za-z_][\w'./|:=-]*[?:=]?"
 
@@ -52,7 +54,7 @@ def is_secret(value: bytes, kind: str, style: str) -> bool:
 def _is_secret(value: bytes, kind: str, style: str) -> bool:
     if len(value) < _SHORTEST[kind] or _is_no_value(value) or (style != LITERAL and _is_expression(value)):
         return False
-    if is_app_password(value):
+    if is_app_password(value) or (style == LITERAL and _is_scrambled(value)):
         return True
     if kind == WEAK:
         return _is_plainly_a_key(value)
@@ -153,6 +155,18 @@ def _is_drawn(value: bytes) -> bool:
     if re.search(rb"[\\|()\[\]]", value) or _letters_read_as_words(value) and not re.fullmatch(rb"[0-9a-f-]+", value):
         return False
     return len(value) >= 16 or not re.fullmatch(rb"[a-z_.-]+|[A-Z_.-]+", value)
+
+
+def _is_scrambled(value: bytes) -> bool:
+    """Drawn from the whole keyboard, as by a password manager or for WordPress's salts. Its signs mean nothing."""
+    if len(value) < 16 or not re.fullmatch(rb"[ -\[\]-~]+", value) or value.count(b" ") > len(value) // 48 * 5:
+        return False
+    if not re.search(rb"[!@#$%^&*~?<>]", value) or re.search(_STRUCTURED, value):
+        return False
+    head = value[:32]
+    capitals, smalls = (len(re.findall(letters, head)) for letters in (rb"[A-Z]", rb"[a-z]"))
+    is_varied = min(capitals, smalls) >= 2 and len(set(head)) * 3 >= len(head) * 2
+    return is_varied and not _letters_read_as_words(value)
 
 
 def _is_made_up_token(value: bytes) -> bool:

@@ -23,13 +23,14 @@ _LINK = rb"""(?x)
                     | :[ ]?[&A-Za-z][\w'\[\]<>|?.&, ]{1,32}? | [ ](?:As[ ])?[\w\[\]]+(?:\([0-9]+\))? )
                     [ ]:?=[ ]?(?=[\w:.]{0,40}\(?[a-zA-Z@]?\#?["'`]) )
     | (?P<sign>     (?:[ ][\[(][\w *-]{1,24}[\])])? [ \t]*
-                    (?: (?<![A-Z]) => | =>(?=[ "']) | <-(?=[ ]) | [:?+]{0,3}=(?!=[ ="']) | :(?!:) | \xef\xbc\x9a )
+                    (?: (?<![A-Z]) => | =>(?=[ "']) | <-(?=[ ]) | [:?+]{0,3}=(?!=[ ="']) | :(?!:)
+                      | ::(?=[ ][\w+/]{8}) | \xef\xbc\x9a )
                     (?: \*\*(?=[ ]) | </\w+> )? [ \t]* )
     | (?P<fallback> [ ]? (?: \|\|=? | \?\?=? | \?: | or(?=[ ]) | \{ | ,[ ]?(?:default|fallback)\w*[ ]?[=:]
                     | \|[ ]?default\( | \.(?:unwrap_or|or_?[eE]lse|getOrElse)\w*\((?:\|_?\|)? ) [ ]? )
     | (?P<compared> [ ]? (?: [!=]==? | -?(?:eq|ne)(?=[ ]) | \.(?i:equals\w*|toBe|toEqual)\( ) [ ]? )
     | (?P<typed_in> \.(?:fill|type|send_?[kK]eys|setValue)\( )
-    | (?P<argument> ,[ ]? )
+    | (?P<argument> ,[ ]{0,12} )
     | (?P<call>     \( )
     | (?P<space>    [ \t]+ ) )
 """
@@ -147,7 +148,7 @@ class _Assignment:
             is_only_argument = self.text.startswith(b")", literal.after)
             return LOOSE if is_only_argument and not re.search(_LOOKS_UP, self.name) else None
         if self.form == "argument":  # define("DB_PASSWORD", "…") rather than a list of names
-            return LITERAL if self.name.isupper() and self.before.endswith((b'("', b"('")) else LOOSE
+            return LITERAL if self.name.isupper() and re.search(rb"""\( ?["']\Z""", self.before) else LOOSE
         if self.form == "space":
             is_certain = self.name.startswith(b"-") or re.search(rb"(?:#define|setx|ENV|:)[ ]?\Z", self.before)
             return LITERAL if is_certain and not self.link["closed"] else LOOSE

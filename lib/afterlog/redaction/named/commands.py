@@ -33,7 +33,7 @@ _TAKES_A_SECRET = (
     (rb"ldap\w+|add-(?:generic|internet)-password", _flag(b"-w"), LITERAL),
     (rb"ssh-keygen", _flag(b"-[NP]"), LITERAL),
     (rb"openssl", _flag(b"-[kK]") + b"|" + _flag(rb"-pass\w* pass:", b""), LITERAL),
-    (rb"smbclient", _flag(b"-U", rb" ?[\w\\/.@-]+%"), LITERAL),
+    (rb"smbclient", _flag(b"-U", rb""" ?["']?[\w\\/.@-]+%"""), LITERAL),
     (rb"-u [\w.@-]+(?= -p )", rb"\A -p (?![0-9.:]+(?:[/\s]|\Z))", LOOSE),  # of any program
     (rb"lftp", _flag(b"-u", rb" [\w.@-]+,"), LITERAL),
     (rb"[xw]?freerdp", _flag(b"/p:", b""), LITERAL),
@@ -47,11 +47,26 @@ _TAKES_A_SECRET = (
     (rb"rabbitmqctl (?:add_user|change_password)|net user|wpa_passphrase", rb"\A" + _WORD + b" +", LOOSE),
     (rb"vault (?:login|operator unseal)|add-authtoken", rb"\A +(?!\w+=)", LOOSE),
     (rb"ConvertTo-SecureString", rb"\A(?: +-(?:AsPlainText|Force|String))* +", LITERAL),
+    (rb"(?:unlock|create)-keychain|useradd|usermod", _flag(b"-p"), LOOSE),
+    (rb"security import", _flag(b"-P"), LITERAL),
+    (rb"signtool(?:\.exe)?", _flag(b"/p"), LITERAL),
+    (rb"nuget push", _flag(b"-k"), LOOSE),
+    (rb"snmp(?:bulk)?(?:walk|get|set)", _flag(b"-[cAX]"), LOOSE),
+    (rb"mc alias set", rb"\A" + _WORD * 3 + b" +", LOOSE),
+    (rb"net use", rb"(?i) /user:\S+ +(?!/)", LOOSE),
+    (rb"(?:wandb|cargo) login|snmp-server community|(?:tacacs-server|radius-server|isakmp) key", rb"\A +", LOOSE),
+    (rb"(?:enable|username \S+(?: privilege [0-9]+)?) (?:secret|password) 0", rb"\A +", LOOSE),
+    (rb"ACL SETUSER|user \w+ on(?= >)", rb" >", LOOSE),
+    (rb"AUTH default|IDENTIFIED BY(?= \w)", rb"\A +", LOOSE),
+    (rb"NEO4J_AUTH", rb"""\A(?:=|: )["']?neo4j/""", LOOSE),
+    (rb"""-u(?= ["']?(?=[\w-]*[0-9])[\w-]{20,}:[xX]?(?![^\s"']))""", rb"\A ", LOOSE),  # a key in the user's place
 )
 _READS_A_SECRET = (
     rb"sudo -\w*S|\b(?:ch|smb)?passwd\b|--(?:password|token|passphrase)-stdin|--with-token|--passphrase-fd 0"
     rb"|secrets? (?:set|put|create|versions add)|env add \S*(?i:secret|token|key|pass)"
 )
+# MySQL's -p takes no separate value: the word after it is a database.
+_PROMPTS = rb"(?:mysql|mariadb)[^|;&]* -p [a-z][a-z0-9_]*(?![^\s;])"
 _FEEDS = rb"""\b(?:echo(?: -[ne]+)?|printf(?: ["']?%s(?:\\n)?["']?)?) +"""
 _COMMAND = rb"""(?>[^|;&"'\n]|"[^"\n]{0,200}"|'[^'\n]{0,200}'|["']|[|;&](?![ |&])){0,1000}+"""
 _PROGRAM = rb"(?<![\w.-])(?:%b)(?![\w.-])" % b"|".join(b"(%b)" % entry[0] for entry in _TAKES_A_SECRET)
@@ -65,6 +80,10 @@ def read_row(page: Page, start: int, end: int, state: str) -> str:
     read_to: dict[int, int] = {}  # a program's name may recur among its own arguments
     for program in re.compile(_PROGRAM).finditer(text, start, end):
         number = (program.lastindex or 1) - 1
+        if program[0].startswith(b"-u") and re.search(
+            _PROMPTS, text[max(start, program.start() - 200) : program.end() + 80]
+        ):
+            continue
         if program.start() >= read_to.get(number, 0):
             read_to[number] = _read_arguments(page, number, program.end(), end)
             state = str(number) if read_to[number] == end else state

@@ -27,7 +27,7 @@ _PASSWORD = "(?i:pass(?:word|wd|phrase|code)|pswd)"
 _SECRET = (
     "(?i:secret|(?:api|shared|encryption|master|signing)[_ -]?key|(?:recovery|backup)[_ -]?code|credential|creds?\\b)"
 )
-_PW = rf"(?:{_EDGE}|[a-z]{{3}})[Pp]w|(?:{_EDGE}|[A-Z]{{3}})PW"
+_PW = rf"(?:{_EDGE}|[a-z]{{3}})[Pp]w|(?:{_EDGE}|[A-Z]{{3}}|oot)PW"
 _SHORT = rf"(?:(?i:passw?|pwd|psw|psk)|{_PW}|PIN|Key Content)(?:_\w{{1,16}}|[0-9])?"
 _TOKEN = "(?i:token|bearer|pepper|(?:access|priv|private|app)[_ -]?key)"
 _SHORT_TOKEN = r"(?i:auth|_pat|jwt|cookie|totp)(?:_\w{1,16}|[0-9])?"
@@ -51,11 +51,15 @@ _DRAWN = (
 )
 _SHUFFLED = f"(?:[0-9][A-Za-z]|[A-Za-z][0-9]|[0-9]{{8}}|{_MIXED}|[A-Z]{{3}}[a-z]{{1,2}}[A-Z0-9])"
 _LONG = rf"[\w+/=:.|-]{{0,24}}{_SHUFFLED}[\w+/=.-]{{12}}|[\w+/=:.|-]{{14,40}}{_SHUFFLED}|[a-z]{{20}}|[A-Z]{{20}}"
+_SIGN_OF_CHANCE, _CHANGE = "[!@#$%^&*~?<>]", "(?:[a-z0-9][A-Z][A-Z0-9]|[A-Z][0-9]|[0-9][a-z])"
+_SCRAMBLED = (
+    rf"""[^\s"\\]{{0,24}}(?:{_SIGN_OF_CHANCE}[^\s"\\]{{0,24}}{_CHANGE}|{_CHANGE}[^\s"\\]{{0,24}}{_SIGN_OF_CHANCE})"""
+)
 
 # What ties a value to a name.
 _CLOSE = rf"(?:{_QUOTE}|[\])*]|</[a-z]{{1,10}}>){{0,3}}"
 _NOTE = r"(?: ?[\[(][\w *-]{0,24}[\])])?"
-_SIGN = rf"{_NOTE}{_CLOSE}{_BLANK}{{0,40}}(?:[:?+]{{0,3}}=>?|:-?|：)(?:\*\*|</[a-z]{{1,10}}>)?{_BLANK}{{0,40}}"
+_SIGN = rf"{_NOTE}{_CLOSE}{_BLANK}{{0,40}}(?:[:?+]{{0,3}}=>?|:-?|:: |：)(?:\*\*|</[a-z]{{1,10}}>)?{_BLANK}{{0,40}}"
 _OPERATOR = r"""(?:(?: [\w\[\]]{1,10}){1,2} =| {0,40}[=:!?|<{(\[.])[^\n"\\,]{0,48}"""
 _TO_QUOTE = rf"""{_CLOSE}(?:(?:{_OPERATOR}| or | -?eq | (?i:value)=)(?:{_QUOTE}){{1,3}}| \\*["'])"""
 _TO_ARGUMENT = rf"{_CLOSE}, ?(?:(?:default|fallback)\w{{0,6}} ?[=:] ?)?{_QUOTE}"
@@ -82,6 +86,8 @@ _SHORT_NAMES = [
     *_assigned(_SHORT_TOKEN, _DRAWN, _DRAWN, _DRAWN),
     *_assigned(rf"{_WEAK}s?(?:[_-]\w{{1,16}}| ?[0-9]{{1,2}}|Value|String|Data|Bytes|Hex|Base64)?", _LONG, _LONG, _LONG),
     rf"(?:PASSWORD|SECRET|_PASS|_KEY){_TO_ARGUMENT}[a-z]{{4}}|(?:PASS|PW)=\w{{4}}",
+    rf"(?:(?i:token|_key|_salt)|Key)(?:{_QUOTE})?(?: {{0,8}}(?::|=>?) ?|, {{0,12}}){_QUOTE}{_SCRAMBLED}",
+    rf"(?:TOKEN|_KEY|_SALT)={_SCRAMBLED}",
 ]
 _DIRECTIVE = (
     rf"(?:{_PASSWORD}|[a-z_-](?i:pass|pw)|(?i:secret|token|auth|psk|(?:[_-]|api)key))(?:[_-]\w{{1,12}})?{_BLANK}{{1,40}}"
@@ -93,7 +99,7 @@ LINK_WORDS = (
     "ist|lautet|est|es|é|è|e|er|är|on|je|jest|adalah|là|это|هي|هو|היא|είναι|คือ"
 )
 _FILLER = r"""[^\s\\(){}="]{0,12}(?:\\*")?(?: [^\s\\(){}=]{1,32}| \\+"[\w@.-]{1,32}\\+"){0,8}"""
-_LEADS_ON = rf"(?:{_FILLER}(?: (?:{LINK_WORDS}):?|:) |[a-z']{{0,3}} |(?:[\x80-\xff]|\\+u[0-9a-f]{{4}}){{1,45}} ?)"
+_LEADS_ON = rf"(?:{_FILLER}(?: (?:{LINK_WORDS}):?| ?:) |[a-z']{{0,3}} |(?:[\x80-\xff]|\\+u[0-9a-f]{{4}}){{1,45}} ?)"
 NAMED_AFTERWARDS = (
     r"""[\w!@#$%*"'`] (?:as|is) (?:the|my|your|our|a|its) (?:[a-z]{1,12} ){0,2}"""
     "(?:password|passphrase|(?:API|api) key)"
@@ -182,7 +188,7 @@ PRINTS_A_SECRET = (
     r"(?:gh|fly|heroku) auth[ :]token|(?:print|get)-\w{1,8}-token|"
     r'get-login-password|secrets versions access|pass show |op read |bw get password|-password [^\n"]{0,80}-w|'
     r"get secret [^\n|]{0,200}\| ?base64|get-secret-value|--with-decryption|keyvault secret show|create token |"
-    "rails secret"
+    "rails secret|elasticsearch-reset-password"
 )
 PRINTS_A_NAME = (
     r"""(?:echo \\*"?\$(?:\{|env:)?|printenv |cat |grep (?:-\w{1,4} )?|"""
@@ -201,6 +207,7 @@ def _announcements(word: str) -> list[str]:
 _OTHER_ANNOUNCEMENTS = [
     rf"login [\w.@+-]{{1,64}}(?:\r?$|{_NEXT_ROW}password)",
     rf"{_STRONG}(?:{_QUOTE})? ?[:=] ?{_QUOTE}[\w+/=.-]{{8,200}}(?:{_QUOTE} ?[+\\]|\\)?(?:\r?$|\\+[nr])",
+    rf"form-data; name={_QUOTE}[\w\[-]{{0,24}}{_STRONG}",
     PRINTS_A_SECRET,
     rf"{PRINTS_A_NAME}[\w./~-]{{0,80}}(?:{_STRONG}|\.key)",
 ]
@@ -213,14 +220,19 @@ _COMMANDS = [
     r"vault (?:login|operator unseal) |ConvertTo-Secure|"
     r"mysqladmin |wifi connect |add-authtoken |create secret |secretsmanager |"
     r"put-parameter|secrets? (?:set|put|create) ",
+    r"(?:unlock|create)-keychain |user(?:add|mod) |security import |signtool|nuget push |mc alias set |net use |"
+    r"snmp(?:bulk)?(?:walk|get|set) |snmp-server community |(?:tacacs-server|radius-server|isakmp) key |"
+    r"(?:secret|password) 0 |ACL SETUSER |user \w{1,32} on >|AUTH default |IDENTIFIED BY \w|NEO4J_AUTH|"
+    rf"(?:wandb|cargo) login | -u (?:{_QUOTE})?[\w-]{{20,200}}:",
     r"\| ?(?:sudo )?passwd|(?:ch|smb)passwd|sudo -\w{0,2}S|"
     r"-stdin|--with-token|--passphrase-fd|env add |secrets versions add",
 ]
 _CALL = (
     r"(?:[Aa]uth(?:enticate)?|Credentials?|AuthenticationToken|[Ll]og[Ii]n|sign[Ii]n\w{0,20}|getConnection|"
     r"mysqli?(?:_connect)?|PDO|WiFi\.begin|jwt\.(?:sign|verify|encode|decode)|createHmac|hmac\.new|"
-    r"SecretKeySpec|Fernet|password_(?:hash|verify)|bcrypt\.\w{1,20})"
-    rf"(?: ?= ?)?\([^\n()]{{0,160}}{_QUOTE}(?:{_ODD})"
+    r"SecretKeySpec|Fernet|password_(?:hash|verify)|bcrypt\.\w{1,20}|Hash::make|ftplib\.FTP|create_(?:super)?user|"
+    r"AES\.(?:en|de)crypt|hmacShaKeyFor|SymmetricSecurityKey|cookieParser|Wallet|privateKeyToAccount|from_key)"
+    rf"(?: ?= ?)?\([^\n()]{{0,160}}(?:(?:Some|Bytes|from|byte)\()?{_QUOTE}(?:{_ODD})"
 )
 
 IN_ENGLISH: Cues = {
@@ -292,7 +304,7 @@ ANY_WORD_ABROAD = _any_word_abroad()
 _PASSWORD_ABROAD, _TOKEN_ABROAD = _any_of(PASSWORD_ABROAD), _any_of(TOKEN_ABROAD)
 ABROAD: Cues = {
     "assignments": _assignments(_PASSWORD_ABROAD, _TOKEN_ABROAD),
-    "sentences": _sentences(_PASSWORD_ABROAD, _TOKEN_ABROAD),
+    "sentences": [*_sentences(_PASSWORD_ABROAD, _TOKEN_ABROAD), rf"{_PASSWORD_ABROAD}[A-Za-z0-9]{{4,24}}[0-9!@#]"],
     "tables": [_PASSWORD_ABROAD],
     "documents": _documents(_PASSWORD_ABROAD),
     "announcements": [_PASSWORD_ABROAD],

@@ -52,6 +52,9 @@ def _read_after(page: Page, position: int, kind: str, name: bytes) -> None:
                 return
             continue
         spelled = word["spaced"]
+        if spelled == b":" and previous:  # French sets it apart
+            is_linked = True
+            continue
         if count == 0 and spelled == b"." and text.startswith(b" It", position):
             continue
         if count == 0 and (names.is_other_thing(spelled) or (word.start("spaced") == word.start() and spelled != b":")):
