@@ -1,7 +1,9 @@
 """Secrets that only their surroundings reveal, and harmless text that resembles them. The cases are in cases/."""
 
+import base64
 import json
 import re
+import textwrap
 
 import casebook
 import pytest
@@ -81,6 +83,14 @@ def test_no_tail_is_left_after_what_looks_like_the_end_of_a_value(form, joint):
 def test_a_key_drawn_from_the_whole_keyboard_is_masked(form):
     value = casebook.draw("{alnum:3}]#{lower:2}{upper:2}|({alnum:6}<{digits:1}~{alnum:5}", 0)[0]
     assert dotted(content(redact(record(form % value)))) == form % "•"
+
+
+@pytest.mark.parametrize("width", [64, 76])
+def test_every_row_of_a_key_file_in_wrapped_base64_is_masked_in_plain_text(width):
+    pem = casebook.draw("-----BEGIN PRIVATE KEY-----⏎" + "{base64:64}⏎" * 4 + "-----END PRIVATE KEY-----⏎", 0)[0]
+    rows = textwrap.wrap(base64.b64encode(pem.encode()).decode(), width)
+    masked = redact("".join(f"    {row}\n" for row in rows) + "done\n")
+    assert dotted(masked).split() == ["•"] * len(rows) + ["done"]
 
 
 def tool_call(command):
