@@ -48,10 +48,9 @@ def read_row(page: Page, start: int, end: int, state: str) -> str:
 
 
 def _kind_of(label: bytes) -> str | None:
-    is_label = (
-        re.fullmatch(_LABEL, label) and label.count(b" ") < 4 and b"...." not in label
-    )  # as in a list of contents
-    return names.kind_of(label) if is_label else None
+    if b"...." in label:  # as in a list of contents
+        return None
+    return names.kind_of(label) if re.fullmatch(_LABEL, label) and label.count(b" ") < 4 else None
 
 
 def _cells(page: Page, start: int, end: int, delimiter: str) -> list[Cell]:
