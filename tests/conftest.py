@@ -9,17 +9,21 @@ from sandbox import Sandbox  # noqa: E402
 # They need rclone, an S3 server or Chromium, and have targets of their own.
 collect_ignore = ["fleet", "compatibility/test_old_remote.py", "sharing/test_browser.py"]
 
-# Each test in these starts many programs, or waits for them.
+# Each test in these starts many programs, waits for them, or tries hundreds of inputs.
 _LONG_FILES = {
     "test_agents.py",
     "test_codex.py",
     "test_concurrency.py",
     "test_context_comes_back.py",
     "test_discovery.py",
+    "test_growth.py",
     "test_mishaps.py",
     "test_old_interface.py",
+    "test_properties.py",
+    "test_rewrites.py",
     "test_shared_root.py",
     "test_takeover.py",
+    "test_values.py",
     "test_waiting_for_workers.py",
 }
 
