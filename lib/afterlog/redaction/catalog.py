@@ -8,7 +8,7 @@ import re
 from ..base.keyed import hashed
 from . import formats, judge, keys, layers, names, screens
 from .formats import Rule as Rule
-from .named import cues
+from .named import cue_triggers, cues
 from .patterns import regex, secret_group
 from .spans import CONTEXT, Span
 
@@ -52,7 +52,7 @@ class Catalog:
         self._labels: dict[bytes, str] = {}
         self._triggered = [rule for rule in rules if "anchor" in rule or "trigger" in rule]
         # For each trigger of named/, the cues that it stands for, by their reader.
-        cued = [cues.ABROAD, cues.STARTING_AT_TOKEN]
+        cued = [cues.ABROAD, cue_triggers.STARTING_AT_TOKEN]
         cued += ({reader: [cue]} for reader, shown in cues.IN_ENGLISH.items() for cue in shown)
         self._cues = dict(enumerate(cued, len(self._triggered)))
         after_cues = len(self._triggered) + len(cued)
@@ -63,9 +63,9 @@ class Catalog:
         """In the order of their numbers. Only a run that compiles them needs them."""
         return [
             *(rule.get("trigger") or formats.trigger(rule) for rule in self._triggered),
-            cues.trigger(cues.ANY_WORD_ABROAD),
-            cues.trigger(cues.LIKE_A_COUNT),
-            *(cues.trigger(cue) for shown in cues.IN_ENGLISH.values() for cue in shown),
+            cue_triggers.trigger(cues.ANY_WORD_ABROAD),
+            cue_triggers.trigger(cue_triggers.LIKE_A_COUNT),
+            *(cue_triggers.trigger(cue) for shown in cues.IN_ENGLISH.values() for cue in shown),
             keys.TRIGGER,
             layers.BASE64_TRIGGER,
             *layers.TRIGGERS,

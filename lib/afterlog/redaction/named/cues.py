@@ -7,9 +7,6 @@ crosses a real newline, and every repeat is bounded, so that searching again aft
 
 from __future__ import annotations
 
-import re
-
-from ..layers import ONCE
 from ..vocabulary import PASSWORD_ABROAD, TOKEN_ABROAD
 
 Cues = dict[str, list[str]]  # by the name of the module that reads on from them
@@ -29,17 +26,17 @@ _SECRET = (
 )
 _PW = rf"(?:{_EDGE}|[a-z]{{3}})[Pp]w|(?:{_EDGE}|[A-Z]{{3}}|oot)PW"
 _SHORT = rf"(?:(?i:passw?|pwd|psw|psk)|{_PW}|PIN|Key Content)(?:_\w{{1,16}}|[0-9])?"
-_TOKEN = "(?i:token|bearer|pepper|(?:access|priv|private|app)[_ -]?key)"
+TOKEN = "(?i:token|bearer|pepper|(?:access|priv|private|app)[_ -]?key)"
 _SHORT_TOKEN = r"(?i:auth|_pat|jwt|cookie|totp)(?:_\w{1,16}|[0-9])?"
 _WEAK = "(?i:key|salt|[_.-](?:api|login|sk))"
-_STRONG = (
+STRONG = (
     "(?i:pass(?:word|wd|phrase)|pwd|_pass|secret|token|credential|(?:api|access|private)[ -]?key|_key|"
     "(?:recovery|backup)[ _]code)"
 )
 _SUFFIX = r"[\w.-]{0,24}"
 
 # The starts of values.
-_ANYTHING = r"""(?:[^\s"'\\]|\\+u)(?:[^\s"]| [^\s"]){3}"""
+ANYTHING = r"""(?:[^\s"'\\]|\\+u)(?:[^\s"]| [^\s"]){3}"""
 _NO_TEST = r"""(?:[^\sT"'\\]|T[^e\s]|Te[^s\s]|Tes[^t\s]|Test[^A-Z_\s])"""  # test runners print PASS: TestName
 _MIXED = "[A-Z][a-z]{1,2}[A-Z]|[a-z][A-Z]{2,9}[a-z]"  # as random letters are, and few names
 _NO_WORD = f"[A-Za-z][0-9!@#$%]|[0-9][A-Za-z]|[0-9]{{4}}|[a-z]-[a-z]{{3,9}}-[a-z]|{_MIXED}|[a-z]{{14}}"
@@ -76,7 +73,7 @@ def _assigned(name: str, bare: str, quoted: str, argument: str) -> list[str]:
 
 def _assignments(password: str, token: str) -> list[str]:
     return [
-        *_assigned(password + _SUFFIX, _ANYTHING, _ANYTHING, _ODD),
+        *_assigned(password + _SUFFIX, ANYTHING, ANYTHING, _ODD),
         *_assigned(token + _SUFFIX, _DRAWN, _DRAWN, _DRAWN),
     ]
 
@@ -108,7 +105,7 @@ NAMED_AFTERWARDS = (
 
 _FOUR_WORDS = "[a-z]{4,12}(?: [a-z]{4,12}){3}"
 _SPOKEN = rf"(?:{_PASSWORD}|\b(?:pw|pwd|pass) (?:is|for)\b)"
-_SPOKEN_TOKEN = "(?i:secret|token|key)"
+SPOKEN_TOKEN = "(?i:secret|token|key)"
 
 
 def _sentences(password: str, token: str) -> list[str]:
@@ -119,27 +116,27 @@ def _sentences(password: str, token: str) -> list[str]:
 
 
 _BAR = r"(?:\||│|║|┃|</t[dh]>|</dt>)"
-_AFTER_GAP = r"[a-z]  {1,80}\w{0,16}"
-_AFTER_CAPITALS = r"\w  [A-Z_ ]{0,80}"
-_AFTER_QUOTED_CELL = r'"[,;]\\*"[\w -]{0,24}'
+AFTER_GAP = r"[a-z]  {1,80}\w{0,16}"
+AFTER_CAPITALS = r"\w  [A-Z_ ]{0,80}"
+AFTER_QUOTED_CELL = r'"[,;]\\*"[\w -]{0,24}'
 
 
 def _tables(word: str) -> list[str]:
     name = rf"{word}\w{{0,16}}{_CLOSE}"
     return [
         rf"{name} {{0,80}}{_BAR}(?:[^|\n]|\|?\r?$|\|\\+[nr])",
-        rf"{_AFTER_GAP}{word}(?:  {{1,80}}[a-z]|{_ROW_END})",
+        rf"{AFTER_GAP}{word}(?:  {{1,80}}[a-z]|{_ROW_END})",
         rf"{_BAR}[\w *`-]{{0,80}}{name} {{0,80}}{_ROW_END}",
         rf"(?:^|[,;:\t]|\\[nt]|→|{_STRING_START})(?:\w[\w -]{{0,24}})?{word}\w{{0,16}}[,;](?:\w|{_QUOTE}\w)",
         rf"{word}\w{{0,16}}(?:\t|\\+t|  {{1,80}}(?:{_ODD}|[A-Z]{{2}}))",
-        rf'{_AFTER_QUOTED_CELL}{word}\w{{0,16}}\\*"(?:[,;]\\*"[\w -]{{1,24}}\\*"){{0,20}}(?:\r?$|\\+[nr])',
+        rf'{AFTER_QUOTED_CELL}{word}\w{{0,16}}\\*"(?:[,;]\\*"[\w -]{{1,24}}\\*"){{0,20}}(?:\r?$|\\+[nr])',
         rf"\w(?:[,;\t]|\\+t)(?:\w[\w -]{{0,24}})?{word}\w{{0,16}}{_ROW_END}",
     ]
 
 
 _OTHER_TABLES = [
     rf"(?:{_BAR}|{_EDGE}API) {{0,40}}(?:Key|KEY|key|pass|pw|Pass) {{0,80}}(?:{_BAR}|{_ROW_END})",
-    rf"{_AFTER_CAPITALS}(?:PASSWORD|TOKEN|SECRET|KEY|Password){_ROW_END}",
+    rf"{AFTER_CAPITALS}(?:PASSWORD|TOKEN|SECRET|KEY|Password){_ROW_END}",
     r"(?:Password|Secret|Token)  {1,80}[A-Z][a-z]",
     "FROM stdin;",
 ]
@@ -175,7 +172,7 @@ _OTHER_DOCUMENTS = [
     rf"{_EDGE}data{_MEMBER_BELOW % '[A-Za-z0-9+/]{8}'}|stringData",
     rf'"(?:data|payload)\\*": ?\{{(?:\r?$|(?:{_NEXT_ROW})?\\*"[\w.-]{{1,64}}\\*": ?'
     rf'\\*"[A-Za-z0-9+/]{{8,200}}={{0,2}}\\*")',
-    rf"(?:https://|projects/)[\w.-]{{1,80}}/secrets/|\[[\w.]{{0,24}}{_STRONG}s\]",
+    rf"(?:https://|projects/)[\w.-]{{1,80}}/secrets/|\[[\w.]{{0,24}}{STRONG}s\]",
     rf"file_path{_IS}[^\s\"]{{0,200}}\.env[\w.]{{0,16}}{_QUOTE}",
 ]
 
@@ -211,10 +208,10 @@ WRAPPED_KEY = (
 _OTHER_ANNOUNCEMENTS = [
     WRAPPED_KEY,
     rf"login [\w.@+-]{{1,64}}(?:\r?$|{_NEXT_ROW}password)",
-    rf"{_STRONG}(?:{_QUOTE})? ?[:=] ?{_QUOTE}[\w+/=.-]{{8,200}}(?:{_QUOTE} ?[+\\]|\\)?(?:\r?$|\\+[nr])",
-    rf"form-data; name={_QUOTE}[\w\[-]{{0,24}}{_STRONG}",
+    rf"{STRONG}(?:{_QUOTE})? ?[:=] ?{_QUOTE}[\w+/=.-]{{8,200}}(?:{_QUOTE} ?[+\\]|\\)?(?:\r?$|\\+[nr])",
+    rf"form-data; name={_QUOTE}[\w\[-]{{0,24}}{STRONG}",
     PRINTS_A_SECRET,
-    rf"{PRINTS_A_NAME}[\w./~-]{{0,80}}(?:{_STRONG}|\.key)",
+    rf"{PRINTS_A_NAME}[\w./~-]{{0,80}}(?:{STRONG}|\.key)",
 ]
 _COMMANDS = [
     r"(?:mysql|mariadb|mongo|redis-cli|valkey-cli|sqlcmd|ldap[a-z]{3}|ipmitool|mosquitto_|smbclient|ssh-keygen|openssl|"
@@ -241,53 +238,15 @@ _CALL = (
 )
 
 IN_ENGLISH: Cues = {
-    "assignments": [*_assignments(f"(?:{_PASSWORD}|{_SECRET})", _TOKEN), *_SHORT_NAMES, _DIRECTIVE],
-    "sentences": [*_sentences(_SPOKEN, _SPOKEN_TOKEN), NAMED_AFTERWARDS],
+    "assignments": [*_assignments(f"(?:{_PASSWORD}|{_SECRET})", TOKEN), *_SHORT_NAMES, _DIRECTIVE],
+    "sentences": [*_sentences(_SPOKEN, SPOKEN_TOKEN), NAMED_AFTERWARDS],
     "calls": [_CALL],
-    "tables": [*_tables(_STRONG), *_OTHER_TABLES],
+    "tables": [*_tables(STRONG), *_OTHER_TABLES],
     "inserts": [_INSERT],
-    "documents": [*_documents(_STRONG), *_OTHER_DOCUMENTS],
-    "announcements": [*_announcements(_STRONG), *_OTHER_ANNOUNCEMENTS],
+    "documents": [*_documents(STRONG), *_OTHER_DOCUMENTS],
+    "announcements": [*_announcements(STRONG), *_OTHER_ANNOUNCEMENTS],
     "commands": _COMMANDS,
 }
-
-
-# Unbounded, these make hyperscan search for their spaces or quotes, which are everywhere. At a lead of at most 50 bytes
-# it only looks back from the word. Each short form matches wherever its lead does.
-_SHORT_LEADS = {
-    _AFTER_GAP: r"(?:[a-z]  {1,24}| {26})\w{0,16}",
-    _AFTER_CAPITALS: r"(?:\w  [A-Z_ ]{0,40}|[A-Z_ ]{41})",
-    _AFTER_QUOTED_CELL: r'["\\][,;\\]\\{0,2}"[\w -]{0,24}',
-}
-# hyperscan would search for each escaped newline, but not for a class this large. UTF-8 has none of the other bytes.
-_ESCAPED_NEWLINE, _UNSOUGHT_NEWLINE = r"\\+n", r"\\+[n\xf5-\xff]"
-# Every reply counts its input_tokens and output_tokens, and starting an automaton at each costs more than looking back.
-_NO_COUNT = "(?:^|[^_]|[^t]_|[^u]t_|[^p]ut_)token"
-_SLOW_AT_COUNTS = (_TOKEN, _SPOKEN_TOKEN, _STRONG)
-# One trigger stands for those cues where only the plural's absence tells a token from a count.
-LIKE_A_COUNT = "(?i:put_token(?:[^s]|$))"
-STARTING_AT_TOKEN: Cues = {
-    reader: starting
-    for reader, shown in IN_ENGLISH.items()
-    if (starting := [cue for cue in shown if cue.startswith(_SLOW_AT_COUNTS)])
-}
-
-
-def trigger(cue: str) -> str:
-    """The cue for raw JSON. It loses its larger bounds, which would make hyperscan's database too large."""
-    lead = next((lead for lead in _SHORT_LEADS if cue.startswith(lead)), "")
-    cue = cue.replace("token", _NO_COUNT, 1) if cue.startswith(_SLOW_AT_COUNTS) else cue.removeprefix(lead)
-    unbounded = re.sub(r"\{([0-9]+),[0-9]{2,}\}", lambda repeat: "*" if repeat[1] == "0" else f"{{{repeat[1]},}}", cue)
-    spelled = re.sub(r"[^ -~]+", lambda run: f"(?:{run[0]}|{_escaped(run[0])})", unbounded)
-    spelled = spelled.replace(_ESCAPED_NEWLINE, _UNSOUGHT_NEWLINE)
-    if _ANYTHING in cue:  # code about passwords shows it in row after row, and each report waits for the interpreter
-        spelled += ONCE
-    return f"(?m){_SHORT_LEADS.get(lead, '')}{spelled}"
-
-
-def _escaped(text: str) -> str:
-    """As a JSON writer that keeps to ASCII spells it."""
-    return "".join(rf"\\+u{ord(character):04x}" for character in text)
 
 
 def _any_of(known: list[str]) -> str:

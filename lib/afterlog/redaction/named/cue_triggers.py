@@ -1,0 +1,45 @@
+"""Rewrites cues as triggers on raw JSON, in the forms that hyperscan searches quickly."""
+
+from __future__ import annotations
+
+import re
+
+from ..layers import ONCE
+from .cues import AFTER_CAPITALS, AFTER_GAP, AFTER_QUOTED_CELL, ANYTHING, IN_ENGLISH, SPOKEN_TOKEN, STRONG, TOKEN, Cues
+
+# Unbounded, these make hyperscan search for their spaces or quotes, which are everywhere. At a lead of at most 50 bytes
+# it only looks back from the word. Each short form matches wherever its lead does.
+_SHORT_LEADS = {
+    AFTER_GAP: r"(?:[a-z]  {1,24}| {26})\w{0,16}",
+    AFTER_CAPITALS: r"(?:\w  [A-Z_ ]{0,40}|[A-Z_ ]{41})",
+    AFTER_QUOTED_CELL: r'["\\][,;\\]\\{0,2}"[\w -]{0,24}',
+}
+# hyperscan would search for each escaped newline, but not for a class this large. UTF-8 has none of the other bytes.
+_ESCAPED_NEWLINE, _UNSOUGHT_NEWLINE = r"\\+n", r"\\+[n\xf5-\xff]"
+# Every reply counts its input_tokens and output_tokens, and starting an automaton at each costs more than looking back.
+_NO_COUNT = "(?:^|[^_]|[^t]_|[^u]t_|[^p]ut_)token"
+_SLOW_AT_COUNTS = (TOKEN, SPOKEN_TOKEN, STRONG)
+# One trigger stands for those cues where only the plural's absence tells a token from a count.
+LIKE_A_COUNT = "(?i:put_token(?:[^s]|$))"
+STARTING_AT_TOKEN: Cues = {
+    reader: starting
+    for reader, shown in IN_ENGLISH.items()
+    if (starting := [cue for cue in shown if cue.startswith(_SLOW_AT_COUNTS)])
+}
+
+
+def trigger(cue: str) -> str:
+    """The cue for raw JSON. It loses its larger bounds, which would make hyperscan's database too large."""
+    lead = next((lead for lead in _SHORT_LEADS if cue.startswith(lead)), "")
+    cue = cue.replace("token", _NO_COUNT, 1) if cue.startswith(_SLOW_AT_COUNTS) else cue.removeprefix(lead)
+    unbounded = re.sub(r"\{([0-9]+),[0-9]{2,}\}", lambda repeat: "*" if repeat[1] == "0" else f"{{{repeat[1]},}}", cue)
+    spelled = re.sub(r"[^ -~]+", lambda run: f"(?:{run[0]}|{_escaped(run[0])})", unbounded)
+    spelled = spelled.replace(_ESCAPED_NEWLINE, _UNSOUGHT_NEWLINE)
+    if ANYTHING in cue:  # code about passwords shows it in row after row, and each report waits for the interpreter
+        spelled += ONCE
+    return f"(?m){_SHORT_LEADS.get(lead, '')}{spelled}"
+
+
+def _escaped(text: str) -> str:
+    """As a JSON writer that keeps to ASCII spells it."""
+    return "".join(rf"\\+u{ord(character):04x}" for character in text)
