@@ -11,7 +11,7 @@ from itertools import pairwise
 from ..base.prefixes import common_size
 
 _NARROWEST = 20
-_SHORT_ID = 8
+SHORT_ID = 8
 # All but Latin letters and punctuation; rich is slow to load.
 _MAY_NOT_BE_ONE_CELL = re.compile("[^ -~\u00ae-\u02ff\u2010-\u2027]")
 
@@ -78,11 +78,11 @@ def short_ids(known: Iterable[str]) -> dict[str, str]:
     """Gives for each session a prefix that names it alone."""
     names = sorted({*known})
     sizes = [0, *(common_size(*pair) + 1 for pair in pairwise(names)), 0]
-    return {name: name[: max(_SHORT_ID, *sizes[place : place + 2])] for place, name in enumerate(names)}
+    return {name: name[: max(SHORT_ID, *sizes[place : place + 2])] for place, name in enumerate(names)}
 
 
 def short_id(name: str, known: Iterable[str]) -> str:
-    return short_ids([name, *(other for other in known if other.startswith(name[:_SHORT_ID]))])[name]
+    return short_ids([name, *(other for other in known if other.startswith(name[:SHORT_ID]))])[name]
 
 
 def table_ids(known: Iterable[str]) -> dict[str, str]:

@@ -17,9 +17,9 @@ from ..base.errors import Refused
 from ..base.files import capped
 from ..base.lines import chunks
 from ..redaction import keys
+from .fitting import SHORT_ID
 
 _SHORTEST_VALUE = 6
-_SHORT_ID = 8
 _MAX_BYTES = 1 << 20
 
 
@@ -57,7 +57,7 @@ def refuse_ids(values: list[bytes], root: str) -> None:
     known = {*sessions.everywhere(root), *tombstones.sessions(root), *agents.all_sessions()} if values else set()
     # A row of such a list may go on after the id, and `list` shortens it.
     words = {os.fsdecode(value.split()[0]) for value in values}
-    sizes = {len(word) for word in words if len(word) >= _SHORT_ID}
+    sizes = {len(word) for word in words if len(word) >= SHORT_ID}
     if found := sorted(session for session in known if words & {session, *(session[:size] for size in sizes)}):
         raise click.UsageError(
             f"stdin holds the id of the session {found[0]}; add </dev/null, or to mask it all the same, the operand -"
