@@ -114,7 +114,7 @@ def test_redaction_knows_no_paths():
 
 
 def test_the_archive_and_store_know_no_rules():
-    assert reached_from(within("archive", "store")) & {*within("redaction", "policy"), "re2"} == set()
+    assert reached_from(within("archive", "store")) & {*within("redaction", "policy"), "re2", "hyperscan"} == set()
 
 
 def test_only_the_commands_use_click_and_rich():
