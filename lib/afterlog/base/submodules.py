@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 from functools import cache
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from types import ModuleType
+from types import ModuleType
 
 
 @cache
 def load_alone(package: str, name: str) -> ModuleType:
     """The module must import nothing from its package."""
     from importlib.machinery import PathFinder
-    from types import ModuleType
 
     parent = PathFinder.find_spec(package)
     spec = parent and PathFinder.find_spec(f"{package}.{name}", parent.submodule_search_locations)

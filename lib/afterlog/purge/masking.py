@@ -61,9 +61,10 @@ class Values(Memory):
             return
         self._met.add(found)
         super().learn(found, rule)
-        if not spellings(found) and (digest := fingerprint(found, state.key())) not in self._fingerprints:
+        spelled = spellings(found)
+        if not spelled and (digest := fingerprint(found, state.key())) not in self._fingerprints:
             self.unspread.add(digest)
-        for value in spellings(found):
+        for value in spelled:
             self.rules.setdefault(fingerprint(value, state.key()), rule)
             start = value[: max(_SHORTEST_CUT, len(value) // 2)]
             if start != value and unescaped_part(start) == start and b" " not in start:

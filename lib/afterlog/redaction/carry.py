@@ -29,8 +29,8 @@ def join(key: str = "", rows: str = "") -> str:
 def after_masking(unmasked: str, masked: str) -> str:
     """What a line leaves, from what it left before and after it was masked.
 
-    The masked line's counts, so that a second pass over the output walks the same way. But a marker hides which row of
-    a key it stands for, and to mask a header must not leave the rows below it in the clear.
+    It goes by the masked line, so that a second pass over the output walks the same way. But a marker hides which row
+    of a key it stands for, and to mask a header must not leave the rows below it in the clear.
     """
     carried = Carry(masked or unmasked)
     carried.key = Carry(unmasked).key or carried.key
