@@ -85,6 +85,18 @@ def test_a_key_drawn_from_the_whole_keyboard_is_masked(form):
     assert dotted(content(redact(record(form % value)))) == form % "•"
 
 
+@pytest.mark.parametrize("form", ["  password: %s", "password = %s", "spring.datasource.password=%s"])
+def test_an_unquoted_password_with_brackets_and_no_digit_is_masked(form):
+    for seed in range(20):
+        value = casebook.draw("qZ{lower:1};x]{upper:1}K|j({lower:1}~V{upper:1}", seed)[0]
+        assert dotted(content(redact(record(form % value)))) == form % "•"
+
+
+def test_a_call_into_a_package_is_no_password():
+    line = record("    my $pwd = CPAN::anycwd();")
+    assert redact(line) == line
+
+
 @pytest.mark.parametrize("width", [64, 76])
 def test_every_row_of_a_key_file_in_wrapped_base64_is_masked_in_plain_text(width):
     pem = casebook.draw("-----BEGIN PRIVATE KEY-----⏎" + "{base64:64}⏎" * 4 + "-----END PRIVATE KEY-----⏎", 0)[0]

@@ -43,6 +43,7 @@ _TECHNICAL = (
 _REGEX = rb"\[\^?(?:a-z|A-Z|0-9|\\[wd])|(?:a-z|A-Z|0-9){2}"
 _STRUCTURED = rb"a-z|A-Z|0-9|\(\?:|%[sd]\W|\$\{|\{\{|@[\w.-]+\.[a-z0-9]+\Z"  # a pattern, a template or an address
 _EXPRESSION = rb"[-*&!@(\[{:+~]*(?P<head>[A-Za-z_$][\w$]*)?(?:[(\[<{]|[?!]?\.[A-Za-z_(]|->|::)"
+_CALL_OR_INDEX = rb"[a-z_][\w.]*(?:[(\[]|\([\w.]{0,8}\)|\[\w{0,8}\])|[\w.:]+\(\)"
 _IDENTIFIER = rb"[-*&!@:+]*[A-Za-z_][\w'./|:=-]*[?:=]?"
 
 
@@ -124,7 +125,7 @@ def _is_expression(value: bytes) -> bool:
     if _is_word_list(value, rb"\.") and len(_own_words(value)) > value.count(b"."):
         return False
     head = match["head"] or b""
-    if head.lower() in vocabulary.CODE or re.fullmatch(rb"[a-z_][\w.]*(?:[(\[]|\([\w.]{0,8}\)|\[\w{0,8}\])", value):
+    if head.lower() in vocabulary.CODE or re.fullmatch(_CALL_OR_INDEX, value):
         return True
     if len(head) > 4 and head.isalpha() and words.reads_as_words(head):
         return True
@@ -161,7 +162,12 @@ def _is_scrambled(value: bytes) -> bool:
     """Drawn from the whole keyboard, as by a password manager or for WordPress's salts. Its signs mean nothing."""
     if len(value) < 16 or not re.fullmatch(rb"[ -\[\]-~]+", value) or value.count(b" ") > len(value) // 48 * 5:
         return False
-    if not re.search(rb"[!@#$%^&*~?<>]", value) or re.search(_STRUCTURED, value):
+    return bool(re.search(rb"[!@#$%^&*~?<>]", value)) and _is_jumbled(value)
+
+
+def _is_jumbled(value: bytes) -> bool:
+    """Letters of both cases that seldom repeat and spell nothing, whatever stands between them."""
+    if len(value) < 10 or re.search(_STRUCTURED, value):
         return False
     head = value[:32]
     capitals, smalls = (len(re.findall(letters, head)) for letters in (rb"[A-Z]", rb"[a-z]"))
@@ -200,7 +206,8 @@ def _looks_like_a_password(value: bytes) -> bool:
     if re.match(rb"[A-Z]{3,}_[A-Za-z0-9]", value):  # a constant
         return False
     if not re.fullmatch(_IDENTIFIER, value):
-        return bool(re.search(rb"[0-9]|[A-Za-z][!@#$%^&*+]+[A-Za-z]", value)) or _is_drawn(value)
+        has_sign_of_one = re.search(rb"[0-9]|[A-Za-z][!@#$%^&*+]+[A-Za-z]", value)
+        return bool(has_sign_of_one) or _is_drawn(value) or _is_jumbled(value)
     if _has_code_word(value):
         return bool(re.fullmatch(rb"[A-Za-z]+[0-9]{3,}", value))  # Secret2024
     if not _letters_read_as_words(value):
