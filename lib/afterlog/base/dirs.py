@@ -4,6 +4,10 @@ from __future__ import annotations
 
 import os
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
 FINDER_FILE = ".DS_Store"  # macOS puts one in each folder that the user looks at
 
 
@@ -91,16 +95,20 @@ def entries(folder: str) -> list[os.DirEntry[str]]:
         return []
 
 
-def size_of(top: str) -> int:
-    """Adds up the files below a folder, as far as they can be seen."""
-    total, pending = 0, [top]
+def files_below(top: str) -> Iterator[tuple[str, os.stat_result | None]]:
+    """Gives all but folders, following no link. A folder that could not be read to its end comes with no status."""
+    pending = [top]
     while pending:
         try:
-            for entry in list(os.scandir(pending.pop())):
+            for entry in list(os.scandir(folder := pending.pop())):
                 if entry.is_dir(follow_symlinks=False):
                     pending.append(entry.path)
                 else:
-                    total += entry.stat(follow_symlinks=False).st_size
+                    yield entry.path, entry.stat(follow_symlinks=False)
         except OSError:
-            continue
-    return total
+            yield folder, None
+
+
+def size_of(top: str) -> int:
+    """Adds up the files below a folder, as far as they can be seen."""
+    return sum(status.st_size for _, status in files_below(top) if status)

@@ -2,23 +2,13 @@
 
 from __future__ import annotations
 
-import os
-
 from .. import notes, state
+from ..base import dirs
 from ..base.files import signature
 
 
 def _folder_signature(path: str) -> str:
-    found, pending = [], [path]
-    while pending:
-        try:
-            for entry in list(os.scandir(pending.pop())):
-                if entry.is_dir(follow_symlinks=False):
-                    pending.append(entry.path)
-                else:
-                    found.append(f"{entry.path} {signature(entry.stat(follow_symlinks=False))}")
-        except OSError:
-            found.append("?")
+    found = (f"{file} {signature(status)}" if status else "?" for file, status in dirs.files_below(path))
     return "\n".join(sorted(found))
 
 
