@@ -12,6 +12,7 @@ from ..base import clock
 from ..base.errors import Refused
 from ..source.plan import Plan
 from ..source.steps import Copy
+from ..source.subject import Subject
 from .sweep import Candidate, Sweep
 
 NO_COPY, BEHIND, FOREIGN, DAMAGED = "no copy", "behind", "not redacted", "damaged"
@@ -20,19 +21,19 @@ NO_COPY, BEHIND, FOREIGN, DAMAGED = "no copy", "behind", "not redacted", "damage
 def lacking(candidate: Candidate) -> str | None:
     """Names what is wrong with a session's copy. Gives None if it is whole, or has nothing to copy, or is excluded."""
     try:
-        return _lacking(Plan(candidate.job(clock.stamp()), config.SWEEP_MAX_BYTES.get(), glances=True))
+        return _lacking(Subject(candidate.job(clock.stamp()), config.SWEEP_MAX_BYTES.get(), glances=True))
     except Exception:  # the sweep will say what is wrong
         return _behind(Folder(config.root(), candidate.session))
 
 
-def _lacking(plan: Plan) -> str | None:
-    if plan.skipped and (plan.transcripts or plan.parts):
+def _lacking(subject: Subject) -> str | None:
+    if subject.skipped and (subject.transcripts or subject.parts):
         return None
-    folder, size = plan.folder, plan.folder.size(layout.TRANSCRIPT)
-    if size is not None and folder.damage(plan.manifest, size):
+    folder, size = subject.folder, subject.folder.size(layout.TRANSCRIPT)
+    if size is not None and folder.damage(subject.manifest, size):
         return DAMAGED
-    left_out, found = plan.manifest["left_out"] if plan.manifest else {}, None
-    for step in plan.steps():
+    left_out, found = subject.manifest["left_out"] if subject.manifest else {}, None
+    for step in Plan(subject).steps():
         if step.name in left_out:  # each pass tries it again, with no better hope
             continue
         if isinstance(step, Copy) and step.is_foreign:

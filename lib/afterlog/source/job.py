@@ -7,6 +7,7 @@ from ..archive import layout
 from ..base import dirs, git, ids, jsonio, program
 from .plan import Plan
 from .steps import Copy, Refusal, Step, refusals
+from .subject import Subject
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ class JobWriter:
     def write(self, limit: int, piped: Source | None = None) -> bool:
         """Writes them all, and says whether nothing was refused. One session's fault must not cost a sweep the rest."""
         try:
-            self._carry_out(Plan(self._job, limit, piped))
+            self._carry_out(Subject(self._job, limit, piped))
         except BrokenPipeError:
             raise
         except Exception as error:
@@ -47,21 +48,21 @@ class JobWriter:
         self._item("done", self._done)
         return self._worked
 
-    def _carry_out(self, plan: Plan) -> None:
-        self._common["agent"] = plan.agent
-        if plan.skipped or not plan.project:
-            self._refuse(Refusal("skipped", plan.skipped))
+    def _carry_out(self, subject: Subject) -> None:
+        self._common["agent"] = subject.agent
+        if subject.skipped or not subject.project:
+            self._refuse(Refusal("skipped", subject.skipped))
             return
-        self._describe(plan, plan.project)
+        self._describe(subject, subject.project)
         if jobs.is_pass(self._job):
             # What is left of a session does not make up for a transcript that was refused and is gone.
-            has_parts = bool(plan.parts) and not log.has_refused_a_source(plan.folder.name, layout.TRANSCRIPT)
-            self._done |= {"is_pass": True, "has_source": bool(plan.transcripts) or has_parts}
-            self._take_all(plan.steps())
+            has_parts = bool(subject.parts) and not log.has_refused_a_source(subject.folder.name, layout.TRANSCRIPT)
+            self._done |= {"is_pass": True, "has_source": bool(subject.transcripts) or has_parts}
+            self._take_all(Plan(subject).steps())
         if "payload" in self._job and self._job["event"] in layout.HOOK_FILES:
-            self._event(plan)
+            self._event(subject)
 
-    def _describe(self, plan: Plan, project: Project) -> None:
+    def _describe(self, subject: Subject, project: Project) -> None:
         """Has the items that follow name their project, for redact and for the manifest."""
         common, meta = self._common, self._common["meta"]
         directories = [dirs.contract(directory) for directory in project.directories]
@@ -69,10 +70,10 @@ class JobWriter:
         self._done["places"] = project.places
         if not project.is_live:
             common["missing"] = ["environment"]
-            if (plan.transcripts or plan.parts) and not directories:
+            if (subject.transcripts or subject.parts) and not directories:
                 common["missing"].append("work tree")
         meta["cwd"] = project.cwd
-        if project.top and not (plan.manifest and plan.manifest["root_commit"]):
+        if project.top and not (subject.manifest and subject.manifest["root_commit"]):
             if project.top not in _root_commits:
                 _root_commits[project.top] = git.root_commit(project.top)
             meta["root_commit"], meta["shallow"] = _root_commits[project.top]
@@ -104,16 +105,16 @@ class JobWriter:
             details["origin"] = state.digest(refusal.name)
         self._item("refusal", details, {"reason": refusal.reason, "source": refusal.source or None})
 
-    def _event(self, plan: Plan) -> None:
+    def _event(self, subject: Subject) -> None:
         job = self._job
         details: Details = {"opens": not jobs.is_pass(job)}
         if config.LEDGERS.get():
             self._item("event", details, content=[jsonio.dumps(job["payload"]) + b"\n"])
-        if job["event"] in _BINDING_EVENTS or not plan.folder.size(layout.BINDINGS):
+        if job["event"] in _BINDING_EVENTS or not subject.folder.size(layout.BINDINGS):
             from ..archive import bindings
             from ..terminal import binding
 
-            line = binding.line(job, (bindings.read(plan.folder) or [{}])[-1])
+            line = binding.line(job, (bindings.read(subject.folder) or [{}])[-1])
             self._item("binding", details, content=[jsonio.dumps(line) + b"\n"])
 
     def _item(
