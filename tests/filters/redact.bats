@@ -15,6 +15,11 @@ MARKER='[REDACTED:github-token]'
   same "$(redact two - two <<<piped)" "two $MARKER"$'\npiped\n'"two $MARKER"
 }
 
+@test "an escape that JSON does not have costs nothing" {
+  put odd "{\"a\": \"C:\\data \\q $TOKEN\"}"
+  same "$(redact odd)" "{\"a\": \"C:\\data \\q $MARKER\"}"
+}
+
 @test "an operand that cannot be read costs no other" {
   put good "$TOKEN"
   run -1 --separate-stderr redact gone . good

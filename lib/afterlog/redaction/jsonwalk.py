@@ -50,7 +50,7 @@ def decoded(raw: bytes) -> bytes:
     if len(raw) < _GIANT:
         try:
             return scanstring(raw.decode() + '"', 0, False)[0].encode()
-        except ValueError:  # not UTF-8, or an escape that JSON does not have
+        except (ValueError, SystemError):  # not UTF-8, or a bad escape: with `json` not imported, that is the latter
             pass
     return BACKSLASH.peel(raw)
 
