@@ -76,3 +76,20 @@ def test_a_header_of_quoted_cells_is_seen_at_any_depth(engine, depth):
     for _ in range(depth):
         text = json.dumps(text)
     assert picked(engine, text) == {0}
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize(
+    "line",
+    [
+        record("done\nwifi pw @"),
+        record("conf/app.yml:7:api_keys:\nconf/app.yml-8-  - @"),
+        record(json.dumps({"source": ["Password:", "@"]}, indent=1)),
+        record(json.dumps({"source": ["login;password", "ann;@"]}, indent=1)),
+        json.dumps({"lines": ["|| User || Password ||", "| ann | @ |"]}),
+        json.dumps({"lines": ['"user","password"', '"ann","@"']}),
+    ],
+)
+def test_a_record_is_picked_however_its_rows_are_written(engine, line):
+    value = fake("Kq{alnum:20}7x24")
+    assert dotted(redact(line.replace("@", value), engine=engine)) == line.replace("@", "•")

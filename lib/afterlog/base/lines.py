@@ -25,6 +25,11 @@ def count_lines(block: bytes) -> int:
     return len(block) - len(block.replace(b"\n", b""))  # twice as fast as count(), when lines are long
 
 
+def line_at(block: bytes, start: int) -> bytes:
+    """Gives the line that begins at start, with its newline."""
+    return block[start : block.find(b"\n", start) + 1 or len(block)]
+
+
 def chunks(descriptor: int) -> Iterator[bytes]:
     """Gives whatever has arrived, as soon as it has."""
     while True:

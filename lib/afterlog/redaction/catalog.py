@@ -55,6 +55,7 @@ class Catalog:
         cued = [cues.ABROAD, cue_triggers.STARTING_AT_TOKEN]
         cued += ({reader: [cue]} for reader, shown in cues.IN_ENGLISH.items() for cue in shown)
         self._cues = dict(enumerate(cued, len(self._triggered)))
+        self.abroad = len(self._triggered)
         after_cues = len(self._triggered) + len(cued)
         self.keys, self.base64 = frozenset([after_cues]), frozenset([after_cues + 1])
 
@@ -62,7 +63,7 @@ class Catalog:
     def triggers(self) -> list[str]:
         """In the order of their numbers. Only a run that compiles them needs them."""
         return [
-            *(rule.get("trigger") or formats.trigger(rule) for rule in self._triggered),
+            *map(formats.trigger, self._triggered),
             cue_triggers.trigger(cues.ANY_WORD_ABROAD),
             cue_triggers.trigger(cue_triggers.LIKE_A_COUNT),
             *(cue_triggers.trigger(cue) for shown in cues.IN_ENGLISH.values() for cue in shown),
@@ -79,6 +80,10 @@ class Catalog:
                 rule = self._triggered[number]
                 spans += formats.find(rule, text) if "anchor" in rule else _find_in_context(rule, text)
         return spans
+
+    def stays_in_row(self, number: int) -> bool:
+        """Does what this trigger stands for read one row, or carry a state if it needs the next?"""
+        return number in self._cues or (number < len(self._triggered) and formats.stays_in_row(self._triggered[number]))
 
     def cued(self, triggered: set[int]) -> cues.Cues:
         """For each reader in named/ that a text needs, the cues that it shows."""

@@ -12,6 +12,7 @@ from .carry import after_masking
 from .catalog import Catalog
 from .lookahead import with_candidates
 from .memory import Memory
+from .passages import Passages
 from .policy import Policy
 from .scanner import Scanner
 from .spans import HOME_RULE, KNOWN, KNOWN_RULE, USER, Span, number_markers, splice
@@ -101,6 +102,7 @@ class Redactor:
     def __init__(self, catalog: Catalog, triggers: Triggers, policy: Policy) -> None:
         self._triggers = triggers
         self._scanner = Scanner(catalog, triggers, policy)
+        self._passages = Passages(catalog, triggers, self._scanner)
         self._mask_home = self._scanner.home.mask
         self._sieve = self._scanner.sieve
         self.memory: Memory | None = None
@@ -120,6 +122,7 @@ class Redactor:
         pieces: list[bytes] = []
         done, learned = 0, self._learned()
         hits = triggered if isinstance(triggered, Hits) else self._triggers.lines(block)
+        hits -= self._passages.false_alarms(block, hits)
         starts, escaped = self._sieve.lines(block, hits), sorted(hits.escaped)
         if isinstance(progress, _Report):
             starts |= {block.rfind(b"\n", 0, span.start) + 1 for span in self._scanner.home.find(block)}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from itertools import accumulate, compress
 
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     from .triggers import Triggers
 
 _WORTH_CUTTING = range(1024, 1 << 22)  # beyond that, a list of rows could take too much memory
+SHORT_ROW = 240  # a verdict on a row is remembered only up to this size
+_LINE_NUMBER = rb"\A[ ]{0,12}[0-9]{1,7}(?=\t|\\t|\xe2\x86\x92)"
 
 
 class Excerpt:
@@ -35,6 +38,11 @@ class Excerpt:
         return self.starts[row] + hit.start() - self._offsets[row]
 
 
+def unnumbered(row: bytes) -> bytes:
+    """With 1 for its line number, if it has one."""
+    return re.sub(_LINE_NUMBER, b"1", row) if len(row) <= SHORT_ROW else row
+
+
 def whole(text: bytes) -> Excerpt:
     return Excerpt([0], [text])
 
@@ -47,4 +55,4 @@ def triggered_in(text: bytes, triggers: Triggers) -> tuple[set[int], Excerpt]:
     starts = sorted(hits)
     ends = [text.find(b"\n", start) for start in starts]
     rows = [text[start : end if end >= 0 else None] for start, end in zip(starts, ends, strict=True)]
-    return hits.numbers, Excerpt(starts, rows)
+    return {number for reports in hits.reports.values() for _, number in reports}, Excerpt(starts, rows)

@@ -33,6 +33,7 @@ _BEFORE, _AFTER = 100, 300  # how far a shape may stand from what it must be nea
 _LONGEST_NEAR = 600
 _TOKEN_BYTES = layers.BASE64_DIGITS + b"_-"
 _WORD_BYTES = _TOKEN_BYTES.translate(None, b"+/")
+_MAY_MATCH_A_NEWLINE = r"\\[nsWD]|\[\^|\(\?[a-z]*s"
 _WORD_REST = rb"\w*"
 _NEXT_PART = rb"[-.+~]{1,2}(\w+)"
 _IN_A_DIGEST = rb"sha[0-9]+[=:-][\w-]*\Z"
@@ -41,9 +42,19 @@ _INSTRUCTION = rb"(?i)[_.-](?:your|replace|placeholder|insert|paste)[_.-]|[_.-]h
 
 
 def trigger(rule: Rule) -> str:
+    sought = rule.get("trigger") or rule.get("near") or rule["anchor"]
     if "one_of" in rule:  # as one group, the words would be too many for the fast engine to search as literals
-        return "|".join(f"(?i:{word}){rule['anchor']}" for word in rule["one_of"].split())
-    return rule.get("near") or rule["anchor"]
+        return "|".join(f"(?i:{word}){sought}" for word in rule["one_of"].split())
+    return sought
+
+
+def stays_in_row(rule: Rule) -> bool:
+    return "anchor" in rule and "near" not in rule and not re.search(_MAY_MATCH_A_NEWLINE, _shape(rule))
+
+
+def _shape(rule: Rule) -> str:
+    shape = "".join(f"(?:{rule[part]})" for part in ("lead", "anchor", "rest") if part in rule)
+    return f"(?i:{'|'.join(rule['one_of'].split())}){shape}" if "one_of" in rule else shape
 
 
 def needs_name(name: bytes) -> bool:
@@ -60,8 +71,7 @@ def is_placeholder(value: bytes) -> bool:
 
 
 def find(rule: Rule, text: bytes) -> list[Span]:
-    shape = "".join(f"(?:{rule[part]})" for part in ("lead", "anchor", "rest") if part in rule)
-    pattern = regex(f"(?i:{'|'.join(rule['one_of'].split())}){shape}" if "one_of" in rule else shape)
+    pattern = regex(_shape(rule))
     rank = ASSIGNMENT + 1 if "generic" in rule else _rank(rule["anchor"])
     ranges = _near(rule, pattern, text) if "near" in rule else _anywhere(rule, pattern, text)
     return [Span(start, end, rule["id"], rank, text[start:end]) for start, end in ranges]

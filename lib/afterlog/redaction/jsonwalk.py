@@ -65,6 +65,16 @@ def fits_a_string(text: bytes, start: int, end: int) -> bool:
     return not re.search(rb'["\\]', text[start:end])
 
 
+def stands_alone(text: bytes, start: int, end: int) -> bool:
+    """Knows a string that says nothing of another: it is no name, and too long or wordy for a label or a flag."""
+    if text[end + 1 : end + 9].lstrip().startswith(b":"):
+        return False
+    if end - start > _LONGEST_NAME:
+        return not text[end - 13 : end].lower().endswith(HEADERS)
+    is_item = text[max(0, start - 9) : start - 1].rstrip().endswith((b",", b"["))
+    return not _may_be_a_name(text[start:end]) and (is_item or text.count(b" ", start, end) > 3)
+
+
 class Place:
     """Where the walk stands. One object serves the whole walk."""
 

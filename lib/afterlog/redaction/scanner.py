@@ -21,6 +21,7 @@ from .triggers import Triggers
 
 _MARKER = rb"\[REDACTED:([\w.-]{1,64})\]"
 _OUTPUT_NAMES = (b"content", b"text", b"stdout", b"output")
+_AS_A_PASSAGE = -1  # in place of a depth: a string may be harmless only because it ends where it does
 _FEW_STRINGS = 8
 _LONG_STRING = 2048
 
@@ -34,6 +35,7 @@ class Scanner:
         ids = [rule["id"] for rule in catalog.rules] + [pattern.id for pattern in policy.patterns]
         self._marker_ids = {name.encode() for name in ids}
         self._in_base64 = False
+        self._inner_carry = ""  # left under a layer or by a document's last string, where `_scan` does not pass it on
         self._harmless = Harmless()
         self._was_exempt: dict[str, bool] = {}  # by rule
         self.refusing: list[str] = []  # the hard_fail rules that matched in the last scan
@@ -46,6 +48,23 @@ class Scanner:
         self._harmless.check_against(self.sieve.memory)
         return self._scan(line, 0, carry)
 
+    def is_idle(self, raw: bytes) -> bool:
+        """Do these rows of a string hold nothing but the home, and leave nothing for the rows after them?"""
+        self._harmless.check_against(self.sieve.memory)
+        occurrence = raw, _AS_A_PASSAGE, "", False
+        if occurrence in self._harmless.carries:
+            return True
+        self._inner_carry = ""
+        found, carry = self._scan(text := decoded(raw), 1)
+        if not carry and jsonwalk.is_json(text):  # the whole string may not be
+            more, carry = self._scan_text(text, "")
+            found += more
+        if carry or self._inner_carry:
+            return False
+        if not found:
+            self._harmless.add(occurrence, "")
+        return all(span.rule == HOME_RULE for span in found)
+
     def _scan(self, text: bytes, depth: int, carry: str = "") -> tuple[list[Span], str]:
         if depth < MAX_DEPTH and jsonwalk.is_json(text):
             return self._scan_document(text, depth, carry)
@@ -56,7 +75,8 @@ class Scanner:
         return merge(spans), carry
 
     def _scan_peeled(self, text: bytes, depth: int) -> list[Span]:
-        spans = self._scan(text, depth)[0]
+        spans, carry = self._scan(text, depth)
+        self._inner_carry = carry or self._inner_carry
         for span in spans:
             span.quote = b""  # how a quote is written under this layer is not known
         return spans
@@ -110,6 +130,7 @@ class Scanner:
                 found = merge(found + self._scan_by_name(decoded(raw), place))
             if found:
                 spans += shift(layers.BACKSLASH.lift(raw, found), start)
+        self._inner_carry = carry or self._inner_carry
         carried.key = "" if b"}" in text[-3:] else Carry(carry).key
         return spans
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 from itertools import accumulate
 
+from ..base.lines import line_at
 from . import layers
 from .home import Home
 from .policy import Pattern, Policy
@@ -113,7 +114,7 @@ class Sieve:
 
 
 def _joined(block: bytes, starts: list[int]) -> bytes:
-    return b"".join([block[start : block.find(b"\n", start) + 1 or len(block)] for start in starts])
+    return b"".join([line_at(block, start) for start in starts])
 
 
 def _traced(found: Iterable[int], view: bytes, starts: list[int]) -> set[int]:

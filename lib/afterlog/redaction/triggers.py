@@ -21,6 +21,8 @@ _RESTLESS = r"(?=.*(?:\{|\]\*))(?:\(\?[im]?[:)])*(?:\^\||.{0,2}(?:\[|\\[w|]))"
 _PIECE_SIZES = (1 << 16, 1 << 12, 0)  # many lines are tried together first, as most show nothing
 ESCAPED = 1 << 20  # the number that all the layers' triggers answer to
 
+Report = tuple[int, int]  # where a trigger's match ends, and its number
+
 
 def hyperscan() -> Any:
     """Gives the library, or raises ImportError. Its package adds nothing that we use, and imports `typing`."""
@@ -32,7 +34,7 @@ class Hits(set[int]):
 
     def __init__(self) -> None:
         self.escaped: set[int] = set()  # and of each in which an escape may hide one
-        self.numbers: set[int] = set()  # of the triggers that occur; only an engine that `locates` says
+        self.reports: dict[int, list[Report]] = {}  # for each line, from its start; only an engine that `locates` says
 
 
 def _numbered(patterns: list[str]) -> list[int]:
@@ -101,6 +103,10 @@ class Triggers:
     def lines(self, block: bytes) -> Hits:
         raise NotImplementedError
 
+    def reports(self, text: bytes) -> list[Report]:
+        """Only for an engine that `locates`."""
+        raise NotImplementedError
+
     def twin(self) -> Triggers:
         """One for another thread. Both engines leave the interpreter free while they scan."""
         return self
@@ -131,6 +137,11 @@ class Hyperscan(Triggers):
     def lines(self, block: bytes) -> Hits:
         return _lines_hit(self._database, block)
 
+    def reports(self, text: bytes) -> list[Report]:
+        found: list[Report] = []
+        self._database.scan(text, lambda number, _start, end, _flags, _context: found.append((end, number)))
+        return found
+
     def occurs_in(self, text: bytes) -> bool:
         """Stops at the first."""
         try:
@@ -152,8 +163,11 @@ def _lines_hit(database: Any, block: bytes) -> Hits:
         if not line_start < end <= line_end:
             line_start = block.rfind(b"\n", 0, end - 1) + 1
             line_end = block.find(b"\n", end - 1) + 1 or len(block)
-        (found.escaped if number == ESCAPED else found).add(line_start)
-        found.numbers.add(number)
+        if number == ESCAPED:
+            found.escaped.add(line_start)
+        else:
+            found.add(line_start)
+            found.reports.setdefault(line_start, []).append((end - line_start, number))
 
     database.scan(block, note)
     return found

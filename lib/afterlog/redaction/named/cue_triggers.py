@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..layers import ONCE
-from .cues import AFTER_CAPITALS, AFTER_GAP, AFTER_QUOTED_CELL, ANYTHING, IN_ENGLISH, SPOKEN_TOKEN, STRONG, TOKEN, Cues
+from .cues import AFTER_CAPITALS, AFTER_GAP, AFTER_QUOTED_CELL, IN_ENGLISH, MARGIN, SPOKEN_TOKEN, STRONG, TOKEN, Cues
 
 # Unbounded, these make hyperscan search for their spaces or quotes, which are everywhere. At a lead of at most 50 bytes
 # it only looks back from the word. Each short form matches wherever its lead does.
@@ -16,6 +15,7 @@ _SHORT_LEADS = {
 }
 # hyperscan would search for each escaped newline, but not for a class this large. UTF-8 has none of the other bytes.
 _ESCAPED_NEWLINE, _UNSOUGHT_NEWLINE = r"\\+n", r"\\+[n\xf5-\xff]"
+_GREPS_PREFIX = r"(?:[\w./-]+[:-][0-9]+[:-])?"  # with the bounds that a cue must have, RE2 would refuse it
 # Every reply counts its input_tokens and output_tokens, and starting an automaton at each costs more than looking back.
 _NO_COUNT = "(?:^|[^_]|[^t]_|[^u]t_|[^p]ut_)token"
 _SLOW_AT_COUNTS = (TOKEN, SPOKEN_TOKEN, STRONG)
@@ -32,11 +32,10 @@ def trigger(cue: str) -> str:
     """The cue for raw JSON. It loses its larger bounds, which would make hyperscan's database too large."""
     lead = next((lead for lead in _SHORT_LEADS if cue.startswith(lead)), "")
     cue = cue.replace("token", _NO_COUNT, 1) if cue.startswith(_SLOW_AT_COUNTS) else cue.removeprefix(lead)
+    cue = cue.replace(MARGIN, _GREPS_PREFIX + MARGIN)
     unbounded = re.sub(r"\{([0-9]+),[0-9]{2,}\}", lambda repeat: "*" if repeat[1] == "0" else f"{{{repeat[1]},}}", cue)
     spelled = re.sub(r"[^ -~]+", lambda run: f"(?:{run[0]}|{_escaped(run[0])})", unbounded)
     spelled = spelled.replace(_ESCAPED_NEWLINE, _UNSOUGHT_NEWLINE)
-    if ANYTHING in cue:  # code about passwords shows it in row after row, and each report waits for the interpreter
-        spelled += ONCE
     return f"(?m){_SHORT_LEADS.get(lead, '')}{spelled}"
 
 

@@ -14,10 +14,11 @@ Cues = dict[str, list[str]]  # by the name of the module that reads on from them
 _QUOTE = r"""\\*["'`]"""
 _BLANK = r"(?:[ \t]|\\+t)"
 _EDGE = r"(?:\b|_|\\[nrt]|→)"
-_LAST_ROW = r"""(?:\r?$|\\*", ?\\*")"""  # of the text, or of one string in an array of rows
+_LAST_ROW = r"""(?:\r?$|\\*",(?: ?\\*"|\\+n))"""  # of the text, or of one string in an array of rows
 _ROW_END = rf"(?:{_LAST_ROW}|\\+[nr])"
 _STRING_START = r'": ?\\*"'
-_NEXT_ROW = r"(?:\\+r)?\\+n(?:[ 0-9+>-]|\\+t|→){0,40}"
+MARGIN = r"(?:[ 0-9+>-]|\\+t|→){0,40}"
+_NEXT_ROW = rf"(?:\\+r)?\\+n{MARGIN}"
 
 # Telling words.
 _PASSWORD = "(?i:pass(?:word|wd|phrase|code)|pswd)"
@@ -30,8 +31,8 @@ TOKEN = "(?i:token|bearer|pepper|(?:access|priv|private|app)[_ -]?key)"
 _SHORT_TOKEN = r"(?i:auth|_pat|jwt|cookie|totp)(?:_\w{1,16}|[0-9])?"
 _WEAK = "(?i:key|salt|[_.-](?:api|login|sk))"
 STRONG = (
-    "(?i:pass(?:word|wd|phrase)|pwd|_pass|secret|token|credential|(?:api|access|private)[ -]?key|_key|"
-    "(?:recovery|backup)[ _]code)"
+    "(?:(?i:pass(?:word|wd|phrase)|_pass|secret|token|credential|(?:api|access|private)[ -]?key|_key|"
+    "(?:recovery|backup)[ _]code)|[Pp]wd|PWD)"
 )
 _SUFFIX = r"[\w.-]{0,24}"
 
@@ -124,12 +125,12 @@ AFTER_QUOTED_CELL = r'"[,;]\\*"[\w -]{0,24}'
 def _tables(word: str) -> list[str]:
     name = rf"{word}\w{{0,16}}{_CLOSE}"
     return [
-        rf"{name} {{0,80}}{_BAR}(?:[^|\n]|\|?\r?$|\|\\+[nr])",
+        rf"{name} {{0,80}}{_BAR}(?:[^|\n]|\r?$|\|{_ROW_END})",
         rf"{AFTER_GAP}{word}(?:  {{1,80}}[a-z]|{_ROW_END})",
         rf"{_BAR}[\w *`-]{{0,80}}{name} {{0,80}}{_ROW_END}",
         rf"(?:^|[,;:\t]|\\[nt]|→|{_STRING_START})(?:\w[\w -]{{0,24}})?{word}\w{{0,16}}[,;](?:\w|{_QUOTE}\w)",
         rf"{word}\w{{0,16}}(?:\t|\\+t|  {{1,80}}(?:{_ODD}|[A-Z]{{2}}))",
-        rf'{AFTER_QUOTED_CELL}{word}\w{{0,16}}\\*"(?:[,;]\\*"[\w -]{{1,24}}\\*"){{0,20}}(?:\r?$|\\+[nr])',
+        rf'{AFTER_QUOTED_CELL}{word}\w{{0,16}}\\*"(?:[,;]\\*"[\w -]{{1,24}}\\*"){{0,20}}{_ROW_END}',
         rf"\w(?:[,;\t]|\\+t)(?:\w[\w -]{{0,24}})?{word}\w{{0,16}}{_ROW_END}",
     ]
 
@@ -146,6 +147,7 @@ _IS = rf"(?:{_QUOTE})?(?: {{0,40}}(?::|=>?) ?(?:{_QUOTE})?|>)"
 _SIGNS = r"""[\\"'` :=>]"""
 _MEMBER_BELOW = rf"(?:{_QUOTE})?:(?:{_LAST_ROW}|{_NEXT_ROW}[\w.-]{{1,64}}: %s)"
 _TEXT_MEMBER = rf" ?(?:{_QUOTE})?[\w.-]{{1,64}}(?:{_QUOTE})? ?[:=] ?(?:{_QUOTE}|true)"
+_ID = r"""(?:^|[ \t"'{])id"""
 _OPENS = rf"\{{(?:{_ROW_END}|{_TEXT_MEMBER})"
 
 
@@ -155,7 +157,7 @@ def _value_of(name: str) -> str:
 
 
 def _documents(word: str) -> list[str]:
-    label = r"(?:\b|\\[nt]|Parameter|Option|[a-z]_)(?i:name|key|label|element|selector|field|variable)|\bid"
+    label = rf"(?:\b|\\[nt]|Parameter|Option|[a-z]_)(?i:name|key|label|element|selector|field|variable)|{_ID}"
     return [
         rf"(?:{label}){_IS}(?:[\w./#:\[=-]{{0,64}}|(?:\w{{1,12}} ){{1,2}}){word}[\w/'\]-]{{0,48}}(?: \w{{1,12}}){{0,2}}"
         rf"(?:{_QUOTE}|[<,]|\r?$|\\+[nr])",
@@ -169,7 +171,7 @@ _OTHER_DOCUMENTS = [
     rf"(?i:sensitive|secret|noecho|masked|secured){_IS}(?i:true)|(?:httpOnly|keyName|kty){_IS}|kind{_IS}Secret",
     rf"{_value_of('name|key')}(?:(?i:(?:proxy-|set-)?(?:authorization|cookie))|(?i:session)(?:id|Id|ID)\\*[\"'<]|sessionid)",
     rf"{_value_of('name|key')}\w{{1,24}}_(?i:auth|pw|pat|creds)(?:\b|_)",
-    rf"{_EDGE}data{_MEMBER_BELOW % '[A-Za-z0-9+/]{8}'}|stringData",
+    rf"(?:^ ?|[^A-Za-z0-9 ]|[^a-z] |\\[nrt])data{_MEMBER_BELOW % '[A-Za-z0-9+/]{8}'}|stringData",
     rf'"(?:data|payload)\\*": ?\{{(?:\r?$|(?:{_NEXT_ROW})?\\*"[\w.-]{{1,64}}\\*": ?'
     rf'\\*"[A-Za-z0-9+/]{{8,200}}={{0,2}}\\*")',
     rf"(?:https://|projects/)[\w.-]{{1,80}}/secrets/|\[[\w.]{{0,24}}{STRONG}s\]",
@@ -215,7 +217,7 @@ _OTHER_ANNOUNCEMENTS = [
 ]
 _COMMANDS = [
     r"(?:mysql|mariadb|mongo|redis-cli|valkey-cli|sqlcmd|ldap[a-z]{3}|ipmitool|mosquitto_|smbclient|ssh-keygen|openssl|"
-    r"generic-password|internet-password|7za?\b|\b(?:un)?rar\b|zip\b|"
+    r"""generic-password|internet-password|7z[a .']|7z\\*", ?\\*"|\b(?:un)?rar\b|zip\b|"""
     r"(?:docker|podman|az|oc|cf|registry) login|cqlsh|bcp\b)"
     r"""(?:[^\n"\\]|\\+[^\nn\\]|", ?"){0,200}(?:[ "']-[pPawkKNU]|pass:|\\\r?$|\\\\+(?:r\\+)?n)""",
     r" -u [\w.@-]{1,64} -p |lftp |freerdp|sshpass|htpasswd -|rabbitmqctl |net user |wpa_passphrase |"

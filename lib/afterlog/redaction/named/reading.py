@@ -7,10 +7,9 @@ is empty. A state is made of fixed words and numbers, never of input, since a cu
 
 from __future__ import annotations
 
-import re
 from importlib import import_module
 
-from ..excerpt import Excerpt, whole
+from ..excerpt import SHORT_ROW, Excerpt, unnumbered, whole
 from ..spans import Span
 from .cues import ABROAD, IN_ENGLISH, Cues
 from .page import Page
@@ -23,8 +22,7 @@ if TYPE_CHECKING:
 ACROSS_ROWS = ("announcements", "tables", "inserts", "documents", "commands")
 # A value may come before the sibling that tells of it. Such a reader's `tells(row)` says if going back is worthwhile.
 _ROWS_ABOVE = {"documents": 4}
-_LINE_NUMBER = rb"\A[ ]{0,12}[0-9]{1,7}(?=\t|\xe2\x86\x92)"
-_MOST_IDLE, _SHORT_ROW = 4096, 240
+_MOST_IDLE = 4096
 
 # Rows in which a cue led to nothing. A session shows the same code again and again, under other line numbers.
 _idle: set[tuple[str, bytes]] = set()
@@ -53,7 +51,7 @@ def read(
 
 
 def _read_at_cues(page: Page, excerpt: Excerpt, cues: list[str], read_at: Callable[[Page, int], int]) -> None:
-    rows = list(map(_unnumbered, excerpt.rows))
+    rows = list(map(unnumbered, excerpt.rows))
     for cue in cues:
         unread = excerpt.only([(cue, row) not in _idle for row in rows])
         position, found = 0, len(page.spans)
@@ -62,12 +60,7 @@ def _read_at_cues(page: Page, excerpt: Excerpt, cues: list[str], read_at: Callab
         if len(page.spans) == found:
             if len(_idle) > _MOST_IDLE:
                 _idle.clear()
-            _idle.update((cue, row) for row in rows[:_MOST_IDLE] if len(row) <= _SHORT_ROW)
-
-
-def _unnumbered(row: bytes) -> bytes:
-    """With 1 for its line number, if it has one."""
-    return re.sub(_LINE_NUMBER, b"1", row) if len(row) <= _SHORT_ROW else row
+            _idle.update((cue, row) for row in rows[:_MOST_IDLE] if len(row) <= SHORT_ROW)
 
 
 def _read_rows(page: Page, excerpt: Excerpt, cues: list[str], state: str, reader: ModuleType, rows_above: int) -> str:
@@ -96,4 +89,4 @@ def _read_rows(page: Page, excerpt: Excerpt, cues: list[str], state: str, reader
 def _may_tell(page: Page, position: int, tells: Callable[[bytes], bool]) -> bool:
     """Asks about the row at position, unless it is long."""
     start, end = page.text.rfind(b"\n", 0, position) + 1, page.row_end(position)
-    return end - start > _SHORT_ROW or tells(_unnumbered(page.text[start:end].removesuffix(b"\r")))
+    return end - start > SHORT_ROW or tells(unnumbered(page.text[start:end].removesuffix(b"\r")))
