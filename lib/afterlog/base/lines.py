@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
 BLOCK = 1 << 18  # stays in the processor's cache through the several passes that each block gets
+_READ = 2 * BLOCK  # fewer reads mean fewer hand-overs between the threads of redact
 _PIPE = 1 << 20
 MAX_LINE = 64 << 20
 
@@ -34,7 +35,7 @@ def chunks(descriptor: int) -> Iterator[bytes]:
     """Gives whatever has arrived, as soon as it has."""
     while True:
         try:
-            chunk = os.read(descriptor, BLOCK)
+            chunk = os.read(descriptor, _READ)
         except BlockingIOError:  # the writer left the descriptor non-blocking
             import select
 

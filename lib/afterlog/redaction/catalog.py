@@ -85,6 +85,10 @@ class Catalog:
         """Does what this trigger stands for read one row, or carry a state if it needs the next?"""
         return number in self._cues or (number < len(self._triggered) and formats.stays_in_row(self._triggered[number]))
 
+    def cuing(self, reader: str) -> set[int]:
+        """The numbers of the triggers that call for a reader in named/."""
+        return {number for number, cued in self._cues.items() if reader in cued}
+
     def cued(self, triggered: set[int]) -> cues.Cues:
         """For each reader in named/ that a text needs, the cues that it shows."""
         cued: cues.Cues = {}

@@ -29,8 +29,9 @@ class Passages:
     def __init__(self, catalog: Catalog, triggers: Triggers, scanner: Scanner) -> None:
         self._triggers, self._scanner = triggers, scanner
         self._stays_in_row, self._abroad = cache(catalog.stays_in_row), catalog.abroad
+        self._looking_up = catalog.cuing("documents")
         # A session shows the same code again and again.
-        self._row_is_idle = lru_cache(_MOST_ROWS)(self._is_idle_row)
+        self._row_is_idle = lru_cache(_MOST_ROWS)(scanner.is_idle)
         self._row_explains = lru_cache(_MOST_ROWS)(self._explains)
 
     def false_alarms(self, block: bytes, hits: Hits) -> set[int]:
@@ -38,7 +39,7 @@ class Passages:
         return {start for start, reports in hits.reports.items() if self._are_idle(line_at(block, start), reports)}
 
     def _are_idle(self, line: bytes, reports: list[Report]) -> bool:
-        if len(reports) > _MOST_REPORTS or not (line.startswith(b'{"') and line.rstrip().endswith(b"}")):
+        if len(reports) > _MOST_REPORTS or not (line.startswith(b'{"') and b"}" in line[-3:]):
             return False
         plain = line.replace(b"\\\\", b"__").replace(b'\\"', b"__")  # each quote and \n that is left is what it seems
         passages: list[Range] = []
@@ -70,17 +71,20 @@ class Passages:
             stop - start <= SHORT_ROW
             and self._stays_in_row(number)
             and self._row_explains(unnumbered(line[start : end + 1]), number)
-            and self._row_is_idle(unnumbered(line[start:stop]))
+            and self._row_is_idle(raw := unnumbered(line[start:stop]))
+            and not (number in self._looking_up and _tells_of_rows_above(raw))
         )
 
     def _explains(self, raw: bytes, number: int) -> bool:
         """Does the trigger end just before raw's last byte? One that began earlier, as in a member's name, does not."""
         return (len(raw) - 1, number) in self._triggers.reports(raw)
 
-    def _is_idle_row(self, raw: bytes) -> bool:
-        from .named.documents import tells
 
-        return self._scanner.is_idle(raw) and not tells(decoded(raw))  # it may tell of the rows above
+@lru_cache(_MOST_ROWS)
+def _tells_of_rows_above(raw: bytes) -> bool:
+    from .named.documents import tells
+
+    return tells(decoded(raw))
 
 
 def _before_what_ends_a_row(plain: bytes, end: int) -> int:

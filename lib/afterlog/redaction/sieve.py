@@ -52,7 +52,10 @@ class Sieve:
         if starts := sorted(hits.escaped - picked):
             text = _joined(block, starts)
             for view in layers.unveiled(self._home.mask(text)):
-                picked |= _traced(self._with_anything(view) | self._with_home(view), view, starts)
+                shown = self._triggers.lines(view)
+                picked |= _traced(shown | self._with_policy(view) | self._with_home(view), view, starts)
+                if not shown.escaped:
+                    break
             if not self.home_first and self._home.may_be_in(text):
                 for view in layers.unveiled(text):
                     picked |= _traced(self._with_policy(view), view, starts)

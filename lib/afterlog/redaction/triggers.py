@@ -18,7 +18,7 @@ _WORTH_COMPILING = 1 << 16
 _SET_SIZE, _RESTLESS_SET_SIZE = 4000, 1000  # characters of pattern
 # A pattern that begins with a class, or nearly, and goes on to a repeat is under way at almost every byte.
 _RESTLESS = r"(?=.*(?:\{|\]\*))(?:\(\?[im]?[:)])*(?:\^\||.{0,2}(?:\[|\\[w|]))"
-_PIECE_SIZES = (1 << 16, 1 << 12, 0)  # many lines are tried together first, as most show nothing
+_PIECE_SIZES = (1 << 19, 1 << 15, 1 << 12, 0)  # many lines are tried together first, as most show nothing
 ESCAPED = 1 << 20  # the number that all the layers' triggers answer to
 
 Report = tuple[int, int]  # where a trigger's match ends, and its number
