@@ -16,7 +16,9 @@ CATALOG = catalog.Catalog(catalog.read_rules())
 
 @functools.cache
 def triggers(engine):
-    return Re2Set(CATALOG.triggers) if engine == "re2" else Hyperscan(Hyperscan.compile(CATALOG.triggers))
+    if engine == "re2":
+        return Re2Set(CATALOG.triggers, CATALOG.families)
+    return Hyperscan(Hyperscan.compile(CATALOG.triggers))
 
 
 def has_hyperscan():

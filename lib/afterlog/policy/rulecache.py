@@ -49,7 +49,7 @@ class Rules:
 
     def _use(self, rules: list[catalog.Rule], compiled: bytes) -> None:
         self.catalog = catalog.Catalog(rules)
-        self.triggers = Hyperscan(compiled) if compiled else Re2Set(self.catalog.triggers)
+        self.triggers = Hyperscan(compiled) if compiled else Re2Set(self.catalog.triggers, self.catalog.families)
 
     def _build_once(self) -> None:
         """Has one of many hooks that start together compile, while the others wait for it."""

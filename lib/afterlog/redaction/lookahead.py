@@ -64,7 +64,8 @@ def _ahead(parts: Iterator[Part], triggers: Triggers) -> Iterator[tuple[Part, se
 
     sys.setswitchinterval(0.0002)  # the scan needs the interpreter for a moment at each hit
     for _ in range(_THREADS):
-        threading.Thread(target=scan, args=[triggers.twin()], daemon=True).start()
+        triggers = triggers.twin()
+        threading.Thread(target=scan, args=[triggers], daemon=True).start()
     while result := promised.get().get():
         if isinstance(result, BaseException):
             raise result

@@ -15,10 +15,10 @@ if TYPE_CHECKING:
 
 
 _WORTH_COMPILING = 1 << 16
-_SET_SIZE, _RESTLESS_SET_SIZE = 4000, 1000  # characters of pattern
+_SET_SIZE, _RESTLESS_SET_SIZE = 8000, 1000  # characters of pattern
 # A pattern that begins with a class, or nearly, and goes on to a repeat is under way at almost every byte.
 _RESTLESS = r"(?=.*(?:\{|\]\*))(?:\(\?[im]?[:)])*(?:\^\||.{0,2}(?:\[|\\[w|]))"
-_PIECE_SIZES = (1 << 19, 1 << 15, 1 << 12, 0)  # many lines are tried together first, as most show nothing
+_PIECE_SIZES = (1 << 17, 1 << 14, 0)  # many lines are tried together first, as most show nothing
 ESCAPED = 1 << 20  # the number that all the layers' triggers answer to
 
 Report = tuple[int, int]  # where a trigger's match ends, and its number
@@ -109,7 +109,7 @@ class Triggers:
 
     def twin(self) -> Triggers:
         """One for another thread. Both engines leave the interpreter free while they scan."""
-        return self
+        raise NotImplementedError
 
 
 class Hyperscan(Triggers):
@@ -176,12 +176,16 @@ def _lines_hit(database: Any, block: bytes) -> Hits:
 class Re2Set(Triggers):
     name = "re2"
 
-    def __init__(self, patterns: list[str]) -> None:
-        # Within one set the patterns' states multiply, and building them takes longer than more passes would.
+    def __init__(self, patterns: list[str], families: list[list[int]]) -> None:
+        """Within one set the patterns' states multiply, and building them takes longer than more passes would.
+
+        families: the indexes of patterns that go well together. The others are shared out by size.
+        """
         indexed = {index: pattern.replace(layers.ONCE, "") for index, pattern in enumerate(patterns)}
+        groups = [{index: indexed.pop(index) for index in family} for family in families]
         restless = {index: pattern for index, pattern in indexed.items() if re.match(_RESTLESS, pattern)}
         calm = {index: pattern for index, pattern in indexed.items() if index not in restless}
-        groups = [*_grouped(calm, _SET_SIZE), *_grouped(restless, _RESTLESS_SET_SIZE)]
+        groups += _grouped(calm, _SET_SIZE) + _grouped(restless, _RESTLESS_SET_SIZE)
         numbers = _numbered(patterns)
         self._sets = [_Set(list(group.values()), [numbers[index] for index in group]) for group in groups]
 
@@ -195,17 +199,22 @@ class Re2Set(Triggers):
                 (found.escaped if set(numbers) == {ESCAPED} else found).add(start)
         return found
 
+    def twin(self) -> Triggers:
+        """It takes the sets in the opposite order, as two threads that build one set's states hold each other up."""
+        twin = object.__new__(Re2Set)
+        twin._sets = self._sets[::-1]
+        return twin
+
 
 def _grouped(patterns: dict[int, str], size: int) -> list[dict[int, str]]:
     groups: list[dict[int, str]] = []
     room = 0
     for index, pattern in patterns.items():
-        needed = size if pattern == layers.TEXT_RUN else len(pattern)  # that one multiplies with anything
-        if needed > room:
+        if len(pattern) > room:
             groups.append({})
             room = size
         groups[-1][index] = pattern
-        room -= needed
+        room -= len(pattern)
     return groups
 
 
