@@ -54,8 +54,10 @@ def commit(top: str, revision: str) -> tuple[str, tuple[int, ...], str] | None:
     return (rows[0], (int(rows[1]), int(rows[2])), " ".join(rows[3:])) if rows[2:] else None
 
 
-def identity(top: str | None) -> list[tuple[str, str]]:
-    """Gives each user.email and user.name that is set, at any level."""
+def identity(tops: list[str]) -> set[tuple[str, str]]:
+    """Gives each user.email and user.name that is set, at any level, in any of these work trees."""
     query = ("config", "--get-regexp", r"^user\.(email|name)$")
-    rows = (_git(top, *query, seconds=2) if top else []) or _git("/", *query, seconds=2)
-    return [(name.removeprefix("user."), value) for name, _, value in (row.partition(" ") for row in rows)]
+    rows = [row for top in tops if os.path.isdir(top) for row in _git(top, *query, seconds=2)]
+    # Each answer includes the user's own settings. Without one, they are asked for alone.
+    pairs = (row.partition(" ") for row in rows or _git("/", *query, seconds=2))
+    return {(name.removeprefix("user."), value) for name, _, value in pairs}

@@ -122,7 +122,7 @@ class Redactors:
             self._add_git_identity(tops, policy)
 
     def _add_git_identity(self, tops: list[str], policy: Policy) -> None:
-        facts = {fact for top in tops or [""] for fact in git.identity(top)}
+        facts = git.identity(tops)
         facts |= {("email", os.environ.get(name, "")) for name in ("GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL")}
         for field, value in sorted(facts):
             if field == "email" and "@" in value:
