@@ -94,3 +94,8 @@ def test_the_home_and_known_values_are_masked_in_a_record_that_is_let_through(te
     assert is_let_through(line)
     out = dotted(redact(line, values=[Value(VALUE.encode())], homes=[b"/home/ann"]))
     assert out == line.replace("/home/ann", "~").replace(text, "•")
+
+
+def test_a_secret_after_more_alarms_than_are_kept_track_of_is_masked():
+    line = record(f"{ALARM * 20_000}password = '{VALUE}'")
+    assert dotted(redact(line)) == line.replace(VALUE, "•")

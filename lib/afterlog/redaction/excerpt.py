@@ -55,4 +55,4 @@ def triggered_in(text: bytes, triggers: Triggers) -> tuple[set[int], Excerpt]:
     starts = sorted(hits)
     ends = [text.find(b"\n", start) for start in starts]
     rows = [text[start : end if end >= 0 else None] for start, end in zip(starts, ends, strict=True)]
-    return {number for reports in hits.reports.values() for _, number in reports}, Excerpt(starts, rows)
+    return hits.numbers, Excerpt(starts, rows)

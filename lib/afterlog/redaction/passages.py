@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 # No rule looks further from its trigger, but by carrying a state on from row to row.
 _REACH = 512
-_MOST_REPORTS = 4096
 _MOST_ROWS = 8192
 
 Range = tuple[int, int]
@@ -39,7 +38,7 @@ class Passages:
         return {start for start, reports in hits.reports.items() if self._are_idle(line_at(block, start), reports)}
 
     def _are_idle(self, line: bytes, reports: list[Report]) -> bool:
-        if len(reports) > _MOST_REPORTS or not (line.startswith(b'{"') and b"}" in line[-3:]):
+        if not (line.startswith(b'{"') and b"}" in line[-3:]):
             return False
         plain = line.replace(b"\\\\", b"__").replace(b'\\"', b"__")  # each quote and \n that is left is what it seems
         passages: list[Range] = []

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 
 _WORTH_COMPILING = 1 << 16
+_MOST_REPORTS = 1 << 14  # in a block; bounds the memory of those that wait their turn
 _SET_SIZE, _RESTLESS_SET_SIZE = 8000, 1000  # characters of pattern
 # A pattern that begins with a class, or nearly, and goes on to a repeat is under way at almost every byte.
 _RESTLESS = r"(?=.*(?:\{|\]\*))(?:\(\?[im]?[:)])*(?:\^\||.{0,2}(?:\[|\\[w|]))"
@@ -34,7 +35,9 @@ class Hits(set[int]):
 
     def __init__(self) -> None:
         self.escaped: set[int] = set()  # and of each in which an escape may hide one
-        self.reports: dict[int, list[Report]] = {}  # for each line, from its start; only an engine that `locates` says
+        # Only an engine that `locates` fills these in.
+        self.numbers: set[int] = set()  # of the triggers that occur
+        self.reports: dict[int, list[Report]] = {}  # for each line, from its start; none if there are too many
 
 
 def _numbered(patterns: list[str]) -> list[int]:
@@ -156,20 +159,24 @@ class Hyperscan(Triggers):
 
 def _lines_hit(database: Any, block: bytes) -> Hits:
     found = Hits()
-    line_start = line_end = 0
+    line_start = line_end = count = 0
 
     def note(number: int, _start: int, end: int, _flags: int, _context: object) -> None:
-        nonlocal line_start, line_end
+        nonlocal line_start, line_end, count
         if not line_start < end <= line_end:
             line_start = block.rfind(b"\n", 0, end - 1) + 1
             line_end = block.find(b"\n", end - 1) + 1 or len(block)
         if number == ESCAPED:
             found.escaped.add(line_start)
-        else:
-            found.add(line_start)
+            return
+        found.add(line_start)
+        found.numbers.add(number)
+        if (count := count + 1) <= _MOST_REPORTS:
             found.reports.setdefault(line_start, []).append((end - line_start, number))
 
     database.scan(block, note)
+    if count > _MOST_REPORTS:
+        found.reports.clear()
     return found
 
 
