@@ -16,6 +16,7 @@ pytestmark = pytest.mark.skipif(not has_hyperscan(), reason="only hyperscan says
 FILLER = "total = count + 1\n" * 40
 ALARM = "password = request.form.get('password')\n"
 VALUE = fake("qz{alnum:6}{digits:4}")
+WORD = fake("{lower:6}")
 
 
 def numbered(text):
@@ -77,6 +78,9 @@ def test_code_that_only_looks_suspect_is_let_through(setting, code):
         {"name": "senha", "value": VALUE},
         {"argv": ["tool", "--senha", VALUE]},
         {"out": f"senha = pedido.senha\n{FILLER * 2}minhasenha = '{VALUE}'"},
+        {"out": f'{FILLER}"password" "{VALUE}"\n{FILLER}'},
+        {"out": f"{FILLER}key for bigmodel\n{fake('{hex:32}')}.{VALUE}Ab3x\n{FILLER}"},
+        {"mnemonic": f"{WORD} river candle orbit velvet tiger harbor pencil meadow copper lantern walnut"},
         {"rows": ["the staging password:", VALUE]},
         {"out": f'{FILLER}  {{"value": "{VALUE}",\n   "name": "DB_PASSWORD"}}, and so on\n{FILLER}'},
         {"out": f"{FILLER}| user | password |\n" + "| ann | |\n" * 100 + f"| bob | {VALUE} |\n"},
@@ -85,7 +89,8 @@ def test_code_that_only_looks_suspect_is_let_through(setting, code):
 )
 def test_a_secret_that_its_own_row_does_not_give_away_is_masked(members):
     line = json.dumps({"code": FILLER + ALARM, **members}) + "\n"
-    assert VALUE not in redact(line)
+    assert dotted(redact(line)).count("•") == 1
+    assert VALUE not in redact(line) and WORD not in redact(line)
 
 
 @pytest.mark.parametrize("text", [VALUE, "%71" + VALUE[1:], "/home/ann", "\x1b[1m/home/ann"])
