@@ -1,5 +1,6 @@
 """A record that is let through on a look at its passages comes out as it would from a full scan."""
 
+import base64
 import json
 
 import casebook
@@ -16,6 +17,7 @@ pytestmark = pytest.mark.skipif(not has_hyperscan(), reason="only hyperscan says
 FILLER = "total = count + 1\n" * 40
 ALARM = "password = request.form.get('password')\n"
 VALUE = fake("qz{alnum:6}{digits:4}")
+ENCODED = base64.b64encode(f"DB_PASSWORD={VALUE}".encode()).decode()
 WORD = fake("{lower:6}")
 
 
@@ -81,6 +83,11 @@ def test_code_that_only_looks_suspect_is_let_through(setting, code):
         {"out": f'{FILLER}"password" "{VALUE}"\n{FILLER}'},
         {"out": f"{FILLER}key for bigmodel\n{fake('{hex:32}')}.{VALUE}Ab3x\n{FILLER}"},
         {"mnemonic": f"{WORD} river candle orbit velvet tiger harbor pencil meadow copper lantern walnut"},
+        {"out": f"echo {ENCODED} | base64 -d\n{FILLER}"},
+        {"out": ENCODED, "more": "x " * 300},
+        {"out": json.dumps({"value": VALUE, "description": "word " * 150, "sensitive": True}, indent=2)},
+        {"out": f"Your API key:\n{' ' * 600}\n{VALUE}{fake('{alnum:20}')}\n"},
+        {"out": f"{FILLER}{''.join(f'password = form.field{n}{chr(10)}' for n in range(99))}password = '{VALUE}'"},
         {"rows": ["the staging password:", VALUE]},
         {"out": f'{FILLER}  {{"value": "{VALUE}",\n   "name": "DB_PASSWORD"}}, and so on\n{FILLER}'},
         {"out": f"{FILLER}| user | password |\n" + "| ann | |\n" * 100 + f"| bob | {VALUE} |\n"},

@@ -83,6 +83,9 @@ def test_a_header_of_quoted_cells_is_seen_at_any_depth(engine, depth):
     "line",
     [
         record("done\nwifi pw @"),
+        record("done\npw is @\n"),
+        record("form:\nid: db_password\nvalue: @"),
+        record(json.dumps({"Authorization": ["Basic @"]}, indent=2)),
         record("conf/app.yml:7:api_keys:\nconf/app.yml-8-  - @"),
         record(json.dumps({"source": ["Password:", "@"]}, indent=1)),
         record(json.dumps({"source": ["login;password", "ann;@"]}, indent=1)),

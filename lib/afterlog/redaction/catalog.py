@@ -56,7 +56,7 @@ class Catalog:
         cued = [cues.ABROAD, cue_triggers.STARTING_AT_TOKEN]
         cued += ({reader: [cue]} for reader, shown in cues.IN_ENGLISH.items() for cue in shown)
         self._cues = dict(enumerate(cued, len(self._triggered)))
-        self.abroad = len(self._triggered)
+        self._abroad, self._like_a_count = list(self._cues)[:2]
         after_cues = len(self._triggered) + len(cued)
         self.keys, self.base64 = frozenset([after_cues]), frozenset([after_cues + 1])
 
@@ -77,7 +77,7 @@ class Catalog:
     @property
     def families(self) -> list[list[int]]:
         """Triggers that suit one automaton: a reader's cues begin alike, and that of base64 goes with nothing."""
-        readers = [sorted(self.cuing(reader) - {self.abroad, self.abroad + 1}) for reader in cues.IN_ENGLISH]
+        readers = [sorted(self.cuing(reader) - {self._abroad, self._like_a_count}) for reader in cues.IN_ENGLISH]
         small = [number for family in readers if len(family) < _FAMILY for number in family]
         return [*(family for family in readers if len(family) >= _FAMILY), small, [*self.base64]]
 
@@ -89,9 +89,13 @@ class Catalog:
                 spans += formats.find(rule, text) if "anchor" in rule else _find_in_context(rule, text)
         return spans
 
-    def stays_in_row(self, number: int) -> bool:
-        """Does what this trigger stands for read one row, or carry a state if it needs the next?"""
-        return number in self._cues or (number < len(self._triggered) and formats.stays_in_row(self._triggered[number]))
+    def is_local(self, number: int) -> bool:
+        """Does this trigger tell only of the text near its end? A word abroad makes its glued forms count anywhere."""
+        return number < len(self._triggered) or (number in self._cues and number != self._abroad)
+
+    def starts_in_row(self, number: int) -> bool:
+        """Does the trigger's own row show whether it leads to anything: a finding, or a state for the next row?"""
+        return number in self._cues or formats.stays_in_row(self._triggered[number])
 
     def cuing(self, reader: str) -> set[int]:
         """The numbers of the triggers that call for a reader in named/."""

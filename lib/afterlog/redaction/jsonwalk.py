@@ -50,7 +50,7 @@ def decoded(raw: bytes) -> bytes:
     if len(raw) < _GIANT:
         try:
             return scanstring(raw.decode() + '"', 0, False)[0].encode()
-        except (ValueError, SystemError):  # not UTF-8, or a bad escape: with `json` not imported, that is the latter
+        except (ValueError, SystemError):  # not UTF-8, or a bad escape, which is a SystemError unless `json` is loaded
             pass
     return BACKSLASH.peel(raw)
 

@@ -17,18 +17,18 @@ if TYPE_CHECKING:
     from .scanner import Scanner
     from .triggers import Hits, Report, Triggers
 
-# No rule looks further from its trigger, but by carrying a state on from row to row.
-_REACH = 512
+# How far around a trigger its rule or reader may look. To go on below that, a reader must carry a state from row to row.
+_REACH, _ROWS_ABOVE = 512, 5
 _MOST_ROWS = 8192
+_MOST_NEW_ROWS = 32  # in a record; one scan of it all costs less than more
 
 Range = tuple[int, int]
 
 
 class Passages:
     def __init__(self, catalog: Catalog, triggers: Triggers, scanner: Scanner) -> None:
-        self._triggers, self._scanner = triggers, scanner
-        self._stays_in_row, self._abroad = cache(catalog.stays_in_row), catalog.abroad
-        self._looking_up = catalog.cuing("documents")
+        self._catalog, self._triggers, self._scanner = catalog, triggers, scanner
+        self._starts_in_row, self._looking_up = cache(catalog.starts_in_row), catalog.cuing("documents")
         # A session shows the same code again and again.
         self._row_is_idle = lru_cache(_MOST_ROWS)(scanner.is_idle)
         self._row_explains = lru_cache(_MOST_ROWS)(self._explains)
@@ -38,37 +38,32 @@ class Passages:
         return {start for start, reports in hits.reports.items() if self._are_idle(line_at(block, start), reports)}
 
     def _are_idle(self, line: bytes, reports: list[Report]) -> bool:
-        if not (line.startswith(b'{"') and b"}" in line[-3:]):
+        is_record = line.startswith(b'{"') and b"}" in line[-3:]
+        if not is_record or not all(self._catalog.is_local(number) for _, number in reports):
             return False
         plain = line.replace(b"\\\\", b"__").replace(b'\\"', b"__")  # each quote and \n that is left is what it seems
         passages: list[Range] = []
-        string = 0, -1
+        string, most_misses = (0, -1), self._row_is_idle.cache_info().misses + _MOST_NEW_ROWS
         for end, number in sorted(reports):
-            if number == self._abroad:  # such a word makes its glued forms count, anywhere in the string
-                return False
             position = _before_what_ends_a_row(plain, end)
             if not string[0] <= position <= string[1]:
                 string = plain.rfind(b'"', 0, position) + 1, plain.find(b'"', position)
                 if string[1] < 0 or not stands_alone(line, *string):
                     return False
-            near = max(string[0], position - SHORT_ROW - 1), min(string[1], position + SHORT_ROW + 1)
-            if self._is_settled_by(line, _rows(plain, near, position, 0), end, number):
-                continue
-            start, stop = passages[-1] if passages else (0, -1)
-            if stop < min(position + _REACH, string[1]):
-                start, stop = _rows(plain, (max(start, string[0]), string[1]), position, _REACH)
-            if end - start < _REACH and not self._explains(line[start : end + 1], number):
+            if self._row_is_idle.cache_info().misses > most_misses:
                 return False
-            if passages and start <= passages[-1][1]:
-                start = passages.pop()[0]
-            passages.append((start, stop))
+            if self._is_settled_by(line, _short_row(plain, string, position), end, number):
+                continue
+            if not self._explains(line[max(string[0], end - _REACH) : end + 1], number):
+                return False
+            _cover(passages, plain, string, position)
         return all(self._scanner.is_idle(line[start:stop]) for start, stop in passages)
 
     def _is_settled_by(self, line: bytes, row: Range, end: int, number: int) -> bool:
         start, stop = row
         return (
             stop - start <= SHORT_ROW
-            and self._stays_in_row(number)
+            and self._starts_in_row(number)
             and self._row_explains(unnumbered(line[start : end + 1]), number)
             and self._row_is_idle(raw := unnumbered(line[start:stop]))
             and not (number in self._looking_up and _tells_of_rows_above(raw))
@@ -92,9 +87,25 @@ def _before_what_ends_a_row(plain: bytes, end: int) -> int:
     return end - len(last) + len(last.rstrip(b'"}],').removesuffix(b"\\n"))
 
 
-def _rows(plain: bytes, string: Range, position: int, reach: int) -> Range:
-    """The rows of the string that come within reach of position."""
+def _short_row(plain: bytes, string: Range, position: int) -> Range:
+    """The row at position, or enough of it to show that it is not short."""
+    first, last = max(string[0], position - SHORT_ROW - 1), min(string[1], position + SHORT_ROW + 1)
+    before, after = plain.rfind(b"\\n", first, position), plain.find(b"\\n", position, last)
+    return first if before < 0 else before + 2, last if after < 0 else after
+
+
+def _cover(passages: list[Range], plain: bytes, string: Range, position: int) -> None:
+    """Adds the string's rows that are within reach of position, or lengthens the last passage to take them in."""
     opening, closing = string
-    before = plain.rfind(b"\\n", opening, max(opening, position - reach))
-    after = plain.find(b"\\n", position + reach, closing)
-    return opening if before < 0 else before + 2, closing if after < 0 else after
+    covered = passages[-1][1] if passages else -1
+    if covered >= min(position + _REACH, closing):
+        return
+    start, floor = position - _REACH, max(opening, covered)
+    for _ in range(_ROWS_ABOVE):
+        start = plain.rfind(b"\\n", floor, max(floor, start))
+    if start < 0:
+        start = passages.pop()[0] if covered >= opening else opening
+    else:
+        start += 2
+    stop = plain.find(b"\\n", position + _REACH, closing)
+    passages.append((start, closing if stop < 0 else stop))

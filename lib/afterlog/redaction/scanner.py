@@ -21,7 +21,7 @@ from .triggers import Triggers
 
 _MARKER = rb"\[REDACTED:([\w.-]{1,64})\]"
 _OUTPUT_NAMES = (b"content", b"text", b"stdout", b"output")
-_AS_A_PASSAGE = -1  # in place of a depth: a string may be harmless only because it ends where it does
+_AS_A_PASSAGE = -1  # its depth in Harmless, kept apart: a whole string may be harmless only because it ends there
 _FEW_STRINGS = 8
 _LONG_STRING = 2048
 

@@ -22,7 +22,7 @@ _RESTLESS = r"(?=.*(?:\{|\]\*))(?:\(\?[im]?[:)])*(?:\^\||.{0,2}(?:\[|\\[w|]))"
 _PIECE_SIZES = (1 << 17, 1 << 14, 0)  # many lines are tried together first, as most show nothing
 ESCAPED = 1 << 20  # the number that all the layers' triggers answer to
 
-Report = tuple[int, int]  # where a trigger's match ends, and its number
+Report = tuple[int, int]  # where a match ends (with layers.ONCE, that is its line's end), and its trigger's number
 
 
 def hyperscan() -> Any:

@@ -16,6 +16,7 @@ _SHORT_LEADS = {
 # hyperscan would search for each escaped newline, but not for a class this large. UTF-8 has none of the other bytes.
 _ESCAPED_NEWLINE, _UNSOUGHT_NEWLINE = r"\\+n", r"\\+[n\xf5-\xff]"
 _GREPS_PREFIX = r"(?:[\w./-]+[:-][0-9]+[:-])?"  # with the bounds that a cue must have, RE2 would refuse it
+_WORD_START, _RAW_WORD_START = r"\\b(?=(?:\(\?:)?[a-z])", r"(?:\b|\\[nrt])"  # an escape ends in a letter
 # Every reply counts its input_tokens and output_tokens, and starting an automaton at each costs more than looking back.
 _NO_COUNT = "(?:^|[^_]|[^t]_|[^u]t_|[^p]ut_)token"
 _SLOW_AT_COUNTS = (TOKEN, SPOKEN_TOKEN, STRONG)
@@ -32,7 +33,7 @@ def trigger(cue: str) -> str:
     """The cue for raw JSON. It loses its larger bounds, which would make hyperscan's database too large."""
     lead = next((lead for lead in _SHORT_LEADS if cue.startswith(lead)), "")
     cue = cue.replace("token", _NO_COUNT, 1) if cue.startswith(_SLOW_AT_COUNTS) else cue.removeprefix(lead)
-    cue = cue.replace(MARGIN, _GREPS_PREFIX + MARGIN)
+    cue = re.sub(_WORD_START, lambda _: _RAW_WORD_START, cue.replace(MARGIN, _GREPS_PREFIX + MARGIN))
     unbounded = re.sub(r"\{([0-9]+),[0-9]{2,}\}", lambda repeat: "*" if repeat[1] == "0" else f"{{{repeat[1]},}}", cue)
     spelled = re.sub(r"[^ -~]+", lambda run: f"(?:{run[0]}|{_escaped(run[0])})", unbounded)
     spelled = spelled.replace(_ESCAPED_NEWLINE, _UNSOUGHT_NEWLINE)

@@ -147,7 +147,6 @@ _IS = rf"(?:{_QUOTE})?(?: {{0,40}}(?::|=>?) ?(?:{_QUOTE})?|>)"
 _SIGNS = r"""[\\"'` :=>]"""
 _MEMBER_BELOW = rf"(?:{_QUOTE})?:(?:{_LAST_ROW}|{_NEXT_ROW}[\w.-]{{1,64}}: %s)"
 _TEXT_MEMBER = rf" ?(?:{_QUOTE})?[\w.-]{{1,64}}(?:{_QUOTE})? ?[:=] ?(?:{_QUOTE}|true)"
-_ID = r"""(?:^|[ \t"'{])id"""
 _OPENS = rf"\{{(?:{_ROW_END}|{_TEXT_MEMBER})"
 
 
@@ -157,7 +156,7 @@ def _value_of(name: str) -> str:
 
 
 def _documents(word: str) -> list[str]:
-    label = rf"(?:\b|\\[nt]|Parameter|Option|[a-z]_)(?i:name|key|label|element|selector|field|variable)|{_ID}"
+    label = r"(?:\b|\\[nt]|Parameter|Option|[a-z]_)(?i:name|key|label|element|selector|field|variable)|\bid"
     return [
         rf"(?:{label}){_IS}(?:[\w./#:\[=-]{{0,64}}|(?:\w{{1,12}} ){{1,2}}){word}[\w/'\]-]{{0,48}}(?: \w{{1,12}}){{0,2}}"
         rf"(?:{_QUOTE}|[<,]|\r?$|\\+[nr])",
@@ -171,7 +170,7 @@ _OTHER_DOCUMENTS = [
     rf"(?i:sensitive|secret|noecho|masked|secured){_IS}(?i:true)|(?:httpOnly|keyName|kty){_IS}|kind{_IS}Secret",
     rf"{_value_of('name|key')}(?:(?i:(?:proxy-|set-)?(?:authorization|cookie))|(?i:session)(?:id|Id|ID)\\*[\"'<]|sessionid)",
     rf"{_value_of('name|key')}\w{{1,24}}_(?i:auth|pw|pat|creds)(?:\b|_)",
-    rf"(?:^ ?|[^A-Za-z0-9 ]|[^a-z] |\\[nrt])data{_MEMBER_BELOW % '[A-Za-z0-9+/]{8}'}|stringData",
+    rf"{_EDGE}data{_MEMBER_BELOW % '[A-Za-z0-9+/]{8}'}|stringData",
     rf'"(?:data|payload)\\*": ?\{{(?:\r?$|(?:{_NEXT_ROW})?\\*"[\w.-]{{1,64}}\\*": ?'
     rf'\\*"[A-Za-z0-9+/]{{8,200}}={{0,2}}\\*")',
     rf"(?:https://|projects/)[\w.-]{{1,80}}/secrets/|\[[\w.]{{0,24}}{STRONG}s\]",
@@ -217,7 +216,7 @@ _OTHER_ANNOUNCEMENTS = [
 ]
 _COMMANDS = [
     r"(?:mysql|mariadb|mongo|redis-cli|valkey-cli|sqlcmd|ldap[a-z]{3}|ipmitool|mosquitto_|smbclient|ssh-keygen|openssl|"
-    r"""generic-password|internet-password|7z[a .']|7z\\*", ?\\*"|\b(?:un)?rar\b|zip\b|"""
+    r"generic-password|internet-password|7za?\b|\b(?:un)?rar\b|zip\b|"
     r"(?:docker|podman|az|oc|cf|registry) login|cqlsh|bcp\b)"
     r"""(?:[^\n"\\]|\\+[^\nn\\]|", ?"){0,200}(?:[ "']-[pPawkKNU]|pass:|\\\r?$|\\\\+(?:r\\+)?n)""",
     r" -u [\w.@-]{1,64} -p |lftp |freerdp|sshpass|htpasswd -|rabbitmqctl |net user |wpa_passphrase |"
