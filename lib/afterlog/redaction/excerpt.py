@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from itertools import accumulate, compress
 
@@ -14,7 +13,7 @@ if TYPE_CHECKING:
 
 _WORTH_CUTTING = range(1024, 1 << 22)  # beyond that, a list of rows could take too much memory
 SHORT_ROW = 240  # a verdict on a row is remembered only up to this size
-_LINE_NUMBER = rb"\A[ ]{0,12}[0-9]{1,7}(?=\t|\\t|\xe2\x86\x92)"
+_AFTER_A_NUMBER = (b"\t", b"\\t", "→".encode())
 
 
 class Excerpt:
@@ -40,7 +39,10 @@ class Excerpt:
 
 def unnumbered(row: bytes) -> bytes:
     """With 1 for its line number, if it has one."""
-    return re.sub(_LINE_NUMBER, b"1", row) if len(row) <= SHORT_ROW else row
+    numbered = row.lstrip(b" ")
+    rest = numbered.lstrip(b"0123456789")
+    is_numbered = 0 < len(numbered) - len(rest) <= 7 and len(row) - len(numbered) <= 12
+    return b"1" + rest if is_numbered and rest.startswith(_AFTER_A_NUMBER) else row
 
 
 def whole(text: bytes) -> Excerpt:
