@@ -28,7 +28,7 @@ def _in_ascii_json(path: bytes) -> bytes:
     """As Python's JSON writer spells it. Other escapes are found too, but more slowly."""
     if path.isascii():
         return path
-    return re.sub("[\x80-\ud7ff]", lambda c: f"\\u{ord(c[0]):04x}", path.decode(errors="replace")).encode()
+    return "".join(f"\\u{ord(c):04x}" if "\x80" <= c <= "\ud7ff" else c for c in path.decode(errors="replace")).encode()
 
 
 class Home:
