@@ -10,5 +10,6 @@ def fingerprint(value: bytes, key: bytes) -> str:
     return blake2b(value, key=key, digest_size=8).hexdigest()
 
 
-def hashed(text: str, size: int) -> str:
-    return blake2b(text.encode(errors="surrogatepass"), digest_size=size).hexdigest()
+def hashed(text: str | bytes, size: int) -> str:
+    content = text.encode(errors="surrogatepass") if isinstance(text, str) else text
+    return blake2b(content, digest_size=size).hexdigest()

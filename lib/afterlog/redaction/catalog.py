@@ -29,7 +29,7 @@ def _files(folder: str, suffix: str) -> list[bytes]:
 
 def version() -> str:
     """Changes with the rules and with the code that applies them."""
-    return hashed(b"\0".join(_files(_RULES, ".toml") + _files(_HERE, ".py") + _files(_NAMED, ".py")).decode(), 6)
+    return hashed(b"\0".join(_files(_RULES, ".toml") + _files(_HERE, ".py") + _files(_NAMED, ".py")), 6)
 
 
 def read_rules() -> list[Rule]:
