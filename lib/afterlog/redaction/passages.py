@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .scanner import Scanner
     from .triggers import Hits, Report, Triggers
 
-# How far around a trigger its rule or reader may look. To go on below that, a reader must carry a state from row to row.
+# How far around a trigger its rule or reader may look. To go on below that, a reader carries a state from row to row.
 _REACH, _ROWS_ABOVE = 512, 5
 _MOST_ROWS = 8192
 _MOST_NEW_ROWS = 32  # in a record; one scan of it all costs less than more
