@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 
@@ -63,6 +64,10 @@ def rule_cache(tmp_path_factory):
 @pytest.fixture
 def box(tmp_path_factory, rule_cache):
     """Every test that uses it also checks that no planted secret reached the archive, state, cache or TMPDIR."""
+    # Tests draw the same values, and what one rightly leaves in a cache would pass for the next one's leak.
+    for left in rule_cache.glob("afterlog/*"):
+        if not left.name.startswith(("rules-", "prices", ".")):
+            shutil.rmtree(left) if left.is_dir() else left.unlink()
     sandbox = Sandbox(tmp_path_factory.mktemp("box").resolve(), rule_cache)
     yield sandbox
     sandbox.close()
