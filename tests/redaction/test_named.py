@@ -3,7 +3,6 @@
 import base64
 import json
 import re
-import textwrap
 
 import casebook
 import pytest
@@ -95,14 +94,6 @@ def test_an_unquoted_password_with_brackets_and_no_digit_is_masked(form):
 def test_a_call_into_a_package_is_no_password():
     line = record("    my $pwd = CPAN::anycwd();")
     assert redact(line) == line
-
-
-@pytest.mark.parametrize("width", [64, 76])
-def test_every_row_of_a_key_file_in_wrapped_base64_is_masked_in_plain_text(width):
-    pem = casebook.draw("-----BEGIN PRIVATE KEY-----⏎" + "{base64:64}⏎" * 4 + "-----END PRIVATE KEY-----⏎", 0)[0]
-    rows = textwrap.wrap(base64.b64encode(pem.encode()).decode(), width)
-    masked = redact("".join(f"    {row}\n" for row in rows) + "done\n")
-    assert dotted(masked).split() == ["•"] * len(rows) + ["done"]
 
 
 def tool_call(command):

@@ -89,6 +89,11 @@ class Catalog:
                 spans += formats.find(rule, text) if "anchor" in rule else _find_in_context(rule, text)
         return spans
 
+    def prefixed(self, triggered: set[int]) -> list[str]:
+        """The ids of those rules whose trigger is the start of the secret itself."""
+        rules = (self._triggered[number] for number in sorted(triggered) if number < len(self._triggered))
+        return [rule["id"] for rule in rules if "anchor" in rule and "near" not in rule]
+
     def is_local(self, number: int) -> bool:
         """Does this trigger tell only of the text near its end? A word abroad makes its glued forms count anywhere."""
         return number < len(self._triggered) or (number in self._cues and number != self._abroad)

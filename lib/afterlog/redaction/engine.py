@@ -8,6 +8,7 @@ from itertools import accumulate
 from ..base.errors import Refused
 from ..base.keyed import fingerprint
 from ..base.lines import count_lines
+from . import wrapped
 from .carry import after_masking
 from .catalog import Catalog
 from .lookahead import with_candidates
@@ -15,7 +16,7 @@ from .memory import Memory
 from .passages import Passages
 from .policy import Policy
 from .scanner import Scanner
-from .spans import HOME_RULE, KNOWN, KNOWN_RULE, USER, Span, number_markers, splice
+from .spans import HOME_RULE, KNOWN, KNOWN_RULE, USER, Span, merge, number_markers, splice
 from .triggers import Hits, Triggers
 
 TYPE_CHECKING = False
@@ -46,6 +47,7 @@ class Progress:
 
     def __init__(self, key: bytes = b"", lines: int = 0, carry: str = "") -> None:
         self.lines, self.carry, self._key = lines, carry, key
+        self.above = b""  # what `wrapped` leaves for the next line. It is input, so unlike the carry it is never saved.
         self.counts: dict[str, int] = {}
         self.withhold: Callable[[bytes, str], bytes] | None = None  # gives a refused line's placeholder
         self.withheld: list[int] = []
@@ -128,7 +130,7 @@ class Redactor:
             starts |= {block.rfind(b"\n", 0, span.start) + 1 for span in self._scanner.home.find(block)}
         for start in [*sorted(starts), len(block)]:
             while done < len(block) and done <= start:
-                if done < start and not progress.carry:
+                if done < start and not (progress.carry or progress.above):
                     plain = block[done:start]
                     if self._learned() > learned:  # these lines were passed over before those values were known
                         pieces.append(self._redact_after(pieces, plain, progress, _gap_hits(escaped, done, start)))
@@ -201,7 +203,9 @@ class Redactor:
         unmasked = ""
         for stage in range(MAX_ROUNDS):
             spans, carry = self._scanner.scan(line, progress.carry)
-            unmasked = unmasked if stage else carry
+            if not stage:
+                straddling, progress.above = wrapped.find(line, progress.above, self._scanner)
+                spans, unmasked = merge(straddling + spans), carry
             if not spans:
                 progress.carry = after_masking(unmasked, carry) if stage else carry
                 for span in found:

@@ -67,7 +67,7 @@ def is_placeholder(value: bytes) -> bool:
     value = value[:256]
     if re.search(rb"(.)\1{7}|([xX0*]{4}[_-]){2}", value) and re.fullmatch(_FILLED_IN, value):
         return True
-    return bool(re.search(_INSTRUCTION, value)) and _is_wordy(value)
+    return bool(re.search(_INSTRUCTION, value)) and is_wordy(value)
 
 
 def find(rule: Rule, text: bytes) -> list[Span]:
@@ -121,7 +121,7 @@ def _secret(rule: Rule, match: re.Match[bytes], group: int) -> tuple[int, int] |
     """The range to mask, if the match passes the rule's tests."""
     start, end = match.span(group)
     value = match.string[start : min(end, start + 1024)]
-    if ("random" in rule and _is_wordy(value)) or is_placeholder(value):
+    if ("random" in rule and is_wordy(value)) or is_placeholder(value):
         return None
     before = match.string[max(0, start - 40) : start]
     if "unless" in rule and regex(rule["unless"]).search(before[len(before.rstrip(_WORD_BYTES)) :] + value):
@@ -134,7 +134,7 @@ def _secret(rule: Rule, match: re.Match[bytes], group: int) -> tuple[int, int] |
     return part and (start + part[0], end - len(value) + part[1])
 
 
-def _is_wordy(value: bytes) -> bool:
+def is_wordy(value: bytes) -> bool:
     parts = re.split(rb"[_.-]", value[:256])
     if any(len(part) >= 20 and not words.reads_as_words(part) for part in parts):
         return False

@@ -62,6 +62,12 @@ def find(text: bytes, state: str) -> tuple[list[Span], str]:
     return spans, state
 
 
+def open_header(text: bytes) -> bytes:
+    """The last header, if no footer has followed it."""
+    openers = regex(_OPENER).findall(text) if b"-----" in text else []
+    return openers[-1] if openers and b"END " not in openers[-1] else b""
+
+
 def _row_end(text: bytes, position: int) -> int:
     end = text.find(b"\n", position)
     return len(text) if end < 0 else end

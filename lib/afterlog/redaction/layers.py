@@ -198,14 +198,20 @@ _MAX_LEAD = 4096
 _STANDARD = bytes.maketrans(b"-_", b"+/")
 _RUN = rb"[A-Za-z0-9+/_-]+={0,2}"
 # A row may stand behind an indent, a line number, or the sign of a diff, a quotation or a comment.
-_NEXT_ROW = rb"\r?\n[ \t]*(?:[0-9]+(?:\t|\xe2\x86\x92|:)[ \t]*)?(?:[-+>#][ \t]+)?(%b)" % _RUN
-_WRAPPED_AT = frozenset((*range(40, 129, 4), 70))
+MARGIN = rb"[ \t]*(?:[0-9]+(?:\t|\xe2\x86\x92|:)[ \t]*)?(?:[-+>#][ \t]+)?"
+_NEXT_ROW = rb"\r?\n%b(%b)" % (MARGIN, _RUN)
+WRAPPED_AT = frozenset((*range(40, 129, 4), 70))
+
+
+def from_base64(run: bytes) -> bytes:
+    from binascii import a2b_base64
+
+    digits = run.translate(_STANDARD, b"=")
+    return a2b_base64(digits[: len(digits) - (len(digits) % 4 == 1)] + b"==")
 
 
 def base64_texts(text: bytes) -> Iterator[tuple[int, int, bytes]]:
     """The range and the content of each blob of base64 that holds text."""
-    from binascii import a2b_base64
-
     position = 0
     while hit := regex(TEXT_RUN).search(text, position):
         # What comes just before may be the blob's own start, such as a BOM or an accent, or may be a path.
@@ -213,8 +219,7 @@ def base64_texts(text: bytes) -> Iterator[tuple[int, int, bytes]]:
         lead = (len(before) - len(before.rstrip(BASE64_DIGITS))) // 4 * 4
         for start in {hit.start() - lead, hit.start()}:
             rows, end = _blob(text, start)
-            digits = rows.translate(_STANDARD, b"=")
-            yield start, end, a2b_base64(digits[: len(digits) - (len(digits) % 4 == 1)] + b"==")
+            yield start, end, from_base64(rows)
             position = max(position, end)
 
 
@@ -225,7 +230,7 @@ def _blob(text: bytes, start: int) -> tuple[bytes, int]:
     rows, width, next_row = [match[0]], len(match[0]), re.compile(_NEXT_ROW)
     end = match.end()
     has_signs = text[start - 1 : start] in (b"+", b"-")  # a diff's, which could pass for digits
-    while width in _WRAPPED_AT and len(rows[-1]) == width and rows[-1][-1] != ord("="):
+    while width in WRAPPED_AT and len(rows[-1]) == width and rows[-1][-1] != ord("="):
         if not (match := next_row.match(text, end)):
             break
         row = match[1]

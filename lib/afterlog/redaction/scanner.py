@@ -239,16 +239,24 @@ class Scanner:
 
     def _scan_base64(self, text: bytes) -> list[Span]:
         spans = []
+        for start, end, content in layers.base64_texts(text):
+            if found := self.under_base64(content):
+                best = min(found, key=lambda span: span.rank)
+                spans.append(Span(start, end, best.rule, best.rank, best.value))
+        return spans
+
+    def under_base64(self, content: bytes) -> list[Span]:
         self._in_base64 = True
         try:
-            for start, end, content in layers.base64_texts(text):
-                found = [span for span in self._scan(content, MAX_DEPTH // 2)[0] if span.rule != HOME_RULE]
-                if found:
-                    best = min(found, key=lambda span: span.rank)
-                    spans.append(Span(start, end, best.rule, best.rank, best.value))
+            return [span for span in self._scan(content, MAX_DEPTH // 2)[0] if span.rule != HOME_RULE]
         finally:
             self._in_base64 = False
-        return spans
+
+    def formats_begun(self, text: bytes, more: bytes) -> list[Span]:
+        """The formats whose prefix is in the last word of a text that has been cut off, and might go on with more."""
+        start = len(text.rstrip(layers.BASE64_DIGITS + b"_.:-"))
+        rules = self._catalog.prefixed(self._triggers.which(text[start:] + more) - self._triggers.which(more))
+        return [Span(start, len(text) + 1, rule, -1, b"") for rule in rules if rule not in self._policy.disabled]
 
     def _kept(self, spans: list[Span]) -> list[Span]:
         policy = self._policy

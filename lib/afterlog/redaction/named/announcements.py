@@ -47,8 +47,6 @@ def announced_by(row: bytes) -> str:
         return f"{kind} {LOOSE} 1"
     if re.search(rb"(?:\A|\s)login \S+\Z", row):
         return f"{names.PASSWORD} {_NETRC} 0"
-    if regex(cues.WRAPPED_KEY).search(row):
-        return f"{names.TOKEN} {LOOSE} 0"
     if (part := re.search(rb'form-data; name="([^"]+)"\Z', row)) and (kind := names.kind_of(part[1])):
         return f"{kind} {LOOSE} 1"
     if (begun := re.search(_UNFINISHED, row)) and (kind := names.kind_of(begun[1])):

@@ -202,12 +202,7 @@ def _announcements(word: str) -> list[str]:
     return [announced + _LAST_ROW, announced + _VALUE_BELOW, heading + _LAST_ROW, heading + _VALUE_BELOW]
 
 
-# A private key file in base64, wrapped: read a line at a time, only its first row shows what it is.
-WRAPPED_KEY = (
-    r"LS0tLS1CRUdJTiB(?:QUklWQVRFIEtFW|SU0EgUFJJVkFUR|FQyBQUklWQVRF|PUEVOU1NIIFBSSVZB)[A-Za-z0-9+/]{24,60}\r?$"
-)
 _OTHER_ANNOUNCEMENTS = [
-    WRAPPED_KEY,
     rf"login [\w.@+-]{{1,64}}(?:\r?$|{_NEXT_ROW}password)",
     rf"{STRONG}(?:{_QUOTE})? ?[:=] ?{_QUOTE}[\w+/=.-]{{8,200}}(?:{_QUOTE} ?[+\\]|\\)?(?:\r?$|\\+[nr])",
     rf"form-data; name={_QUOTE}[\w\[-]{{0,24}}{STRONG}",
