@@ -33,6 +33,8 @@ _SHAPES = {
     "dotted": "{Word}.{Word}{digits:4}",
     "bracketed": "[{upper:1}{digits:1}{alnum:14}",
     "dollar": "{alnum:20}$({alnum:20}",
+    "at": "@{upper:1}{digits:1}{alnum:14}",
+    "wallet": "0x{hex:64}",
     "pin": "{digits:1}70{digits:1}92",
     "key": "{alnum:32}",
     "hex": "{hex:40}",

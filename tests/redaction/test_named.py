@@ -1,6 +1,5 @@
 """Secrets that only their surroundings reveal, and harmless text that resembles them. The cases are in cases/."""
 
-import base64
 import json
 import re
 
@@ -38,7 +37,7 @@ def test_the_whole_of_each_secret_is_masked_and_nothing_else(case):
 def test_a_line_at_a_time_gives_the_same_and_the_carry_holds_no_input(kind):
     known = set(
         "key body announcements tables inserts documents commands password secret maybe token weak literal setting "
-        "loose netrc drawn bar html tab spaces comma semicolon columns tuples labelled value header every encoded "
+        "loose netrc drawn wiki bar html tab spaces comma semicolon columns tuples labelled value header every encoded "
         "manifest undecided jwk edit result below here".split()
     )
     for case in casebook.read(kind):

@@ -9,7 +9,7 @@ from ..base.keyed import hashed
 from . import formats, judge, keys, layers, names, screens
 from .formats import Rule as Rule
 from .named import cue_triggers, cues
-from .patterns import regex, secret_group
+from .patterns import regex
 from .spans import CONTEXT, Span
 
 _HERE = os.path.dirname(__file__)
@@ -126,9 +126,8 @@ class Catalog:
 
 def _find_in_context(rule: Rule, text: bytes) -> list[Span]:
     spans = []
-    pattern = regex(rule["pattern"])
-    group = secret_group(pattern)
-    for match in pattern.finditer(text):
+    for match in regex(rule["pattern"]).finditer(text):
+        group = match.lastindex or 0
         start, end = match.span(group)
         ranges = [(start, end)]
         if "each" in rule:

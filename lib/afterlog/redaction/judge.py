@@ -55,7 +55,7 @@ def is_secret(value: bytes, kind: str, style: str) -> bool:
 def _is_secret(value: bytes, kind: str, style: str) -> bool:
     if len(value) < _SHORTEST[kind] or _is_no_value(value) or (style != LITERAL and _is_expression(value)):
         return False
-    if is_app_password(value) or (style == LITERAL and _is_scrambled(value)):
+    if is_app_password(value) or (style != LOOSE and _is_scrambled(value)):
         return True
     if kind == WEAK:
         return _is_plainly_a_key(value)

@@ -20,7 +20,8 @@ _TELLING = r"""(?x)(?:
   | (?P<secret>   secret(?:\ ?(?:access\ ?)?key)?(?!\ id$) | api\ ?key | \bpsk\b | (?:recovery|backup)\ code
                 | (?:pre\ ?shared|encryption|master|signing)\ ?key )
   | (?P<maybe>    \bpin(?:\ ?code)?$ | (?:credential|\bcred)s?\b )
-  | (?P<token>    token | secret\ id | (?:\b|master|basic)auth\b | \b(?:pat|jwt|bearer|pepper|totp)\b | session\ ?cookie
+  | (?P<token>    token | secret\ id | (?:\b|master|basic)auth\b(?:\ code)?
+                | \b(?:pat|jwt|bearer|pepper|totp)\b | session\ ?cookie
                 | (?:access|private|priv|auth|app|client|consumer|licen[cs]e|account|session|service|admin|subscription
                     |unseal|hmac|stream|shared)\ ?key )
   | (?P<weak>     key(?=s?\b) | salt\b | (?<=\ )api$ | (?<=\ )login$ | \bsk$ )

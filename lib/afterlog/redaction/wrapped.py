@@ -42,7 +42,8 @@ def find(line: bytes, above: bytes, scanner: Scanner) -> tuple[list[Span], bytes
 def _is_a_name_cut_off(span: Span, text: bytes) -> bool:
     """Many a name in code begins as some format does, and only the stand-in would make a token of it."""
     head = text[span.start :]
-    return span.rank not in (CONTEXT, ASSIGNMENT) and (len(head) < _SHORTEST_HEAD or formats.is_wordy(head))
+    after_prefix = re.split(rb"[_.-]", head, maxsplit=1)[-1]
+    return span.rank not in (CONTEXT, ASSIGNMENT) and (len(after_prefix) < _SHORTEST_HEAD or formats.is_wordy(head))
 
 
 def _unfinished(text: bytes) -> bytes:

@@ -18,7 +18,7 @@ _NETRC = "netrc"
 _ENDS_IN_NAME = rb"""(?x)
     < (?P<tag>[\w:.-]+) > \Z
   | (?<![\w.-]) (?P<name>[\w.-]+) ["'\]]{0,2} [ ]?
-    (?: (?P<block> :[ ]?[|>][+-]? | [:=][ ]?(?:"{3}|'{3}|<<[~-]?'?[A-Z]+'?) )
+    (?: (?P<block> :[ ]?(?:!!binary[ ])?[|>][+-]? | [:=][ ]?(?:"{3}|'{3}|<<[~-]?'?[A-Z]+'?) )
       | (?P<list> [:=][ ]?\[ ) | =[ ]?[(\\]? | : ) \Z
 """
 # A literal that goes on in the next row: joined to another, or never closed.

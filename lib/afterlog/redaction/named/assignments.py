@@ -16,7 +16,7 @@ _QUALIFIERS = rb"(?:[A-Za-z]+ ){1,2}\Z"  # as in "secret access key"
 
 # The ways to tie a value to the name just before. Only a tag, a sign and a space allow an unquoted value.
 _LINK = rb"""(?x)
-    (?P<tag> ["']?> (?:<!\[CDATA\[)? )
+    (?P<tag> (?: ["'] (?:[ ](?!(?i:value))\w+="\w+")? )? > (?:<!\[CDATA\[)? )
   | (?P<closed> (?: ["'`\])] | \*{1,2} | </(?:b|strong|code|em|label|span)> ){0,3} ) (?:
       (?P<valued>   [ ](?i:value)=(?=["']) )
     | (?P<typed>    (?: \[\w*\] | [ ]\{[ ]get;[ \w;]{0,24}\}
@@ -45,6 +45,8 @@ _LEAD_IN = rb"""(?x)
 """
 _LOOKS_UP = rb"(?i)get|env|fetch|read|find|query|select|lookup|load|open|require|input|prompt|ask|field|column|flag|err"
 _EARLIER_TARGETS = rb"[-+ \t]*(?:var |const )?(?:[\w.]+, ?)+"
+_OPENS_AN_ARGUMENT = rb"""(?:\A|\s)(?:-[a-zA-Z]?(?<!c)|--[\w-]+(?<!command))[ =]["']\Z"""
+_ANOTHER_SETTING = rb"[ ;,&][A-Za-z][\w.-]+=|&&| \|"
 _NEXT_LITERAL = rb"[ ]?(?:\+|[-=]>|\.|(?P<comma>,))?[ ]?"
 
 
@@ -191,6 +193,8 @@ class _Assignment:
             return 0
         if self.form == "space" and not self._takes_a_word(value):
             return 0
+        if (last := self._argument_end(start)) > end and self._offer(start, last, LITERAL):
+            return last
         if within == values.ROW and (last := values.phrase_end(text, start, end)) > end:
             if self._offer(start, last, SETTING):
                 return last
@@ -204,6 +208,13 @@ class _Assignment:
             return 0
         self.page.spans[-1].extend_to(values.whole_end(text, start, end, within), text)
         return self.page.spans[-1].end
+
+    def _argument_end(self, start: int) -> int:
+        """In -e "NAME=value", and in such an item of a list, all up to the quote is the value. Otherwise 0."""
+        if self.link[0] != b"=" or not re.search(_OPENS_AN_ARGUMENT, self.before):
+            return 0
+        end = values.quoted_end(self.text, start, self.before[-1:])
+        return 0 if re.search(_ANOTHER_SETTING, self.text[start:end]) else end
 
     def _takes_a_word(self, value: bytes) -> bool:
         """With only a space between them, is this a directive and its value rather than two words of a sentence?"""

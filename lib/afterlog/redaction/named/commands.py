@@ -16,6 +16,7 @@ _RULE = "command-password"
 _GAP = rb"""(?:["'], ?|[ =]+)"""  # also between the strings of an argument list
 _WORD = rb"""[ ]+(?:"[^"]*"|'[^']*'|[^\s-]\S*)"""
 _OPTIONS = rb"(?:[ ]+-\S+)*"
+_SECRET_MEMBER = rb"""[= ]["']?(?![\w-]*(?i:user|name|host|port|url))[\w.-]+="""
 
 
 def _flag(flags: bytes, gap: bytes = _GAP) -> bytes:
@@ -32,13 +33,13 @@ _TAKES_A_SECRET = (
     (rb"sqlcmd|bcp|(?:un)?zip|ipmitool|mosquitto_\w+", _flag(b"-P", _GAP + b"?"), LITERAL),
     (rb"ldap\w+|add-(?:generic|internet)-password", _flag(b"-w"), LITERAL),
     (rb"ssh-keygen", _flag(b"-[NP]"), LITERAL),
-    (rb"openssl", _flag(b"-[kK]") + b"|" + _flag(rb"-pass\w* pass:", b""), LITERAL),
+    (rb"openssl", _flag(b"-[kK]") + b"|" + _flag(rb"-pass\w*", rb""" ["']?pass:"""), LITERAL),
     (rb"smbclient", _flag(b"-U", rb""" ?["']?[\w\\/.@-]+%"""), LITERAL),
     (rb"-u [\w.@-]+(?= -p )", rb"\A -p (?![0-9.:]+(?:[/\s]|\Z))", LOOSE),  # of any program
-    (rb"lftp", _flag(b"-u", rb" [\w.@-]+,"), LITERAL),
+    (rb"lftp", _flag(b"-u", rb""" ["']?[\w.@-]+,"""), LITERAL),
     (rb"[xw]?freerdp", _flag(b"/p:", b""), LITERAL),
     (rb"wifi connect", _flag(b"password"), LITERAL),
-    (rb"create secret", _flag(b"--from-literal", rb"[= ](?![\w-]*(?i:user|name|host|port|url))[\w.-]+="), LOOSE),
+    (rb"create secret", _flag(b"--from-literal", _SECRET_MEMBER), LOOSE),
     (rb"secretsmanager", _flag(b"--secret-string"), LITERAL),
     (rb"put-parameter(?=.*(?i:SecureString|pass|secret|token|key|\\\Z))", _flag(b"--value"), LOOSE),
     (rb"secrets? (?:set|put|create)", _flag(b"--value|--body|-b") + rb"| [A-Z_]+=", LOOSE),
@@ -67,6 +68,7 @@ _READS_A_SECRET = (
 )
 # MySQL's -p takes no separate value: the word after it is a database.
 _PROMPTS = rb"(?:mysql|mariadb)[^|;&]* -p [a-z][a-z0-9_]*(?![^\s;])"
+_OPEN_QUOTE = rb"""(?<=.)(["'])\w[^"' ]*\Z"""  # as in -U 'ann%
 _FEEDS = rb"""\b(?:echo(?: -[ne]+)?|printf(?: ["']?%s(?:\\n)?["']?)?) +"""
 _COMMAND = rb"""(?>[^|;&"'\n]|"[^"\n]{0,200}"|'[^'\n]{0,200}'|["']|[|;&](?![ |&])){0,1000}+"""
 _PROGRAM = rb"(?<![\w.-])(?:%b)(?![\w.-])" % b"|".join(b"(%b)" % entry[0] for entry in _TAKES_A_SECRET)
@@ -99,7 +101,10 @@ def _read_arguments(page: Page, number: int, start: int, row_end: int, lead: byt
     arguments = lead + command[0] if command else b""
     for flag in re.finditer(before_secret, arguments):
         position = start - len(lead) + flag.end()
-        page.offer(*values.shell_word(page.text, position), names.PASSWORD, style, rule=_RULE)
+        opened = re.search(_OPEN_QUOTE, flag[0])
+        last = values.quoted_end(page.text, position, opened[1]) if opened else position
+        word = (position, last) if last > position else values.shell_word(page.text, position)
+        page.offer(*word, names.PASSWORD, style, rule=_RULE)
     return command.end() if command else start
 
 

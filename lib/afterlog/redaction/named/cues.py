@@ -58,10 +58,10 @@ _SCRAMBLED = (
 _CLOSE = rf"(?:{_QUOTE}|[\])*]|</[a-z]{{1,10}}>){{0,3}}"
 _NOTE = r"(?: ?[\[(][\w *-]{0,24}[\])])?"
 _SIGN = rf"{_NOTE}{_CLOSE}{_BLANK}{{0,40}}(?:[:?+]{{0,3}}=>?|:-?|:: |：)(?:\*\*|</[a-z]{{1,10}}>)?{_BLANK}{{0,40}}"
-_OPERATOR = r"""(?:(?: [\w\[\]]{1,10}){1,2} =| {0,40}[=:!?|<{(\[.])[^\n"\\,]{0,48}"""
+_OPERATOR = r"""(?:(?: [\w\[\]()]{1,14}){1,2} =| {0,40}[=:!?|<{(\[.])[^\n"\\,]{0,48}"""
 _TO_QUOTE = rf"""{_CLOSE}(?:(?:{_OPERATOR}| or | -?eq | (?i:value)=)(?:{_QUOTE}){{1,3}}| \\*["'])"""
-_TO_ARGUMENT = rf"{_CLOSE}, ?(?:(?:default|fallback)\w{{0,6}} ?[=:] ?)?{_QUOTE}"
-_IN_TAG = rf"(?:{_QUOTE})?>(?:[^\s<]{{4}}|<!\[)"
+_TO_ARGUMENT = rf"{_CLOSE}, ?(?:(?:default|fallback)\w{{0,6}} ?[=:] ?)?(?:{_QUOTE}){{1,2}}"
+_IN_TAG = rf"(?:{_QUOTE}(?: \w{{1,16}}={_QUOTE}\w{{1,16}}{_QUOTE})?)?>(?:[^\s<]{{4}}|<!\[)"
 
 
 def _assigned(name: str, bare: str, quoted: str, argument: str) -> list[str]:
@@ -85,7 +85,7 @@ _SHORT_NAMES = [
     *_assigned(rf"{_WEAK}s?(?:[_-]\w{{1,16}}| ?[0-9]{{1,2}}|Value|String|Data|Bytes|Hex|Base64)?", _LONG, _LONG, _LONG),
     rf"(?:PASSWORD|SECRET|_PASS|_KEY){_TO_ARGUMENT}[a-z]{{4}}|(?:PASS|PW)=\w{{4}}",
     rf"(?:(?i:token|_key|_salt)|Key)(?:{_QUOTE})?(?: {{0,8}}(?::|=>?) ?|, {{0,12}}){_QUOTE}{_SCRAMBLED}",
-    rf"(?:TOKEN|_KEY|_SALT)={_SCRAMBLED}",
+    rf"(?:(?:TOKEN|_KEY|_SALT)=|token(?:: |=| {_QUOTE})){_SCRAMBLED}",
 ]
 _DIRECTIVE = (
     rf"(?:{_PASSWORD}|[a-z_-](?i:pass|pw)|(?i:secret|token|auth|psk|(?:[_-]|api)key))(?:[_-]\w{{1,12}})?{_BLANK}{{1,40}}"
@@ -96,7 +96,7 @@ LINK_WORDS = (
     r"is|was|be|to|as|now|value|—|–|-|→|->|\.{3,9}|"
     "ist|lautet|est|es|é|è|e|er|är|on|je|jest|adalah|là|это|هي|هو|היא|είναι|คือ"
 )
-_FILLER = r"""[^\s\\(){}="]{0,12}(?:\\*")?(?: [^\s\\(){}=]{1,32}| \\+"[\w@.-]{1,32}\\+"){0,8}"""
+_FILLER = r"""[^\s\\(){}="]{0,12}(?:\\*")?(?: [^\s\\(){}=]{1,32}| \\+"[\w@. -]{1,32}\\+"){0,8}"""
 _LEADS_ON = rf"(?:{_FILLER}(?: (?:{LINK_WORDS}):?| ?:) |[a-z']{{0,3}} |(?:[\x80-\xff]|\\+u[0-9a-f]{{4}}){{1,45}} ?)"
 NAMED_AFTERWARDS = (
     r"""[\w!@#$%*"'`] (?:as|is) (?:the|my|your|our|a|its) (?:[a-z]{1,12} ){0,2}"""
@@ -178,13 +178,16 @@ _OTHER_DOCUMENTS = [
 ]
 
 _OPENING = rf"[(\[\\]|\\\\|(?:{_QUOTE}){{3}}|<<[~-]?['A-Z]{{2,12}}"
-_ANNOUNCES = rf"(?:{_CLOSE}(?:(?::|：)(?:\*\*)?|: ?[|>][+-]?| ?[:=] ?(?:{_OPENING})| =)|>)"
+_ANNOUNCES = rf"(?:{_CLOSE}(?:(?::|：)(?:\*\*)?|: ?(?:!!binary )?[|>][+-]?| ?[:=] ?(?:{_OPENING})| =)|>)"
 _TO_NEXT_VALUE = rf"(?:{_NEXT_ROW}(?:```\w{{0,10}})?){{1,10}}"
 _VALUE_BELOW = rf"""{_TO_NEXT_VALUE}(?:[.*] )?(?:{_QUOTE}[^\s"]{{4}}|{_ODD}|[a-z ]{{6,64}}\\+n)"""
+# More of a command. It may have quotes, but not one that ends a JSON string, unless another argument follows.
+_ARGUMENTS = r"""(?:[^\n"\\]|\\+[^\nn\\]|", ?"|"[^\n,:}\]\\]){0,200}"?"""
 PRINTS_A_SECRET = (
     r"openssl rand |pwgen|wg gen(?:key|psk)|secrets\.token_|randomBytes\(|/dev/urandom|"
     r"(?:gh|fly|heroku) auth[ :]token|(?:print|get)-\w{1,8}-token|"
-    r'get-login-password|secrets versions access|pass show |op read |bw get password|-password [^\n"]{0,80}-w|'
+    r"get-login-password|secrets versions access|pass show |op read |bw get password|"
+    rf"(?:generic|internet)-password{_ARGUMENTS} -w|"
     r"get secret [^\n|]{0,200}\| ?base64|get-secret-value|--with-decryption|keyvault secret show|create token |"
     "rails secret|elasticsearch-reset-password"
 )
@@ -213,7 +216,7 @@ _COMMANDS = [
     r"(?:mysql|mariadb|mongo|redis-cli|valkey-cli|sqlcmd|ldap[a-z]{3}|ipmitool|mosquitto_|smbclient|ssh-keygen|openssl|"
     r"generic-password|internet-password|7za?\b|\b(?:un)?rar\b|zip\b|"
     r"(?:docker|podman|az|oc|cf|registry) login|cqlsh|bcp\b)"
-    r"""(?:[^\n"\\]|\\+[^\nn\\]|", ?"){0,200}(?:[ "']-[pPawkKNU]|pass:|\\\r?$|\\\\+(?:r\\+)?n)""",
+    rf"""{_ARGUMENTS}(?:[ "']-[pPawkKNU]|pass:|\\\r?$|\\\\+(?:r\\+)?n)""",
     r" -u [\w.@-]{1,64} -p |lftp |freerdp|sshpass|htpasswd -|rabbitmqctl |net user |wpa_passphrase |"
     r"vault (?:login|operator unseal) |ConvertTo-Secure|"
     r"mysqladmin |wifi connect |add-authtoken |create secret |secretsmanager |"
@@ -232,11 +235,17 @@ _CALL = (
     r"AES\.(?:en|de)crypt|hmacShaKeyFor|SymmetricSecurityKey|cookieParser|Wallet|privateKeyToAccount|from_key)"
     rf"(?: ?= ?)?\([^\n()]{{0,160}}(?:(?:Some|Bytes|from|byte)\()?{_QUOTE}(?:{_ODD})"
 )
+# What makes a service's client, in any library. It takes a key among its arguments.
+MAKES_A_CLIENT = (
+    r"(?:Client(?:V[0-9])?|Api|API|Sdk|SDK|Gateway|Server|Subscription|AccessToken|UserHandler|WebhookHandler|"
+    r"Credentials?|Authenticator|AuthProvider|AuthTokens?)(?:\.(?:create|of|new|basic))?|\.(?:init(?:ialize)?|getInstance)"
+)
+_CLIENT = rf"(?:{MAKES_A_CLIENT})\([^\n()]{{0,200}}{_QUOTE}[\w+/=!@#$%-]{{12}}"
 
 IN_ENGLISH: Cues = {
     "assignments": [*_assignments(f"(?:{_PASSWORD}|{_SECRET})", TOKEN), *_SHORT_NAMES, _DIRECTIVE],
     "sentences": [*_sentences(_SPOKEN, SPOKEN_TOKEN), NAMED_AFTERWARDS],
-    "calls": [_CALL],
+    "calls": [_CALL, _CLIENT],
     "tables": [*_tables(STRONG), *_OTHER_TABLES],
     "inserts": [_INSERT],
     "documents": [*_documents(STRONG), *_OTHER_DOCUMENTS],

@@ -16,6 +16,7 @@ Cell = tuple[int, int]
 # In the order in which they are tried. A bar with no space beside it may be part of a value.
 _DELIMITERS = {
     "drawn": rb"\xe2\x94[\x82\x83]|\xe2\x95\x91|(?<![^ ])\|++|\|++(?![^ ])",
+    "wiki": rb"\|\|?",  # Jira doubles the bars of a header
     "bar": rb"\|",
     "html": rb"</(?:t[dh]|dt|dd)>(?:[ ]?<(?:t[dh]|dd|/tr)[^<>]{0,80}>)?|(?:<tr>)?<(?:t[dh]|dt)\b[^<>]{0,80}>",
     "tab": rb"\t",
@@ -40,6 +41,8 @@ def read_row(page: Page, start: int, end: int, state: str) -> str:
         labels = [b"#"] * page.text.count(b"\t", start, content) + copy[1].replace(b'"', b"").split(b", ")
         return _header("tab", labels)
     for delimiter in _DELIMITERS:
+        if delimiter == "wiki" and not page.text.startswith(b"||", content):
+            continue
         cells = _cells(page, start, end, delimiter)
         labels = [page.text[first:last] for first, last in cells]
         if len(cells) > 1 and any(map(_kind_of, labels)):

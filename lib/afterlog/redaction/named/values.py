@@ -107,6 +107,12 @@ def _is_gibberish(word: bytes) -> bool:
     return bool(re.search(rb"[0-9!@$%]", word)) and not words.reads_as_words(word)
 
 
+def quoted_end(text: bytes, start: int, quote: bytes) -> int:
+    """Where a value ends that starts within an argument's quotes; start, if they are not closed on its row."""
+    rest = re.compile(rb'(?>[^"\\\n\0]|\\[^nr\n])++(?=")' if quote == b'"' else rb"[^'\n\0]++(?=')").match(text, start)
+    return rest.end() if rest else start
+
+
 def shell_word(text: bytes, position: int) -> tuple[int, int]:
     """The range of a command's argument, without its quotes."""
     if literal := quoted(text, position):
