@@ -44,6 +44,7 @@ _REGEX = rb"\[\^?(?:a-z|A-Z|0-9|\\[wd])|(?:a-z|A-Z|0-9){2}"
 _STRUCTURED = rb"a-z|A-Z|0-9|\(\?:|%[sd]\W|\$\{|\{\{|@[\w.-]+\.[a-z0-9]+\Z"  # a pattern, a template or an address
 _EXPRESSION = rb"[-*&!@(\[{:+~]*(?P<head>[A-Za-z_$][\w$]*)?(?:[(\[<{]|[?!]?\.[A-Za-z_(]|->|::)"
 _CALL_OR_INDEX = rb"[a-z_][\w.]*(?:[(\[]|\([\w.]{0,8}\)|\[\w{0,8}\])|[\w.:]+\(\)"
+_TYPED_ID = rb"[A-Z]{2}[0-9a-f]{32}"  # as Twilio names an account
 _IDENTIFIER = rb"[-*&!@:+]*[A-Za-z_][\w'./|:=-]*[?:=]?"
 
 
@@ -183,7 +184,7 @@ def _is_made_up_token(value: bytes) -> bool:
 def _is_plainly_a_key(value: bytes) -> bool:
     if not re.fullmatch(rb"(base64:|[0-9]+\|)?[\w+/=.,~-]+(:[\w+/=-]{16,})?", value) or len(set(value)) <= 8:
         return False
-    if re.search(rb"\.[a-z]{2,4}\Z", value):
+    if re.search(rb"\.[a-z]{2,4}\Z", value) or re.fullmatch(_TYPED_ID, value):
         return False
     # A cache's key is some words and a digest.
     if (lead := re.match(rb"(?:[A-Za-z][a-z0-9_.]{0,11}[-/]){2,}", value)) and re.search(rb"[g-z][a-z]{2}", lead[0]):

@@ -44,8 +44,8 @@ def read_at(page: Page, position: int) -> int:
             page.offer(literal.start, literal.end, WEAK, LOOSE)
     for ending, index, kind in _FUNCTIONS:
         if re.search(rb"(?:%b)\Z" % ending, name):
-            if index < len(literals) and (literal := literals[index]):
-                page.offer(literal.start, literal.end, kind, LOOSE)
+            if index < len(literals) and (secret := literals[index]):
+                page.offer(secret.start, secret.end, kind, LOOSE)
             break
     return call.end()
 
