@@ -122,3 +122,11 @@ def test_a_command_is_forgotten_after_a_few_records():
 def test_a_carry_from_an_earlier_release_is_harmless(carry):
     assert REDACTOR.redact(b"some words\n", progress := Progress(carry=carry)) == b"some words\n"
     assert progress.carry == ""
+
+
+@pytest.mark.parametrize("sign", ["+", "-", "> "])
+@pytest.mark.parametrize("case", casebook.read("tables"))
+def test_a_table_is_read_in_a_diff_or_a_quotation(case, sign):
+    text, expected = casebook.draw(sign + case.replace("⏎", f"⏎{sign}"), 0)
+    masked = dotted(content(redact(record(text))))
+    assert re.findall(r"\w+|•", masked) == re.findall(r"\w+|•", expected)

@@ -16,7 +16,7 @@ _QUALIFIERS = rb"(?:[A-Za-z]+ ){1,2}\Z"  # as in "secret access key"
 
 # The ways to tie a value to the name just before. Only a tag, a sign and a space allow an unquoted value.
 _LINK = rb"""(?x)
-    (?P<tag> (?: ["'] (?:[ ](?!(?i:value))\w+="\w+")? )? > (?:<!\[CDATA\[)? )
+    (?P<tag> (?: ["'] (?:[ ](?!(?i:value))\w+=["']\w+["'])? )? > (?:<!\[CDATA\[)? )
   | (?P<closed> (?: ["'`\])] | \*{1,2} | </(?:b|strong|code|em|label|span)> ){0,3} ) (?:
       (?P<valued>   [ ](?i:value)=(?=["']) )
     | (?P<typed>    (?: \[\w*\] | [ ]\{[ ]get;[ \w;]{0,24}\}

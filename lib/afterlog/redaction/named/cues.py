@@ -17,7 +17,7 @@ _EDGE = r"(?:\b|_|\\[nrt]|→)"
 _LAST_ROW = r"""(?:\r?$|\\*",(?: ?\\*"|\\+n))"""  # of the text, or of one string in an array of rows
 _ROW_END = rf"(?:{_LAST_ROW}|\\+[nr])"
 _STRING_START = r'": ?\\*"'
-MARGIN = r"(?:[ 0-9+>-]|\\+t|→){0,40}"
+MARGIN = r"(?:[ 0-9+>#-]|\\+t|→){0,40}"
 _NEXT_ROW = rf"(?:\\+r)?\\+n{MARGIN}"
 
 # Telling words.
@@ -117,6 +117,7 @@ def _sentences(password: str, token: str) -> list[str]:
 
 
 _BAR = r"(?:\||│|║|┃|</t[dh]>|</dt>)"
+_CELL_START = rf"(?:^|[,;:\t]|\\[nt]|→|{_STRING_START})(?:[-+]|> )?"  # also in a diff or a quotation
 AFTER_GAP = r"[a-z]  {1,80}\w{0,16}"
 AFTER_CAPITALS = r"\w  [A-Z_ ]{0,80}"
 AFTER_QUOTED_CELL = r'"[,;]\\*"[\w -]{0,24}'
@@ -128,7 +129,7 @@ def _tables(word: str) -> list[str]:
         rf"{name} {{0,80}}{_BAR}(?:[^|\n]|\r?$|\|{_ROW_END})",
         rf"{AFTER_GAP}{word}(?:  {{1,80}}[a-z]|{_ROW_END})",
         rf"{_BAR}[\w *`-]{{0,80}}{name} {{0,80}}{_ROW_END}",
-        rf"(?:^|[,;:\t]|\\[nt]|→|{_STRING_START})(?:\w[\w -]{{0,24}})?{word}\w{{0,16}}[,;](?:\w|{_QUOTE}\w)",
+        rf"{_CELL_START}(?:\w[\w -]{{0,24}})?{word}\w{{0,16}}[,;](?:\w|{_QUOTE}\w)",
         rf"{word}\w{{0,16}}(?:\t|\\+t|  {{1,80}}(?:{_ODD}|[A-Z]{{2}}))",
         rf'{AFTER_QUOTED_CELL}{word}\w{{0,16}}\\*"(?:[,;]\\*"[\w -]{{1,24}}\\*"){{0,20}}{_ROW_END}',
         rf"\w(?:[,;\t]|\\+t)(?:\w[\w -]{{0,24}})?{word}\w{{0,16}}{_ROW_END}",
@@ -229,7 +230,8 @@ _COMMANDS = [
     r"-stdin|--with-token|--passphrase-fd|env add |secrets versions add",
 ]
 _CALL = (
-    r"(?:[Aa]uth(?:enticate)?|Credentials?|AuthenticationToken|[Ll]og[Ii]n|sign[Ii]n\w{0,20}|getConnection|"
+    r"(?:[Aa]uth(?:enticate)?|Authenticator|AuthProvider|AuthTokens\.basic|"
+    r"Credentials?|AuthenticationToken|[Ll]og[Ii]n|sign[Ii]n\w{0,20}|getConnection|"
     r"mysqli?(?:_connect)?|PDO|WiFi\.begin|jwt\.(?:sign|verify|encode|decode)|createHmac|hmac\.new|"
     r"SecretKeySpec|Fernet|password_(?:hash|verify)|bcrypt\.\w{1,20}|Hash::make|ftplib\.FTP|create_(?:super)?user|"
     r"AES\.(?:en|de)crypt|hmacShaKeyFor|SymmetricSecurityKey|cookieParser|Wallet|privateKeyToAccount|from_key)"

@@ -19,11 +19,12 @@ _TOKEN = rb"""(?x)
   | (?P<open> [{\[] | <[\w:]{1,40}(?=[ ]) ) [ ]*
   | (?P<close> [}\]] | /> )
   | (?P<tag_end> > )
-  | (?<![\w.-]) (?:[a-z]{1,12}:(?=\w+="))? (?P<quote>["']?) (?P<name>[\w./@$-]{1,120}+) (?P=quote)
+  | (?<![\w.-]) (?:[a-z]{1,12}:(?=\w+=["']))? (?P<quote>["']?) (?P<name>[\w./@$-]{1,120}+) (?P=quote)
     (?: [ ]*(?:=>|=|:(?!//))[ ]* | [ ](?=\{) )
   | (?P<item> ["'] )
   | \\.
 """
+_COMMENTED_OUT = rb"""[{\[]*["']?[\w.-]+["']? *[:=]|<?[\w-]+[ >]\S*[=<]|\w+ "\S+" \{"""
 _SECTION = rb"\[([\w.-]+)\][ ]*"
 
 
@@ -50,8 +51,13 @@ def _read_into(outline: Outline, page: Page, start: int, end: int) -> None:
         position -= 1
     if text[margin:end].strip() == b"---" or text.startswith(b'{"', start):
         outline.close(0)
-    if position == end or b"#" in text[margin:position]:
+    if position == end:
         return
+    if b"#" in text[margin:position]:
+        margin += 2  # what is commented out keeps its level
+        # A remark among the members must not end their object.
+        if not re.compile(_COMMENTED_OUT).match(text, position, end) or outline.would_close(position - margin):
+            return
     if section := re.compile(_SECTION).fullmatch(text, position, end):
         outline.close(0)
         outline.add(Member(-1, section[1]))

@@ -84,6 +84,10 @@ class Outline:
         self._scopes = [scope for scope in self._scopes if scope.level < level and (level or not scope.is_waiting)]
         self._earlier[:] = [member for member in self._earlier if member.level < level or (member.is_data and level)]
 
+    def would_close(self, level: int) -> bool:
+        """Would a member at this level end an object that has told of a secret?"""
+        return any(scope.level > level or (scope.is_waiting and scope.level == level) for scope in self._scopes)
+
     def close_siblings(self, level: int) -> None:
         """Starts a list's next item. What the list's own name says still holds."""
         kept = [scope for scope in self._scopes if scope.level == level and scope.reach == _EVERY]

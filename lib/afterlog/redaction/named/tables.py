@@ -25,7 +25,7 @@ _DELIMITERS = {
     "semicolon": rb'"(?>[^"]|"")*+"|(?P<delimiter>;)',
 }
 _LABEL = rb"[A-Za-z_\x80-\xff#/](?:[\w\x80-\xff./()#-]|[ ](?![ ])){0,63}:?"
-_RULE = rb"(?:[-=+|: \t]|\xe2[\x94\x95][\x80-\xbf])+"
+_RULE = rb"(?:[-=+|:#> \t]|\xe2[\x94\x95][\x80-\xbf])+"
 _ACCOUNT = rb"(?i)user|login|mail|account"
 _COPY = rb"COPY [^\s(]+ \(([^()]*)\) FROM stdin;"
 _LONGEST_ROW = 16384
@@ -37,17 +37,23 @@ def read_row(page: Page, start: int, end: int, state: str) -> str:
     if state and _read_columns(page, start, end, state):
         return state
     content = page.after_margin(start)
-    if copy := re.compile(_COPY).match(page.text, content, end):
+    if copy := re.compile(_COPY).match(page.text, min(page.after_indent(content), end), end):
         labels = [b"#"] * page.text.count(b"\t", start, content) + copy[1].replace(b'"', b"").split(b", ")
         return _header("tab", labels)
     for delimiter in _DELIMITERS:
-        if delimiter == "wiki" and not page.text.startswith(b"||", content):
+        if delimiter == "wiki" and not page.text.startswith(b"||", page.after_indent(content)):
             continue
         cells = _cells(page, start, end, delimiter)
-        labels = [page.text[first:last] for first, last in cells]
+        labels = _labels(page, cells)
         if len(cells) > 1 and any(map(_kind_of, labels)):
             return "" if _read_across(page, cells, labels, delimiter) else _header(delimiter, labels)
     return ""
+
+
+def _labels(page: Page, cells: list[Cell]) -> list[bytes]:
+    """The cells' texts. That of the first may stand behind the sign of a diff, a comment or a quotation."""
+    first, *others = (page.text[start:end] for start, end in cells)
+    return [first.lstrip(b'+-#> "').rstrip(b'"'), *others]
 
 
 def _kind_of(label: bytes) -> str | None:
@@ -118,7 +124,7 @@ def _read_columns(page: Page, start: int, end: int, state: str) -> bool:
     cells = _cells(page, start, end, delimiter)
     if len(cells) < 2 or (len(cells) != int(count) and delimiter != "spaces"):
         return False
-    _read_across(page, cells, [page.text[first:last] for first, last in cells], delimiter)
+    _read_across(page, cells, _labels(page, cells), delimiter)
     surplus = max(0, len(cells) - int(count))  # an index with no label, or a cell with a gap in it
     for column in columns:
         index, kind = column.split(":")
