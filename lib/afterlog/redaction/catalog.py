@@ -94,6 +94,11 @@ class Catalog:
         rules = (self._triggered[number] for number in sorted(triggered) if number < len(self._triggered))
         return [rule["id"] for rule in rules if "anchor" in rule and "near" not in rule]
 
+    def awaiting(self, text: bytes, triggered: set[int]) -> list[Rule]:
+        """The rules whose `near` the text shows."""
+        rules = (self._triggered[number] for number in sorted(triggered) if number < len(self._triggered))
+        return [rule for rule in rules if "near" in rule and regex(rule["near"]).search(text)]
+
     def is_local(self, number: int) -> bool:
         """Does this trigger tell only of the text near its end? A word abroad makes its glued forms count anywhere."""
         return number < len(self._triggered) or (number in self._cues and number != self._abroad)

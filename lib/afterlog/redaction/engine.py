@@ -8,7 +8,7 @@ from itertools import accumulate
 from ..base.errors import Refused
 from ..base.keyed import fingerprint
 from ..base.lines import count_lines
-from . import wrapped
+from . import awaited, wrapped
 from .carry import after_masking
 from .catalog import Catalog
 from .lookahead import with_candidates
@@ -48,6 +48,7 @@ class Progress:
     def __init__(self, key: bytes = b"", lines: int = 0, carry: str = "") -> None:
         self.lines, self.carry, self._key = lines, carry, key
         self.above = b""  # what `wrapped` leaves for the next line. It is input, so unlike the carry it is never saved.
+        self.awaited: list[awaited.Awaited] = []  # nor is this, as a record never leaves any
         self.counts: dict[str, int] = {}
         self.withhold: Callable[[bytes, str], bytes] | None = None  # gives a refused line's placeholder
         self.withheld: list[int] = []
@@ -130,7 +131,7 @@ class Redactor:
             starts |= {block.rfind(b"\n", 0, span.start) + 1 for span in self._scanner.home.find(block)}
         for start in [*sorted(starts), len(block)]:
             while done < len(block) and done <= start:
-                if done < start and not (progress.carry or progress.above):
+                if done < start and not (progress.carry or progress.above or progress.awaited):
                     plain = block[done:start]
                     if self._learned() > learned:  # these lines were passed over before those values were known
                         pieces.append(self._redact_after(pieces, plain, progress, _gap_hits(escaped, done, start)))
@@ -205,7 +206,8 @@ class Redactor:
             spans, carry = self._scanner.scan(line, progress.carry)
             if not stage:
                 straddling, progress.above = wrapped.find(line, progress.above, self._scanner)
-                spans, unmasked = merge(straddling + spans), carry
+                beside, progress.awaited = awaited.find(line, progress.awaited, self._scanner)
+                spans, unmasked = merge(straddling + beside + spans), carry
             if not spans:
                 progress.carry = after_masking(unmasked, carry) if stage else carry
                 for span in found:

@@ -6,7 +6,8 @@ A shape is `lead`, `anchor` and `rest` in a row. Its group named `secret` is mas
     one_of     words, in any case, of which one comes first
     anywhere   it may begin within a word
     random     it must not read as words
-    near       it counts only as a whole word close to this: a public id, or a telling name
+    near       it counts only as a whole word close to this: a public id, or a telling name. With a `check`, one that
+               is found vouches for the next, as in a table's column
     unless     it does not count if this is found in the word that the secret ends
     check      a test that no pattern can make, from checks.py
     generic    any other rule that finds the value names it better; within a digest it is there by chance
@@ -57,6 +58,10 @@ def _shape(rule: Rule) -> str:
     return f"(?i:{'|'.join(rule['one_of'].split())}){shape}" if "one_of" in rule else shape
 
 
+def vouches(rule: Rule) -> bool:
+    return "check" in rule
+
+
 def needs_name(name: bytes) -> bool:
     """Is there a format that counts only beside this name? Then a JSON member is searched as `name: value`."""
     return bool(re.search(_NEEDED_NAMES, name))
@@ -70,10 +75,11 @@ def is_placeholder(value: bytes) -> bool:
     return bool(re.search(_INSTRUCTION, value)) and is_wordy(value)
 
 
-def find(rule: Rule, text: bytes) -> list[Span]:
+def find(rule: Rule, text: bytes, is_near: bool = False) -> list[Span]:
+    """is_near: what the rule must be near came just before the text."""
     pattern = regex(_shape(rule))
     rank = ASSIGNMENT + 1 if "generic" in rule else _rank(rule["anchor"])
-    ranges = _near(rule, pattern, text) if "near" in rule else _anywhere(rule, pattern, text)
+    ranges = _near(rule, pattern, text, is_near) if "near" in rule else _anywhere(rule, pattern, text)
     return [Span(start, end, rule["id"], rank, text[start:end]) for start, end in ranges]
 
 
@@ -95,18 +101,21 @@ def _anywhere(rule: Rule, pattern: re.Pattern[bytes], text: bytes) -> Iterator[t
             position, retries = match.end(), 0
 
 
-def _near(rule: Rule, pattern: re.Pattern[bytes], text: bytes) -> Iterator[tuple[int, int]]:
+def _near(rule: Rule, pattern: re.Pattern[bytes], text: bytes, is_near: bool) -> Iterator[tuple[int, int]]:
     searched_to, group = 0, secret_group(pattern)
-    for sign in regex(rule["near"]).finditer(text):
-        for first, last in ((sign.start() - _BEFORE, sign.start()), (sign.end(), sign.end() + _AFTER)):
+    signs = [(0, 0)] if is_near else (sign.span() for sign in regex(rule["near"]).finditer(text))
+    for sign_start, sign_end in signs:
+        for first, last in ((sign_start - _BEFORE, sign_start), (sign_end, sign_end + _AFTER)):
             position = max(first, searched_to)
             while position < last and (match := pattern.search(text, position, last + _LONGEST_NEAR)):
                 if match.start() >= last:
                     break
                 position = match.end()
-                is_apart = match.end() <= sign.start() or match.start() >= sign.end()
+                is_apart = match.end() <= sign_start or match.start() >= sign_end
                 if is_apart and _is_whole(text, *match.span()) and (found := _secret(rule, match, group)):
                     yield found
+                    if vouches(rule) and match.start() >= sign_end:
+                        last = max(last, match.end() + _AFTER)
             searched_to = max(searched_to, last)
 
 

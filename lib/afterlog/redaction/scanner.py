@@ -252,6 +252,13 @@ class Scanner:
         finally:
             self._in_base64 = False
 
+    def awaiting(self, line: bytes) -> list[formats.Rule]:
+        """The formats that count beside something in this line."""
+        return self._catalog.awaiting(line, self._triggers.which(line))
+
+    def awaited_in(self, line: bytes, rule: formats.Rule) -> list[Span]:
+        return self._kept(formats.find(rule, self._blank(line)[0], is_near=True))
+
     def formats_begun(self, text: bytes, more: bytes) -> list[Span]:
         """The formats whose prefix is in the last word of a text that has been cut off, and might go on with more."""
         start = len(text.rstrip(layers.BASE64_DIGITS + b"_.:-"))
