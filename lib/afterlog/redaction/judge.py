@@ -34,17 +34,19 @@ _VARIABLE = rb"\$[A-Za-z_]\w*(?:[./:-][\w./:$-]*|->.*|\[.*)?"
 _PATH_OR_URL = rb"(~|\.{0,2}|[A-Za-z]:)[/\\][\w./\\~@ -]*|[a-z][a-z0-9+]*://.*|arn:aws.*"
 _RELATIVE_PATH = rb"[\w.@-]+(?:/[\w.@+-]+){2,}|[\w./@+-]+\.(?:[a-z]{2,4}|p12|[ch])(?::[0-9:]*)?"
 _TECHNICAL = (
-    rb"(?i)[v^~<>=]*[0-9]+(\.[0-9x]+)+(-[a-z]+\.?[0-9]*)?|0x[0-9a-f]{1,8}[ul]{0,3}"
+    rb"(?i)[v^~<>=]*[0-9]+(\.[0-9x]+)+(-[a-z]+\.?[0-9]*)?|0x[0-9a-f]{1,8}[ul]{0,3}|![01][,;)}].*"
     rb"|[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9:.+Z-]+)?"
     rb"|[0-9][0-9,._]*[+-]?(ms|[smhdk%]|px|[kmg]i?b|(bit|byte|char|character|digit|day|hour|min|sec)s?)"
     rb"|(sha|md|aes|rsa|[hre]s|utf|base|argon|pbkdf|oauth|pkcs|x|ed|u?int|float|n?varchar|ipv|tls|rfc|iso|latin)"
     rb"[#-]?[0-9]+(id|[id])?([-_][a-z0-9]{1,9}){0,2}|(scram|hmac)-sha-?[0-9]+"
 )
+_ALPHABETS = b"abcdefghijklmnopqrstuvwxyz", b"ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _REGEX = rb"\[\^?(?:a-z|A-Z|0-9|\\[wd])|(?:a-z|A-Z|0-9){2}"
 _STRUCTURED = rb"a-z|A-Z|0-9|\(\?:|%[sd]\W|\$\{|\{\{|@[\w.-]+\.[a-z0-9]+\Z"  # a pattern, a template or an address
 _EXPRESSION = rb"[-*&!@(\[{:+~]*(?P<head>[A-Za-z_$][\w$]*)?(?:[(\[<{]|[?!]?\.[A-Za-z_(]|->|::)"
 _CALL_OR_INDEX = rb"[a-z_][\w.]*(?:[(\[]|\([\w.]{0,8}\)|\[\w{0,8}\])|[\w.:]+\(\)"
 _TYPED_ID = rb"[A-Z]{2}[0-9a-f]{32}"  # as Twilio names an account
+_CONSTANT = rb"(?:[A-Z][A-Z0-9]*_)+[A-Z]+"
 _IDENTIFIER = rb"[-*&!@:+]*[A-Za-z_][\w'./|:=-]*[?:=]?"
 
 
@@ -81,9 +83,13 @@ def is_app_password(value: bytes) -> bool:
 
 
 def is_only_a_name(name: bytes, value: bytes) -> bool:
-    """Is this a record's id under the bare name "key", or a constant that spells out its own name?"""
+    """Is this an id or a colour under a name that is known for those, or a constant that spells out its own name?"""
     if name.lower() == b"key":
         return bool(re.fullmatch(rb"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{24}", value))
+    if name.startswith(b"--") and re.fullmatch(rb"#[0-9a-f]{6}(?:[0-9a-f]{2})?", value):  # a colour in CSS
+        return True
+    if name == b"signingkey" and re.fullmatch(rb"[0-9A-F]{16}|[0-9A-F]{40}", value):  # the id of git's
+        return True
     parts, own = words.split(value), words.split(name)
     return len(parts) > 1 and sum(part not in own for part in parts) * 3 <= len(parts) and value[-1:].isalpha()
 
@@ -109,12 +115,13 @@ def _is_no_value(value: bytes) -> bool:
         or is_placeholder(value)
     ):
         return True
-    if re.search(_REGEX, value):
+    if re.search(_REGEX, value) or all(alphabet in value for alphabet in _ALPHABETS):
         return True
     if re.fullmatch(_PATH_OR_URL, value):  # base64 may begin with a slash too
         is_plain = value.islower() or bool(re.search(rb"[:.~]|\A/[a-z]{3,}/", value))
         return is_plain or words.reads_as_words(value)
-    return bool(re.fullmatch(_RELATIVE_PATH, value)) and words.reads_as_words(value) and not _has_drawn_part(value)
+    is_worded = words.reads_as_words(value) or bool(re.fullmatch(rb"[a-z]{3,}/[a-z0-9/_-]+\.[a-z]{2,4}", value))
+    return bool(re.fullmatch(_RELATIVE_PATH, value)) and is_worded and not _has_drawn_part(value)
 
 
 def _is_expression(value: bytes) -> bool:
@@ -140,7 +147,10 @@ def _letters_read_as_words(value: bytes) -> bool:
 def _has_code_word(value: bytes) -> bool:
     """Short ones turn up in random text by chance, so there they do not count."""
     found = vocabulary.CODE.intersection(words.split(value))
-    return any(len(word) > 4 for word in found) or (bool(found) and _letters_read_as_words(value))
+    is_snake_case = len(found) > 1 and re.fullmatch(rb"[a-z]+(?:_[a-z]+)+", value)
+    return (
+        bool(is_snake_case) or any(len(word) > 4 for word in found) or (bool(found) and _letters_read_as_words(value))
+    )
 
 
 def _has_drawn_part(value: bytes) -> bool:
@@ -184,7 +194,7 @@ def _is_made_up_token(value: bytes) -> bool:
 def _is_plainly_a_key(value: bytes) -> bool:
     if not re.fullmatch(rb"(base64:|[0-9]+\|)?[\w+/=.,~-]+(:[\w+/=-]{16,})?", value) or len(set(value)) <= 8:
         return False
-    if re.search(rb"\.[a-z]{2,4}\Z", value) or re.fullmatch(_TYPED_ID, value):
+    if re.search(rb"\.[a-z]{2,4}\Z|/.*\.[a-z]{5,8}\Z", value) or re.fullmatch(_TYPED_ID, value):
         return False
     # A cache's key is some words and a digest.
     if (lead := re.match(rb"(?:[A-Za-z][a-z0-9_.]{0,11}[-/]){2,}", value)) and re.search(rb"[g-z][a-z]{2}", lead[0]):
@@ -249,7 +259,9 @@ def _own_words(value: bytes) -> list[bytes]:
 
 def _names_a_secret(value: bytes, style: str) -> bool:
     """Is the value itself a name or a label, such as db_password or Passwort?"""
-    if re.search(rb"[0-9!@#$]", value) or not _mentions_a_secret(value):
+    if re.fullmatch(_CONSTANT, value) and names.kind_of(value):
+        return True
+    if re.search(rb"[0-9!@#$]", re.sub(rb"[0-9]+(?=[\xe3-\xed])", b"", value)) or not _mentions_a_secret(value):
         return False
     if value.isascii() and not words.reads_as_words(value):
         return False
@@ -262,7 +274,7 @@ def _names_a_secret(value: bytes, style: str) -> bool:
 
 
 def _mentions_a_secret(value: bytes) -> bool:
-    if re.search(rb"(?i)pass|pwd|secret|token|key|credential|auth", value):
+    if re.search(rb"(?i)pass|pwd|secret|token|key|credential|auth|\Aapi\b", value):
         return True
     text = value.decode(errors="replace").lower()
     return any(word in text for word in vocabulary.PASSWORD_ABROAD) or names.kind_of(value) == TOKEN

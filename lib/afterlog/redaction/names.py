@@ -21,7 +21,7 @@ _TELLING = r"""(?x)(?:
                 | (?:pre\ ?shared|encryption|master|signing)\ ?key )
   | (?P<maybe>    \bpin(?:\ ?code)?$ | (?:credential|\bcred)s?\b )
   | (?P<token>    token | secret\ id | (?:\b|master|basic)auth\b(?:\ code)?
-                | \b(?:pat|jwt|bearer|pepper|totp)\b | session\ ?cookie
+                | \b(?:pat|jwt|bearer|pepper|totp)\b | (?:session|release|erlang)\ ?cookie
                 | (?:access|private|priv|auth|app|client|consumer|licen[cs]e|account|session|service|admin|subscription
                     |unseal|hmac|stream|shared)\ ?key )
   | (?P<weak>     key(?=s?\b) | salt\b | (?<=\ )api$ | (?<=\ )login$ | \bsk$ )
@@ -33,6 +33,10 @@ _HARMLESS = r"""(?x)(?:
   | (?:first|second|last|render|by|one|com|sur|over|tres|under|multi|sub|low|high|band|depth|all|tests?|proxy)\ ?pass
   | old\ ?pwd
 )s?$"""
+_LOOKS_UP = (
+    rb"(?i)get(?!Bytes)|env|fetch|read|find|query|select|lookup|load|open|require|input|prompt|ask|field|column|flag"
+    rb"|err"
+)
 _STEMS = (
     b"pass pw psw secret key psk code pin cred token auth pat jwt bearer pepper totp cookie salt api login sk".split()
 )
@@ -61,6 +65,15 @@ def _has_stem(name: bytes) -> bool:
 def is_other_thing(name: bytes) -> bool:
     """Does the name say that its value is an id, an address or the like?"""
     return not vocabulary.OTHER_THING.isdisjoint(words.split(name[-_LONGEST:])[-1:])
+
+
+def is_abroad(name: bytes) -> bool:
+    return not _kind_in_english(name) and bool(_kind_abroad(name))
+
+
+def looks_one_up(function: bytes) -> bool:
+    """Does a function's name say that its argument is what a value is called, rather than the value?"""
+    return bool(re.search(_LOOKS_UP, function))
 
 
 def _kind_in_english(name: bytes) -> str | None:

@@ -26,7 +26,7 @@ _UNFINISHED = (
     rb"""(?x) (?<![\w.-]) ([\w.-]+) ["']? [ ]? [:=] [ ]? ["'] ([\w+/=.-]{8,}) (?: ["'] [ ]? [+\\] | \\? ) \Z"""
 )
 _SENTENCE = rb"""([\w\x80-\xff '@.,*#-]{1,160}?)\**(?::|\xef\xbc\x9a)\**\Z"""
-_HEADING = rb"[#* ]*([A-Z]\w+(?: \w+){0,2})\**"
+_HEADING = rb"[#* ]*([A-Z]\w+(?: \w+){0,2})\**|.* (?:the|my) (\w+)"
 _FILLER = rb"(?:```\w*|[-=]*|\W{1,3})[ \t]*"
 _BULLET = rb"(?:[0-9]{1,2}[.)] +)?"
 _AFTER_VALUE = rb"""["']?[,;+\\ \t)]*(?:#.*)?"""
@@ -59,7 +59,7 @@ def announced_by(row: bytes) -> str:
         if named["list"] and kind == names.PASSWORD:
             kind = names.MAYBE
         return f"{kind} {LOOSE} {2 if row.endswith(b':') else 0}"
-    if (heading := re.fullmatch(_HEADING, row)) and (kind := names.kind_of(heading[1])):
+    if (heading := re.fullmatch(_HEADING, row)) and (kind := names.kind_of(heading[1] or heading[2])):
         return f"{names.MAYBE if kind == names.PASSWORD else kind} {LOOSE} 2"
     sentence = re.search(_SENTENCE, row) if row.endswith((b":", b"*", "：".encode())) else None
     if sentence and (kind := _spoken_of(sentence[1])):

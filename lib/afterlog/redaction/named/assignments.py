@@ -19,15 +19,16 @@ _LINK = rb"""(?x)
     (?P<tag> (?: ["'] (?:[ ](?!(?i:value))\w+=["']\w+["'])? )? > (?:<!\[CDATA\[)? )
   | (?P<closed> (?: ["'`\])] | \*{1,2} | </(?:b|strong|code|em|label|span)> ){0,3} ) (?:
       (?P<valued>   [ ](?i:value)=(?=["']) )
-    | (?P<typed>    (?: \[\w*\] | [ ]\{[ ]get;[ \w;]{0,24}\}
+    | (?P<typed>    (?: \[\w*\] (?:[ ][A-Z_]+)? | [ ]\{[ ]get;[ \w;]{0,24}\}
                     | :[ ]?[&A-Za-z][\w'\[\]<>|?.&, ]{1,32}? | [ ](?:As[ ])?[\w\[\]]+(?:\([0-9]+\))? )
                     [ ]:?=[ ]?(?=[\w:.]{0,40}\(?[a-zA-Z@]?\#?["'`]) )
     | (?P<sign>     (?:[ ][\[(][\w *-]{1,24}[\])])? [ \t]*
                     (?: (?<![A-Z]) => | =>(?=[ "']) | <-(?=[ ]) | [:?+]{0,3}=(?!=[ ="']) | :(?!:)
                       | ::(?=[ ][\w+/]{8}) | \xef\xbc\x9a )
                     (?: \*\*(?=[ ]) | </\w+> )? [ \t]* )
-    | (?P<fallback> [ ]? (?: \|\|=? | \?\?=? | \?: | or(?=[ ]) | \{ | ,[ ]?(?:default|fallback)\w*[ ]?[=:]
+    | (?P<fallback> [ ]? (?: \|\|=? | \?\?=? | \?: | or(?=[ ]) | \{ | ,[ ]?(?:default|fallback|unset)\w*[ ]?[=:]
                     | \|[ ]?default\( | \.(?:unwrap_or|or_?[eE]lse|getOrElse)\w*\((?:\|_?\|)? ) [ ]? )
+    | (?P<paired>   [ ]to[ ](?=") )
     | (?P<compared> [ ]? (?: [!=]==? | -?(?:eq|ne)(?=[ ]) | \.(?i:equals\w*|toBe|toEqual)\( ) [ ]? )
     | (?P<typed_in> \.(?:fill|type|send_?[kK]eys|setValue)\( )
     | (?P<argument> ,[ ]{0,12} )
@@ -38,14 +39,13 @@ _LINK = rb"""(?x)
 _LEAD_IN = rb"""(?x)
     (?P<fallback> [\w.$?]{1,60} (?:[(\[]["']?[\w.-]{1,60}["']?[)\]])?
                   [ ](?:\|\||\?\?|\?:|or|if[ ][^\n"']{1,60}?[ ]else)[ ]
-                | string\([0-9]+\)[ ]
+                | string\([0-9]+\)[ ] | 0x[0-9a-f]+[ ]
                 | [\w.:]{0,40}(?i:env\w*|get)\(["'][\w.-]{1,60}["'],[ ]? )
   | (?P<list>     (?:\[\]string)? [\[{(](?!\]) [ ]? )
-  | (?P<call>     (?: (?:new[ ]|&)? (?:\[\])? [\w.:<>$]{1,48} !? \( (?:\w+[ ]?[=:][ ]?)? ){1,3} )
+  | (?P<call>     (?: (?:new[ ]|&)? (?:\[\])? [\w.:<>$]{1,48} !? \( (?:\w+[ ]?[=:][ ]?)? ){1,3} | (?:\w+\.)?pack[ ] )
 """
-_LOOKS_UP = rb"(?i)get|env|fetch|read|find|query|select|lookup|load|open|require|input|prompt|ask|field|column|flag|err"
 _EARLIER_TARGETS = rb"[-+ \t]*(?:var |const )?(?:[\w.]+, ?)+"
-_OPENS_AN_ARGUMENT = rb"""(?:\A|\s)(?:-[a-zA-Z]?(?<!c)|--[\w-]+(?<!command))[ =]["']\Z"""
+_OPENS_AN_ARGUMENT = rb"""(?:\A|\s)(?:-[a-zA-Z]?(?<!c)|--[\w-]+(?<!command))[ =]["']\Z|Environment=["']\Z"""
 _ANOTHER_SETTING = rb"[ ;,&][A-Za-z][\w.-]+=|&&| \|"
 _NEXT_LITERAL = rb"[ ]?(?:\+|[-=]>|\.|(?P<comma>,))?[ ]?"
 
@@ -148,8 +148,8 @@ class _Assignment:
             if re.search(rb"(?:\A|\.)(?i:set|with)[^.]*\Z", self.name):
                 return LITERAL
             is_only_argument = self.text.startswith(b")", literal.after)
-            return LOOSE if is_only_argument and not re.search(_LOOKS_UP, self.name) else None
-        if self.form == "argument":  # define("DB_PASSWORD", "…") rather than a list of names
+            return LOOSE if is_only_argument and not names.looks_one_up(self.name) else None
+        if self.form in ("argument", "paired"):  # define("DB_PASSWORD", "…") rather than a list of names
             return LITERAL if self.name.isupper() and re.search(rb"""\( ?["']\Z""", self.before) else LOOSE
         if self.form == "space":
             is_certain = self.name.startswith(b"-") or re.search(rb"(?:#define|setx|ENV|:)[ ]?\Z", self.before)
@@ -162,7 +162,7 @@ class _Assignment:
         lead_in = re.compile(_LEAD_IN).match(self.text, position)
         if not lead_in or not (literal := values.quoted(self.text, lead_in.end())):
             return 0
-        if lead_in["call"] and re.search(_LOOKS_UP, lead_in[0].replace(b"getBytes", b"")):
+        if lead_in["call"] and names.looks_one_up(lead_in[0]):
             return 0
         is_certain = lead_in["fallback"] or re.search(rb"(?i)(?:str|string|from|byte|secret)\(\Z", lead_in[0])
         return self._read_literals(literal, LITERAL if is_certain else LOOSE, bool(lead_in["list"]))
@@ -178,7 +178,7 @@ class _Assignment:
 
     def _read_bare(self, start: int) -> int:
         text = self.text
-        if re.compile(rb"\[\]\w").match(text, start):  # a slice's type
+        if re.compile(rb'\[\]\w|0x[0-9a-f]+ "').match(text, start):  # a slice's type, or a debugger's pointer
             return 0
         if opening := re.compile(rb"""["']|\*\*(?=\w)|<code>""").match(text, start):  # markup, or output cut short
             if self.before.count(opening[0]) % 2 == 1 and opening[0] in b"\"'":

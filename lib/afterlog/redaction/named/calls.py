@@ -20,14 +20,15 @@ _FUNCTIONS = (
     (rb"jwt\.\w+|createHmac|AES\.(?:en|de)crypt", 1, SECRET),
     (rb"hmac\.new|SecretKeySpec|Fernet|hmacShaKeyFor|SymmetricSecurityKey|cookieParser", 0, SECRET),
     (rb"Wallet|privateKeyToAccount|from_key", 0, TOKEN),
-    (rb"password_(?:hash|verify)|bcrypt\.\w+|Hash::make", 0, PASSWORD),
+    (rb"password_(?:hash|verify)|bcrypt\.\w+|Hash::make|\bcrypt", 0, PASSWORD),
     (rb"(?i:auth(?:enticate)?|log_?in)|sign[Ii]n\w*|Credentials?|AuthenticationToken|WiFi\.begin", 1, PASSWORD),
     (rb"Authenticator|AuthProvider|AuthTokens\.basic", 1, PASSWORD),
 )
 _LOOKS_ONE_UP = (
     rb"(?:\b|_)(?i:get|find|fetch|load|delete|remove|update|select|cancel|revoke)(?!Instance)\w*\Z"  # by its id
 )
-_MOST_ARGUMENTS = 4
+ANY = 9  # as an index: any of them
+MOST_ARGUMENTS = 4
 _FUNCTION = rb"([\w.:]{1,40})(?: ?= ?)?\([ ]?"
 _WRAPPER = rb"Some\(|[\w.]{0,24}(?:GetBytes|Buffer\.from)\(|\[\]byte\("
 _OTHER_ARGUMENT = rb"(?>[^,(){}\n]|\{[^{}\n]{0,120}\}|\([^()\n]{0,120}\)){0,200}+"
@@ -37,22 +38,29 @@ def read_at(page: Page, position: int) -> int:
     call = re.compile(_FUNCTION).match(page.text, position)
     if not call:
         return position
-    name = page.text[max(0, position - 40) : call.end(1)]
-    literals = list(_literals(page.text, call.end()))
-    if re.search(rb"(?:%b)\Z" % MAKES_A_CLIENT.encode(), name) and not re.search(_LOOKS_ONE_UP, name):
-        for literal in filter(None, literals):
-            page.offer(literal.start, literal.end, WEAK, LOOSE)
-    for ending, index, kind in _FUNCTIONS:
-        if re.search(rb"(?:%b)\Z" % ending, name):
-            if index < len(literals) and (secret := literals[index]):
-                page.offer(secret.start, secret.end, kind, LOOSE)
-            break
+    for kind, index in secrets_of(page.text[max(0, position - 40) : call.end(1)]):
+        read_arguments(page, call.end(), kind, index)
     return call.end()
+
+
+def secrets_of(function: bytes) -> list[tuple[str, int]]:
+    """The kind and the index of each argument that may be secret."""
+    is_client = re.search(rb"(?:%b)\Z" % MAKES_A_CLIENT.encode(), function) and not re.search(_LOOKS_ONE_UP, function)
+    known = [(kind, index) for ending, index, kind in _FUNCTIONS if re.search(rb"(?:%b)\Z" % ending, function)]
+    return known[:1] + ([(WEAK, ANY)] if is_client else [])
+
+
+def read_arguments(page: Page, position: int, kind: str, index: int) -> int:
+    """Offers the argument at index, counted from position. Returns how many commas it passed on this row."""
+    literals = list(_literals(page.text, position))
+    for literal in filter(None, literals if index == ANY else literals[index : index + 1]):
+        page.offer(literal.start, literal.end, kind, LOOSE)
+    return len(literals) - 1
 
 
 def _literals(text: bytes, position: int) -> Iterator[values.Quoted | None]:
     """Each argument's text, or None if it is an expression."""
-    for _ in range(_MOST_ARGUMENTS):
+    for _ in range(MOST_ARGUMENTS):
         wrapper = re.compile(_WRAPPER).match(text, position)
         yield values.quoted(text, wrapper.end() if wrapper else position)
         skipped = values.quoted(text, position)

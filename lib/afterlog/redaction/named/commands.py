@@ -61,6 +61,7 @@ _TAKES_A_SECRET = (
     (rb"AUTH default|IDENTIFIED BY(?= \w)", rb"\A +", LOOSE),
     (rb"NEO4J_AUTH", rb"""\A(?:=|: )["']?neo4j/""", LOOSE),
     (rb"""-u(?= ["']?(?=[\w-]*[0-9])[\w-]{20,}:[xX]?(?![^\s"']))""", rb"\A ", LOOSE),  # a key in the user's place
+    (rb"""(?:-u|--user)(?= ["']?[\w.@-]+:)""", rb"""\A ["']?[\w.@-]+:""", LOOSE),  # or a user and a group
 )
 _READS_A_SECRET = (
     rb"sudo -\w*S|\b(?:ch|smb)?passwd\b|--(?:password|token|passphrase)-stdin|--with-token|--passphrase-fd 0"

@@ -26,7 +26,7 @@ _SECRET = (
     "(?i:secret|(?:api|shared|encryption|master|signing)[_ -]?key|(?:recovery|backup)[_ -]?code|credential|creds?\\b)"
 )
 _PW = rf"(?:{_EDGE}|[a-z]{{3}})[Pp]w|(?:{_EDGE}|[A-Z]{{3}}|oot)PW"
-_SHORT = rf"(?:(?i:passw?|pwd|psw|psk)|{_PW}|PIN|Key Content)(?:_\w{{1,16}}|[0-9])?"
+_SHORT = rf"(?:(?i:passw?|pwd|psw|psk)|{_PW}|PIN|_pin|Key Content)(?:_\w{{1,16}}|[0-9])?"
 TOKEN = "(?i:token|bearer|pepper|(?:access|priv|private|app)[_ -]?key)"
 _SHORT_TOKEN = r"(?i:auth|_pat|jwt|cookie|totp)(?:_\w{1,16}|[0-9])?"
 _WEAK = "(?i:key|salt|[_.-](?:api|login|sk))"
@@ -59,8 +59,8 @@ _CLOSE = rf"(?:{_QUOTE}|[\])*]|</[a-z]{{1,10}}>){{0,3}}"
 _NOTE = r"(?: ?[\[(][\w *-]{0,24}[\])])?"
 _SIGN = rf"{_NOTE}{_CLOSE}{_BLANK}{{0,40}}(?:[:?+]{{0,3}}=>?|:-?|:: |：)(?:\*\*|</[a-z]{{1,10}}>)?{_BLANK}{{0,40}}"
 _OPERATOR = r"""(?:(?: [\w\[\]()]{1,14}){1,2} =| {0,40}[=:!?|<{(\[.])[^\n"\\,]{0,48}"""
-_TO_QUOTE = rf"""{_CLOSE}(?:(?:{_OPERATOR}| or | -?eq | (?i:value)=)(?:{_QUOTE}){{1,3}}| \\*["'])"""
-_TO_ARGUMENT = rf"{_CLOSE}, ?(?:(?:default|fallback)\w{{0,6}} ?[=:] ?)?(?:{_QUOTE}){{1,2}}"
+_TO_QUOTE = rf"""{_CLOSE}(?:(?:{_OPERATOR}| or | to | -?eq | (?i:value)=)(?:{_QUOTE}){{1,3}}| \\*["'])"""
+_TO_ARGUMENT = rf"{_CLOSE}, ?(?:(?:default|fallback|unset)\w{{0,6}} ?[=:] ?)?(?:{_QUOTE}){{1,2}}"
 _IN_TAG = rf"(?:{_QUOTE}(?: \w{{1,16}}={_QUOTE}\w{{1,16}}{_QUOTE})?)?>(?:[^\s<]{{4}}|<!\[)"
 
 
@@ -94,7 +94,7 @@ _DIRECTIVE = (
 
 LINK_WORDS = (
     r"is|was|be|to|as|now|value|—|–|-|→|->|\.{3,9}|"
-    "ist|lautet|est|es|é|è|e|er|är|on|je|jest|adalah|là|это|هي|هو|היא|είναι|คือ"
+    "ist|lautet|est|c'est|es|é|è|e|er|är|on|je|jest|adalah|là|это|هي|هو|היא|είναι|คือ"
 )
 _FILLER = r"""[^\s\\(){}="]{0,12}(?:\\*")?(?: [^\s\\(){}=]{1,32}| \\+"[\w@. -]{1,32}\\+"){0,8}"""
 _LEADS_ON = rf"(?:{_FILLER}(?: (?:{LINK_WORDS}):?| ?:) |[a-z']{{0,3}} |(?:[\x80-\xff]|\\+u[0-9a-f]{{4}}){{1,45}} ?)"
@@ -109,10 +109,13 @@ _SPOKEN = rf"(?:{_PASSWORD}|\b(?:pw|pwd|pass) (?:is|for)\b)"
 SPOKEN_TOKEN = "(?i:secret|token|key)"
 
 
-def _sentences(password: str, token: str) -> list[str]:
+_LEADS_ON_ABROAD = rf"(?:{_LEADS_ON}|{_FILLER} )"  # any word may be the one that links
+
+
+def _sentences(password: str, token: str, leads_on: str) -> list[str]:
     return [
-        rf"{password}(?:{_LEADS_ON}(?:{_QUOTE}|\*\*|{_ODD}|{_FOUR_WORDS})|[A-Za-z0-9]{{0,24}}[0-9!][\x80-\xff])",
-        rf"{token}{_LEADS_ON}(?:{_QUOTE}|\*\*)?(?:{_LONG})",
+        rf"{password}(?:{leads_on}(?:\(?{_QUOTE}|\*\*|{_ODD}|{_FOUR_WORDS})|[A-Za-z0-9]{{0,24}}[0-9!][\x80-\xff])",
+        rf"{token}{_LEADS_ON}(?:\(?{_QUOTE}|\*\*)?(?:{_LONG})",
     ]
 
 
@@ -200,9 +203,9 @@ PRINTS_A_NAME = (
 
 
 def _announcements(word: str) -> list[str]:
-    announced = rf"{word}\w{{0,16}}(?:{_ANNOUNCES}|(?: [\w'@.-]{{1,24}}){{1,10}}:)"
+    announced = rf"{word}\w{{0,16}}(?:{_ANNOUNCES}|,?(?: [\w'@.-]{{1,24}}){{1,10}}:)"
     title = rf"[A-Z]\w{{1,12}} (?:\w{{1,12}} )?{word}|Password|Secret|Token|API [Kk]ey"
-    heading = rf"(?:^|\\[nt]|\t|→|{_STRING_START})[#* ]{{0,6}}(?:{title})\**"
+    heading = rf"(?:(?:^|\\[nt]|\t|→|{_STRING_START})[#* ]{{0,6}}(?:{title})\**| (?:the|my) {word})"
     return [announced + _LAST_ROW, announced + _VALUE_BELOW, heading + _LAST_ROW, heading + _VALUE_BELOW]
 
 
@@ -225,18 +228,18 @@ _COMMANDS = [
     r"(?:unlock|create)-keychain |user(?:add|mod) |security import |signtool|nuget push |mc alias set |net use |"
     r"snmp(?:bulk)?(?:walk|get|set) |snmp-server community |(?:tacacs-server|radius-server|isakmp) key |"
     r"(?:secret|password) 0 |ACL SETUSER |user \w{1,32} on >|AUTH default |IDENTIFIED BY \w|NEO4J_AUTH|"
-    rf"(?:wandb|cargo) login | -u (?:{_QUOTE})?[\w-]{{20,200}}:",
+    rf"(?:wandb|cargo) login | (?:-u|--user) (?:{_QUOTE})?[\w.@-]{{1,200}}:",
     r"\| ?(?:sudo )?passwd|(?:ch|smb)passwd|sudo -\w{0,2}S|"
     r"-stdin|--with-token|--passphrase-fd|env add |secrets versions add",
 ]
-_CALL = (
+_TAKES_ONE = (
     r"(?:[Aa]uth(?:enticate)?|Authenticator|AuthProvider|AuthTokens\.basic|"
     r"Credentials?|AuthenticationToken|[Ll]og[Ii]n|sign[Ii]n\w{0,20}|getConnection|"
     r"mysqli?(?:_connect)?|PDO|WiFi\.begin|jwt\.(?:sign|verify|encode|decode)|createHmac|hmac\.new|"
-    r"SecretKeySpec|Fernet|password_(?:hash|verify)|bcrypt\.\w{1,20}|Hash::make|ftplib\.FTP|create_(?:super)?user|"
+    r"SecretKeySpec|Fernet|\bcrypt|password_(?:hash|verify)|bcrypt\.\w{1,20}|Hash::make|ftplib\.FTP|create_(?:super)?user|"
     r"AES\.(?:en|de)crypt|hmacShaKeyFor|SymmetricSecurityKey|cookieParser|Wallet|privateKeyToAccount|from_key)"
-    rf"(?: ?= ?)?\([^\n()]{{0,160}}(?:(?:Some|Bytes|from|byte)\()?{_QUOTE}(?:{_ODD})"
 )
+_CALL = rf"{_TAKES_ONE}(?: ?= ?)?\([^\n()]{{0,160}}(?:(?:Some|Bytes|from|byte)\()?{_QUOTE}(?:{_ODD})"
 # What makes a service's client, in any library. It takes a key among its arguments.
 MAKES_A_CLIENT = (
     r"(?:Client(?:V[0-9])?|Api|API|Sdk|SDK|Gateway|Server|Subscription|AccessToken|UserHandler|WebhookHandler|"
@@ -244,14 +247,29 @@ MAKES_A_CLIENT = (
 )
 _CLIENT = rf"(?:{MAKES_A_CLIENT})\([^\n()]{{0,200}}{_QUOTE}[\w+/=!@#$%-]{{12}}"
 
+# After a telling name: within a call or a declaration, before a fallback, or between two cells of a page.
+_BREAKS_OFF = (
+    rf"{_QUOTE}[,)\]]|{_CLOSE} (?:\?\?|\|\||or)|(?:(?: ?=|:) (?:new )?[\w.:()]{{1,48}})?\(|</(?:t[dh]|dt)>|"
+    r"(?:\[\w{0,8}\]|: [\w&'\[\]<> ]{1,32}) ="
+)
+_BELOW = rf'(?:{_NEXT_ROW}|\\*",(?: ?|\\+n {{0,40}})\\*"{MARGIN})'  # also in the next string of an array of rows
+_RESUMES = rf"(?:{_BELOW}[\w.]{{1,48}}\()?{_BELOW}(?:[a-z_.?|( ]{{0,24}}{_QUOTE}|<[td]d[^\n]{{0,64}}>)(?:{_ODD})"
+_PRINTED = rf"{_BELOW}(?:=> |Out\[[0-9]{{1,4}}\]: |\$[0-9]{{1,4}} = )?b?{_QUOTE}(?:{_ODD})"
+_CONTINUATIONS = [
+    rf"(?:{STRONG}|Key)(?:{_BREAKS_OFF})(?:\r?$|{_RESUMES})",
+    rf"""(?:>|\) pp?|\]:) [\w.$@"'\\\[\]]{{0,80}}{STRONG}\w{{0,16}}(?:{_QUOTE}\])?(?:\r?$|{_PRINTED})""",
+    rf"(?:{_TAKES_ONE}|{MAKES_A_CLIENT})\((?:\r?$|{_BELOW}[^\n()]{{0,400}}{_QUOTE}(?:{_ODD}))",
+]
+
 IN_ENGLISH: Cues = {
     "assignments": [*_assignments(f"(?:{_PASSWORD}|{_SECRET})", TOKEN), *_SHORT_NAMES, _DIRECTIVE],
-    "sentences": [*_sentences(_SPOKEN, SPOKEN_TOKEN), NAMED_AFTERWARDS],
+    "sentences": [*_sentences(_SPOKEN, SPOKEN_TOKEN, _LEADS_ON), NAMED_AFTERWARDS],
     "calls": [_CALL, _CLIENT],
     "tables": [*_tables(STRONG), *_OTHER_TABLES],
     "inserts": [_INSERT],
     "documents": [*_documents(STRONG), *_OTHER_DOCUMENTS],
     "announcements": [*_announcements(STRONG), *_OTHER_ANNOUNCEMENTS],
+    "continuations": _CONTINUATIONS,
     "commands": _COMMANDS,
 }
 
@@ -265,9 +283,10 @@ def _any_of(known: list[str]) -> str:
 
 def _any_word_abroad() -> str:
     known = PASSWORD_ABROAD + TOKEN_ABROAD
-    plain = [word for word in known if word.isascii()]
-    capitalised = "|".join(word.capitalize() for word in plain if len(word) > 4)
-    return rf"{_EDGE}{_any_of(plain)}s?(?:\b|_)|{capitalised}|{_any_of([word for word in known if word not in plain])}"
+    short = [word for word in known if word.isascii() and len(word) <= 6]
+    capitalised = "|".join(word.capitalize() for word in short if len(word) > 4)
+    anywhere = [word for word in known if word not in short]  # also in a compound, as in Datenbankpasswort
+    return rf"{_EDGE}{_any_of(short)}s?(?:\b|_)|{capitalised}|{_any_of(anywhere)}"
 
 
 # Words of other languages are rare enough that one trigger serves for all their cues.
@@ -275,7 +294,10 @@ ANY_WORD_ABROAD = _any_word_abroad()
 _PASSWORD_ABROAD, _TOKEN_ABROAD = _any_of(PASSWORD_ABROAD), _any_of(TOKEN_ABROAD)
 ABROAD: Cues = {
     "assignments": _assignments(_PASSWORD_ABROAD, _TOKEN_ABROAD),
-    "sentences": [*_sentences(_PASSWORD_ABROAD, _TOKEN_ABROAD), rf"{_PASSWORD_ABROAD}[A-Za-z0-9]{{4,24}}[0-9!@#]"],
+    "sentences": [
+        *_sentences(_PASSWORD_ABROAD, _TOKEN_ABROAD, _LEADS_ON_ABROAD),
+        rf"{_PASSWORD_ABROAD}[A-Za-z0-9]{{4,24}}[0-9!@#]",
+    ],
     "tables": [_PASSWORD_ABROAD],
     "documents": _documents(_PASSWORD_ABROAD),
     "announcements": [_PASSWORD_ABROAD],

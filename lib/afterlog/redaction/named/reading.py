@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from types import ModuleType
 
-ACROSS_ROWS = ("announcements", "tables", "inserts", "documents", "commands")
+ACROSS_ROWS = ("announcements", "continuations", "tables", "inserts", "documents", "commands")
 # A value may come before the sibling that tells of it. Such a reader's `tells(row)` says if going back is worthwhile.
 _ROWS_ABOVE = {"documents": 4}
 _MOST_IDLE = 4096

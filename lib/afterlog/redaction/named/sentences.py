@@ -38,8 +38,10 @@ def read_at(page: Page, position: int) -> int:
 
 def _read_after(page: Page, position: int, kind: str, name: bytes) -> None:
     text, is_linked, previous = page.text, kind != names.WEAK, b""
+    is_abroad = kind != names.TOKEN and names.is_abroad(name)
+    says_whose = False  # within "for the staging user"
     limit = position + _REACH
-    if ending := re.compile(rb"(?:'s|\*\*|[a-z\x80-\xdf]{1,12})(?=[ :])").match(text, position):  # markup, a case
+    if ending := re.compile(rb"(?:'s|\*\*|[`,]|[a-z\x80-\xdf]{1,12})(?=[ :])").match(text, position):  # markup, a case
         position = ending.end()
     for count in range(_MOST_WORDS):
         word = re.compile(_WORD).match(text, position, limit)
@@ -48,7 +50,7 @@ def _read_after(page: Page, position: int, kind: str, name: bytes) -> None:
         position = word.end()
         if word["unspaced"]:
             is_linked = True
-            if "。".encode() in word[0]:
+            if re.search("。|？|！".encode(), word[0]):
                 return
             continue
         spelled = word["spaced"]
@@ -62,22 +64,31 @@ def _read_after(page: Page, position: int, kind: str, name: bytes) -> None:
                 return
         if is_linked and _offer(page, word.start("spaced"), word.end(), kind, previous in (b"is", b"is:"), name):
             return
-        ends_sentence = re.search(rb"\w\.\Z", spelled) and not text.startswith(b" It", position)
-        if ends_sentence or not re.fullmatch(_PLAIN, spelled) or _is_another_subject(spelled, previous):
+        if is_abroad and _needs_no_link(spelled) and _offer(page, *word.span("spaced"), kind, False, name):
             return
-        is_linked, previous = (
-            spelled.endswith(b":") or bool(re.fullmatch(cues.LINK_WORDS.encode(), spelled.lower())),
-            spelled,
-        )
+        ends_sentence = re.search(rb"\w\.\Z", spelled) and not text.startswith(b" It", position)
+        if ends_sentence or not re.fullmatch(_PLAIN, spelled) or _is_another_subject(spelled, says_whose):
+            return
+        is_linked = spelled.endswith(b":") or bool(re.fullmatch(cues.LINK_WORDS.encode(), spelled.lower()))
+        says_whose, previous = not is_linked and (says_whose or spelled in (b"for", b"of")), spelled
 
 
-def _is_another_subject(word: bytes, previous: bytes) -> bool:
+def _needs_no_link(word: bytes) -> bool:
+    """In another language any word may be the one that links. This could be no user's or product's name."""
+    if not (re.search(rb"[0-9]", word) and re.search(rb"[a-z]", word)):
+        return False
+    is_drawn = len(word) >= 12 and not word.islower() and not words.reads_as_words(word)
+    return is_drawn or bool(re.search(rb"\w[!#$%^&*+]", word.removesuffix(b"**")))
+
+
+def _is_another_subject(word: bytes, says_whose: bool) -> bool:
     """As in "the password is set and the host is db01"."""
-    return previous != b"for" and word.rstrip(b":") in b"and but host user username id commit version file".split()
+    things = b"host user username id commit version file".split()
+    return word in (b"and", b"but") or (not says_whose and word.rstrip(b":") in things)
 
 
 def _offer(page: Page, start: int, end: int, kind: str, is_stated: bool, name: bytes) -> bool:
-    if literal := values.quoted(page.text, start):
+    if literal := values.quoted(page.text, start + page.text.startswith(b"(", start)):
         is_word = page.text[literal.start : literal.end] in vocabulary.PROSE
         style = LITERAL if is_stated and not literal.is_markup and not is_word else LOOSE
         return page.offer(literal.start, literal.end, kind, style, name)

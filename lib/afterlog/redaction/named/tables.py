@@ -1,6 +1,7 @@
 """Tables of any kind, read by row (a name, then its value) and by column (a name in the header).
 
-The state is the delimiter's name, the style of the cells, the number of columns, and each telling column with its kind.
+The state is the delimiter's name, the style of the cells, the number of columns, and each telling column with its kind
+and its offset in the row.
 """
 
 from __future__ import annotations
@@ -24,7 +25,7 @@ _DELIMITERS = {
     "comma": rb'"(?>[^"]|"")*+"|(?P<delimiter>,)',
     "semicolon": rb'"(?>[^"]|"")*+"|(?P<delimiter>;)',
 }
-_LABEL = rb"[A-Za-z_\x80-\xff#/](?:[\w\x80-\xff./()#-]|[ ](?![ ])){0,63}:?"
+_LABEL = rb"\(?[A-Za-z_\x80-\xff#/](?:[\w\x80-\xff./()#-]|[ ](?![ ])){0,63}:?"
 _RULE = rb"(?:[-=+|:#> \t]|\xe2[\x94\x95][\x80-\xbf])+"
 _ACCOUNT = rb"(?i)user|login|mail|account"
 _COPY = rb"COPY [^\s(]+ \(([^()]*)\) FROM stdin;"
@@ -39,14 +40,15 @@ def read_row(page: Page, start: int, end: int, state: str) -> str:
     content = page.after_margin(start)
     if copy := re.compile(_COPY).match(page.text, min(page.after_indent(content), end), end):
         labels = [b"#"] * page.text.count(b"\t", start, content) + copy[1].replace(b'"', b"").split(b", ")
-        return _header("tab", labels)
+        return _header("tab", labels, [0] * len(labels))
     for delimiter in _DELIMITERS:
         if delimiter == "wiki" and not page.text.startswith(b"||", page.after_indent(content)):
             continue
         cells = _cells(page, start, end, delimiter)
         labels = _labels(page, cells)
         if len(cells) > 1 and any(map(_kind_of, labels)):
-            return "" if _read_across(page, cells, labels, delimiter) else _header(delimiter, labels)
+            offsets = [cell[0] - content for cell in cells]
+            return "" if _read_across(page, cells, labels, delimiter) else _header(delimiter, labels, offsets)
     return ""
 
 
@@ -105,11 +107,11 @@ def _offer(page: Page, cell: Cell, kind: str, style: str, name: bytes = b"") -> 
     return not re.search(rb'"|\\[nrtu\\]|\\\Z', page.text[cell[0] : cell[1]]) and page.offer(*cell, kind, style, name)
 
 
-def _header(delimiter: str, labels: list[bytes]) -> str:
+def _header(delimiter: str, labels: list[bytes], offsets: list[int]) -> str:
     named = [label for label in labels if label.strip(b"+- ") and not label.isdigit()]
     if len(named) < 2 or not all(re.fullmatch(_LABEL, label) for label in named):
         return ""
-    columns = [f"{index}:{kind}" for index, label in enumerate(labels) if (kind := _kind_of(label))]
+    columns = [f"{index}:{kind}:{offsets[index]}" for index, label in enumerate(labels) if (kind := _kind_of(label))]
     # Beside a column of accounts even a plain word is a password, unless this is a row of types.
     has_accounts = any(re.search(_ACCOUNT, label) and not _kind_of(label) for label in named)
     style = SETTING if has_accounts and delimiter != "spaces" and vocabulary.ORDINARY.isdisjoint(named) else LOOSE
@@ -118,16 +120,27 @@ def _header(delimiter: str, labels: list[bytes]) -> str:
 
 def _read_columns(page: Page, start: int, end: int, state: str) -> bool:
     """Says whether the row belongs to the table."""
-    delimiter, style, count, *columns = state.split()
-    if re.compile(_RULE).fullmatch(page.text, min(page.after_margin(start), end), end):
+    delimiter, style, count, *fields = state.split()
+    content = min(page.after_margin(start), end)
+    if re.compile(_RULE).fullmatch(page.text, content, end):
         return True
-    cells = _cells(page, start, end, delimiter)
+    cells, columns = _cells(page, start, end, delimiter), [field.split(":") for field in fields]
+    is_aligned = delimiter == "spaces" and len(cells) < int(count) and _read_under_labels(page, content, end, columns)
     if len(cells) < 2 or (len(cells) != int(count) and delimiter != "spaces"):
-        return False
+        return is_aligned
     _read_across(page, cells, _labels(page, cells), delimiter)
     surplus = max(0, len(cells) - int(count))  # an index with no label, or a cell with a gap in it
-    for column in columns:
-        index, kind = column.split(":")
+    for index, kind, *_ in columns:
         for cell in cells[int(index) : int(index) + surplus + 1]:
             _offer(page, cell, kind, style)
     return True
+
+
+def _read_under_labels(page: Page, start: int, end: int, columns: list[list[str]]) -> bool:
+    """A cell that fills its column stands one space from the next. Says whether a word starts right under a label."""
+    is_aligned = False
+    for _, kind, offset in (column for column in columns if len(column) == 3):
+        if word := re.compile(rb"(?<![^ ])\S+").match(page.text, start + int(offset), end):
+            _offer(page, word.span(), kind, LOOSE)
+            is_aligned = True
+    return is_aligned

@@ -1,0 +1,81 @@
+"""A row that breaks off between a name and its literal: code as a formatter lays it out, a prompt, a page's cells.
+
+The state is the kind and how the next row must begin. In a call it is the kind, the secret's index among the arguments
+still to come, and how many more rows may hold them.
+"""
+
+from __future__ import annotations
+
+import re
+
+from .. import names
+from ..judge import LOOSE
+from . import calls, values
+from .page import Page
+
+# How a row breaks off after a name.
+_BREAKS_OFF = rb"""(?x)
+    (?P<cell> [\w-]+ (?:[ ][\w-]+){0,2} ) </(?:t[dh]|dt)> \Z
+  | (?: > | \)[ ]pp? | \]: ) [ ] [\w.$@"'\[\]]*? (?P<evaluated> \w+ ) (?:["']\])? \Z
+  | (?<![\w-]) (?:
+        (?<=["']) (?P<argument> [\w.-]+ ) ["'],
+      | (?P<operand> [\w-]+ ) ["']?[)\]]? [ ] (?:\?\?|\|\||or)
+      | (?P<looked_up> [\w.-]+ ) ["'][)\]]
+      | (?P<declared> \w+ ) (?: \[\w*\] | :[ ][\w&'\[\]<> ]{1,32} ) [ ]=
+      | (?P<wrapped> \w+ ) (?:[ ]?=|:)[ ] (?:new[ ])? (?P<function> [\w.:()]+ ) \(
+      | (?P<setter> (?i:set|with)\w+ ) \( ) \Z
+"""
+# What then stands before the value.
+_RESUMES = {
+    "cell": rb"<[td]d\b[^<>]{0,80}>(?:<(?:code|b)>)?",
+    "evaluated": rb"(?:=> |Out\[[0-9]+\]: |\$[0-9]+ = )?",
+    "looked_up": rb"(?:\?\?|\|\||\?:|or) |\.(?:unwrap_or|or_?[eE]lse|getOrElse)\w*\((?:\|_?\| ?)?",
+}
+_OPENS_A_CALL = rb"([\w.:]+)\(\Z"
+_LONGEST_ROW = 200
+
+
+def read_row(page: Page, start: int, end: int, state: str) -> str:
+    start = min(page.after_margin(start), end)
+    if state:
+        kind, *rest = state.split()
+        if len(rest) == 1:
+            if _read_literal(page, start, end, kind, rest[0]):
+                return state
+        elif state := _read_arguments(page, start, end, kind, *map(int, rest)):
+            return state
+    return _left_open(page.text[max(start, end - _LONGEST_ROW) : end])
+
+
+def _left_open(row: bytes) -> str:
+    if (call := re.search(_OPENS_A_CALL, row)) and (secrets := calls.secrets_of(call[1])):
+        kind, index = secrets[0]
+        return f"{kind} {index} {calls.MOST_ARGUMENTS}" if index else f"{kind} wrapped"
+    broken = re.search(_BREAKS_OFF, row)
+    if not broken or names.looks_one_up(broken["function"] or b""):
+        return ""
+    form, name = next((form, name) for form, name in broken.groupdict().items() if name)
+    return f"{told} {form}" if (told := names.kind_of(name)) else ""
+
+
+def _read_literal(page: Page, start: int, end: int, kind: str, form: str) -> bool:
+    """Says whether the value is still to come."""
+    text = page.text
+    lead = re.compile(rb"[-+]?[ \t]*(?:%b)" % _RESUMES.get(form, b"")).match(text, start, end)
+    if not lead:
+        return False
+    if form == "cell":
+        if (last := text.find(b"</", lead.end(), end)) > 0 and b'"' not in text[lead.end() : last]:
+            page.offer(lead.end(), last, kind, LOOSE)
+    elif literal := values.quoted(text, lead.end()):
+        page.offer(literal.start, literal.end, kind, LOOSE)
+    elif form == "wrapped" and (inner := re.compile(rb"(?:new )?" + _OPENS_A_CALL).match(text, lead.end(), end)):
+        return not names.looks_one_up(inner[1])
+    return False
+
+
+def _read_arguments(page: Page, start: int, end: int, kind: str, index: int, rows_left: int) -> str:
+    passed = calls.read_arguments(page, min(page.after_indent(start), end), kind, index)
+    index -= 0 if index == calls.ANY else passed
+    goes_on = page.text.endswith(b",", start, end) and index >= 0 and rows_left > 1
+    return f"{kind} {index} {rows_left - 1}" if goes_on else ""
