@@ -15,7 +15,7 @@ from redacting import CATALOG, dotted, fake, has_hyperscan, record, redact, reda
 pytestmark = pytest.mark.skipif(not has_hyperscan(), reason="only hyperscan says where a trigger is")
 
 FILLER = "total = count + 1\n" * 40
-ALARM = "password = request.form.get('password', '')\n"
+ALARM = "password = request.form.get('password')\n"
 VALUE = fake("qz{alnum:6}{digits:4}")
 ENCODED = base64.b64encode(f"DB_PASSWORD={VALUE}".encode()).decode()
 WORD = fake("{lower:6}")

@@ -26,6 +26,11 @@ def join(key: str = "", rows: str = "") -> str:
     return f"{key}||{rows}" if rows else key
 
 
+def is_open(carry: str) -> bool:
+    """Could it lead to a finding in a record's later rows that no trigger shows? That of a continuation spans its rows."""
+    return any(state and not state.startswith("continuations=") for state in carry.split("|"))
+
+
 def after_masking(unmasked: str, masked: str) -> str:
     """What a line leaves, from what it left before and after it was masked.
 

@@ -7,7 +7,7 @@ from bisect import bisect_right
 from functools import lru_cache
 
 from . import formats, jsonwalk, judge, keys, layers, names, screens
-from .carry import Carry, join
+from .carry import Carry, is_open, join
 from .catalog import Catalog
 from .excerpt import Excerpt, triggered_in, whole
 from .harmless import Harmless
@@ -56,10 +56,10 @@ class Scanner:
             return True
         self._inner_carry = ""
         found, carry = self._scan(text := decoded(raw), 1)
-        if not carry and jsonwalk.is_json(text):  # the whole string may not be
+        if not is_open(carry) and jsonwalk.is_json(text):  # the whole string may not be
             more, carry = self._scan_text(text, "")
             found += more
-        if carry or self._inner_carry:
+        if is_open(carry) or is_open(self._inner_carry):
             return False
         if not found:
             self._harmless.add(occurrence, "")
