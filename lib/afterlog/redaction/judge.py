@@ -46,7 +46,7 @@ _STRUCTURED = rb"a-z|A-Z|0-9|\(\?:|%[sd]\W|\$\{|\{\{|@[\w.-]+\.[a-z0-9]+\Z"  # a
 _EXPRESSION = rb"[-*&!@(\[{:+~]*(?P<head>[A-Za-z_$][\w$]*)?(?:[(\[<{]|[?!]?\.[A-Za-z_(]|->|::)"
 _CALL_OR_INDEX = rb"[a-z_][\w.]*(?:[(\[]|\([\w.]{0,8}\)|\[\w{0,8}\])|[\w.:]+\(\)"
 _TYPED_ID = rb"[A-Z]{2}[0-9a-f]{32}"  # as Twilio names an account
-_CONSTANT = rb"(?:[A-Z][A-Z0-9]*_)+[A-Z]+"
+_CONSTANT = rb"(?:[A-Z]+[0-9]{0,3}_)+[A-Z]+"
 _IDENTIFIER = rb"[-*&!@:+]*[A-Za-z_][\w'./|:=-]*[?:=]?"
 
 
