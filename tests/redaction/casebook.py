@@ -24,6 +24,8 @@ _SHAPES = {
     "pw": "{upper:1}{digits:1}{alnum:14}",
     "human": "{Word}{Word}{digits:2}!",
     "plain": "{word}{digits:3}",
+    "joined": "{Word}_{word}{digits:1}",
+    "seasoned": "{word} pepper {word} salt {word}",
     "sym": "{alnum:3}{digits:1}{sign}{alnum:4}{sign}{upper:1}{lower:2}{sign}{alnum:4}",
     "words": "{word}-{word}-{word}-{word}",
     "holds": "{word}-{word}-secret-{word}",

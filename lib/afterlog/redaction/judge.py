@@ -223,6 +223,8 @@ def _looks_like_a_password(value: bytes) -> bool:
         return bool(re.fullmatch(rb"[A-Za-z]+[0-9]{3,}", value))  # Secret2024
     if not _letters_read_as_words(value):
         return len(value) >= 10 or bool(re.search(rb"[0-9]", value))
+    if re.fullmatch(rb"[A-Z][a-z][a-z0-9]+[_-][a-z]{3,}[0-9]", value):  # no programmer spells a name so
+        return True
     return bool(re.search(rb"[0-9]{2}", value) or (value.isalnum() and not value.isalpha()))
 
 
@@ -291,7 +293,8 @@ def _is_passphrase(value: bytes, style: str) -> bool:
         return not is_sentence and not value.endswith((b".", b":", b"?"))
     if not re.fullmatch(rb"[A-Za-z]+( [A-Za-z]+| [0-9]+)+!?|[0-9]{3,}( [0-9]{3,})+", value):
         return False
-    if any(names.kind_of(part) for part in parts) or value.lower().decode() in vocabulary.PASSWORD_ABROAD:
+    is_label = any(names.kind_of(part) for part in parts if part not in (b"salt", b"pepper"))
+    if is_label or value.lower().decode() in vocabulary.PASSWORD_ABROAD:
         return False
     if is_worded or not vocabulary.CODE.isdisjoint(parts):
         known = sum(part in vocabulary.PROSE or part in vocabulary.CODE for part in parts)

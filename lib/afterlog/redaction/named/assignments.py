@@ -83,7 +83,7 @@ class _Assignment:
         """Returns the end of what was masked, or 0."""
         if not self.kind or self.before.endswith((b"::", b"/etc/")):
             return 0
-        if self.link[0] == b":" and self.before.endswith(b":"):  # a segment of an ARN or the like
+        if self.link[0] == b":" and self._is_a_segment():
             return 0
         if self.form == "space" and self.name.lower() == b"pass":  # the verb
             return 0
@@ -100,6 +100,13 @@ class _Assignment:
         if self.form == "sign" or (self.form == "space" and not self.link["closed"]):
             return self._read_bare(position)
         return 0
+
+    def _is_a_segment(self) -> bool:
+        """Is the name part of an ARN, of an image's name before its tag, or of a file's before grep's line number?"""
+        if self.before.endswith(b":") or re.search(rb"\w\.[a-z]{2,3}/[\w-]+/\Z", self.before):
+            return True
+        is_file = self.text.endswith(b"/" + self.name, 0, self.link.start())
+        return is_file and bool(re.compile(rb"[0-9]+:").match(self.text, self.link.end()))
 
     def _offer(self, start: int, end: int, style: str) -> bool:
         if self.name.lower() == b"key" and b"cache" in self.before.lower():

@@ -17,11 +17,12 @@ from .page import Page
 _BREAKS_OFF = rb"""(?x)
     (?P<cell> [\w-]+ (?:[ ][\w-]+){0,2} ) </(?:t[dh]|dt)> \Z
   | (?: > | \)[ ]pp? | \]: ) [ ] [\w.$@"'\[\]]*? (?P<evaluated> \w+ ) (?:["']\])? \Z
+  | [0-9]\) [ ] " (?P<listed> [\w-]+ ) " \Z
   | (?<![\w-]) (?:
         (?<=["']) (?P<argument> [\w.-]+ ) ["'],
       | (?P<operand> [\w-]+ ) ["']?[)\]]? [ ] (?:\?\?|\|\||or)
       | (?P<looked_up> [\w.-]+ ) ["'][)\]]
-      | (?P<declared> \w+ ) (?: \[\w*\] | :[ ][\w&'\[\]<> ]{1,32} ) [ ]=
+      | (?P<declared> \w+ ) (?: \[\w*\] | :[ ][\w&'\[\]<> ]{1,32} ) [ ]= (?:[ ]\()?
       | (?P<wrapped> \w+ ) (?:[ ]?=|:)[ ] (?:new[ ])? (?P<function> [\w.:()]+ ) \(
       | (?P<setter> (?i:set|with)\w+ ) \( ) \Z
 """
@@ -29,6 +30,7 @@ _BREAKS_OFF = rb"""(?x)
 _RESUMES = {
     "cell": rb"<[td]d\b[^<>]{0,80}>(?:<(?:code|b)>)?",
     "evaluated": rb"(?:=> |Out\[[0-9]+\]: |\$[0-9]+ = )?",
+    "listed": rb"[0-9]+\) ",  # as redis-cli prints pairs
     "looked_up": rb"(?:\?\?|\|\||\?:|or) |\.(?:unwrap_or|or_?[eE]lse|getOrElse)\w*\((?:\|_?\| ?)?",
 }
 _OPENS_A_CALL = rb"([\w.:]+)\(\Z"

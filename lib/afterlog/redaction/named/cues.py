@@ -93,14 +93,14 @@ _DIRECTIVE = (
 )
 
 LINK_WORDS = (
-    r"is|was|be|to|as|now|value|—|–|-|→|->|\.{3,9}|"
+    r"is|was|be|to|from|as|now|value|—|–|-|→|->|\.{3,9}|"
     "ist|lautet|est|c'est|es|é|è|e|er|är|on|je|jest|adalah|là|это|هي|هو|היא|είναι|คือ"
 )
 _FILLER = r"""[^\s\\(){}="]{0,12}(?:\\*")?(?: [^\s\\(){}=]{1,32}| \\+"[\w@. -]{1,32}\\+"){0,8}"""
 _LEADS_ON = rf"(?:{_FILLER}(?: (?:{LINK_WORDS}):?| ?:) |[a-z']{{0,3}} |(?:[\x80-\xff]|\\+u[0-9a-f]{{4}}){{1,45}} ?)"
 NAMED_AFTERWARDS = (
     r"""[\w!@#$%*"'`] (?:as|is) (?:the|my|your|our|a|its) (?:[a-z]{1,12} ){0,2}"""
-    "(?:password|passphrase|(?:API|api) key)"
+    "(?:password|passphrase|(?:API|api) key|secret|token)"
 )
 
 
@@ -250,14 +250,15 @@ _CLIENT = rf"(?:{MAKES_A_CLIENT})\([^\n()]{{0,200}}{_QUOTE}[\w+/=!@#$%-]{{12}}"
 # After a telling name: within a call or a declaration, before a fallback, or between two cells of a page.
 _BREAKS_OFF = (
     rf"{_QUOTE}[,)\]]|{_CLOSE} (?:\?\?|\|\||or)|(?:(?: ?=|:) (?:new )?[\w.:()]{{1,48}})?\(|</(?:t[dh]|dt)>|"
-    r"(?:\[\w{0,8}\]|: [\w&'\[\]<> ]{1,32}) ="
+    r"(?:\[\w{0,8}\]|: [\w&'\[\]<> ]{1,32}) =(?: \()?"
 )
 _BELOW = rf'(?:{_NEXT_ROW}|\\*",(?: ?|\\+n {{0,40}})\\*"{MARGIN})'  # also in the next string of an array of rows
 _RESUMES = rf"(?:{_BELOW}[\w.]{{1,48}}\()?{_BELOW}(?:[a-z_.?|( ]{{0,24}}{_QUOTE}|<[td]d[^\n]{{0,64}}>)(?:{_ODD})"
-_PRINTED = rf"{_BELOW}(?:=> |Out\[[0-9]{{1,4}}\]: |\$[0-9]{{1,4}} = )?b?{_QUOTE}(?:{_ODD})"
+_PRINTED = rf"{_BELOW}(?:=> |\) |Out\[[0-9]{{1,4}}\]: |\$[0-9]{{1,4}} = )?b?{_QUOTE}(?:{_ODD})"
 _CONTINUATIONS = [
     rf"(?:{STRONG}|Key)(?:{_BREAKS_OFF})(?:\r?$|{_RESUMES})",
     rf"""(?:>|\) pp?|\]:) [\w.$@"'\\\[\]]{{0,80}}{STRONG}\w{{0,16}}(?:{_QUOTE}\])?(?:\r?$|{_PRINTED})""",
+    rf"\) {_QUOTE}(?:requirepass|masterauth|\w{{0,9}}{STRONG}){_QUOTE}(?:\r?$|{_PRINTED})",
     rf"(?:{_TAKES_ONE}|{MAKES_A_CLIENT})\((?:\r?$|{_BELOW}[^\n()]{{0,400}}{_QUOTE}(?:{_ODD}))",
 ]
 

@@ -63,7 +63,8 @@ def _read_after(page: Page, position: int, kind: str, name: bytes) -> None:
             if text[word.start() - 1] < 0x80 or names.is_other_thing(spelled):
                 return
         if is_linked and _offer(page, word.start("spaced"), word.end(), kind, previous in (b"is", b"is:"), name):
-            return
+            if previous != b"from":  # or the new value is still to come
+                return
         if is_abroad and _needs_no_link(spelled) and _offer(page, *word.span("spaced"), kind, False, name):
             return
         ends_sentence = re.search(rb"\w\.\Z", spelled) and not text.startswith(b" It", position)
