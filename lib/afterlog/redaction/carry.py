@@ -27,7 +27,7 @@ def join(key: str = "", rows: str = "") -> str:
 
 
 def is_open(carry: str) -> bool:
-    """Could it lead to a finding in a record's later rows that no trigger shows? That of a continuation spans its rows."""
+    """Could it lead to a finding in later rows that no trigger shows? A continuation's trigger spans its rows."""
     return any(state and not state.startswith("continuations=") for state in carry.split("|"))
 
 

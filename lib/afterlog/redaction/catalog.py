@@ -15,7 +15,7 @@ from .spans import CONTEXT, Span
 _HERE = os.path.dirname(__file__)
 _NAMED = os.path.join(_HERE, "named")
 _RULES = os.path.join(_HERE, "rules")
-_FAMILY = 5  # fewer cues are not worth a pass of their own
+_SHARE_A_PASS = ("calls", "continuations", "inserts", "commands")  # their cues are few, and seldom under way
 
 
 def _files(folder: str, suffix: str) -> list[bytes]:
@@ -77,9 +77,9 @@ class Catalog:
     @property
     def families(self) -> list[list[int]]:
         """Triggers that suit one automaton: a reader's cues begin alike, and that of base64 goes with nothing."""
-        readers = [sorted(self.cuing(reader) - {self._abroad, self._like_a_count}) for reader in cues.IN_ENGLISH]
-        small = [number for family in readers if len(family) < _FAMILY for number in family]
-        return [*(family for family in readers if len(family) >= _FAMILY), small, [*self.base64]]
+        own = {reader: sorted(self.cuing(reader) - {self._abroad, self._like_a_count}) for reader in cues.IN_ENGLISH}
+        shared = [number for reader in _SHARE_A_PASS for number in own.pop(reader)]
+        return [*own.values(), shared, [*self.base64]]
 
     def find(self, text: bytes, triggered: set[int]) -> list[Span]:
         spans = []
