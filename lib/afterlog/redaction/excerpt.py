@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from itertools import accumulate, compress
+from itertools import accumulate
 
 from .patterns import regex
 
@@ -19,13 +19,9 @@ _AFTER_A_NUMBER = (b"\t", b"\\t", "→".encode())
 class Excerpt:
     def __init__(self, starts: list[int], rows: list[bytes]) -> None:
         """starts: where each row stands in the whole text, in order."""
-        self.starts, self.rows = starts, rows
+        self.starts = starts
         self.text = b"\n".join(rows)
         self._offsets = list(accumulate((len(row) + 1 for row in rows), initial=0))
-
-    def only(self, chosen: list[bool]) -> Excerpt:
-        """With just these of its rows."""
-        return self if all(chosen) else Excerpt(list(compress(self.starts, chosen)), list(compress(self.rows, chosen)))
 
     def search(self, cue: str, position: int) -> int | None:
         """Where the cue next occurs. Both positions are in the whole text."""

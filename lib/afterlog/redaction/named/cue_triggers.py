@@ -21,7 +21,7 @@ from .cues import (
 # it only looks back from the word. Each short form matches wherever its lead does.
 _SHORT_LEADS = {
     AFTER_GAP: r"(?:[a-z]  {1,24}| {26})\w{0,16}",
-    AFTER_CAPITALS: r"(?:\w  [A-Z_ ]{0,40}|[A-Z_ ]{41})",
+    AFTER_CAPITALS: r"(?:\w  [A-Z_ ]{0,12}|[A-Z_ ]{13})",
     AFTER_ID: r"""(?:\b|\\[nrt])[i\xf5-\xff][d\xf5-\xff][\\"'` :=>]{1,9}[\w./-]{0,20}""",  # every record has ids
     AFTER_QUOTED_CELL: r'["\\][,;\\]\\{0,2}"[\w -]{0,24}',
 }

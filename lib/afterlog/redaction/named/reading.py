@@ -51,16 +51,28 @@ def read(
 
 
 def _read_at_cues(page: Page, excerpt: Excerpt, cues: list[str], read_at: Callable[[Page, int], int]) -> None:
-    rows = list(map(unnumbered, excerpt.rows))
     for cue in cues:
-        unread = excerpt.only([(cue, row) not in _idle for row in rows])
         position, found = 0, len(page.spans)
-        while (start := unread.search(cue, position)) is not None:
+        seen: set[tuple[str, bytes]] = set()
+        while (start := excerpt.search(cue, position)) is not None:
+            if (row := _short_row(page.text, start)) and (cue, row) in _idle:
+                position = page.row_end(start) + 1
+                continue
             position = max(read_at(page, start), start + 1)
+            if row and len(seen) < _MOST_IDLE:
+                seen.add((cue, row))
         if len(page.spans) == found:
             if len(_idle) > _MOST_IDLE:
                 _idle.clear()
-            _idle.update((cue, row) for row in rows[:_MOST_IDLE] if len(row) <= SHORT_ROW)
+            _idle.update(seen)
+
+
+def _short_row(text: bytes, position: int) -> bytes:
+    """The row at position with no number of its own, or nothing if it is long."""
+    floor = max(0, position - SHORT_ROW - 1)
+    start, end = text.rfind(b"\n", floor, position) + 1 or floor, text.find(b"\n", position, position + SHORT_ROW + 1)
+    end = len(text) if end < 0 else end
+    return unnumbered(text[start:end]) if end - start <= SHORT_ROW else b""
 
 
 def _read_rows(page: Page, excerpt: Excerpt, cues: list[str], state: str, reader: ModuleType, rows_above: int) -> str:
@@ -88,5 +100,5 @@ def _read_rows(page: Page, excerpt: Excerpt, cues: list[str], state: str, reader
 
 def _may_tell(page: Page, position: int, tells: Callable[[bytes], bool]) -> bool:
     """Asks about the row at position, unless it is long."""
-    start, end = page.text.rfind(b"\n", 0, position) + 1, page.row_end(position)
-    return end - start > SHORT_ROW or tells(unnumbered(page.text[start:end].removesuffix(b"\r")))
+    row = _short_row(page.text, position)
+    return not row or tells(row.removesuffix(b"\r"))
