@@ -81,23 +81,22 @@ class Catalog:
         shared = [number for reader in _SHARE_A_PASS for number in own.pop(reader)]
         return [*own.values(), shared, [*self.base64]]
 
+    def _rules_of(self, triggered: set[int]) -> list[Rule]:
+        return [self._triggered[number] for number in sorted(triggered) if number < len(self._triggered)]
+
     def find(self, text: bytes, triggered: set[int]) -> list[Span]:
         spans = []
-        for number in sorted(triggered):
-            if number < len(self._triggered):
-                rule = self._triggered[number]
-                spans += formats.find(rule, text) if "anchor" in rule else _find_in_context(rule, text)
+        for rule in self._rules_of(triggered):
+            spans += formats.find(rule, text) if "anchor" in rule else _find_in_context(rule, text)
         return spans
 
     def prefixed(self, triggered: set[int]) -> list[str]:
         """The ids of those rules whose trigger is the start of the secret itself."""
-        rules = (self._triggered[number] for number in sorted(triggered) if number < len(self._triggered))
-        return [rule["id"] for rule in rules if "anchor" in rule and "near" not in rule]
+        return [rule["id"] for rule in self._rules_of(triggered) if "anchor" in rule and "near" not in rule]
 
     def awaiting(self, text: bytes, triggered: set[int]) -> list[Rule]:
         """The rules whose `near` the text shows."""
-        rules = (self._triggered[number] for number in sorted(triggered) if number < len(self._triggered))
-        return [rule for rule in rules if "near" in rule and regex(rule["near"]).search(text)]
+        return [rule for rule in self._rules_of(triggered) if "near" in rule and regex(rule["near"]).search(text)]
 
     def is_local(self, number: int) -> bool:
         """Does this trigger tell only of the text near its end? A word abroad makes its glued forms count anywhere."""

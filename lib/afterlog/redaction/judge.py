@@ -120,8 +120,10 @@ def _is_no_value(value: bytes) -> bool:
     if re.fullmatch(_PATH_OR_URL, value):  # base64 may begin with a slash too
         is_plain = value.islower() or bool(re.search(rb"[:.~]|\A/[a-z]{3,}/", value))
         return is_plain or words.reads_as_words(value)
+    if not re.fullmatch(_RELATIVE_PATH, value):
+        return False
     is_worded = words.reads_as_words(value) or bool(re.fullmatch(rb"[a-z]{3,}/[a-z0-9/_-]+\.[a-z]{2,4}", value))
-    return bool(re.fullmatch(_RELATIVE_PATH, value)) and is_worded and not _has_drawn_part(value)
+    return is_worded and not _has_drawn_part(value)
 
 
 def _is_expression(value: bytes) -> bool:

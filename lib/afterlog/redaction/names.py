@@ -67,6 +67,7 @@ def is_other_thing(name: bytes) -> bool:
     return not vocabulary.OTHER_THING.isdisjoint(words.split(name[-_LONGEST:])[-1:])
 
 
+@lru_cache(maxsize=4096)
 def is_abroad(name: bytes) -> bool:
     return not _kind_in_english(name) and bool(_kind_abroad(name))
 

@@ -15,7 +15,8 @@ _NAME_REST = rb"""(?x) (?: (?i:mot[ ]de[ ]|kata[ ]|m\S+t[ ](?=kh)) )? (?> [\w.-]
 _QUALIFIERS = rb"(?:[A-Za-z]+ ){1,2}\Z"  # as in "secret access key"
 
 # The ways to tie a value to the name just before. Only a tag, a sign and a space allow an unquoted value.
-_LINK = rb"""(?x)
+_LINK = (
+    rb"""(?x)
     (?P<tag> (?: ["'] (?:[ ](?!(?i:value))\w+=["']\w+["'])? )? > (?:<!\[CDATA\[)? )
   | (?P<closed> (?: ["'`\])] | \*{1,2} | </(?:b|strong|code|em|label|span)> ){0,3} ) (?:
       (?P<valued>   [ ](?i:value)=(?=["']) )
@@ -27,7 +28,7 @@ _LINK = rb"""(?x)
                       | ::(?=[ ][\w+/]{8}) | \xef\xbc\x9a )
                     (?: \*\*(?=[ ]) | </\w+> )? [ \t]* )
     | (?P<fallback> [ ]? (?: \|\|=? | \?\?=? | \?: | or(?=[ ]) | \{ | ,[ ]?(?:default|fallback|unset)\w*[ ]?[=:]
-                    | \|[ ]?default\( | \.(?:unwrap_or|or_?[eE]lse|getOrElse)\w*\((?:\|_?\|)? ) [ ]? )
+                    | \|[ ]?default\( | %b(?:\|_?\|)? ) [ ]? )
     | (?P<paired>   [ ]to[ ](?=") )
     | (?P<compared> [ ]? (?: [!=]==? | -?(?:eq|ne)(?=[ ]) | \.(?i:equals\w*|toBe|toEqual)\( ) [ ]? )
     | (?P<typed_in> \.(?:fill|type|send_?[kK]eys|setValue)\( )
@@ -35,6 +36,8 @@ _LINK = rb"""(?x)
     | (?P<call>     \( )
     | (?P<space>    [ \t]+ ) )
 """
+    % values.FALLBACK_CALL
+)
 # What may stand between a sign and its literal.
 _LEAD_IN = rb"""(?x)
     (?P<fallback> [\w.$?]{1,60} (?:[(\[]["']?[\w.-]{1,60}["']?[)\]])?

@@ -31,7 +31,7 @@ _RESUMES = {
     "cell": rb"<[td]d\b[^<>]{0,80}>(?:<(?:code|b)>)?",
     "evaluated": rb"(?:=> |Out\[[0-9]+\]: |\$[0-9]+ = )?",
     "listed": rb"[0-9]+\) ",  # as redis-cli prints pairs
-    "looked_up": rb"(?:\?\?|\|\||\?:|or) |\.(?:unwrap_or|or_?[eE]lse|getOrElse)\w*\((?:\|_?\| ?)?",
+    "looked_up": rb"(?:\?\?|\|\||\?:|or) |%b(?:\|_?\| ?)?" % values.FALLBACK_CALL,
 }
 _OPENS_A_CALL = rb"([\w.:]+)\(\Z"
 _LONGEST_ROW = 200

@@ -139,7 +139,7 @@ def _read_columns(page: Page, start: int, end: int, state: str) -> bool:
 def _read_under_labels(page: Page, start: int, end: int, columns: list[list[str]]) -> bool:
     """A cell that fills its column stands one space from the next. Says whether a word starts right under a label."""
     is_aligned = False
-    for _, kind, offset in (column for column in columns if len(column) == 3):
+    for _, kind, offset in (column for column in columns if len(column) == 3):  # an older carry has no offsets
         if word := re.compile(rb"(?<![^ ])\S+").match(page.text, start + int(offset), end):
             _offer(page, word.span(), kind, LOOSE)
             is_aligned = True

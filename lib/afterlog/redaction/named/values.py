@@ -12,6 +12,8 @@ TEXT = "text"  # code, a command or a sentence
 FIELDS = "fields"  # a connection string or a list of settings
 QUERY = "query"  # a URL
 
+FALLBACK_CALL = rb"\.(?:unwrap_or|or_?[eE]lse|getOrElse)\w*\("
+
 _QUOTED = rb'''(?x) (?: [bruBRUNLE@$]{1,2} \#? | u8 )? (?:
     """ ((?>[^"\n]|"(?!""))++) """  |  \'\'\' ((?>[^'\n]|'(?!''))++) \'\'\'
   | " ((?>[^"\\\n]++|\\.)*+) "      |  ' ((?>[^'\\\n]++|\\.|''(?=\w)|'"'"'|'\\'')*+) '  |  ` ([^`\n]{0,4096}+) `
