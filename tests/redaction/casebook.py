@@ -37,6 +37,7 @@ _SHAPES = {
     "dollar": "{alnum:20}$({alnum:20}",
     "at": "@{upper:1}{digits:1}{alnum:14}",
     "scrambled": "Q{digits:1}zK!{alnum:3}x{digits:1}@Vj{alnum:3}%qX{alnum:3}",
+    "!1,": "!1,{upper:1}{digits:1}{alnum:14}",
     "wallet": "0x{hex:64}",
     "pin": "{digits:1}70{digits:1}92",
     "key": "{alnum:32}",

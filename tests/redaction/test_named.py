@@ -131,3 +131,9 @@ def test_a_table_is_read_in_a_diff_or_a_quotation(case, sign):
     text, expected = casebook.draw(sign + case.replace("⏎", f"⏎{sign}"), 0)
     masked = dotted(content(redact(record(text))))
     assert re.findall(r"\w+|•", masked) == re.findall(r"\w+|•", expected)
+
+
+@pytest.mark.parametrize("form", ["--creds ann:%s", '-u "$USER:%s"', "--user=ann:%s", "-su ann:%s"])
+def test_credentials_on_a_continued_row_of_any_program_are_masked(form):
+    text, expected = casebook.draw("restcli \\⏎  " + form % "«pw»" + " orders", 0)
+    assert dotted(content(redact(record(text)))) == expected

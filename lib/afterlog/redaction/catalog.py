@@ -131,6 +131,8 @@ class Catalog:
 def _find_in_context(rule: Rule, text: bytes) -> list[Span]:
     spans = []
     for match in regex(rule["pattern"]).finditer(text):
+        if "unless" in rule and re.search(rule["unless"].encode(), match[0]):
+            continue
         group = match.lastindex or 0
         start, end = match.span(group)
         ranges = [(start, end)]

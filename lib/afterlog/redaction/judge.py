@@ -34,7 +34,7 @@ _VARIABLE = rb"\$[A-Za-z_]\w*(?:[./:-][\w./:$-]*|->.*|\[.*)?"
 _PATH_OR_URL = rb"(~|\.{0,2}|[A-Za-z]:)[/\\][\w./\\~@ -]*|[a-z][a-z0-9+]*://.*|arn:aws.*"
 _RELATIVE_PATH = rb"[\w.@-]+(?:/[\w.@+-]+){2,}|[\w./@+-]+\.(?:[a-z]{2,4}|p12|[ch])(?::[0-9:]*)?"
 _TECHNICAL = (
-    rb"(?i)[v^~<>=]*[0-9]+(\.[0-9x]+)+(-[a-z]+\.?[0-9]*)?|0x[0-9a-f]{1,8}[ul]{0,3}|![01][,;)}].*"
+    rb"(?i)[v^~<>=]*[0-9]+(\.[0-9x]+)+(-[a-z]+\.?[0-9]*)?|0x[0-9a-f]{1,8}[ul]{0,3}|![01](?:,\w+:|[)}][;,]).*"
     rb"|[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9:.+Z-]+)?"
     rb"|[0-9][0-9,._]*[+-]?(ms|[smhdk%]|px|[kmg]i?b|(bit|byte|char|character|digit|day|hour|min|sec)s?)"
     rb"|(sha|md|aes|rsa|[hre]s|utf|base|argon|pbkdf|oauth|pkcs|x|ed|u?int|float|n?varchar|ipv|tls|rfc|iso|latin)"
@@ -278,7 +278,7 @@ def _names_a_secret(value: bytes, style: str) -> bool:
 
 
 def _mentions_a_secret(value: bytes) -> bool:
-    if re.search(rb"(?i)pass|pwd|secret|token|key|credential|auth|\Aapi\b", value):
+    if re.search(rb"(?i)pass|pwd|secret|token|key|credential|auth|\Aapi[ -][a-z]+\Z", value):
         return True
     text = value.decode(errors="replace").lower()
     return any(word in text for word in vocabulary.PASSWORD_ABROAD) or names.kind_of(value) == TOKEN

@@ -105,11 +105,10 @@ class _Assignment:
         return 0
 
     def _is_a_segment(self) -> bool:
-        """Is the name part of an ARN, of an image's name before its tag, or of a file's before grep's line number?"""
-        if self.before.endswith(b":") or re.search(rb"\w\.[a-z]{2,3}/[\w-]+/\Z", self.before):
-            return True
-        is_file = self.text.endswith(b"/" + self.name, 0, self.link.start())
-        return is_file and bool(re.compile(rb"[0-9]+:").match(self.text, self.link.end()))
+        """Is the name part of an ARN, of an image's name before its tag, or grep's file name for /etc/passwd?"""
+        is_before_a_tag = self.before.endswith(b"/") and self.text.startswith(b"sha-", self.link.end())
+        is_in_etc = self.text.endswith(b"/etc/" + self.name, 0, self.link.start())
+        return self.before.endswith(b":") or is_before_a_tag or is_in_etc
 
     def _offer(self, start: int, end: int, style: str) -> bool:
         if self.name.lower() == b"key" and b"cache" in self.before.lower():

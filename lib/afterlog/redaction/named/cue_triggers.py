@@ -4,25 +4,13 @@ from __future__ import annotations
 
 import re
 
-from .cues import (
-    AFTER_CAPITALS,
-    AFTER_GAP,
-    AFTER_ID,
-    AFTER_QUOTED_CELL,
-    IN_ENGLISH,
-    MARGIN,
-    SPOKEN_TOKEN,
-    STRONG,
-    TOKEN,
-    Cues,
-)
+from .cues import AFTER_CAPITALS, AFTER_GAP, AFTER_QUOTED_CELL, IN_ENGLISH, MARGIN, SPOKEN_TOKEN, STRONG, TOKEN, Cues
 
 # Unbounded, these make hyperscan search for their spaces or quotes, which are everywhere. At a lead of at most 50 bytes
 # it only looks back from the word. Each short form matches wherever its lead does.
 _SHORT_LEADS = {
     AFTER_GAP: r"(?:[a-z]  {1,24}| {26})\w{0,16}",
     AFTER_CAPITALS: r"(?:\w  [A-Z_ ]{0,12}|[A-Z_ ]{13})",
-    AFTER_ID: r"""(?:\b|\\[nrt])[i\xf5-\xff][d\xf5-\xff][\\"'` :=>]{1,9}[\w./-]{0,20}""",  # every record has ids
     AFTER_QUOTED_CELL: r'["\\][,;\\]\\{0,2}"[\w -]{0,24}',
 }
 # hyperscan would search for each escaped newline, but not for a class this large. UTF-8 has none of the other bytes.

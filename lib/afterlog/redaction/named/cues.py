@@ -154,20 +154,16 @@ _TEXT_MEMBER = rf" ?(?:{_QUOTE})?[\w.-]{{1,64}}(?:{_QUOTE})? ?[:=] ?(?:{_QUOTE}|
 _OPENS = rf"\{{(?:{_ROW_END}|{_TEXT_MEMBER})"
 
 
-AFTER_ID = rf"\bid{_SIGNS}{{1,9}}[\w./-]{{0,20}}"
-
-
 def _value_of(name: str) -> str:
     """What leads to the value of a member that every record has. It is short, so the search starts at the value."""
     return rf"(?:(?i:{name}){_SIGNS}{{1,9}}|{_SIGNS}{{5}}[\\ ]{_SIGNS}{{3}}[\"'`:=>])"
 
 
 def _documents(word: str) -> list[str]:
-    label = r"(?:\b|\\[nt]|Parameter|Option|[a-z]_)(?i:name|key|label|element|selector|field|variable)"
+    label = r"(?:\b|\\[nt]|Parameter|Option|[a-z]_)(?i:name|key|label|element|selector|field|variable)|\bid"
     telling = rf"{word}[\w/'\]-]{{0,48}}(?: \w{{1,12}}){{0,2}}(?:{_QUOTE}|[<,]|\r?$|\\+[nr])"
     return [
-        rf"{label}{_IS}(?:[\w./#:\[=-]{{0,64}}|(?:\w{{1,12}} ){{1,2}}){telling}",
-        AFTER_ID + telling,
+        rf"(?:{label}){_IS}(?:[\w./#:\[=-]{{0,64}}|(?:\w{{1,12}} ){{1,2}}){telling}",
         rf"{word}s?(?:(?:{_QUOTE})? ?[:=] ?{_OPENS}|{_MEMBER_BELOW % ''})",
         rf"\S{word}s?{_QUOTE} ?{_OPENS}",  # a block's label
     ]
