@@ -3,6 +3,7 @@
 A shape is `lead`, `anchor` and `rest` in a row. Its group named `secret` is masked, or else all of it. Other fields:
 
     trigger    picks the lines to look at, where the anchor would pick too many
+    starts     each of these comes before the trigger in turn, so that the fast engine searches for it as a whole
     one_of     words, in any case, of which one comes first
     anywhere   it may begin within a word
     random     it must not read as words
@@ -44,9 +45,9 @@ _INSTRUCTION = rb"(?i)[_.-](?:your|replace|placeholder|insert|paste)[_.-]|[_.-]h
 
 def trigger(rule: Rule) -> str:
     sought = rule.get("trigger") or rule.get("near") or rule["anchor"]
-    if "one_of" in rule:  # as one group, the words would be too many for the fast engine to search as literals
-        return "|".join(f"(?i:{word}){sought}" for word in rule["one_of"].split())
-    return sought
+    # Given one group of them, hyperscan would search for what they have in common, or for nothing.
+    starts = rule.get("starts", "").split() or [f"(?i:{word})" for word in rule.get("one_of", "").split()]
+    return "|".join(start + sought for start in starts) or sought
 
 
 def stays_in_row(rule: Rule) -> bool:

@@ -98,11 +98,8 @@ LINK_WORDS = (
 )
 _FILLER = r"""[^\s\\(){}="]{0,12}(?:\\*")?(?: [^\s\\(){}=]{1,32}| \\+"[\w@. -]{1,32}\\+"){0,8}"""
 _LEADS_ON = rf"(?:{_FILLER}(?: (?:{LINK_WORDS}):?| ?:) |[a-z']{{0,3}} |(?:[\x80-\xff]|\\+u[0-9a-f]{{4}}){{1,45}} ?)"
-NAMED_AFTERWARDS = (
-    r"""[\w!@#$%*"'`] (?:as|is) (?:the|my|your|our|a|its) (?:[a-z]{1,12} ){0,2}"""
-    "(?:password|passphrase|(?:API|api) key|secret|token)"
-)
-
+AFTER_A_VALUE = r"""[\w!@#$%*"'`] (?:as|is) (?:the|my|your|our|a|its) (?:[a-z]{1,12} ){0,2}"""
+NAMED_AFTERWARDS = f"{AFTER_A_VALUE}(?:password|passphrase|(?:API|api) key|secret|token)"
 
 _FOUR_WORDS = "[a-z]{4,12}(?: [a-z]{4,12}){3}"
 _SPOKEN = rf"(?:{_PASSWORD}|\b(?:pw|pwd|pass) (?:is|for)\b)"
@@ -172,7 +169,7 @@ def _documents(word: str) -> list[str]:
 _OTHER_DOCUMENTS = [
     rf"{_value_of('type')}(?:SecureString|CONCEALED|random_password|password|secret|encrypted|sensitive)",
     rf"(?i:sensitive|secret|noecho|masked|secured){_IS}(?i:true)|(?:httpOnly|keyName|kty){_IS}|kind{_IS}Secret",
-    rf"{_value_of('name|key')}(?:(?i:(?:proxy-|set-)?(?:authorization|cookie))|(?i:session)(?:id|Id|ID)\\*[\"'<]|sessionid)",
+    rf"{_value_of('name|key')}(?:(?i:(?:proxy-|set-)?(?:authorization|cookie))|(?i:sessionid)\\*[\"'<]|sessionid)",
     rf"{_value_of('name|key')}\w{{1,24}}_(?i:auth|pw|pat|creds)(?:\b|_)",
     rf"{_EDGE}data{_MEMBER_BELOW % '[A-Za-z0-9+/]{8}'}|stringData",
     rf'"(?:data|payload)\\*": ?\{{(?:\r?$|(?:{_NEXT_ROW})?\\*"[\w.-]{{1,64}}\\*": ?'
@@ -181,6 +178,7 @@ _OTHER_DOCUMENTS = [
     rf"file_path{_IS}[^\s\"]{{0,200}}\.env[\w.]{{0,16}}{_QUOTE}",
 ]
 
+AFTER_AN_ARTICLE = " (?:the|my) "
 _OPENING = rf"[(\[\\]|\\\\|(?:{_QUOTE}){{3}}|<<[~-]?['A-Z]{{2,12}}"
 _ANNOUNCES = rf"(?:{_CLOSE}(?:(?::|：)(?:\*\*)?|: ?(?:!!binary )?[|>][+-]?| ?[:=] ?(?:{_OPENING})| =)|>)"
 _TO_NEXT_VALUE = rf"(?:{_NEXT_ROW}(?:```\w{{0,10}})?){{1,10}}"
@@ -205,7 +203,7 @@ PRINTS_A_NAME = (
 def _announcements(word: str) -> list[str]:
     announced = rf"{word}\w{{0,16}}(?:{_ANNOUNCES}|,?(?: [\w'@.-]{{1,24}}){{1,10}}:)"
     title = rf"[A-Z]\w{{1,12}} (?:\w{{1,12}} )?{word}|Password|Secret|Token|API [Kk]ey"
-    heading = rf"(?:(?:^|\\[nt]|\t|→|{_STRING_START})[#* ]{{0,6}}(?:{title})\**| (?:the|my) {word})"
+    heading = rf"(?:(?:^|\\[nt]|\t|→|{_STRING_START})[#* ]{{0,6}}(?:{title})\**|{AFTER_AN_ARTICLE}{word})"
     return [announced + _LAST_ROW, announced + _VALUE_BELOW, heading + _LAST_ROW, heading + _VALUE_BELOW]
 
 
