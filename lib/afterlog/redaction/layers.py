@@ -172,6 +172,10 @@ def unveiled(block: bytes) -> Iterator[bytes]:
             return
 
 
+def is_coloured(text: bytes) -> bool:
+    return b"\\u001b" in text or b"\x1b" in text
+
+
 def _without_colour(block: bytes) -> bytes:
     if b"\\u00" in block:
         block = _replaced(_HIDDEN_COLOUR, lambda _: b"", block)

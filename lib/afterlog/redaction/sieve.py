@@ -49,16 +49,24 @@ class Sieve:
             text = _joined(block, starts)
             text = text if self._values_hold_home else self._home.mask(text)  # the user's name may be the home's
             picked |= _traced(self._with_values(text), text, starts)
-        if starts := sorted(hits.escaped - picked):
-            text = _joined(block, starts)
-            for view in layers.unveiled(self._home.mask(text)):
-                shown = self._triggers.lines(view)
-                picked |= _traced(shown | self._with_policy(view) | self._with_home(view), view, starts)
-                if not shown.escaped:
-                    break
-            if not self.home_first and self._home.may_be_in(text):
-                for view in layers.unveiled(text):
-                    picked |= _traced(self._with_policy(view), view, starts)
+        # Each layer that comes off any line of a batch has them all searched again, so coloured lines go apart.
+        escaped = hits.escaped - picked
+        coloured = {start for start in escaped if layers.is_coloured(line_at(block, start))}
+        for batch in filter(None, (coloured, escaped - coloured)):
+            picked |= self._under_escapes(block, sorted(batch))
+        return picked
+
+    def _under_escapes(self, block: bytes, starts: list[int]) -> set[int]:
+        """Those of these lines that show something once their escapes are off."""
+        text, picked = _joined(block, starts), set()
+        for view in layers.unveiled(self._home.mask(text)):
+            shown = self._triggers.lines(view)
+            picked |= _traced(shown | self._with_policy(view) | self._with_home(view), view, starts)
+            if not shown.escaped:
+                break
+        if not self.home_first and self._home.may_be_in(text):
+            for view in layers.unveiled(text):
+                picked |= _traced(self._with_policy(view), view, starts)
         return picked
 
     def is_suspect(self, raw: bytes) -> bool:
