@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-import re
-from bisect import bisect_right
-from functools import lru_cache
-
-from . import formats, jsonwalk, judge, keys, layers, names, screens
+from . import formats, jsonwalk, judge, keys, layers, screens
 from .carry import Carry, is_open, join
 from .catalog import Catalog
 from .excerpt import Excerpt, triggered_in, whole
+from .exemptions import Exemptions
 from .harmless import Harmless
 from .home import Home
-from .jsonwalk import HEADERS, Walk, decoded
+from .jsonwalk import Walk, decoded
 from .layers import MAX_DEPTH
+from .markers import Markers
+from .members import Members, is_telling
 from .policy import Policy
 from .sieve import Sieve
-from .spans import ASSIGNMENT, HOME_RULE, KNOWN, MARKER_START, USER, Span, merge, shift, splice
+from .spans import HOME_RULE, Span, is_within, merge, shift, splice
 from .triggers import Triggers
 
-_MARKER = rb"\[REDACTED:([\w.-]{1,64})\]"
 _OUTPUT_NAMES = (b"content", b"text", b"stdout", b"output")
 _AS_A_PASSAGE = -1  # its depth in Harmless, kept apart: a whole string may be harmless only because it ends there
 _FEW_STRINGS = 8
@@ -31,20 +29,19 @@ class Scanner:
         self._catalog, self._triggers, self._policy = catalog, triggers, policy
         self.home = Home(policy.homes, triggers.literals)
         self.sieve = Sieve(triggers, policy, self.home)
-        # Only these make a marker: text cannot hide a secret by dressing it as one.
         ids = [rule["id"] for rule in catalog.rules] + [pattern.id for pattern in policy.patterns]
-        self._marker_ids = {name.encode() for name in ids}
+        self._markers, self._exemptions = Markers(ids), Exemptions(policy)
+        self._members = Members(catalog, triggers, self._markers, self._exemptions)
         self._in_base64 = False
         self._inner_carry = ""  # left under a layer or by a document's last string, where `_scan` does not pass it on
         self._harmless = Harmless()
-        self._was_exempt: dict[str, bool] = {}  # by rule
         self.refusing: list[str] = []  # the hard_fail rules that matched in the last scan
 
     def scan(self, line: bytes, carry: str) -> tuple[list[Span], str]:
         """The merged findings of a line, and what the next line needs to know of it."""
         self.refusing = []
         if not carry:
-            self._was_exempt.clear()
+            self._exemptions.start_afresh()
         self._harmless.check_against(self.sieve.memory)
         return self._scan(line, 0, carry)
 
@@ -84,11 +81,11 @@ class Scanner:
     def _scan_document(self, text: bytes, depth: int, carry: str) -> tuple[list[Span], str]:
         """JSON is read twice: string by string, and for what its members say of each other."""
         carried = Carry(carry)
-        walk = Walk(self._worth_a_look, _is_telling)
+        walk = Walk(self._worth_a_look, is_telling)
         spans = self._scan_strings(text, walk, depth, carried)
-        opaque = self._blank(text)[0]
+        opaque = self._markers.blanked(text)
         if text.startswith(b'{"') or (b"\n" in text and text.lstrip().startswith((b"{", b"["))):
-            cued = self._catalog.cued(self._triggers.which(self._blank(bytes(walk.outline))[0]))
+            cued = self._catalog.cued(self._triggers.which(self._markers.blanked(bytes(walk.outline))))
             cued = {"documents": cued["documents"]} if "documents" in cued else {}
             members = self._read(opaque, whole(opaque), cued, "")[0]
             carried.rows = ""
@@ -99,7 +96,7 @@ class Scanner:
         for span in members:
             span.value = layers.BACKSLASH.peel(span.value)
         if members and jsonwalk.is_json(splice(text, members)):
-            spans += self._kept(members)
+            spans += self._exemptions.to_mask(members)
         return merge(spans), str(carried)
 
     def _scan_strings(self, text: bytes, walk: Walk, depth: int, carried: Carry) -> list[Span]:
@@ -126,8 +123,8 @@ class Scanner:
                 if carry and depth == 0 and place.name == b"command" and (kind := _printed_by(decoded(raw))):
                     carried.expect_output(kind)
             place.wants_next = bool(carry or expected)
-            if place.previous or (place.name and _is_telling(place.name)):
-                found = merge(found + self._scan_by_name(decoded(raw), place))
+            if place.previous or (place.name and is_telling(place.name)):
+                found = merge(found + self._members.in_string(decoded(raw), place))
             if found:
                 spans += shift(layers.BACKSLASH.lift(raw, found), start)
         self._inner_carry = carry or self._inner_carry
@@ -163,47 +160,19 @@ class Scanner:
             return [], ""
         return found, carry
 
-    def _scan_by_name(self, value: bytes, place: jsonwalk.Place) -> list[Span]:
-        name, style = place.name, judge.LITERAL
-        if re.fullmatch(rb"--[\w-]+", place.previous) and not value.startswith(b"-"):
-            name = place.previous
-        elif place.previous.lower().endswith(HEADERS):
-            name = place.previous
-        elif place.previous and not names.kind_of(name) and re.fullmatch(rb"[\w.-]+", place.previous):
-            name, style = place.previous, judge.LOOSE  # a pair, or just a list of words
-        if name.lower().endswith(HEADERS):
-            return self._scan_beside(name, value)
-        if formats.needs_name(name) and (found := self._scan_beside(name, value)):
-            return found
-        kind = names.kind_of(name)
-        if not kind or not judge.is_secret(self._blank(value)[0], kind, style) or judge.is_only_a_name(name, value):
-            return []
-        if jsonwalk.is_json(value) and value.lstrip().startswith((b"{", b"[")):
-            return []
-        return self._kept([Span(0, len(value), self._catalog.label(name, kind), ASSIGNMENT, value)])
-
-    def _scan_beside(self, name: bytes, value: bytes) -> list[Span]:
-        row = name + b": " + self._blank(value)[0]
-        found = self._catalog.find(row, self._triggers.which(row))
-        return self._kept([span for span in shift(found, -len(name) - 2) if span.start >= 0])
-
     def _scan_number(self, number: bytes, place: jsonwalk.Place) -> list[Span]:
         """A number is masked whole or not at all, and becomes a string. Token counts are left for their readers."""
         if place.name.lower().endswith(b"tokens"):
             return []
         found = [span for pattern in self.sieve.patterns_for(number) for span in pattern.find(number)]
-        found += self._find_values(number)
-        if formats.needs_name(place.name):
-            found += self._scan_beside(place.name, number)
-        if len(number) >= 6 and number.isdigit() and names.kind_of(place.name) == names.PASSWORD:
-            found.append(Span(0, len(number), self._catalog.label(place.name, names.PASSWORD), ASSIGNMENT, number))
-        found = self._kept([span for span in found if span.value == number])[:1]
+        found += self._find_values(number) + self._members.in_number(number, place)
+        found = self._exemptions.to_mask([span for span in found if span.value == number])[:1]
         for span in found:
             span.quote = b'"'
         return found
 
     def _scan_text(self, text: bytes, carry: str) -> tuple[list[Span], str]:
-        opaque, markers = self._blank(text)
+        opaque = self._markers.blanked(text)
         triggered, excerpt = triggered_in(opaque, self._triggers)
         spans = self._catalog.find(opaque, triggered)
         carried = Carry(carry)
@@ -216,13 +185,19 @@ class Scanner:
         if triggered & self._catalog.base64 and not self._in_base64:
             spans += self._scan_base64(opaque)
         spans += self._find_values(opaque)
-        spans = self._kept(spans) + self.home.find(text)
-        for pattern in self.sieve.patterns_for(text):
-            found = self._kept([span for span in pattern.find(text) if not _is_within(span, markers)])
+        spans = self._exemptions.to_mask(spans) + self.home.find(text)
+        return spans + self._find_patterns(text), carry
+
+    def _find_patterns(self, text: bytes) -> list[Span]:
+        """The user's own, which see markers but may not match within one."""
+        patterns, spans = self.sieve.patterns_for(text), []
+        markers = self._markers.edges(text) if patterns else []
+        for pattern in patterns:
+            found = self._exemptions.to_mask([span for span in pattern.find(text) if not is_within(span, markers)])
             if found and pattern.can_refuse:
                 self.refusing.append(pattern.id)
             spans += found
-        return spans, carry
+        return spans
 
     def _find_values(self, text: bytes) -> list[Span]:
         found = [span for value in self._policy.values for span in value.find(text)]
@@ -257,7 +232,7 @@ class Scanner:
         return self._catalog.awaiting(line, self._triggers.which(line))
 
     def awaited_in(self, line: bytes, rule: formats.Rule) -> list[Span]:
-        return self._kept(formats.find(rule, self._blank(line)[0], is_near=True))
+        return self._exemptions.to_mask(formats.find(rule, self._markers.blanked(line), is_near=True))
 
     def formats_begun(self, text: bytes, more: bytes) -> list[Span]:
         """The formats whose prefix is in the last word of a text that has been cut off, and might go on with more."""
@@ -265,47 +240,10 @@ class Scanner:
         rules = self._catalog.prefixed(self._triggers.which(text[start:] + more) - self._triggers.which(more))
         return [Span(start, len(text) + 1, rule, -1, b"") for rule in rules if rule not in self._policy.disabled]
 
-    def _kept(self, spans: list[Span]) -> list[Span]:
-        policy = self._policy
-        if not (spans and (policy.allowed or policy.disabled or policy.exemptions)):
-            return spans
-        exempt = {span for span in sorted(spans, key=lambda span: span.start) if self._is_exempt(span)}
-        kept = [span for span in spans if span.rule not in policy.disabled and span not in exempt]
-        # A more general rule must not take a piece of a token that the user has chosen to keep.
-        spared = merge([Span(s.start, s.end, s.rule, s.rank, b"") for s in set(spans) - set(kept) if s.rank < 0])
-        edges = [edge for span in spared for edge in (span.start, span.end)]
-        tokens = {(span.start, span.end) for span in spared}
-        return [s for s in kept if s.rank in (USER, KNOWN) or (s.start, s.end) in tokens or not _is_within(s, edges)]
-
-    def _is_exempt(self, span: Span) -> bool:
-        """A span with no value goes on from the last of its rule, as the rows of a private key do, and fares alike."""
-        if span.value or span.rule not in self._was_exempt:
-            tests = self._policy.exemptions
-            self._was_exempt[span.rule] = span.value in self._policy.allowed or any(test(span.value) for test in tests)
-        return self._was_exempt[span.rule]
-
     def plainly_in(self, raw: bytes) -> list[Span]:
         """The known values, and the formats with a prefix. Only these can be told among bytes that are no text."""
         prefixed = [span for span in self._catalog.find(raw, self._triggers.which(raw)) if span.rank < 0]
-        return self._kept(prefixed + self._find_values(raw))
-
-    def _blank(self, text: bytes) -> tuple[bytes, list[int]]:
-        """text with NULs for its markers, which no built-in rule matches; and each marker's start and end."""
-        if MARKER_START not in text:
-            return text, []
-        opaque = bytearray(text)
-        edges: list[int] = []
-        for marker in re.finditer(_MARKER, text):
-            if marker[1] in self._marker_ids:
-                start, end = marker.span()
-                opaque[start:end] = bytes(end - start)
-                edges += (start, end)
-        return bytes(opaque), edges
-
-
-@lru_cache(maxsize=4096)
-def _is_telling(name: bytes) -> bool:
-    return bool(names.kind_of(name)) or name.lower().endswith(HEADERS) or formats.needs_name(name)
+        return self._exemptions.to_mask(prefixed + self._find_values(raw))
 
 
 def _printed_by(command: bytes) -> str | None:
@@ -317,8 +255,3 @@ def _printed_by(command: bytes) -> str | None:
 def _is_by_chance(first: Span, value: bytes, place: jsonwalk.Place) -> bool:
     """A string that is nothing but a credential is no signature, whatever it is called."""
     return first.end - first.start < len(value.rstrip(b"=")) and place.is_signature(value)
-
-
-def _is_within(span: Span, edges: list[int]) -> bool:
-    index = bisect_right(edges, span.start)
-    return index % 2 == 1 and span.end <= edges[index]

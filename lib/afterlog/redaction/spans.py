@@ -52,6 +52,12 @@ def merge(spans: list[Span]) -> list[Span]:
     return merged
 
 
+def is_within(span: Span, edges: list[int]) -> bool:
+    """edges: the start and the end of each of some ranges, in order."""
+    index = bisect_right(edges, span.start)
+    return index % 2 == 1 and span.end <= edges[index]
+
+
 def number_markers(text: bytes, merged: list[Span], earlier: list[Span]) -> None:
     """Numbers the spans that are about to be spliced into text, and again those that have been already."""
     passed: list[int] = []
