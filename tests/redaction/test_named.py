@@ -1,5 +1,6 @@
 """Secrets that only their surroundings reveal, and harmless text that resembles them. The cases are in cases/."""
 
+import html
 import json
 import re
 
@@ -137,3 +138,14 @@ def test_a_table_is_read_in_a_diff_or_a_quotation(case, sign):
 def test_credentials_on_a_continued_row_of_any_program_are_masked(form):
     text, expected = casebook.draw("restcli \\⏎  " + form % "«pw»" + " orders", 0)
     assert dotted(content(redact(record(text)))) == expected
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_highlighting_for_a_web_page_changes_nothing(kind):
+    def highlighted(text):
+        return re.sub(r"(&#?\w+;)|\w+", lambda part: part[1] or f'<span class="n">{part[0]}</span>', html.escape(text))
+
+    for case in casebook.read(kind):
+        text, expected = casebook.draw(case, 0)
+        masked = dotted(content(redact(record(highlighted(text)))))
+        assert html.unescape(re.sub("</?span.*?>", "", masked)) == expected

@@ -15,6 +15,8 @@ HIDINGS = {
     "unicode": lambda text: record("@").replace("@", "".join(f"\\u{ord(c):04x}" for c in text)),
     "percent": lambda text: record("".join(f"%{byte:02X}" for byte in text.encode())),
     "slashes": lambda text: record(text).replace("/", "\\/"),
+    "entities": lambda text: record("".join(f"&#{ord(c)};" if c.isascii() else c for c in text)),
+    "tags": lambda text: record(f'{text[:2]}<span class="k">{text[2:4]}</span>{text[4:]}'),
     "percent twice": lambda text: record("".join(f"%25{byte:02x}" for byte in text.encode())),
 }
 POLICY = {

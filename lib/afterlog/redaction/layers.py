@@ -19,6 +19,8 @@ ONCE = r"[^\n]*$"
 _REST = "[A-Za-z0-9+/]{0,3}"
 BASE64_TRIGGER = rf"(?m)(?:{_TEXT_QUAD}){{5}}(?:(?:{_TEXT_QUAD}|{_REST}[^A-Za-z0-9+/_\n-]){ONCE}|{_REST}$)"
 TEXT_RUN = BASE64_TRIGGER.replace(ONCE, "")
+_INLINE_TAGS = "span|a|code|b|i|u|em|strong|kbd|samp|tt|font|mark"
+_ENTITY = "&(?:quot|apos|amp|lt|gt|nbsp|#[0-9]{2,3}|#[xX][2-7][0-9A-Fa-f]);"
 # Escapes that may stand for part of another trigger, or within it. They send a line through `unveiled`.
 TRIGGERS = [
     f"(?m){sign}{ONCE}"
@@ -28,6 +30,8 @@ TRIGGERS = [
         r"\x1b[\[(]",
         r"\x00[ -~]\x00",
         r"%(?:0[9ADad]|[2-7][0-9A-Fa-f]|[C-Fc-f][0-9A-Fa-f]%[89ABab])",
+        _ENTITY,
+        f"<(?:/(?:{_INLINE_TAGS}|tr)|br ?/?)>",
     )
 ]
 MAX_DEPTH = 16  # layers of encoding; each costs one more pass over the text
@@ -77,6 +81,12 @@ class Layer:
 
     def peel(self, text: bytes) -> bytes:
         return _replaced(self.escape, self.decode, text)
+
+    def peel_raw(self, block: bytes) -> bytes:
+        """The same for raw lines, which must stay as many."""
+        if not any(sign in block for sign in self.signs):
+            return block
+        return _replaced(self.escape, lambda escape: self.decode(escape).replace(b"\n", b"\\n"), block)
 
     def lift(self, text: bytes, spans: list[Span]) -> list[Span]:
         """Moves merged spans from peel(text) to text. A span never ends up holding part of an escape."""
@@ -153,8 +163,30 @@ class _Percent(Layer):
         return bytes.fromhex(escape.replace(b"%", b"").decode())
 
 
-BACKSLASH, _PERCENT = _Backslash(), _Percent()
-LAYERS = (BACKSLASH, _Invisible(), _PERCENT)
+class _Markup(Layer):
+    """HTML as a browser shows it: without the tags that only style a text, and with a row for each of a table's."""
+
+    _STYLING = rf"/?(?:{_INLINE_TAGS}|table|thead|tbody)(?: [^<>&\n]{{0,400}})?>"
+    _BREAK = r"(?:/tr|br ?/?)>(?=[^\s\\])"  # unless the row ends there anyway
+    escape = f"<(?:{_STYLING}|{_BREAK})|{_ENTITY}".encode()
+    signs = (b"&", b"<")
+    _NAMED = {b"&quot;": b'"', b"&apos;": b"'", b"&amp;": b"&", b"&lt;": b"<", b"&gt;": b">", b"&nbsp;": b" "}
+
+    def decode(self, escape: bytes) -> bytes:
+        if escape.startswith(b"&#"):
+            return chr(int(escape[3:-1], 16) if escape[2] in b"xX" else int(escape[2:-1])).encode()
+        return b"\n" if escape.startswith((b"</tr", b"<br")) else self._NAMED.get(escape, b"")
+
+
+BACKSLASH, _PERCENT, _MARKUP = _Backslash(), _Percent(), _Markup()
+LAYERS = (BACKSLASH, _Invisible(), _PERCENT, _MARKUP)
+_SIGNS = b"".join(sign for layer in LAYERS for sign in layer.signs)
+
+
+def may_be_veiled(text: bytes) -> bool:
+    """Does a byte occur in text with which some layer's escapes begin?"""
+    return len(text.translate(None, _SIGNS)) < len(text)
+
 
 # Behind any number of backslashes, so that one pass serves every depth of JSON.
 _HIDDEN_COLOUR = rb"\\(?<!\\\\)\\*+u00(?:1[bB]%b|00)" % _COLOUR
@@ -165,7 +197,7 @@ def unveiled(block: bytes) -> Iterator[bytes]:
     """The block as each layer that can hide a trigger comes off. It keeps its lines, and the escapes of quotes."""
     for _ in range(MAX_DEPTH):
         size = len(block)
-        for peel in (_without_colour, _without_unicode_escapes, _without_percent_escapes):
+        for peel in (_without_colour, _without_unicode_escapes, _PERCENT.peel_raw, _MARKUP.peel_raw):
             if len(peeled := peel(block)) < len(block):
                 yield (block := peeled)
         if len(block) == size:
@@ -191,10 +223,6 @@ def _without_unicode_escapes(block: bytes) -> bytes:
 @lru_cache(maxsize=4096)
 def _unhidden(run: bytes) -> bytes:
     return b"/" if run.endswith(b"/") else _from_utf16(run).replace(b"\n", b"\\n")
-
-
-def _without_percent_escapes(block: bytes) -> bytes:
-    return _replaced(_PERCENT.escape, lambda escape: _PERCENT.decode(escape).replace(b"\n", b"\\n"), block)
 
 
 BASE64_DIGITS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"

@@ -71,7 +71,7 @@ class Sieve:
 
     def is_suspect(self, raw: bytes) -> bool:
         """Could a trigger, a known value, a user's pattern or the home be in this string, under whatever escapes?"""
-        if len(raw) > _LONGEST_REMEMBERED or (self.memory and (b"\\" in raw or b"%" in raw)):
+        if len(raw) > _LONGEST_REMEMBERED or (self.memory and layers.may_be_veiled(raw)):
             return self._is_suspect(raw)
         # The verdict may be older than a value that has been learned since.
         return self._remembered(raw) or bool(self.memory and self.memory.lines(raw))
@@ -80,7 +80,7 @@ class Sieve:
         if len(raw) >= _SHORTEST_FINDING:
             triggered = self._triggers.which(raw)
         else:
-            triggered = {ESCAPED} if b"\\" in raw or b"%" in raw else set()
+            triggered = {ESCAPED} if layers.may_be_veiled(raw) else set()
         if triggered - {ESCAPED} or self._home.may_be_in(raw) or self._with_policy(raw):
             return True
         views = layers.unveiled(raw) if triggered else ()

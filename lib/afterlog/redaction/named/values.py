@@ -24,10 +24,11 @@ _WORD = rb"""(?>[^\s"'`\\\0\x1b]|\\(?![nrtu"'\\\s])|(?<=\S)\\ (?=\w)|(?<=\w)'(?=
 _ROW_WORD = rb"""(?>[^\s"'`\\\0\x1b]|\\(?![nr"\s])|(?<=\S)\\ (?=\w)|["'`](?=[\w!@#$%%^&*(])){1,%d}+"""
 _SHELL_WORD = rb"""(?:[^\s"'`\\;\0\x1b-]|\\[^\snrt"\\])(?>[^\s"'`\\;\0\x1b]|\\[^\snrt"\\]|\\ (?=\w)|;(?=\S))*+"""
 _SETTING = rb"[A-Za-z][\w.-]{2,30}="
+_OPENING_TAG = rb"<(?:br|span)[ />]"
 _ENDS = {
-    ROW: rb";(?:%b.*;|(?:User|Initial|Data) )|&&\Z|</\w+>|\\\Z" % _SETTING,
-    TEXT: rb"[;,]%b|,[a-z]{3,30}:|&[a-z_]{3,30}=|;(?:User|Initial|Data) |</|&&|\\\Z|\*\*\W*\Z|\xe3\x80|\xef\xbc"
-    % _SETTING,
+    ROW: rb";(?:%b.*;|(?:User|Initial|Data) )|&&\Z|</\w+>|%b|\\\Z" % (_SETTING, _OPENING_TAG),
+    TEXT: rb"[;,]%b|,[a-z]{3,30}:|&[a-z_]{3,30}=|;(?:User|Initial|Data) |</|%b|&&|\\\Z|\*\*\W*\Z|\xe3\x80|\xef\xbc"
+    % (_SETTING, _OPENING_TAG),
     FIELDS: rb";(?:%b|[A-Z][a-z]+ | |\Z)|,%b|</|\\\Z" % (_SETTING, _SETTING),
     QUERY: rb"[&#<>]",
 }
