@@ -50,6 +50,7 @@ _LEAD_IN = rb"""(?x)
 _EARLIER_TARGETS = rb"[-+ \t]*(?:var |const )?(?:[\w.]+, ?)+"
 _OPENS_AN_ARGUMENT = rb"""(?:\A|\s)(?:-[a-zA-Z]?(?<!c)|--[\w-]+(?<!command))[ =]["']\Z|Environment=["']\Z"""
 _ANOTHER_SETTING = rb"[ ;,&][A-Za-z][\w.-]+=|&&| \|"
+_MORE_SEGMENTS = rb"""[a-z_]+(?::(?:[a-z_]+|[0-9]+))+(?![^\s"'])"""
 _NEXT_LITERAL = rb"[ ]?(?:\+|[-=]>|\.|(?P<comma>,))?[ ]?"
 
 
@@ -105,7 +106,9 @@ class _Assignment:
         return 0
 
     def _is_a_segment(self) -> bool:
-        """Is the name part of an ARN, of an image's name before its tag, or grep's file name for /etc/passwd?"""
+        """Is the name part of an ARN, a cache's key, an image's name, or grep's file name for /etc/passwd?"""
+        if re.compile(_MORE_SEGMENTS).match(self.text, self.link.end()):
+            return True
         is_before_a_tag = self.before.endswith(b"/") and self.text.startswith(b"sha-", self.link.end())
         is_in_etc = self.text.endswith(b"/etc/" + self.name, 0, self.link.start())
         return self.before.endswith(b":") or is_before_a_tag or is_in_etc

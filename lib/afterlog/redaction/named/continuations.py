@@ -29,7 +29,7 @@ _BREAKS_OFF = rb"""(?x)
 # What then stands before the value.
 _RESUMES = {
     "cell": rb"<[td]d\b[^<>]{0,80}>(?:<(?:code|b)>)?",
-    "evaluated": rb"(?:=> |Out\[[0-9]+\]: |\$[0-9]+ = )?",
+    "evaluated": rb"(?:=> |Out\[[0-9]+\]: |\$[0-9]+ = (?:0x[0-9a-f]+ )?)?",
     "listed": rb"[0-9]+\) ",  # as redis-cli prints pairs
     "looked_up": rb"(?:\?\?|\|\||\?:|or) |%b(?:\|_?\| ?)?" % values.FALLBACK_CALL,
 }

@@ -89,7 +89,7 @@ _SHORT_NAMES = [
 ]
 _DIRECTIVE = (
     rf"(?:{_PASSWORD}|[a-z_-](?i:pass|pw)|(?i:secret|token|auth|psk|(?:[_-]|api)key))(?:[_-]\w{{1,12}})?{_BLANK}{{1,40}}"
-    r"(?:[\w+/-]{0,24}[0-9][\w+/-]{4}|[A-Za-z@!#]{3,24}[0-9@!#]|[A-Za-z]{20})"
+    r"(?:[\w+/-]{0,24}[0-9][\w+/-]{4}|[A-Za-z_@!#]{3,24}[0-9@!#]|[A-Za-z]{20})"
 )
 
 LINK_WORDS = (
@@ -102,7 +102,7 @@ AFTER_A_VALUE = r"""[\w!@#$%*"'`] (?:as|is) (?:the|my|your|our|a|its) (?:[a-z]{1
 NAMED_AFTERWARDS = f"{AFTER_A_VALUE}(?:password|passphrase|(?:API|api) key|secret|token)"
 
 _FOUR_WORDS = "[a-z]{4,12}(?: [a-z]{4,12}){3}"
-_SPOKEN = rf"(?:{_PASSWORD}|\b(?:pw|pwd|pass) (?:is|for)\b)"
+_SPOKEN = rf"(?:{_PASSWORD}|\b(?:pw|pwd|pass) (?:is|for)\b|PIN is\b)"
 SPOKEN_TOKEN = "(?i:secret|token|key)"
 
 
@@ -221,13 +221,13 @@ _COMMANDS = [
     rf"""{_ARGUMENTS}(?:[ "']-[pPawkKNU]|pass:|\\\r?$|\\\\+(?:r\\+)?n)""",
     r" -u [\w.@-]{1,64} -p |lftp |freerdp|sshpass|htpasswd -|rabbitmqctl |net user |wpa_passphrase |"
     r"vault (?:login|operator unseal) |ConvertTo-Secure|"
-    r"mysqladmin |wifi connect |add-authtoken |create secret |secretsmanager |"
+    r"bundle config |consul agent |mysqladmin |wifi connect |add-authtoken |create secret |secretsmanager |"
     r"put-parameter|secrets? (?:set|put|create) ",
     r"(?:unlock|create)-keychain |user(?:add|mod) |security import |signtool|nuget push |mc alias set |net use |"
     r"snmp(?:bulk)?(?:walk|get|set) |snmp-server community |(?:tacacs-server|radius-server|isakmp) key |"
     r"(?:secret|password) 0 |ACL SETUSER |user \w{1,32} on >|AUTH default |IDENTIFIED BY \w|NEO4J_AUTH|"
     rf"(?:wandb|cargo) login | (?:-u|--user) (?:{_QUOTE})?[\w.@-]{{1,200}}:",
-    r"\| ?(?:sudo )?passwd|(?:ch|smb)passwd|sudo -\w{0,2}S|"
+    r"\| ?(?:sudo )?passwd|\| ?[a-z]{2,12}(?: [a-z]{2,12})? login\b|(?:ch|smb)passwd|sudo -\w{0,2}S|"
     r"-stdin|--with-token|--passphrase-fd|env add |secrets versions add",
 ]
 _TAKES_ONE = (
@@ -252,7 +252,7 @@ _BREAKS_OFF = (
 )
 _BELOW = rf'(?:{_NEXT_ROW}|\\*",(?: ?|\\+n {{0,40}})\\*"{MARGIN})'  # also in the next string of an array of rows
 _RESUMES = rf"(?:{_BELOW}[\w.]{{1,48}}\()?{_BELOW}(?:[a-z_.?|( ]{{0,24}}{_QUOTE}|<[td]d[^\n]{{0,64}}>)(?:{_ODD})"
-_PRINTED = rf"{_BELOW}(?:=> |\) |Out\[[0-9]{{1,4}}\]: |\$[0-9]{{1,4}} = )?b?{_QUOTE}(?:{_ODD})"
+_PRINTED = rf"{_BELOW}(?:=> |\) |Out\[[0-9]{{1,4}}\]: |\$[0-9]{{1,4}} = (?:0x[0-9a-f]{{4,16}} )?)?b?{_QUOTE}(?:{_ODD})"
 _CONTINUATIONS = [
     rf"(?:{STRONG}|Key)(?:{_BREAKS_OFF})(?:\r?$|{_RESUMES})",
     rf"""(?:>|\) pp?|\]:) [\w.$@"'\\\[\]]{{0,80}}{STRONG}\w{{0,16}}(?:{_QUOTE}\])?(?:\r?$|{_PRINTED})""",
@@ -301,4 +301,4 @@ ABROAD: Cues = {
     "documents": _documents(_PASSWORD_ABROAD),
     "announcements": [_PASSWORD_ABROAD],
 }
-TELLING_WORD = f"{_PASSWORD}|pwd?|pass|(?i:secret|token|key)|{_PASSWORD_ABROAD}|{_TOKEN_ABROAD}"
+TELLING_WORD = f"{_PASSWORD}|pwd?|pass|PIN|(?i:secret|token|key)|{_PASSWORD_ABROAD}|{_TOKEN_ABROAD}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .. import judge
+from .. import judge, words
 from ..spans import ASSIGNMENT, CONTEXT, Span
 
 TYPE_CHECKING = False
@@ -21,6 +21,8 @@ _MARGIN = rb"""(?x)
 """
 _INDENT = rb"(?:[-+<>*#; \t]|//)*"  # with a diff's signs, bullets and comment signs
 _DOCUMENT = rb'(?>\s|\\+[nrt])*+[{\[](?>[\s{\[]|\\+[nrt])*+\\*"'
+# As in: secret "db-2024" not found
+_SAID_OF_A_NAME = (b'" not found', b'" does not exist', b'" already exists', b'" created', b'" deleted')
 _LONGEST_MARGIN = 240
 
 
@@ -34,6 +36,10 @@ class Page:
     def offer(self, start: int, end: int, kind: str, style: str, name: bytes = b"", rule: str = "") -> bool:
         """Keeps the range if it holds a secret, and says whether it does."""
         if not judge.is_secret(self.text[start : min(end, start + judge.JUDGED)], kind, style):
+            return False
+        if self.text.startswith(_SAID_OF_A_NAME, end) and words.reads_as_words(
+            self.text[start:end].rstrip(b"0123456789")
+        ):
             return False
         return self.keep(start, end, kind, name, rule)
 
