@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 
 from . import words
+from .margins import MARGIN
 from .patterns import regex
 from .spans import Span
 
@@ -23,7 +24,7 @@ _OPENER = rf"{_HEADER}|{_FOOTER}"
 # The first row of an OpenSSH key with no passphrase only names the format and the key's type.
 _COMMON_ROW = "b3BlbnNzaC1rZXktdjEAAAAABG5vbmU[A-Za-z0-9+/]{0,45}"
 
-_MARGIN = rb"""[ \t]*(?:[0-9]+(?:\t|\xe2\x86\x92|[:|-]))?[-+>#*/ \t]*"""  # line numbers, diff signs, comments
+_MARGIN = rb"(?:%b|[ \t]*[0-9]+[:-])?[-+>#*/ \t]*" % MARGIN  # also the signs of a diff or a comment
 _RUN = rb"[A-Za-z0-9+/]{20,}={0,2}|\0+"
 _LAST_ROW = _MARGIN + rb"""["']?(=?[A-Za-z0-9+/]{2,19}={0,2})(?:\\[rn])*["',;+\\\s]*"""
 _PREAMBLE = _MARGIN + rb"""["']?(?:(?:Proc-Type|DEK-Info|Version|Comment): .*|[0-9]*)(?:\\[rn])*["',\s]*"""

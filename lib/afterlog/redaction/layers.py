@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from .margins import MARGIN
 from .patterns import regex
 from .spans import Span
 
@@ -229,9 +230,9 @@ BASE64_DIGITS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789
 _MAX_LEAD = 4096
 _STANDARD = bytes.maketrans(b"-_", b"+/")
 _RUN = rb"[A-Za-z0-9+/_-]+={0,2}"
-# A row may stand behind an indent, a line number, or the sign of a diff, a quotation or a comment.
-MARGIN = rb"[ \t]*(?:[0-9]+(?:\t|\xe2\x86\x92|:)[ \t]*)?(?:[-+>#][ \t]+)?"
-_NEXT_ROW = rb"\r?\n%b(%b)" % (MARGIN, _RUN)
+# A row may stand behind a margin, an indent, or the sign of a diff, a quotation or a comment.
+BEFORE_A_ROW = rb"(?:%b|[ \t]*[0-9]+:)?[ \t]*(?:[-+>#][ \t]+)?" % MARGIN
+_NEXT_ROW = rb" *\r?\n%b(%b)" % (BEFORE_A_ROW, _RUN)
 WRAPPED_AT = frozenset((*range(40, 129, 4), 70))
 
 

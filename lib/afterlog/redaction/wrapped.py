@@ -62,5 +62,5 @@ def _row(line: bytes, is_first: bool) -> tuple[int, int]:
     if is_first:
         is_row = end - start in layers.WRAPPED_AT and regex(layers.TEXT_RUN).search(line, start)
     else:
-        is_row = re.fullmatch(layers.MARGIN + b"[-+]?", line[:start])
+        is_row = re.fullmatch(layers.BEFORE_A_ROW + b"[-+]?", line[:start])
     return (start, end) if is_row and (end - start) % 4 == 0 else (0, 0)

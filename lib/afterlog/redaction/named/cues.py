@@ -14,11 +14,12 @@ Cues = dict[str, list[str]]  # by the name of the module that reads on from them
 _QUOTE = r"""\\*["'`]"""
 _BLANK = r"(?:[ \t]|\\+t)"
 _EDGE = r"(?:\b|_|\\[nrt]|→)"
-_LAST_ROW = r"""(?:\r?$|\\*",(?: ?\\*"|\\+n))"""  # of the text, or of one string in an array of rows
-_ROW_END = rf"(?:{_LAST_ROW}|\\+[nr])"
+_LAST_ROW = r"""(?: *\r?$|\\*",(?: ?\\*"|\\+n))"""  # of the text, or of one string in an array of rows
+_ROW_END = rf"(?:{_LAST_ROW}| *\\+[nr])"
 _STRING_START = r'": ?\\*"'
+_MARGIN_END = "[0-9][|:Z] ?"
 MARGIN = r"(?:[ 0-9+>#-]|\\+t|→){0,40}"
-_NEXT_ROW = rf"(?:\\+r)?\\+n{MARGIN}"
+_NEXT_ROW = rf" *(?:\\+r)?\\+n{MARGIN}"
 
 # Telling words.
 _PASSWORD = "(?i:pass(?:word|wd|phrase|code)|pswd)"
@@ -117,7 +118,7 @@ def _sentences(password: str, token: str, leads_on: str) -> list[str]:
 
 
 _BAR = r"(?:\||│|║|┃|</t[dh]>|</dt>)"
-_CELL_START = rf"(?:^|[,;:\t]|\\[nt]|→|{_STRING_START})(?:[-+]|> )?"  # also in a diff or a quotation
+_CELL_START = rf"(?:^|[,;:\t]|\\[nt]|→|{_MARGIN_END}|{_STRING_START})(?:[-+]|> )?"  # also in a diff or a quotation
 AFTER_GAP = r"[a-z]  {1,80}\w{0,16}"
 AFTER_CAPITALS = r"\w  [A-Z_ ]{0,80}"
 AFTER_QUOTED_CELL = r'"[,;]\\*"[\w -]{0,24}'
@@ -126,7 +127,7 @@ AFTER_QUOTED_CELL = r'"[,;]\\*"[\w -]{0,24}'
 def _tables(word: str) -> list[str]:
     name = rf"{word}\w{{0,16}}{_CLOSE}"
     return [
-        rf"{name} {{0,80}}{_BAR}(?:[^|\n]|\r?$|\|{_ROW_END})",
+        rf"{name} {{0,80}}{_BAR}(?:[^|\n]| *\r?$|\|{_ROW_END})",
         rf"{AFTER_GAP}{word}(?:  {{1,80}}[a-z]|{_ROW_END})",
         rf"{_BAR}[\w *`-]{{0,80}}{name} {{0,80}}{_ROW_END}",
         rf"{_CELL_START}(?:\w[\w -]{{0,24}})?{word}\w{{0,16}}[,;](?:\w|{_QUOTE}\w)",
@@ -158,7 +159,7 @@ def _value_of(name: str) -> str:
 
 def _documents(word: str) -> list[str]:
     label = r"(?:\b|\\[nt]|Parameter|Option|[a-z]_)(?i:name|key|label|element|selector|field|variable)|\bid"
-    telling = rf"{word}[\w/'\]-]{{0,48}}(?: \w{{1,12}}){{0,2}}(?:{_QUOTE}|[<,]|\r?$|\\+[nr])"
+    telling = rf"{word}[\w/'\]-]{{0,48}}(?: \w{{1,12}}){{0,2}}(?:{_QUOTE}|[<,]| *\r?$| *\\+[nr])"
     return [
         rf"(?:{label}){_IS}(?:[\w./#:\[=-]{{0,64}}|(?:\w{{1,12}} ){{1,2}}){telling}",
         rf"{word}s?(?:(?:{_QUOTE})? ?[:=] ?{_OPENS}|{_MEMBER_BELOW % ''})",
@@ -172,7 +173,7 @@ _OTHER_DOCUMENTS = [
     rf"{_value_of('name|key')}(?:(?i:(?:proxy-|set-)?(?:authorization|cookie))|(?i:sessionid)\\*[\"'<]|sessionid)",
     rf"{_value_of('name|key')}\w{{1,24}}_(?i:auth|pw|pat|creds)(?:\b|_)",
     rf"{_EDGE}data{_MEMBER_BELOW % '[A-Za-z0-9+/]{8}'}|stringData",
-    rf'"(?:data|payload)\\*": ?\{{(?:\r?$|(?:{_NEXT_ROW})?\\*"[\w.-]{{1,64}}\\*": ?'
+    rf'"(?:data|payload)\\*": ?\{{(?: *\r?$|(?:{_NEXT_ROW})?\\*"[\w.-]{{1,64}}\\*": ?'
     rf'\\*"[A-Za-z0-9+/]{{8,200}}={{0,2}}\\*")',
     rf"(?:https://|projects/)[\w.-]{{1,80}}/secrets/|\[[\w.]{{0,24}}{STRONG}s\]",
     rf"file_path{_IS}[^\s\"]{{0,200}}\.env[\w.]{{0,16}}{_QUOTE}",
@@ -203,13 +204,13 @@ PRINTS_A_NAME = (
 def _announcements(word: str) -> list[str]:
     announced = rf"{word}\w{{0,16}}(?:{_ANNOUNCES}|,?(?: [\w'@.-]{{1,24}}){{1,10}}:)"
     title = rf"[A-Z]\w{{1,12}} (?:\w{{1,12}} )?{word}|Password|Secret|Token|API [Kk]ey"
-    heading = rf"(?:(?:^|\\[nt]|\t|→|{_STRING_START})[#* ]{{0,6}}(?:{title})\**|{AFTER_AN_ARTICLE}{word})"
+    heading = rf"(?:(?:^|\\[nt]|\t|→|{_MARGIN_END}|{_STRING_START})[#* ]{{0,6}}(?:{title})\**|{AFTER_AN_ARTICLE}{word})"
     return [announced + _LAST_ROW, announced + _VALUE_BELOW, heading + _LAST_ROW, heading + _VALUE_BELOW]
 
 
 _OTHER_ANNOUNCEMENTS = [
-    rf"login [\w.@+-]{{1,64}}(?:\r?$|{_NEXT_ROW}password)",
-    rf"{STRONG}(?:{_QUOTE})? ?[:=] ?{_QUOTE}[\w+/=.-]{{8,200}}(?:{_QUOTE} ?[+\\]|\\)?(?:\r?$|\\+[nr])",
+    rf"login [\w.@+-]{{1,64}}(?: *\r?$|{_NEXT_ROW}password)",
+    rf"{STRONG}(?:{_QUOTE})? ?[:=] ?{_QUOTE}[\w+/=.-]{{8,200}}(?:{_QUOTE} ?[+\\]|\\)?(?: *\r?$| *\\+[nr])",
     rf"form-data; name={_QUOTE}[\w\[-]{{0,24}}{STRONG}",
     PRINTS_A_SECRET,
     rf"{PRINTS_A_NAME}[\w./~-]{{0,80}}(?:{STRONG}|\.key)",
@@ -218,7 +219,7 @@ _COMMANDS = [
     r"(?:mysql|mariadb|mongo|redis-cli|valkey-cli|sqlcmd|ldap[a-z]{3}|ipmitool|mosquitto_|smbclient|ssh-keygen|openssl|"
     r"generic-password|internet-password|7za?\b|\b(?:un)?rar\b|zip\b|"
     r"(?:docker|podman|az|oc|cf|registry) login|cqlsh|bcp\b)"
-    rf"""{_ARGUMENTS}(?:[ "']-[pPawkKNU]|pass:|\\\r?$|\\\\+(?:r\\+)?n)""",
+    rf"""{_ARGUMENTS}(?:[ "']-[pPawkKNU]|pass:|\\ *\r?$|\\\\+(?:r\\+)?n)""",
     r" -u [\w.@-]{1,64} -p |lftp |freerdp|sshpass|htpasswd -|rabbitmqctl |net user |wpa_passphrase |"
     r"vault (?:login|operator unseal) |ConvertTo-Secure|"
     r"bundle config |consul agent |mysqladmin |wifi connect |add-authtoken |create secret |secretsmanager |"
@@ -254,10 +255,10 @@ _BELOW = rf'(?:{_NEXT_ROW}|\\*",(?: ?|\\+n {{0,40}})\\*"{MARGIN})'  # also in th
 _RESUMES = rf"(?:{_BELOW}[\w.]{{1,48}}\()?{_BELOW}(?:[a-z_.?|( ]{{0,24}}{_QUOTE}|<[td]d[^\n]{{0,64}}>)(?:{_ODD})"
 _PRINTED = rf"{_BELOW}(?:=> |\) |Out\[[0-9]{{1,4}}\]: |\$[0-9]{{1,4}} = (?:0x[0-9a-f]{{4,16}} )?)?b?{_QUOTE}(?:{_ODD})"
 _CONTINUATIONS = [
-    rf"(?:{STRONG}|Key)(?:{_BREAKS_OFF})(?:\r?$|{_RESUMES})",
-    rf"""(?:>|\) pp?|\]:) [\w.$@"'\\\[\]]{{0,80}}{STRONG}\w{{0,16}}(?:{_QUOTE}\])?(?:\r?$|{_PRINTED})""",
-    rf"(?:requirepass|masterauth){_QUOTE}(?:\r?$|{_PRINTED})",
-    rf"(?:{_TAKES_ONE}|{MAKES_A_CLIENT})\((?:\r?$|{_BELOW}[^\n()]{{0,400}}{_QUOTE}(?:{_ODD}))",
+    rf"(?:{STRONG}|Key)(?:{_BREAKS_OFF})(?: *\r?$|{_RESUMES})",
+    rf"""(?:>|\) pp?|\]:) [\w.$@"'\\\[\]]{{0,80}}{STRONG}\w{{0,16}}(?:{_QUOTE}\])?(?: *\r?$|{_PRINTED})""",
+    rf"(?:requirepass|masterauth){_QUOTE}(?: *\r?$|{_PRINTED})",
+    rf"(?:{_TAKES_ONE}|{MAKES_A_CLIENT})\((?: *\r?$|{_BELOW}[^\n()]{{0,400}}{_QUOTE}(?:{_ODD}))",
 ]
 
 IN_ENGLISH: Cues = {

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from .. import judge, words
+from ..margins import MARGIN
 from ..spans import ASSIGNMENT, CONTEXT, Span
 
 TYPE_CHECKING = False
@@ -13,12 +14,6 @@ if TYPE_CHECKING:
 
     from .outline import Member
 
-# What a tool puts before a row: a line number, grep's file name, git blame's commit, a container's name.
-_MARGIN = rb"""(?x)
-    [ ]{0,12} [0-9]{1,7} (?: \t | \xe2\x86\x92 | :(?![0-9]) | -(?=[ ]{2}) )
-  | [\w./~@-]{0,200} [./] [\w-]{1,40} (?: :[0-9]+: | -[0-9]+- | :(?=[ ]{2}|[A-Za-z_]+[=:]) )
-  | \^?[0-9a-f]{7,40} [ ] [^()\n]{0,120} \( [^()\n]{1,80} [0-9] \) [ ]
-"""
 _INDENT = rb"(?:[-+<>*#; \t]|//)*"  # with a diff's signs, bullets and comment signs
 _DOCUMENT = rb'(?>\s|\\+[nrt])*+[{\[](?>[\s{\[]|\\+[nrt])*+\\*"'
 # As in: secret "db-2024" not found
@@ -55,7 +50,7 @@ class Page:
         return len(self.text) if end < 0 else end
 
     def after_margin(self, row_start: int) -> int:
-        margin = re.compile(_MARGIN).match(self.text, row_start)
+        margin = re.compile(MARGIN).match(self.text, row_start)
         return margin.end() if margin else row_start
 
     def after_indent(self, position: int) -> int:

@@ -93,7 +93,7 @@ def _read_rows(page: Page, excerpt: Excerpt, cues: list[str], state: str, reader
                 start = max(text.rfind(b"\n", position, max(start, position)), position - 1)
             position = start + 1
         end = page.row_end(position)
-        state = reader.read_row(page, position, end - 1 if text.endswith(b"\r", position, end) else end, state)
+        state = reader.read_row(page, position, position + len(text[position:end].rstrip(b" \r")), state)
         position = end + 1
     return state
 

@@ -37,14 +37,14 @@ def read_row(page: Page, start: int, end: int, state: str) -> str:
         return ""
     if state and _read_columns(page, start, end, state):
         return state
-    content = page.after_margin(start)
+    content = min(page.after_margin(start), end)
     if copy := re.compile(_COPY).match(page.text, min(page.after_indent(content), end), end):
         labels = [b"#"] * page.text.count(b"\t", start, content) + copy[1].replace(b'"', b"").split(b", ")
         return _header("tab", labels, [0] * len(labels))
     for delimiter in _DELIMITERS:
         if delimiter == "wiki" and not page.text.startswith(b"||", page.after_indent(content)):
             continue
-        cells = _cells(page, start, end, delimiter)
+        cells = _cells(page, start, content, end, delimiter)
         labels = _labels(page, cells)
         if len(cells) > 1 and any(map(_kind_of, labels)):
             offsets = [cell[0] - content for cell in cells]
@@ -64,9 +64,9 @@ def _kind_of(label: bytes) -> str | None:
     return names.kind_of(label) if re.fullmatch(_LABEL, label) and label.count(b" ") < 4 else None
 
 
-def _cells(page: Page, start: int, end: int, delimiter: str) -> list[Cell]:
+def _cells(page: Page, start: int, content: int, end: int, delimiter: str) -> list[Cell]:
+    """content is where the row's margin ends."""
     text = page.text
-    content = min(page.after_margin(start), end)
     if delimiter == "spaces":
         content = min(page.after_indent(content), end)
     # A line number and its tab cannot be told from a first column, so there they count as one.
@@ -124,8 +124,10 @@ def _read_columns(page: Page, start: int, end: int, state: str) -> bool:
     content = min(page.after_margin(start), end)
     if re.compile(_RULE).fullmatch(page.text, content, end):
         return True
-    cells, columns = _cells(page, start, end, delimiter), [field.split(":") for field in fields]
+    cells, columns = _cells(page, start, content, end, delimiter), [field.split(":") for field in fields]
     is_aligned = delimiter == "spaces" and len(cells) < int(count) and _read_under_labels(page, content, end, columns)
+    if len(cells) < int(count) <= len(unabridged := _cells(page, start, start, end, delimiter)):
+        cells = unabridged  # what looked like a margin is the first column: an id, or a time
     if len(cells) < 2 or (len(cells) != int(count) and delimiter != "spaces"):
         return is_aligned
     _read_across(page, cells, _labels(page, cells), delimiter)
