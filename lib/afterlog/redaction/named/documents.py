@@ -14,16 +14,20 @@ from . import values
 from .outline import Member, Outline
 from .page import Page
 
-_TOKEN = rb"""(?x)
+_QUOTED_DOCUMENT = rb"""[{\[][{\[ ]*["']\w[\w.-]*["']"""  # after a quote, as in curl -d '{"name": …}'
+_TOKEN = (
+    rb"""(?x)
     < (?P<tag>[\w:]{1,40}) > (?P<content>[^<]{0,4096}+) </[\w:]+>
   | (?P<open> [{\[] | <[\w:]{1,40}(?=[ ]) ) [ ]*
   | (?P<close> [}\]] | /> )
   | (?P<tag_end> > )
   | (?<![\w.-]) (?:[a-z]{1,12}:(?=\w+=["']))? (?P<quote>["']?) (?P<name>[\w./@$-]{1,120}+) (?P=quote)
     (?: [ ]*(?:=>|=|:(?!//))[ ]* | [ ](?=\{) )
-  | (?P<item> ["'] )
+  | (?P<item> ["'] ) (?! %b )
   | \\.
 """
+    % _QUOTED_DOCUMENT
+)
 _COMMENTED_OUT = rb"""[{\[]*["']?[\w.-]+["']? *[:=]|<?[\w-]+[ >]\S*[=<]|\w+ "\S+" \{"""
 _SECTION = rb"\[([\w.-]+)\][ ]*"
 
@@ -101,6 +105,8 @@ def _read_members(page: Page, outline: Outline, position: int, end: int, levels:
 def _member(text: bytes, token: re.Match[bytes], level: int, end: int, is_alone: bool) -> tuple[Member, int]:
     """The member whose name is token, and where its value ends."""
     name, start = token["name"], token.end()
+    if re.compile(rb"""["']%b""" % _QUOTED_DOCUMENT).match(text, start, end):
+        return Member(level, name), start + 1
     if literal := values.quoted(text, start):
         return Member(level, name, (literal.start, literal.end), LITERAL), literal.after
     if start == end or re.compile(rb"""\{|\[(?![\w!]{8})|[|>][+-]?\Z""").match(text, start, end):
