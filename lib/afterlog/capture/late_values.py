@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from itertools import chain
 
 from .. import config, state, traces
@@ -68,5 +67,7 @@ def may_hold(session: str, late: list[Trace]) -> bool:
 
 def _lines_with(triggers: list[str], block: bytes) -> bytes:
     """Picks the lines that show one of these triggers, each of which runs on to its line's end."""
-    ends = {match.end() for trigger in triggers for match in re.finditer(trigger.encode(), block)}
+    from ..redaction.patterns import regex
+
+    ends = [match.end() for match in regex("|".join(triggers)).finditer(block)]
     return b"\n".join([block[block.rfind(b"\n", 0, end) + 1 : end] for end in ends])

@@ -6,7 +6,7 @@ import os
 import re
 
 from ..base.keyed import hashed
-from . import formats, judge, keys, layers, names, screens
+from . import blobs, formats, judge, keys, layers, names, screens
 from .formats import Rule as Rule
 from .named import cue_triggers, cues
 from .patterns import regex
@@ -69,7 +69,7 @@ class Catalog:
             cue_triggers.trigger(cue_triggers.LIKE_A_COUNT),
             *(cue_triggers.trigger(cue) for shown in cues.IN_ENGLISH.values() for cue in shown),
             keys.TRIGGER,
-            layers.BASE64_TRIGGER,
+            blobs.TRIGGER,
             *layers.TRIGGERS,
             screens.TRIGGER,
         ]

@@ -19,7 +19,7 @@ from __future__ import annotations
 import re
 from functools import cache
 
-from . import layers, words
+from . import blobs, layers, words
 from .checks import CHECKS
 from .patterns import regex, secret_group
 from .spans import ASSIGNMENT, Span
@@ -33,7 +33,7 @@ Rule = dict[str, str]
 _NEEDED_NAMES = rb"(?i)card|cc.?n|(?:\b|_)pan\b|mnemonic|seed|(?:recovery|backup|secret|wallet).?(?:phrase|words)"
 _BEFORE, _AFTER = 100, 300  # how far a shape may stand from what it must be near
 _LONGEST_NEAR = 600
-_TOKEN_BYTES = layers.BASE64_DIGITS + b"_-"
+_TOKEN_BYTES = blobs.DIGITS + b"_-"
 _WORD_BYTES = _TOKEN_BYTES.translate(None, b"+/")
 _MAY_MATCH_A_NEWLINE = r"\\[nsWD]|\[\^|\(\?[a-z]*s"
 _WORD_REST = rb"\w*"

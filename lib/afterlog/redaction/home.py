@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from .layers import BACKSLASH, BASE64_DIGITS, ends_in_escape, unescaped_part
+from . import blobs
+from .layers import BACKSLASH, ends_in_escape, unescaped_part
 from .spans import HOME, HOME_RULE, Span
 from .triggers import Literals
 
@@ -109,4 +110,4 @@ def _is_whole(text: bytes, start: int, end: int) -> bool:
         return False
     if before.endswith((b"~", b".", b"_", b"}", b"*")) and not before.endswith((b"...", b"**")):
         return False  # ./root and ${prefix}/root are not the home
-    return len(before) < 32 or bool(before.translate(None, BASE64_DIGITS))
+    return len(before) < 32 or bool(before.translate(None, blobs.DIGITS))

@@ -5,23 +5,17 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from .margins import MARGIN
-from .patterns import regex
 from .spans import Span
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
-# Four characters of base64 that can stand for three of ASCII text. Random base64 passes about one time in nine.
-_TEXT_QUAD = "[CDI-Za-f][AC-HQS-Xgi-nwy-z0-3][ABEFIJMNQRUVYZcdghklopstwx014589][A-Za-z0-9+/_-]"
 # A trigger that runs on to the line's end is reported once for the line, however often it occurs there.
 ONCE = r"[^\n]*$"
-_REST = "[A-Za-z0-9+/]{0,3}"
-BASE64_TRIGGER = rf"(?m)(?:{_TEXT_QUAD}){{5}}(?:(?:{_TEXT_QUAD}|{_REST}[^A-Za-z0-9+/_\n-]){ONCE}|{_REST}$)"
-TEXT_RUN = BASE64_TRIGGER.replace(ONCE, "")
 _INLINE_TAGS = "span|a|code|b|i|u|em|strong|kbd|samp|tt|font|mark"
 _ENTITY = "&(?:quot|apos|amp|lt|gt|nbsp|#[0-9]{2,3}|#[xX][2-7][0-9A-Fa-f]);"
+_SHELLS_QUOTE = r"""'(?:\\*"'\\*"|\\+')'"""  # how a single quote is written within single quotes
 # Escapes that may stand for part of another trigger, or within it. They send a line through `unveiled`.
 TRIGGERS = [
     f"(?m){sign}{ONCE}"
@@ -31,6 +25,10 @@ TRIGGERS = [
         r"\x1b[\[(]",
         r"\x00[ -~]\x00",
         r"%(?:0[9ADad]|[2-7][0-9A-Fa-f]|[C-Fc-f][0-9A-Fa-f]%[89ABab])",
+        r"\\(?:_[A-Za-z0-9]|x1b\[)",
+        _SHELLS_QUOTE,
+        r'\w\\*"\\*":',  # other doubled quotes hide no cue
+        "\N{NO-BREAK SPACE}",
         _ENTITY,
         f"<(?:/(?:{_INLINE_TAGS}|tr)|br ?/?)>",
     )
@@ -85,7 +83,7 @@ class Layer:
 
     def peel_raw(self, block: bytes) -> bytes:
         """The same for raw lines, which must stay as many."""
-        if not any(sign in block for sign in self.signs):
+        if not self.occurs_in(block):
             return block
         return _replaced(self.escape, lambda escape: self.decode(escape).replace(b"\n", b"\\n"), block)
 
@@ -164,6 +162,29 @@ class _Percent(Layer):
         return bytes.fromhex(escape.replace(b"%", b"").decode())
 
 
+class _Respelled(Layer):
+    """Escapes that JSON does not have, of Markdown, Python and the shell. And the space that web pages use."""
+
+    escape = rb"\\(?<!\\\\)\\*+(?:[]\['_*`]|x1b)|%b|\xc2\xa0" % _SHELLS_QUOTE.encode()
+    signs = (b"\\", b"'", b"\xc2")
+    _BY_LAST_BYTE = {b"b": b"\x1b", b"\xa0": b" "}
+
+    def decode(self, escape: bytes) -> bytes:
+        return self._BY_LAST_BYTE.get(escape[-1:], escape[-1:])
+
+
+class _Doubled(Layer):
+    """The quotes of a text that is itself quoted, as in CSV or SQL. Unlike an empty string, they touch a word."""
+
+    _OPENING = rb"""(?<=[ =:,({\[\\]["'])\\*+["'](?=\w)"""
+    _CLOSING = rb"""(?<=[\w"!][\w!\]\\]["'])\\*+["'](?![\w"'])"""  # not the b"" of Python
+    escape = rb"""(?:"(?=\\*+")|'(?='))(?:%b|%b)""" % (_OPENING, _CLOSING)
+    signs = (b'""', b'"\\', b"''")
+
+    def decode(self, escape: bytes) -> bytes:
+        return escape[:1]
+
+
 class _Markup(Layer):
     """HTML as a browser shows it: without the tags that only style a text, and with a row for each of a table's."""
 
@@ -179,8 +200,9 @@ class _Markup(Layer):
         return b"\n" if escape.startswith((b"</tr", b"<br")) else self._NAMED.get(escape, b"")
 
 
-BACKSLASH, _PERCENT, _MARKUP = _Backslash(), _Percent(), _Markup()
-LAYERS = (BACKSLASH, _Invisible(), _PERCENT, _MARKUP)
+BACKSLASH = _Backslash()
+_ALIKE_WHEN_RAW = (_Percent(), _Markup(), _Respelled(), _Doubled())  # their patterns also match within JSON's strings
+LAYERS = (BACKSLASH, _Invisible(), *_ALIKE_WHEN_RAW)
 _SIGNS = b"".join(sign for layer in LAYERS for sign in layer.signs)
 
 
@@ -198,7 +220,7 @@ def unveiled(block: bytes) -> Iterator[bytes]:
     """The block as each layer that can hide a trigger comes off. It keeps its lines, and the escapes of quotes."""
     for _ in range(MAX_DEPTH):
         size = len(block)
-        for peel in (_without_colour, _without_unicode_escapes, _PERCENT.peel_raw, _MARKUP.peel_raw):
+        for peel in (_without_colour, _without_unicode_escapes, *(layer.peel_raw for layer in _ALIKE_WHEN_RAW)):
             if len(peeled := peel(block)) < len(block):
                 yield (block := peeled)
         if len(block) == size:
@@ -224,53 +246,3 @@ def _without_unicode_escapes(block: bytes) -> bytes:
 @lru_cache(maxsize=4096)
 def _unhidden(run: bytes) -> bytes:
     return b"/" if run.endswith(b"/") else _from_utf16(run).replace(b"\n", b"\\n")
-
-
-BASE64_DIGITS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
-_MAX_LEAD = 4096
-_STANDARD = bytes.maketrans(b"-_", b"+/")
-_RUN = rb"[A-Za-z0-9+/_-]+={0,2}"
-# A row may stand behind a margin, an indent, or the sign of a diff, a quotation or a comment.
-BEFORE_A_ROW = rb"(?:%b|[ \t]*[0-9]+:)?[ \t]*(?:[-+>#][ \t]+)?" % MARGIN
-_NEXT_ROW = rb" *\r?\n%b(%b)" % (BEFORE_A_ROW, _RUN)
-WRAPPED_AT = frozenset((*range(40, 129, 4), 70))
-
-
-def from_base64(run: bytes) -> bytes:
-    from binascii import a2b_base64
-
-    digits = run.translate(_STANDARD, b"=")
-    return a2b_base64(digits[: len(digits) - (len(digits) % 4 == 1)] + b"==")
-
-
-def base64_texts(text: bytes) -> Iterator[tuple[int, int, bytes]]:
-    """The range and the content of each blob of base64 that holds text."""
-    position = 0
-    while hit := regex(TEXT_RUN).search(text, position):
-        # What comes just before may be the blob's own start, such as a BOM or an accent, or may be a path.
-        before = text[max(position, hit.start() - _MAX_LEAD) : hit.start()]
-        lead = (len(before) - len(before.rstrip(BASE64_DIGITS))) // 4 * 4
-        for start in {hit.start() - lead, hit.start()}:
-            rows, end = _blob(text, start)
-            yield start, end, from_base64(rows)
-            position = max(position, end)
-
-
-def _blob(text: bytes, start: int) -> tuple[bytes, int]:
-    """The digits from start on, through every row that a full row leads to, and where they end."""
-    match = re.compile(_RUN).match(text, start)
-    assert match
-    rows, width, next_row = [match[0]], len(match[0]), re.compile(_NEXT_ROW)
-    end = match.end()
-    has_signs = text[start - 1 : start] in (b"+", b"-")  # a diff's, which could pass for digits
-    while width in WRAPPED_AT and len(rows[-1]) == width and rows[-1][-1] != ord("="):
-        if not (match := next_row.match(text, end)):
-            break
-        row = match[1]
-        if has_signs and match[0].lstrip(b"\r\n") == row and row[0] == text[start - 1]:
-            row = row[1:]
-        if len(row) > width or text[match.end() : match.end() + 1] == b":":  # the next member of a YAML map
-            break
-        rows.append(row)
-        end = match.end()
-    return b"".join(rows), end

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import formats, jsonwalk, judge, keys, layers, screens
+from . import blobs, formats, jsonwalk, judge, keys, layers, screens
 from .carry import Carry, is_open, join
 from .catalog import Catalog
 from .excerpt import Excerpt, triggered_in, whole
@@ -214,7 +214,7 @@ class Scanner:
 
     def _scan_base64(self, text: bytes) -> list[Span]:
         spans = []
-        for start, end, content in layers.base64_texts(text):
+        for start, end, content in blobs.texts(text):
             if found := self.under_base64(content):
                 best = min(found, key=lambda span: span.rank)
                 spans.append(Span(start, end, best.rule, best.rank, best.value))
@@ -236,7 +236,7 @@ class Scanner:
 
     def formats_begun(self, text: bytes, more: bytes) -> list[Span]:
         """The formats whose prefix is in the last word of a text that has been cut off, and might go on with more."""
-        start = len(text.rstrip(layers.BASE64_DIGITS + b"_.:-"))
+        start = len(text.rstrip(blobs.DIGITS + b"_.:-"))
         rules = self._catalog.prefixed(self._triggers.which(text[start:] + more) - self._triggers.which(more))
         return [Span(start, len(text) + 1, rule, -1, b"") for rule in rules if rule not in self._policy.disabled]
 

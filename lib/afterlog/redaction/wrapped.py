@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from . import formats, keys, layers
+from . import blobs, formats, keys
 from .patterns import regex
 from .spans import ASSIGNMENT, CONTEXT, Span
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _LONGEST_LINE, _LONGEST_ABOVE = 400, 2048
 _SHORTEST_HEAD = 6  # less of a token can be any word, and gives nothing away
-_DIGITS = layers.BASE64_DIGITS + b"_-="
+_DIGITS = blobs.DIGITS + b"_-="
 # Stands in for the next row: digits that most alphabets have, and then what ends a quoted value or a URL's password.
 _GOES_ON = b"3f9a7c1e5b8d2a6f" * 4 + b"'@host\""
 
@@ -28,8 +28,8 @@ def find(line: bytes, above: bytes, scanner: Scanner) -> tuple[list[Span], bytes
     start, end = _row(line, is_first=not above)
     if start == end:
         return [], b""
-    text = above + layers.from_base64(line[start:end])
-    is_full = end - start in layers.WRAPPED_AT and not line.endswith(b"=", start, end)
+    text = above + blobs.decoded(line[start:end])
+    is_full = end - start in blobs.WRAPPED_AT and not line.endswith(b"=", start, end)
     found = scanner.under_base64(text + _GOES_ON if is_full else text)
     found = [span for span in found if span.end > len(above) and span.start < len(text)]
     if is_full and not found:
@@ -60,7 +60,7 @@ def _row(line: bytes, is_first: bool) -> tuple[int, int]:
     start = len(line[:end].rstrip(_DIGITS))
     start += (end - start) % 4 == 1 and line[start] in b"+-"  # a diff's sign
     if is_first:
-        is_row = end - start in layers.WRAPPED_AT and regex(layers.TEXT_RUN).search(line, start)
+        is_row = end - start in blobs.WRAPPED_AT and regex(blobs.TEXT_RUN).search(line, start)
     else:
-        is_row = re.fullmatch(layers.BEFORE_A_ROW + b"[-+]?", line[:start])
+        is_row = re.fullmatch(blobs.BEFORE_A_ROW + b"[-+]?", line[:start])
     return (start, end) if is_row and (end - start) % 4 == 0 else (0, 0)

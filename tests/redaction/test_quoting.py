@@ -1,0 +1,73 @@
+"""A text that another program has quoted or respelled gives up the same secrets."""
+
+import csv
+import io
+import json
+import re
+import shlex
+
+import casebook
+import pytest
+
+from afterlog.redaction.engine import Progress
+from redacting import content, dotted, fake, has_hyperscan, record, redactor
+
+REDACTORS = {engine: redactor(engine=engine) for engine in (["hyperscan", "re2"] if has_hyperscan() else ["re2"])}
+
+
+def in_csv(text):
+    csv.writer(row := io.StringIO()).writerow([1, text, "done"])
+    return row.getvalue()
+
+
+def in_shell(text):
+    return f"bash -lc {shlex.quote(text)}"
+
+
+def in_markdown(text):
+    return re.sub(r"[_*`\[\]]", r"\\\g<0>", text)
+
+
+def in_sql(text):
+    return "EXECUTE '{}';".format(text.replace("'", "''"))
+
+
+def redact(text, engine):
+    return dotted(content(REDACTORS[engine].redact(record(text).encode(), Progress()).decode()))
+
+
+@pytest.mark.parametrize("engine", REDACTORS)
+class TestEachEngine:
+    @pytest.mark.parametrize(
+        ("quoted", "case"),
+        [
+            (in_csv, '{"user":"ann","password":"«human»","port":5432}'),
+            (in_csv, '{"kty":"oct","k":"«url64»"}'),
+            (in_csv, '{"value":"«human»","key":"db_password"}'),
+            (in_csv, 'login(user="ann", password="«pw»")'),
+            (in_shell, "sshpass -p '«human»' ssh deploy@host.test"),
+            (in_shell, "psql -c \"ALTER USER app WITH PASSWORD '«human»'\""),
+            (lambda text: in_shell(text).replace("'\"'\"'", "'\\''"), "export DB_PASSWORD='«spaced»'; make"),
+            (in_sql, "connect(user='ann', password='«pw»')"),
+            (in_markdown, "Set MAPS_API_KEY=«key» in your shell"),
+            (repr, "print(\"ready\", {'password': '«spaced»'})"),
+            (repr, "\x1b[1mpassword\x1b[0m: «pw» is set"),
+            (lambda text: text.replace(" ", "\xa0"), "The password is «human»"),
+        ],
+    )
+    def test_the_secret_is_masked_and_the_quoting_stays(self, quoted, case, engine):
+        text, expected = casebook.draw(case, 0)
+        assert redact(quoted(text), engine) == quoted(expected)
+
+    def test_a_token_is_masked_though_markdown_escaped_its_prefix(self, engine):
+        assert redact(in_markdown(f"see {fake('ghp_{alnum:36}')} now"), engine) == "see • now"
+
+    @pytest.mark.parametrize("quoted", [in_csv, in_shell, in_sql])
+    def test_harmless_text_stays(self, quoted, engine):
+        for case in casebook.read("harmless"):
+            text = quoted(f"\n{casebook.draw(case, 0)[0]}\n")
+            assert redact(text, engine) == text
+
+    def test_an_empty_string_is_no_doubled_quote(self, engine):
+        text = json.dumps({"password": "", "commit": fake("{hex:40}")}, separators=(",", ":")) + "\n"
+        assert redact(text * 2, engine) == text * 2
