@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 _NUMBER = rb"[ ]{0,12} L?[0-9]{1,7} (?: \t | \xe2\x86\x92 | :(?![0-9]) | -(?=[ ]{2}) | [ ]{0,4}(?:\||\xe2\x94\x82) )"
-_GREP = rb"[\w./~@-]{0,200} [./] [\w-]{1,40} (?: :[0-9]+: | -[0-9]+- | :(?=[ ]{2}|[A-Za-z_]+[=:]) )"
+_FILE = rb"[\w./~@-]{0,200} [./] [\w-]{1,40} | [A-Z][a-z]{1,12}file"
+_GREP = rb"(?:%b) (?: :[0-9]+: | -[0-9]+- | :(?=[ ]{2}|[A-Za-z_]+[=:]) )" % _FILE
 _BLAME = rb"\^?[0-9a-f]{7,40} [ ] [^()\n]{0,120} \( [^()\n]{1,80} [0-9] \) [ ]"
 
 # What passes another program's output on stamps it with some of these. A level, such as INFO, is none of them: a

@@ -50,7 +50,7 @@ _LEAD_IN = rb"""(?x)
 _EARLIER_TARGETS = rb"[-+ \t]*(?:var |const )?(?:[\w.]+, ?)+"
 _OPENS_AN_ARGUMENT = rb"""(?:\A|\s)(?:-[a-zA-Z]?(?<!c)|--[\w-]+(?<!command))[ =]["']\Z|Environment=["']\Z"""
 _ANOTHER_SETTING = rb"[ ;,&][A-Za-z][\w.-]+=|&&| \|"
-_MORE_SEGMENTS = rb"""[a-z_]+(?::(?:[a-z_]+|[0-9]+))+(?![^\s"'\\])"""
+_MORE_SEGMENTS = rb"""[a-z_]+(?::(?:[a-z_]+|[0-9]+))+(?![\w!@#$%^&+=.-])"""
 _NEXT_LITERAL = rb"[ ]?(?:\+|[-=]>|\.|(?P<comma>,))?[ ]?"
 
 

@@ -70,7 +70,7 @@ _READS_A_SECRET = (
     rb"|\A ?[a-z]+(?: [a-z]+)? login\b|secrets? (?:set|put|create|versions add)|env add \S*(?i:secret|token|key|pass)"
 )
 # MySQL's -p takes no separate value: the word after it is a database.
-_PROMPTS = rb"(?:mysql|mariadb)[^|;&]* -p [a-z][a-z0-9_]*(?![^\s;])"
+_PROMPTS = rb"(?:mysql|mariadb)[^|;&]* -p [a-z][a-z0-9_]*(?![^\s;`'\\)])"
 _OPEN_QUOTE = rb"""(?<=.)(["'])\w[^"' ]*\Z"""  # as in -U 'ann%
 _FEEDS = rb"""\b(?:echo(?: -[ne]+)?|printf(?: ["']?%s(?:\\n)?["']?)?) +"""
 _COMMAND = rb"""(?>[^|;&"'\n]|"[^"\n]{0,200}"|'[^'\n]{0,200}'|["']|[|;&](?![ |&])){0,1000}+"""

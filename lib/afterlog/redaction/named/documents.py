@@ -14,20 +14,18 @@ from . import values
 from .outline import Member, Outline
 from .page import Page
 
-_QUOTED_DOCUMENT = rb"""[{\[][{\[ ]*["']\w[\w.-]*["']"""  # after a quote, as in curl -d '{"name": …}'
-_TOKEN = (
-    rb"""(?x)
+_TOKEN = rb"""(?x)
     < (?P<tag>[\w:]{1,40}) > (?P<content>[^<]{0,4096}+) </[\w:]+>
   | (?P<open> [{\[] | <[\w:]{1,40}(?=[ ]) ) [ ]*
   | (?P<close> [}\]] | /> )
   | (?P<tag_end> > )
   | (?<![\w.-]) (?:[a-z]{1,12}:(?=\w+=["']))? (?P<quote>["']?) (?P<name>[\w./@$-]{1,120}+) (?P=quote)
     (?: [ ]*(?:=>|=|:(?!//))[ ]* | [ ](?=\{) )
-  | (?P<item> ["'] ) (?! %b )
+  | (?P<item> ["'] )
   | \\.
 """
-    % _QUOTED_DOCUMENT
-)
+_OPENS_A_DOCUMENT = rb"""[{\[][ ]?["']\w[\w.-]{0,64}["']|<[\w:-]{1,40}[ ][\w:]{1,40}=["']"""
+_LONGEST_OPENING, _DEEPEST = 96, 2
 _COMMENTED_OUT = rb"""[{\[]*["']?[\w.-]+["']? *[:=]|<?[\w-]+[ >]\S*[=<]|\w+ "\S+" \{"""
 _SECTION = rb"\[([\w.-]+)\][ ]*"
 
@@ -69,18 +67,21 @@ def _read_into(outline: Outline, page: Page, start: int, end: int) -> None:
     level, is_item = position - margin, text.endswith(b"- ", margin, position)
     if is_item:
         outline.close_siblings(level)
-    if not _read_members(page, outline, position, end, [level], margin):
+    if not _read_members(page, outline, (position, end), [level], margin):
         if is_item and values.ends_row(text, last := values.bare_end(text, position, values.ROW)):
             outline.add(Member(level, b"", (position, last), LOOSE))
         else:
             outline.close(level)
 
 
-def _read_members(page: Page, outline: Outline, position: int, end: int, levels: list[int], margin: int) -> bool:
-    """Says whether the row held anything but plain words."""
-    text, first = page.text, position
+def _read_members(
+    page: Page, outline: Outline, row: tuple[int, int], levels: list[int], margin: int, depth: int = 0
+) -> bool:
+    """Says whether the row held anything but plain words. depth counts the literals that it lies within."""
+    text, (first, end) = page.text, row
+    position = first
     while token := re.compile(_TOKEN).search(text, position, end):
-        position = token.end()
+        position, member = token.end(), None
         if token["tag"]:
             outline.add(Member(levels[-1], token["tag"], token.span("content"), LITERAL))
         elif token["open"]:
@@ -93,20 +94,31 @@ def _read_members(page: Page, outline: Outline, position: int, end: int, levels:
             outline.pass_inwards(levels.pop(), levels[-1])
         elif token["name"]:
             member, position = _member(text, token, levels[-1], end, is_alone=token.start() == first)
-            outline.add(member)
         elif token["item"] and (literal := values.quoted(text, token.start())):
-            position = literal.after
-            outline.add(Member(levels[-1], b"", (literal.start, literal.end), LOOSE))
+            member, position = Member(levels[-1], b"", (literal.start, literal.end), LOOSE), literal.after
         elif token["item"]:
             break  # never closed
+        if not member:
+            continue
+        outline.add(member)
+        if member.value and depth < _DEEPEST and (opening := _document_in(text, *member.value)):
+            if opening.end() > member.value[1]:  # it was cut at a quote of its own
+                position = opening.start()
+            else:
+                _read_members(page, outline, member.value, [levels[-1] + 1], margin, depth + 1)
+                outline.close(levels[-1] + 1)
     return position > first
+
+
+def _document_in(text: bytes, start: int, end: int) -> re.Match[bytes] | None:
+    """As in curl -d '{"name": …}'."""
+    opening = re.compile(_OPENS_A_DOCUMENT).search(text, start, end + _LONGEST_OPENING)
+    return opening if opening and opening.start() < end else None
 
 
 def _member(text: bytes, token: re.Match[bytes], level: int, end: int, is_alone: bool) -> tuple[Member, int]:
     """The member whose name is token, and where its value ends."""
     name, start = token["name"], token.end()
-    if re.compile(rb"""["']%b""" % _QUOTED_DOCUMENT).match(text, start, end):
-        return Member(level, name), start + 1
     if literal := values.quoted(text, start):
         return Member(level, name, (literal.start, literal.end), LITERAL), literal.after
     if start == end or re.compile(rb"""\{|\[(?![\w!]{8})|[|>][+-]?\Z""").match(text, start, end):
