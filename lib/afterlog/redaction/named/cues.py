@@ -145,10 +145,10 @@ _OTHER_TABLES = [
 ]
 _INSERT = r"(?i)(?:insert|replace) (?:or \w{1,8} |ignore )?into [^\s(]{1,80} ?\("
 
-_IS = rf"(?:{_QUOTE})?(?: {{0,40}}(?::|=>?) ?(?:{_QUOTE})?|>)"
+_IS = rf"(?:{_QUOTE})?(?: {{0,40}}(?::|=>?) {{0,2}}(?:{_QUOTE})?|>)"
 _SIGNS = r"""[\\"'` :=>]"""
 _MEMBER_BELOW = rf"(?:{_QUOTE})?:(?:{_LAST_ROW}|{_NEXT_ROW}[\w.-]{{1,64}}: %s)"
-_TEXT_MEMBER = rf" ?(?:{_QUOTE})?[\w.-]{{1,64}}(?:{_QUOTE})? ?[:=] ?(?:{_QUOTE}|true)"
+_TEXT_MEMBER = rf" ?(?:{_QUOTE})?[\w.-]{{1,64}}(?:{_QUOTE})? ?(?::|=>?) {{0,2}}(?:{_QUOTE}|true)"
 _OPENS = rf"\{{(?:{_ROW_END}|{_TEXT_MEMBER})"
 
 
@@ -159,10 +159,10 @@ def _value_of(name: str) -> str:
 
 def _documents(word: str) -> list[str]:
     label = r"(?:\b|\\[nt]|Parameter|Option|[a-z]_)(?i:name|key|label|element|selector|field|variable)|\bid"
-    telling = rf"{word}[\w/'\]-]{{0,48}}(?: \w{{1,12}}){{0,2}}(?:{_QUOTE}|[<,]| *\r?$| *\\+[nr])"
+    telling = rf"{word}[\w/'\]-]{{0,48}}(?: \w{{1,12}}){{0,2}}(?:{_QUOTE}|[<,]| --| *\r?$| *\\+[nr])"
     return [
         rf"(?:{label}){_IS}(?:[\w./#:\[=-]{{0,64}}|(?:\w{{1,12}} ){{1,2}}){telling}",
-        rf"{word}s?(?:(?:{_QUOTE})? ?[:=] ?{_OPENS}|{_MEMBER_BELOW % ''})",
+        rf"{word}s?(?:(?:{_QUOTE})? ?(?:(?::|=>?) {{0,2}}{_OPENS}|=> \[{_ROW_END})|{_MEMBER_BELOW % ''})",
         rf"\S{word}s?{_QUOTE} ?{_OPENS}",  # a block's label
     ]
 
@@ -173,7 +173,7 @@ _OTHER_DOCUMENTS = [
     rf"{_value_of('name|key')}(?:(?i:(?:proxy-|set-)?(?:authorization|cookie))|(?i:sessionid)\\*[\"'<]|sessionid)",
     rf"{_value_of('name|key')}\w{{1,24}}_(?i:auth|pw|pat|creds)(?:\b|_)",
     rf"{_EDGE}data{_MEMBER_BELOW % '[A-Za-z0-9+/]{8}'}|stringData",
-    rf'"(?:data|payload)\\*": ?\{{(?: *\r?$|(?:{_NEXT_ROW})?\\*"[\w.-]{{1,64}}\\*": ?'
+    rf'"(?:data|payload)\\*": {{0,2}}\{{(?: *\r?$|(?:{_NEXT_ROW})?\\*"[\w.-]{{1,64}}\\*": {{0,2}}'
     rf'\\*"[A-Za-z0-9+/]{{8,200}}={{0,2}}\\*")',
     rf"(?:https://|projects/)[\w.-]{{1,80}}/secrets/|\[[\w.]{{0,24}}{STRONG}s\]",
     rf"file_path{_IS}[^\s\"]{{0,200}}\.env[\w.]{{0,16}}{_QUOTE}",

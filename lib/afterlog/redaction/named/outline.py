@@ -32,6 +32,8 @@ _HOLDERS = (
 _LOOSE_HOLDERS = (b"text", b"content", b"data")
 _LABELS = rb"(?:parameter|option|variable|header|field|env)?_?(?:name|key)|label|element|selector|field|variable|id"
 _PUBLIC_IN_A_MANIFEST = rb"(?:user|name|namespace|host|port|crt|id|cursor)\Z"
+_PART_OF_A_HEADER = rb"""(?:\A|(?<=[ ="']))[\w.~+/%:|-]{12,}=*(?![\w=])"""
+_REST_OF_A_HEADER = rb"(?:;? [\w.~+/%|=-]{1,4096}){1,16}"  # without quotes, its value seems to end at a space
 _WIDGET = rb"(?i)[ _-]?(?:input|field|text ?box|box)\b|\W+\Z"
 
 # A member's name and value, and the scope that they open.
@@ -56,6 +58,7 @@ class Member:
     def __init__(self, level: int, name: bytes, value: tuple[int, int] | None = None, style: str = "") -> None:
         """A parent has no value, a list's item no name, and a value that cannot be masked no style."""
         self.level, self.name, self.value, self.style = level, name, value, style
+        self.role = name.lower().rpartition(b".")[2]  # the name may be a path, as in env[0].value
         self.is_data = False
 
 
@@ -107,9 +110,8 @@ class Outline:
             return
         for scope in self._scopes:
             self._apply(scope, member)
-        name = member.name.lower()
-        if re.fullmatch(_TELLING_MEMBERS, name):
-            self._learn(member.level, name, self._page.text[member.value[0] : member.value[1]][:200])
+        if re.fullmatch(_TELLING_MEMBERS, member.role):
+            self._learn(member.level, member.role, self._page.text[member.value[0] : member.value[1]][:200])
         self._earlier.append(member)
         del self._earlier[:-_MOST_REMEMBERED]
 
@@ -150,16 +152,14 @@ class Outline:
         for reach, kind in facts:
             self._open(scope := _Scope(level, reach, kind))
             # In a plist, what came before belongs to the key before.
-            if reach != _LABELLED or not any(
-                member.name.lower() == name for member in self._earlier if member.level == level
-            ):
+            if reach != _LABELLED or not any(member.role == name for member in self._earlier if member.level == level):
                 for member in self._earlier:
                     self._apply(scope, member)
 
     def _apply(self, scope: _Scope, member: Member) -> None:
         if not (member.value and member.style):
             return
-        page, reach, kind, name = self._page, scope.reach, scope.kind, member.name.lower()
+        page, reach, kind, name = self._page, scope.reach, scope.kind, member.role
         start, end = member.value
         if reach == _MANIFEST:
             if member.is_data:
@@ -180,9 +180,9 @@ class Outline:
                 page.keep(start, end, SECRET)
         elif reach in (_VALUE, _LABELLED, _HEADER) and (re.fullmatch(_HOLDERS, name) or name in _LOOSE_HOLDERS):
             if reach == _HEADER:
-                for part in re.compile(rb"(?:\A|(?<=[ =\"']))[\w.~+/%:|-]{12,}=*(?![\w=])").finditer(
-                    page.text, start, end
-                ):
+                if member.style != LITERAL and (rest := re.compile(_REST_OF_A_HEADER).match(page.text, end)):
+                    end = rest.end()
+                for part in re.compile(_PART_OF_A_HEADER).finditer(page.text, start, end):
                     page.offer(*part.span(), kind, LITERAL)
             else:
                 page.offer(start, end, kind, LOOSE if name in _LOOSE_HOLDERS else member.style)

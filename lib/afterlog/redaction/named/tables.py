@@ -26,7 +26,7 @@ _DELIMITERS = {
     "semicolon": rb'"(?>[^"]|"")*+"|(?P<delimiter>;)',
 }
 _LABEL = rb"\(?[A-Za-z_\x80-\xff#/](?:[\w\x80-\xff./()#-]|[ ](?![ ])){0,63}:?"
-_RULE = rb"(?:[-=+|:#> \t]|\xe2[\x94\x95][\x80-\xbf])+"
+_RULE = rb"(?:[-=+|:#> \t]|\xe2[\x94\x95][\x80-\xbf]|</?t(?:head|body)>)+"
 _ACCOUNT = rb"(?i)user|login|mail|account"
 _COPY = rb"COPY [^\s(]+ \(([^()]*)\) FROM stdin;"
 _LONGEST_ROW = 16384
