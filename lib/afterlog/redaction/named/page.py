@@ -57,9 +57,9 @@ class Page:
         indent = re.compile(_INDENT).match(self.text, position)
         return indent.end() if indent else position
 
-    def row_before(self, position: int) -> bytes:
+    def row_before(self, position: int, most: int = _LONGEST_MARGIN) -> bytes:
         """The row up to position without its margin, or as much of that as matters."""
-        floor = max(0, position - _LONGEST_MARGIN)
+        floor = max(0, position - most)
         start = self.text.rfind(b"\n", floor, position) + 1 or floor
         return self.text[min(self.after_margin(start), position) : position]
 

@@ -12,6 +12,7 @@ from .page import Page
 
 _MOST_WORDS = 10
 _REACH = 240
+_LONGEST_VALUE = 4096
 _PHRASE = rb"(?m)[a-z]+(?: [a-z]+){3,11}(?=[.,]| *\r?$)"
 _UNSPACED = rb"[\xe3-\xed\xef][\x80-\xbf]{2}|\xe0[\xb8\xb9][\x80-\xbf]"  # Chinese, Japanese, Korean and Thai
 # A run of such letters, or else a word up to a space or to one of them.
@@ -114,7 +115,7 @@ def _offer(page: Page, start: int, end: int, kind: str, is_stated: bool, name: b
 
 def _read_before(page: Page, end: int, kind: str) -> None:
     """As in "use X as the password"."""
-    word = page.row_before(end).rpartition(b" ")[2]
+    word = page.row_before(end, _LONGEST_VALUE).rpartition(b" ")[2]
     bare = word.strip(b"\"'`*")
     start = end - len(word) + word.find(bare)
     if b'"' not in bare and b"\\" not in bare:

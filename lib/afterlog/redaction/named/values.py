@@ -22,7 +22,10 @@ _QUOTED = rb'''(?x) (?: [bruBRUNLE@$]{1,2} \#? | u8 )? (?:
 # A backslash ends a word if it starts an escape, and so does a quote unless it is within the word.
 _WORD = rb"""(?>[^\s"'`\\\0\x1b]|\\(?![nrtu"'\\\s])|(?<=\S)\\ (?=\w)|(?<=\w)'(?=\w)){1,%d}+"""
 _ROW_WORD = rb"""(?>[^\s"'`\\\0\x1b]|\\(?![nr"\s])|(?<=\S)\\ (?=\w)|["'`](?=[\w!@#$%%^&*(])){1,%d}+"""
-_SHELL_WORD = rb"""(?:[^\s"'`\\;\0\x1b-]|\\[^\snrt"\\])(?>[^\s"'`\\;\0\x1b]|\\[^\snrt"\\]|\\ (?=\w)|;(?=\S))*+"""
+# After a space, a dash starts the next flag.
+_SHELL_WORD = (
+    rb"""(?:[^\s"'`\\;\0\x1b-]|(?<!\s)-|\\[^\snrt"\\])(?>[^\s"'`\\;\0\x1b]|\\[^\snrt"\\]|\\ (?=\w)|;(?=\S))*+"""
+)
 _SETTING = rb"[A-Za-z][\w.-]{2,30}="
 _OPENING_TAG = rb"<(?:br|span)[ />]"
 _ENDS = {
