@@ -14,11 +14,10 @@ _MOST_WORDS = 10
 _REACH = 240
 _LONGEST_VALUE = 4096
 _PHRASE = rb"(?m)[a-z]+(?: [a-z]+){3,11}(?=[.,]| *\r?$)"
-_UNSPACED = rb"[\xe3-\xed\xef][\x80-\xbf]{2}|\xe0[\xb8\xb9][\x80-\xbf]"  # Chinese, Japanese, Korean and Thai
-# A run of such letters, or else a word up to a space or to one of them.
+# A run of letters of a script that has no spaces, or else a word up to a space or to one of them.
 _WORD = rb"[ ]*(?:(?P<unspaced>(?:(?!\xe3\x80\x8c)(?:%b))+)|(?P<spaced>(?:(?!%b)\S)+|\xe3\x80\x8c))" % (
-    _UNSPACED,
-    _UNSPACED,
+    values.UNSPACED,
+    values.UNSPACED,
 )
 _PLAIN = rb"""["'`*(]*[\w\x80-\xff][\w\x80-\xff@.'"%/-]*["'`*),:]*|[-:.>]+"""
 
