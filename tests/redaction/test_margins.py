@@ -27,7 +27,6 @@ OTHER_FORMS = {
     "a build's step": "#8 0.{number:03} {row}",
     "a time in brackets": "[10:00:{number:02}] {row}",
     "pytest": "E       {row}",
-    "git's other side": "remote: {row}",
     "a frame": "│ {row}",
     "git blame": "a1b2c3d4 (Ann 2026-01-01 10:00:00 +0000 {number}) {row}",
     "padding": "{row}    ",
@@ -79,6 +78,12 @@ class TestEachForm:
         assert not any(row in masked for row in blob.split())
 
 
-def test_a_message_behind_a_level_is_no_setting():
-    text = "2026-03-01 10:00:00 INFO password: updated\n[WARN] secret: unreachable"
+@pytest.mark.parametrize("lead", ["2026-03-01 10:00:00 INFO", "[WARN]", "2026/03/01 10:00:00", "[10:00:00]"])
+def test_a_logs_message_is_no_setting(lead):
+    text = f"{lead} password: mismatch\n{lead} secret: reloaded"
     assert redact(text) == text
+
+
+def test_a_time_in_a_tables_first_column_is_no_margin():
+    text, expected = casebook.draw("TIME       USER   PASSWORD           NOTE⏎12:00:01   bob    «pw»", 0)
+    assert redact(text) == expected

@@ -7,8 +7,8 @@ _FILE = rb"[\w./~@-]{0,200} [./] [\w-]{1,40} | [A-Z][a-z]{1,12}file"
 _GREP = rb"(?:%b) (?: :[0-9]+: | -[0-9]+- | :(?=[ ]{2}|[A-Za-z_]+[=:]) )" % _FILE
 _BLAME = rb"\^?[0-9a-f]{7,40} [ ] [^()\n]{0,120} \( [^()\n]{1,80} [0-9] \) [ ]"
 
-# What passes another program's output on stamps it with some of these. A level, such as INFO, is none of them: a
-# message follows it, and "password: updated" is then no setting.
+# What passes another program's output on stamps it with some of these. After a level, such as INFO, comes a
+# message of the program's own.
 _DATE = (
     rb"(?:[^\t\n]{1,60}\t[^\t\n]{1,60}\t)? [0-9]{4}[-/][0-9]{2}[-/][0-9]{2}[T ] | [A-Z][a-z]{2}[ ]{1,2}[0-9]{1,2}[ ]"
 )
@@ -17,7 +17,7 @@ _STAMPS = (
     rb"\[ [0-9][0-9 :.,/TZ+-]{4,40} \]",
     rb"[\w.-]{1,64} [-_][0-9]{1,3} [ ]{1,40} \|",  # a container in Docker Compose
     rb"\#[0-9]{1,4} [ ] [0-9]+\.[0-9]+",  # a step of a build in Docker
-    rb"remote: | E(?=[ ]{3}) | \xe2\x94\x82",  # git's other side, pytest, and a frame
+    rb"E(?=[ ]{3}) | \xe2\x94\x82",  # pytest, and a frame
 )
 
 MARGIN = rb"(?x: %b | (?:(?:%b)(?:[ ]|(?=\r?\n|\Z))){1,3} | %b | %b )" % (_NUMBER, b"|".join(_STAMPS), _GREP, _BLAME)

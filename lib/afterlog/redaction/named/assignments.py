@@ -50,7 +50,7 @@ _LEAD_IN = rb"""(?x)
 _EARLIER_TARGETS = rb"[-+ \t]*(?:var |const )?(?:[\w.]+, ?)+"
 _OPENS_AN_ARGUMENT = rb"""(?:\A|\s)(?:-[a-zA-Z]?(?<!c)|--[\w-]+(?<!command))[ =]["']\Z|Environment=["']\Z"""
 _ANOTHER_SETTING = rb"[ ;,&][A-Za-z][\w.-]+=|&&| \|"
-_MORE_SEGMENTS = rb"""[a-z_]+(?::(?:[a-z_]+|[0-9]+))+(?![\w!@#$%^&+=.-])"""
+_MORE_SEGMENTS = rb"""[a-z_]{1,32}(?::(?:[a-z_]{1,32}|[0-9]{1,12})){1,6}(?:[\s"'`]|\\n|\Z)"""
 _NEXT_LITERAL = rb"[ ]?(?:\+|[-=]>|\.|(?P<comma>,))?[ ]?"
 
 
@@ -78,7 +78,7 @@ class _Assignment:
         self.page, self.text, self.link = page, page.text, link
         self.form = link.lastgroup
         self.name = page.text[name_start : link.start()]
-        self.before = page.row_before(name_start)
+        self.name_start, self.before = name_start, page.row_before(name_start)
         qualifiers = re.search(_QUALIFIERS, self.before[-40:]) if self.name.isalpha() or b" " in self.name else None
         self.phrase = qualifiers[0] + self.name if qualifiers else self.name
         self.kind = names.kind_of(self.phrase) or ""
@@ -107,7 +107,7 @@ class _Assignment:
 
     def _is_a_segment(self) -> bool:
         """Is the name part of an ARN, a cache's key, an image's name, or grep's file name for /etc/passwd?"""
-        if re.compile(_MORE_SEGMENTS).match(self.text, self.link.end()):
+        if self.kind == names.MAYBE and re.compile(_MORE_SEGMENTS).match(self.text, self.link.end()):
             return True
         is_before_a_tag = self.before.endswith(b"/") and self.text.startswith(b"sha-", self.link.end())
         is_in_etc = self.text.endswith(b"/etc/" + self.name, 0, self.link.start())
@@ -257,6 +257,9 @@ class _Assignment:
                 return LITERAL
         if within != values.ROW or not values.ends_row(self.text, end):
             return SETTING if self.name.startswith(b"--") and self.text[end - 1 : end].isdigit() else LOOSE
+        word = self.text[self.link.end() : end]
+        if word.isalpha() and word.islower() and self.page.is_logged(self.name_start):  # password: accepted
+            return LOOSE
         is_code = b"=" in sign and (self.before.endswith((b"  ", b"\t")) or self.name.startswith((b"self.", b"this.")))
         return LOOSE if is_code or self.phrase != self.name else SETTING
 

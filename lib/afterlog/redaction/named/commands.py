@@ -62,15 +62,19 @@ _TAKES_A_SECRET = (
     (rb"NEO4J_AUTH", rb"""\A(?:=|: )["']?neo4j/""", LOOSE),
     (rb"""-u(?= ["']?(?=[\w-]*[0-9])[\w-]{20,}:[xX]?(?![^\s"']))""", rb"\A ", LOOSE),  # a key in the user's place
     (rb"""(?:-u|--user)(?= ["']?[\w.@-]+:)""", rb"""\A ["']?[\w.@-]+:""", LOOSE),  # or a user and a group
-    (rb"bundle config(?: set)?", rb"\A" + _OPTIONS + rb" +[a-z-]+(?:\.[a-z-]+)*\.[a-z]{2,4}/? +(?:[\w.@-]+:)?", LOOSE),
+    (
+        rb"bundle config(?: set)?",
+        rb"\A" + _OPTIONS + rb" +(?!gem\.|build\.|local\.)[a-z-]+(?:\.[a-z-]+)*\.[a-z]{2,4}/? +(?:[\w.@-]+:)?",
+        LOOSE,
+    ),
     (rb"consul agent", _flag(b"-encrypt"), LOOSE),
 )
 _READS_A_SECRET = (
     rb"sudo -\w*S|\b(?:ch|smb)?passwd\b|--(?:password|token|passphrase)-stdin|--with-token|--passphrase-fd 0"
-    rb"|\A ?[a-z]+(?: [a-z]+)? login\b|secrets? (?:set|put|create|versions add)|env add \S*(?i:secret|token|key|pass)"
+    rb"|secrets? (?:set|put|create|versions add)|env add \S*(?i:secret|token|key|pass)"
 )
 # MySQL's -p takes no separate value: the word after it is a database.
-_PROMPTS = rb"(?:mysql|mariadb)[^|;&]* -p [a-z][a-z0-9_]*(?![^\s;`'\\)])"
+_PROMPTS = rb"(?:mysql|mariadb)[^|;&]* -p [a-z][a-z0-9_]*(?:[\s;`')]|\\n|\Z)"
 _OPEN_QUOTE = rb"""(?<=.)(["'])\w[^"' ]*\Z"""  # as in -U 'ann%
 _FEEDS = rb"""\b(?:echo(?: -[ne]+)?|printf(?: ["']?%s(?:\\n)?["']?)?) +"""
 _COMMAND = rb"""(?>[^|;&"'\n]|"[^"\n]{0,200}"|'[^'\n]{0,200}'|["']|[|;&](?![ |&])){0,1000}+"""

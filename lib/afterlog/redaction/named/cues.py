@@ -90,7 +90,7 @@ _SHORT_NAMES = [
 ]
 _DIRECTIVE = (
     rf"(?:{_PASSWORD}|[a-z_-](?i:pass|pw)|(?i:secret|token|auth|psk|(?:[_-]|api)key))(?:[_-]\w{{1,12}})?{_BLANK}{{1,40}}"
-    r"(?:[\w+/-]{0,24}[0-9][\w+/-]{4}|[A-Za-z_@!#]{3,24}[0-9@!#]|[A-Za-z]{20})"
+    r"(?:[\w+/-]{0,24}[0-9][\w+/-]{4}|(?:[A-Z][a-z]{2,12}_)?[A-Za-z@!#]{3,24}[0-9@!#]|[A-Za-z]{20})"
 )
 
 LINK_WORDS = (
@@ -103,7 +103,7 @@ AFTER_A_VALUE = r"""[\w!@#$%*"'`] (?:as|is) (?:the|my|your|our|a|its) (?:[a-z]{1
 NAMED_AFTERWARDS = f"{AFTER_A_VALUE}(?:password|passphrase|(?:API|api) key|secret|token)"
 
 _FOUR_WORDS = "[a-z]{4,12}(?: [a-z]{4,12}){3}"
-_SPOKEN = rf"(?:{_PASSWORD}|\b(?:pw|pwd|pass) (?:is|for)\b|PIN is\b)"
+_SPOKEN = rf"(?:{_PASSWORD}|\b(?:pw|pwd|pass) (?:is|for)\b)"
 SPOKEN_TOKEN = "(?i:secret|token|key)"
 
 
@@ -228,7 +228,7 @@ _COMMANDS = [
     r"snmp(?:bulk)?(?:walk|get|set) |snmp-server community |(?:tacacs-server|radius-server|isakmp) key |"
     r"(?:secret|password) 0 |ACL SETUSER |user \w{1,32} on >|AUTH default |IDENTIFIED BY \w|NEO4J_AUTH|"
     rf"(?:wandb|cargo) login | (?:-u|--user) (?:{_QUOTE})?[\w.@-]{{1,200}}:",
-    r"\| ?(?:sudo )?passwd|\| ?[a-z]{2,12}(?: [a-z]{2,12})? login\b|(?:ch|smb)passwd|sudo -\w{0,2}S|"
+    r"\| ?(?:sudo )?passwd|(?:ch|smb)passwd|sudo -\w{0,2}S|"
     r"-stdin|--with-token|--passphrase-fd|env add |secrets versions add",
 ]
 _TAKES_ONE = (
@@ -263,7 +263,7 @@ _CONTINUATIONS = [
 
 IN_ENGLISH: Cues = {
     "assignments": [*_assignments(f"(?:{_PASSWORD}|{_SECRET})", TOKEN), *_SHORT_NAMES, _DIRECTIVE],
-    "sentences": [*_sentences(_SPOKEN, SPOKEN_TOKEN, _LEADS_ON), NAMED_AFTERWARDS],
+    "sentences": [*_sentences(_SPOKEN, SPOKEN_TOKEN, _LEADS_ON), NAMED_AFTERWARDS, "PIN is [0-9]{4}"],
     "calls": [_CALL, _CLIENT],
     "tables": [*_tables(STRONG), *_OTHER_TABLES],
     "inserts": [_INSERT],

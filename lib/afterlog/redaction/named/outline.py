@@ -6,7 +6,7 @@ A telling member opens a scope, which lasts until its object ends. The state lis
 from __future__ import annotations
 
 import re
-from binascii import a2b_base64
+from binascii import a2b_base64, crc32
 
 from .. import judge, names
 from ..judge import LITERAL, LOOSE, SETTING
@@ -58,24 +58,29 @@ class Member:
     def __init__(self, level: int, name: bytes, value: tuple[int, int] | None = None, style: str = "") -> None:
         """A parent has no value, a list's item no name, and a value that cannot be masked no style."""
         self.level, self.name, self.value, self.style = level, name, value, style
-        self.role = name.lower().rpartition(b".")[2]  # the name may be a path, as in env[0].value
+        # The name may be a path, as in env.0.value. A number stands for what leads to it, since a state holds no input.
+        lead, dot, self.role = name.lower().rpartition(b".")
+        self.path = crc32(lead) % 997 + 1 if dot else 0
         self.is_data = False
 
 
 class _Scope:
-    def __init__(self, level: int, reach: str, kind: str, is_waiting: bool = False) -> None:
+    def __init__(self, level: int, reach: str, kind: str, is_waiting: bool = False, path: int = 0) -> None:
         """A scope that is waiting is a parent's: it takes the level of the first member below it."""
         self.level, self.reach, self.kind, self.is_waiting = level, reach, kind, is_waiting
+        self.path = path  # that of the member which opened it
 
     def __str__(self) -> str:
-        return f"{self.level}:{self.reach}:{self.kind}:{'below' if self.is_waiting else 'here'}"
+        return f"{self.level}:{self.reach}:{self.kind}:{'below' if self.is_waiting else 'here'}:{self.path}"
 
 
 class Outline:
     def __init__(self, page: Page, state: str) -> None:
         self._page = page
-        fields = (scope.split(":") for scope in state.split())
-        self._scopes = [_Scope(int(level), reach, kind, place == "below") for level, reach, kind, place in fields]
+        self._scopes = [
+            _Scope(int(level), reach, kind, place == "below", *map(int, path))  # an older carry has no path
+            for level, reach, kind, place, *path in (scope.split(":") for scope in state.split())
+        ]
         self._earlier = page.members
         self.has_opened = False
 
@@ -111,7 +116,7 @@ class Outline:
         for scope in self._scopes:
             self._apply(scope, member)
         if re.fullmatch(_TELLING_MEMBERS, member.role):
-            self._learn(member.level, member.role, self._page.text[member.value[0] : member.value[1]][:200])
+            self._learn(member, self._page.text[member.value[0] : member.value[1]][:200])
         self._earlier.append(member)
         del self._earlier[:-_MOST_REMEMBERED]
 
@@ -142,24 +147,29 @@ class Outline:
             if name.lower().endswith(b"s") and kind != WEAK:
                 self._open(_Scope(level, _EVERY, kind, True))
 
-    def _learn(self, level: int, name: bytes, value: bytes) -> None:
+    def _learn(self, teller: Member, value: bytes) -> None:
+        level, name, path = teller.level, teller.role, teller.path
         facts = [fact[2:] for fact in _FACTS if re.fullmatch(fact[0], name) and re.fullmatch(fact[1], value)]
         if not facts and re.fullmatch(_LABELS, name):
             if value.count(b" ") < 4 and (kind := names.kind_of(re.sub(_WIDGET, b"", value))):
                 facts = [(_LABELLED, kind)]
             elif name in (b"name", b"key"):
-                self._scopes = [scope for scope in self._scopes if (scope.level, scope.reach) != (level, _LABELLED)]
+                ended = level, _LABELLED, path
+                self._scopes = [scope for scope in self._scopes if (scope.level, scope.reach, scope.path) != ended]
         for reach, kind in facts:
-            self._open(scope := _Scope(level, reach, kind))
+            self._open(scope := _Scope(level, reach, kind, path=path))
             # In a plist, what came before belongs to the key before.
-            if reach != _LABELLED or not any(member.role == name for member in self._earlier if member.level == level):
+            if reach != _LABELLED or not any(
+                member.role == name for member in self._earlier if (member.level, member.path) == (level, path)
+            ):
                 for member in self._earlier:
                     self._apply(scope, member)
 
     def _apply(self, scope: _Scope, member: Member) -> None:
-        if not (member.value and member.style):
+        if not (member.value and member.style) or scope.path not in (0, member.path):
             return
-        page, reach, kind, name = self._page, scope.reach, scope.kind, member.role
+        page, reach, kind = self._page, scope.reach, scope.kind
+        name = member.role if scope.path else member.name.lower()
         start, end = member.value
         if reach == _MANIFEST:
             if member.is_data:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .. import judge, words
+from .. import judge
 from ..margins import MARGIN
 from ..spans import ASSIGNMENT, CONTEXT, Span
 
@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 _INDENT = rb"(?:[-+<>*#; \t]|//)*"  # with a diff's signs, bullets and comment signs
 _DOCUMENT = rb'(?>\s|\\+[nrt])*+[{\[](?>[\s{\[]|\\+[nrt])*+\\*"'
-# As in: secret "db-2024" not found
+# As Kubernetes says it: secret "db-2024" not found
+_BEFORE_A_NAME = (b'ecret "', b'ecrets "')
 _SAID_OF_A_NAME = (b'" not found', b'" does not exist', b'" already exists', b'" created', b'" deleted')
 _LONGEST_MARGIN = 240
 
@@ -32,9 +33,7 @@ class Page:
         """Keeps the range if it holds a secret, and says whether it does."""
         if not judge.is_secret(self.text[start : min(end, start + judge.JUDGED)], kind, style):
             return False
-        if self.text.startswith(_SAID_OF_A_NAME, end) and words.reads_as_words(
-            self.text[start:end].rstrip(b"0123456789")
-        ):
+        if self.text.startswith(_SAID_OF_A_NAME, end) and self.text.endswith(_BEFORE_A_NAME, 0, start):
             return False
         return self.keep(start, end, kind, name, rule)
 
@@ -62,6 +61,10 @@ class Page:
         floor = max(0, position - most)
         start = self.text.rfind(b"\n", floor, position) + 1 or floor
         return self.text[min(self.after_margin(start), position) : position]
+
+    def is_logged(self, position: int) -> bool:
+        """Does a time stand just before position?"""
+        return bool(re.search(rb":[0-9]{2}:[0-9][^ \n]* \Z", self.text[max(0, position - 32) : position]))
 
 
 def is_indent(text: bytes) -> bool:

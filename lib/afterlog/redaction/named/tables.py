@@ -1,7 +1,7 @@
 """Tables of any kind, read by row (a name, then its value) and by column (a name in the header).
 
 The state is the delimiter's name, the style of the cells, the number of columns, and each telling column with its kind
-and its offset in the row.
+and its offset in the row. It ends in "flush" if an aligned header has no margin, so that its rows have none either.
 """
 
 from __future__ import annotations
@@ -29,6 +29,7 @@ _LABEL = rb"\(?[A-Za-z_\x80-\xff#/](?:[\w\x80-\xff./()#-]|[ ](?![ ])){0,63}:?"
 _RULE = rb"(?:[-=+|:#> \t]|\xe2[\x94\x95][\x80-\xbf]|</?t(?:head|body)>)+"
 _ACCOUNT = rb"(?i)user|login|mail|account"
 _COPY = rb"COPY [^\s(]+ \(([^()]*)\) FROM stdin;"
+_FLUSH = " flush"
 _LONGEST_ROW = 16384
 
 
@@ -48,7 +49,9 @@ def read_row(page: Page, start: int, end: int, state: str) -> str:
         labels = _labels(page, cells)
         if len(cells) > 1 and any(map(_kind_of, labels)):
             offsets = [cell[0] - content for cell in cells]
-            return "" if _read_across(page, cells, labels, delimiter) else _header(delimiter, labels, offsets)
+            if _read_across(page, cells, labels, delimiter) or not (state := _header(delimiter, labels, offsets)):
+                return ""
+            return state + _FLUSH if delimiter == "spaces" and content == start else state
     return ""
 
 
@@ -120,8 +123,8 @@ def _header(delimiter: str, labels: list[bytes], offsets: list[int]) -> str:
 
 def _read_columns(page: Page, start: int, end: int, state: str) -> bool:
     """Says whether the row belongs to the table."""
-    delimiter, style, count, *fields = state.split()
-    content = min(page.after_margin(start), end)
+    delimiter, style, count, *fields = state.removesuffix(_FLUSH).split()
+    content = start if state.endswith(_FLUSH) else min(page.after_margin(start), end)
     if re.compile(_RULE).fullmatch(page.text, content, end):
         return True
     cells, columns = _cells(page, start, content, end, delimiter), [field.split(":") for field in fields]
