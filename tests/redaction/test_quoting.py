@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import random
 import re
 import shlex
 
@@ -10,6 +11,7 @@ import casebook
 import pytest
 
 from afterlog.redaction.engine import Progress
+from afterlog.redaction.layers import LAYERS
 from redacting import content, dotted, fake, has_hyperscan, record, redactor
 
 REDACTORS = {engine: redactor(engine=engine) for engine in (["hyperscan", "re2"] if has_hyperscan() else ["re2"])}
@@ -25,7 +27,7 @@ def in_shell(text):
 
 
 def in_markdown(text):
-    return re.sub(r"[_*`\[\]]", r"\\\g<0>", text)
+    return text.replace("_", "\\_")
 
 
 def in_sql(text):
@@ -71,3 +73,13 @@ class TestEachEngine:
     def test_an_empty_string_is_no_doubled_quote(self, engine):
         text = json.dumps({"password": "", "commit": fake("{hex:40}")}, separators=(",", ":")) + "\n"
         assert redact(text * 2, engine) == text * 2
+
+
+@pytest.mark.parametrize("layer", [layer for layer in LAYERS if layer.hint], ids=lambda layer: type(layer).__name__)
+def test_a_layers_hint_shows_wherever_an_escape_does(layer):
+    rng = random.Random(1)
+    pieces = [*"\"\"''\\\\ a_=!]>\n\xa0", "x1b", "<b", "</span", "<br", "/", "</tr>", "<table", "&lt;", "&#39;"]
+    texts = ["".join(rng.choices(pieces, k=rng.randrange(1, 8))).encode() for _ in range(30_000)]
+    escaped = [text for text in texts if re.search(layer.escape, text)]
+    assert len(escaped) > 50
+    assert [text for text in escaped if not layer.occurs_in(text)] == []

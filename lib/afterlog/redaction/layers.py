@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from .patterns import regex
 from .spans import Span
 
 TYPE_CHECKING = False
@@ -71,12 +72,15 @@ def _replaced(escape: bytes, decode: Callable[[bytes], bytes], text: bytes) -> b
 class Layer:
     escape: bytes
     signs: tuple[bytes, ...]
+    hint = ""  # where the signs are common: what every escape shows, for RE2, which is sooner done than re
 
     def decode(self, escape: bytes) -> bytes:
         raise NotImplementedError
 
     def occurs_in(self, text: bytes) -> bool:
-        return any(sign in text for sign in self.signs) and bool(re.search(self.escape, text))
+        if not any(sign in text for sign in self.signs) or (self.hint and not regex(self.hint).search(text)):
+            return False
+        return bool(re.search(self.escape, text))
 
     def peel(self, text: bytes) -> bytes:
         return _replaced(self.escape, self.decode, text)
@@ -165,8 +169,9 @@ class _Percent(Layer):
 class _Respelled(Layer):
     """Escapes that JSON does not have, of Markdown, Python and the shell. And the space that web pages use."""
 
-    escape = rb"\\(?<!\\\\)\\*+(?:[]\['_*`]|x1b)|%b|\xc2\xa0" % _SHELLS_QUOTE.encode()
+    escape = rb"\\(?<!\\\\)\\*+(?:_|x1b|(?<![a-z]\\)'|'(?![a-z]))|%b|\xc2\xa0" % _SHELLS_QUOTE.encode()
     signs = (b"\\", b"'", b"\xc2")
+    hint = r"""\\_|\\x1b|[^a-z]\\'|\\'[^a-z]|\\'$|^\\'|'\\*"'|\xc2\xa0"""
     _BY_LAST_BYTE = {b"b": b"\x1b", b"\xa0": b" "}
 
     def decode(self, escape: bytes) -> bytes:
@@ -179,7 +184,8 @@ class _Doubled(Layer):
     _OPENING = rb"""(?<=[ =:,({\[\\]["'])\\*+["'](?=\w)"""
     _CLOSING = rb"""(?<=[\w"!][\w!\]\\]["'])\\*+["'](?![\w"'])"""  # not the b"" of Python
     escape = rb"""(?:"(?=\\*+")|'(?='))(?:%b|%b)""" % (_OPENING, _CLOSING)
-    signs = (b'""', b'"\\', b"''")
+    signs = (b'"', b"'")
+    hint = r"""[ =:,({\[\\](?:"\\*"|'')\w|[\w"!][\w!\]\\](?:"\\*"|'')(?:[^\w"']|$)"""
 
     def decode(self, escape: bytes) -> bytes:
         return escape[:1]
@@ -192,6 +198,7 @@ class _Markup(Layer):
     _BREAK = r"(?:/tr|br ?/?)>(?=[^\s\\])"  # unless the row ends there anyway
     escape = f"<(?:{_STYLING}|{_BREAK})|{_ENTITY}".encode()
     signs = (b"&", b"<")
+    hint = f"<(?:/?(?:{_INLINE_TAGS}|table|thead|tbody)[ >]|/tr>|br[ />])|{_ENTITY}"
     _NAMED = {b"&quot;": b'"', b"&apos;": b"'", b"&amp;": b"&", b"&lt;": b"<", b"&gt;": b">", b"&nbsp;": b" "}
 
     def decode(self, escape: bytes) -> bytes:

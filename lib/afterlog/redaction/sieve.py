@@ -59,11 +59,15 @@ class Sieve:
     def _under_escapes(self, block: bytes, starts: list[int]) -> set[int]:
         """Those of these lines that show something once their escapes are off."""
         text, picked = _joined(block, starts), set()
-        for view in layers.unveiled(self._home.mask(text)):
-            shown = self._triggers.lines(view)
-            picked |= _traced(shown | self._with_policy(view) | self._with_home(view), view, starts)
-            if not shown.escaped:
+        veiled, their_starts = self._home.mask(text), starts
+        for _ in range(layers.MAX_DEPTH * len(layers.LAYERS)):
+            if not (veiled and (view := next(layers.unveiled(veiled), b""))):
                 break
+            shown = self._triggers.lines(view)
+            found = shown | self._with_policy(view) | self._with_home(view)
+            picked |= _traced(found, view, their_starts)
+            left = sorted(shown.escaped - found)  # only these need another layer off
+            veiled, their_starts = _joined(view, left), sorted(_traced(left, view, their_starts))
         if not self.home_first and self._home.may_be_in(text):
             for view in layers.unveiled(text):
                 picked |= _traced(self._with_policy(view), view, starts)
