@@ -170,7 +170,7 @@ class _Respelled(Layer):
     """Escapes that JSON does not have, of Markdown, Python and the shell. And the space that web pages use."""
 
     escape = rb"\\(?<!\\\\)\\*+(?:_|x1b|(?<![a-z]\\)'|'(?![a-z]))|%b|\xc2\xa0" % _SHELLS_QUOTE.encode()
-    signs = (b"\\", b"'", b"\xc2")
+    signs = (b"\\", b"'\"'", b"\xc2")
     hint = r"""\\_|\\x1b|[^a-z]\\'|\\'[^a-z]|\\'$|^\\'|'\\*"'|\xc2\xa0"""
     _BY_LAST_BYTE = {b"b": b"\x1b", b"\xa0": b" "}
 
@@ -184,7 +184,7 @@ class _Doubled(Layer):
     _OPENING = rb"""(?<=[ =:,({\[\\]["'])\\*+["'](?=\w)"""
     _CLOSING = rb"""(?<=[\w"!][\w!\]\\]["'])\\*+["'](?![\w"'])"""  # not the b"" of Python
     escape = rb"""(?:"(?=\\*+")|'(?='))(?:%b|%b)""" % (_OPENING, _CLOSING)
-    signs = (b'"', b"'")
+    signs = (b'""', b'"\\', b"''")
     hint = r"""[ =:,({\[\\](?:"\\*"|'')\w|[\w"!][\w!\]\\](?:"\\*"|'')(?:[^\w"']|$)"""
 
     def decode(self, escape: bytes) -> bytes:
@@ -214,7 +214,7 @@ _SIGNS = b"".join(sign for layer in LAYERS for sign in layer.signs)
 
 
 def may_be_veiled(text: bytes) -> bool:
-    """Does a byte occur in text with which some layer's escapes begin?"""
+    """Does any byte of any layer's signs occur in text?"""
     return len(text.translate(None, _SIGNS)) < len(text)
 
 

@@ -13,7 +13,7 @@ from .triggers import ESCAPED, Hits, Triggers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
 
     from .memory import Memory
     from .unions import Unions
@@ -59,19 +59,22 @@ class Sieve:
     def _under_escapes(self, block: bytes, starts: list[int]) -> set[int]:
         """Those of these lines that show something once their escapes are off."""
         text, picked = _joined(block, starts), set()
-        veiled, their_starts = self._home.mask(text), starts
-        for _ in range(layers.MAX_DEPTH * len(layers.LAYERS)):
-            if not (veiled and (view := next(layers.unveiled(veiled), b""))):
-                break
-            shown = self._triggers.lines(view)
-            found = shown | self._with_policy(view) | self._with_home(view)
-            picked |= _traced(found, view, their_starts)
-            left = sorted(shown.escaped - found)  # only these need another layer off
-            veiled, their_starts = _joined(view, left), sorted(_traced(left, view, their_starts))
+        for view, their_starts, shown in self._views(self._home.mask(text), starts):
+            picked |= _traced(shown | self._with_policy(view) | self._with_home(view), view, their_starts)
         if not self.home_first and self._home.may_be_in(text):
-            for view in layers.unveiled(text):
-                picked |= _traced(self._with_policy(view), view, starts)
+            for view, their_starts, _ in self._views(text, starts):
+                picked |= _traced(self._with_policy(view), view, their_starts)
         return picked
+
+    def _views(self, text: bytes, starts: list[int]) -> Iterator[tuple[bytes, list[int], Hits]]:
+        """The lines as each layer comes off, where they began, and their hits. A line with no more layers drops out."""
+        for _ in range(layers.MAX_DEPTH * len(layers.LAYERS)):
+            if not (text and (view := next(layers.unveiled(text), b""))):
+                return
+            shown = self._triggers.lines(view)
+            yield view, starts, shown
+            left = sorted(shown.escaped - shown)
+            text, starts = _joined(view, left), sorted(_traced(left, view, starts))
 
     def is_suspect(self, raw: bytes) -> bool:
         """Could a trigger, a known value, a user's pattern or the home be in this string, under whatever escapes?"""
