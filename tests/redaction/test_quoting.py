@@ -83,3 +83,7 @@ def test_a_layers_hint_shows_wherever_an_escape_does(layer):
     escaped = [text for text in texts if re.search(layer.escape, text)]
     assert len(escaped) > 50
     assert [text for text in escaped if not layer.occurs_in(text)] == []
+
+
+def test_a_password_that_is_mostly_entities_is_judged_without_delay():
+    assert redact("password: " + "&#39;" * 48 + "Zq7", "re2") == "password: •"

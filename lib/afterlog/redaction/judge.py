@@ -22,7 +22,7 @@ _SHORTEST = {PASSWORD: 4, SECRET: 8, MAYBE: 6, TOKEN: 8, WEAK: 20}
 _BLANK_FORM = (
     rb"(?is)\$env:\w+|%\w+%|.*(\.\.\.|\xe2\x80\xa6|\0|\*\*\*|xxxxx).*|(\xe2\x80\xa2|\xe2\x97\x8f)+|[\W_]{1,7}"
     rb"|(.)\3*|.{0,20}(\w)(?:[-_ ]?\4){9,}=*|[\w :]{0,8}(?:%[sdrvq]\W*)+|<[\w .:/|-]*>.*|\[[a-z_ .:/|-]*\]|\([a-z ]*\)"
-    rb"|__\w+__|@\w+@|\$[0-9]|&(?:lt|#x3c);.*|(?:\W?&(?:lt|quot|apos|#x?[0-9a-f]{2,3});?)+\W*|%Y\W?%m.*"
+    rb"|__\w+__|@\w+@|\$[0-9]|&(?:lt|#x3c);.*|(?>\W?&(?:lt|quot|apos|#x?[0-9a-f]{2,3});?)+\W*|%Y\W?%m.*"
 )
 _BLANK_WORDS = (
     rb"(?i)(?:\A|[\W_])(?:your|placeholder|redacted|example|dummy|(?:change|replace)[_ -]?(?:me|this|it|with))"
