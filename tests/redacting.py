@@ -29,10 +29,13 @@ def has_hyperscan():
     return True
 
 
+ENGINES = ["re2", "hyperscan"] if has_hyperscan() else ["re2"]
+
+
 def redactor(engine=None, **policy_fields):
     policy = Policy()
     vars(policy).update(policy_fields)
-    return Redactor(CATALOG, triggers(engine or ("hyperscan" if has_hyperscan() else "re2")), policy)
+    return Redactor(CATALOG, triggers(engine or ENGINES[-1]), policy)
 
 
 def redact(text, **policy_fields):

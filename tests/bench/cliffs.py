@@ -1,10 +1,8 @@
 """What a setting or a kind of output costs redact, in processor time against the plain corpus."""
 
 import base64
-import html
 import json
 import random
-import re
 from urllib.parse import quote
 
 import corpus
@@ -49,13 +47,6 @@ def _minified(n):
     return f'function t{n}(e,t){{var r=e.key,o={{key:r,ref:null}};return/^\\/[a-z]+/.test(r)?t%{n}:"\\u2026"+o.ref}}'
 
 
-def _highlighted():
-    """As a manual's page shows source code."""
-    return re.sub(
-        r"&\w+;|(\w+)", lambda part: f'<span class="n">{part[1]}</span>' if part[1] else part[0], html.escape(_code())
-    )
-
-
 OUTPUTS = {
     "coloured test output": lambda: _rows(corpus.coloured_row),
     "an access log with percent-escapes": lambda: _rows(lambda n: f"GET /s?q={quote(f'a b/é&{n}', safe='')} 200"),
@@ -65,7 +56,7 @@ OUTPUTS = {
     "JSON with escaped slashes": lambda: _rows(lambda n: f'{{"url":"https:\\/\\/example.com\\/items\\/{n}"}}'),
     "base64 of binary data": lambda: base64.encodebytes(random.Random(1).randbytes(3_000_000)).decode(),
     "base64 of text": _source_maps,
-    "code as a web page": _highlighted,
+    "code as a web page": lambda: corpus.highlighted(_code()),
     "minified code": lambda: "".join(map(_minified, range(5000))),
 }
 

@@ -3,9 +3,8 @@
 import pytest
 
 from afterlog.redaction.lookahead import with_candidates
-from redacting import fake, has_hyperscan, record, triggers
+from redacting import ENGINES, fake, record, triggers
 
-ENGINES = ["hyperscan", "re2"] if has_hyperscan() else ["re2"]
 PLAIN = record("nothing to see " * 20).encode()
 
 

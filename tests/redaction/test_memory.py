@@ -10,11 +10,10 @@ from hypothesis import strategies as st
 
 from afterlog.redaction.engine import Progress
 from afterlog.redaction.memory import MAX_LEARNED, Memory, spellings, trace_of
-from redacting import dotted, fake, has_hyperscan, record, redactor, triggers
+from redacting import ENGINES, dotted, fake, record, redactor, triggers
 
 KEY = b"k" * 32
 VALUE = fake("qz{alnum:6}{digits:4}")
-ENGINES = ["re2", "hyperscan"] if has_hyperscan() else ["re2"]
 SPELLINGS = {
     "plain": lambda value: f"it is {value} now\n",
     "glued": lambda value: f"tool -x{value} db\n",

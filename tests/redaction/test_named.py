@@ -9,6 +9,7 @@ import pytest
 from casebook import KINDS
 
 from afterlog.redaction.engine import Progress
+from corpus import highlighted
 from redacting import content, dotted, has_hyperscan, record, redactor
 
 CASES = [pytest.param(case, id=f"{kind}-{number}") for kind in KINDS for number, case in enumerate(casebook.read(kind))]
@@ -142,9 +143,6 @@ def test_credentials_on_a_continued_row_of_any_program_are_masked(form):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_highlighting_for_a_web_page_changes_nothing(kind):
-    def highlighted(text):
-        return re.sub(r"(&#?\w+;)|\w+", lambda part: part[1] or f'<span class="n">{part[0]}</span>', html.escape(text))
-
     for case in casebook.read(kind):
         text, expected = casebook.draw(case, 0)
         masked = dotted(content(redact(record(highlighted(text)))))

@@ -12,9 +12,9 @@ import pytest
 
 from afterlog.redaction.engine import Progress
 from afterlog.redaction.layers import LAYERS
-from redacting import content, dotted, fake, has_hyperscan, record, redactor
+from redacting import ENGINES, content, dotted, fake, record, redactor
 
-REDACTORS = {engine: redactor(engine=engine) for engine in (["hyperscan", "re2"] if has_hyperscan() else ["re2"])}
+REDACTORS = {engine: redactor(engine=engine) for engine in ENGINES}
 
 
 def in_csv(text):

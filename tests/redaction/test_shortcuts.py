@@ -9,10 +9,9 @@ from hypothesis import strategies as st
 from afterlog.redaction.engine import Progress
 from afterlog.redaction.jsonwalk import Walk, decoded
 from afterlog.redaction.memory import Memory
-from redacting import dotted, fake, has_hyperscan, record, redactor, triggers
+from redacting import ENGINES, dotted, fake, record, redactor, triggers
 
 VALUE = fake("qz{alnum:6}{digits:4}")
-ENGINES = ["re2", "hyperscan"] if has_hyperscan() else ["re2"]
 FILLER = "total = count + 1\n" * 200
 
 

@@ -7,9 +7,8 @@ import pytest
 from afterlog.redaction.home import Home
 from afterlog.redaction.policy import Pattern, Policy, Value
 from afterlog.redaction.sieve import Sieve
-from redacting import content, dotted, fake, has_hyperscan, record, redact, triggers
+from redacting import ENGINES, content, dotted, fake, record, redact, triggers
 
-ENGINES = ["hyperscan", "re2"] if has_hyperscan() else ["re2"]
 HIDINGS = {
     "colour": lambda text: record(f"{text[:3]}\x1b[1;31m{text[3:]}"),
     "unicode": lambda text: record("@").replace("@", "".join(f"\\u{ord(c):04x}" for c in text)),

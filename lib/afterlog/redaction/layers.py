@@ -28,7 +28,7 @@ TRIGGERS = [
         r"%(?:0[9ADad]|[2-7][0-9A-Fa-f]|[C-Fc-f][0-9A-Fa-f]%[89ABab])",
         r"\\(?:_[A-Za-z0-9]|x1b\[)",
         _SHELLS_QUOTE,
-        r'\w\\*"\\*":',  # other doubled quotes hide no cue
+        r'\w\\*"\\*":',  # as in JSON within CSV; other doubled quotes are too like an empty string
         "\N{NO-BREAK SPACE}",
         _ENTITY,
         f"<(?:/(?:{_INLINE_TAGS}|tr)|br ?/?)>",

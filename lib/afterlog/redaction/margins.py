@@ -7,8 +7,8 @@ _FILE = rb"[\w./~@-]{0,200} [./] [\w-]{1,40} | [A-Z][a-z]{1,12}file"
 _GREP = rb"(?:%b) (?: :[0-9]+: | -[0-9]+- | :(?=[ ]{2}|[A-Za-z_]+[=:]) )" % _FILE
 _BLAME = rb"\^?[0-9a-f]{7,40} [ ] [^()\n]{0,120} \( [^()\n]{1,80} [0-9] \) [ ]"
 
-# What passes another program's output on stamps it with some of these. After a level, such as INFO, comes a
-# message of the program's own.
+# A tool that passes on another's output puts some of these stamps before it. A level such as INFO is not one: what
+# follows that is a message, and no row of a file.
 _DATE = (
     rb"(?:[^\t\n]{1,60}\t[^\t\n]{1,60}\t)? [0-9]{4}[-/][0-9]{2}[-/][0-9]{2}[T ] | [A-Z][a-z]{2}[ ]{1,2}[0-9]{1,2}[ ]"
 )

@@ -2,7 +2,8 @@
 
 They also serve as triggers on raw JSON, where a quote, a tab or a row's end stands behind any number of backslashes.
 Words such as "key" and "token" are everywhere in code, so most cues ask for the start of a likely value too. No cue
-crosses a real newline, and every repeat is bounded, so that searching again after each hit stays linear.
+crosses a real newline, and only a run of spaces or backslashes is unbounded, so that searching again after each hit
+stays linear.
 """
 
 from __future__ import annotations
@@ -14,7 +15,8 @@ Cues = dict[str, list[str]]  # by the name of the module that reads on from them
 _QUOTE = r"""\\*["'`]"""
 _BLANK = r"(?:[ \t]|\\+t)"
 _EDGE = r"(?:\b|_|\\[nrt]|→)"
-_LAST_ROW = r"""(?: *\r?$|\\*",(?: ?\\*"|\\+n))"""  # of the text, or of one string in an array of rows
+_LINE_END = r" *\r?$"  # of a row that no escape ends
+_LAST_ROW = rf"""(?:{_LINE_END}|\\*",(?: ?\\*"|\\+n))"""  # of the text, or of one string in an array of rows
 _ROW_END = rf"(?:{_LAST_ROW}| *\\+[nr])"
 _STRING_START = r'": ?\\*"'
 _MARGIN_END = "[0-9][|:Z] ?"
@@ -127,7 +129,7 @@ AFTER_QUOTED_CELL = r'"[,;]\\*"[\w -]{0,24}'
 def _tables(word: str) -> list[str]:
     name = rf"{word}\w{{0,16}}{_CLOSE}"
     return [
-        rf"{name} {{0,80}}{_BAR}(?:[^|\n]| *\r?$|\|{_ROW_END})",
+        rf"{name} {{0,80}}{_BAR}(?:[^|\n]|{_LINE_END}|\|{_ROW_END})",
         rf"{AFTER_GAP}{word}(?:  {{1,80}}[a-z]|{_ROW_END})",
         rf"{_BAR}[\w *`-]{{0,80}}{name} {{0,80}}{_ROW_END}",
         rf"{_CELL_START}(?:\w[\w -]{{0,24}})?{word}\w{{0,16}}[,;](?:\w|{_QUOTE}\w)",
@@ -159,7 +161,7 @@ def _value_of(name: str) -> str:
 
 def _documents(word: str) -> list[str]:
     label = r"(?:\b|\\[nt]|Parameter|Option|[a-z]_)(?i:name|key|label|element|selector|field|variable)|\bid"
-    telling = rf"{word}[\w/'\]-]{{0,48}}(?: \w{{1,12}}){{0,2}}(?:{_QUOTE}|[<,]| --| *\r?$| *\\+[nr])"
+    telling = rf"{word}[\w/'\]-]{{0,48}}(?: \w{{1,12}}){{0,2}}(?:{_QUOTE}|[<,]| --|{_LINE_END}| *\\+[nr])"
     return [
         rf"(?:{label}){_IS}(?:[\w./#:\[=-]{{0,64}}|(?:\w{{1,12}} ){{1,2}}){telling}",
         rf"{word}s?(?:(?:{_QUOTE})? ?(?:(?::|=>?) {{0,2}}{_OPENS}|=> \[{_ROW_END})|{_MEMBER_BELOW % ''})",
@@ -173,7 +175,7 @@ _OTHER_DOCUMENTS = [
     rf"{_value_of('name|key')}(?:(?i:(?:proxy-|set-)?(?:authorization|cookie))|(?i:sessionid)\\*[\"'<]|sessionid)",
     rf"{_value_of('name|key')}\w{{1,24}}_(?i:auth|pw|pat|creds)(?:\b|_)",
     rf"{_EDGE}data{_MEMBER_BELOW % '[A-Za-z0-9+/]{8}'}|stringData",
-    rf'"(?:data|payload)\\*": {{0,2}}\{{(?: *\r?$|(?:{_NEXT_ROW})?\\*"[\w.-]{{1,64}}\\*": {{0,2}}'
+    rf'"(?:data|payload)\\*": {{0,2}}\{{(?:{_LINE_END}|(?:{_NEXT_ROW})?\\*"[\w.-]{{1,64}}\\*": {{0,2}}'
     rf'\\*"[A-Za-z0-9+/]{{8,200}}={{0,2}}\\*")',
     rf"(?:https://|projects/)[\w.-]{{1,80}}/secrets/|\[[\w.]{{0,24}}{STRONG}s\]",
     rf"file_path{_IS}[^\s\"]{{0,200}}\.env[\w.]{{0,16}}{_QUOTE}",
@@ -209,8 +211,8 @@ def _announcements(word: str) -> list[str]:
 
 
 _OTHER_ANNOUNCEMENTS = [
-    rf"login [\w.@+-]{{1,64}}(?: *\r?$|{_NEXT_ROW}password)",
-    rf"{STRONG}(?:{_QUOTE})? ?[:=] ?{_QUOTE}[\w+/=.-]{{8,200}}(?:{_QUOTE} ?[+\\]|\\)?(?: *\r?$| *\\+[nr])",
+    rf"login [\w.@+-]{{1,64}}(?:{_LINE_END}|{_NEXT_ROW}password)",
+    rf"{STRONG}(?:{_QUOTE})? ?[:=] ?{_QUOTE}[\w+/=.-]{{8,200}}(?:{_QUOTE} ?[+\\]|\\)?(?:{_LINE_END}| *\\+[nr])",
     rf"form-data; name={_QUOTE}[\w\[-]{{0,24}}{STRONG}",
     PRINTS_A_SECRET,
     rf"{PRINTS_A_NAME}[\w./~-]{{0,80}}(?:{STRONG}|\.key)",
@@ -219,7 +221,7 @@ _COMMANDS = [
     r"(?:mysql|mariadb|mongo|redis-cli|valkey-cli|sqlcmd|ldap[a-z]{3}|ipmitool|mosquitto_|smbclient|ssh-keygen|openssl|"
     r"generic-password|internet-password|7za?\b|\b(?:un)?rar\b|zip\b|"
     r"(?:docker|podman|az|oc|cf|registry) login|cqlsh|bcp\b)"
-    rf"""{_ARGUMENTS}(?:[ "']-[pPawkKNU]|pass:|\\ *\r?$|\\\\+(?:r\\+)?n)""",
+    rf"""{_ARGUMENTS}(?:[ "']-[pPawkKNU]|pass:|\\{_LINE_END}|\\\\+(?:r\\+)?n)""",
     r" -u [\w.@-]{1,64} -p |lftp |freerdp|sshpass|htpasswd -|rabbitmqctl |net user |wpa_passphrase |"
     r"vault (?:login|operator unseal) |ConvertTo-Secure|"
     r"bundle config |consul agent |mysqladmin |wifi connect |add-authtoken |create secret |secretsmanager |"
@@ -255,10 +257,10 @@ _BELOW = rf'(?:{_NEXT_ROW}|\\*",(?: ?|\\+n {{0,40}})\\*"{MARGIN})'  # also in th
 _RESUMES = rf"(?:{_BELOW}[\w.]{{1,48}}\()?{_BELOW}(?:[a-z_.?|( ]{{0,24}}{_QUOTE}|<[td]d[^\n]{{0,64}}>)(?:{_ODD})"
 _PRINTED = rf"{_BELOW}(?:=> |\) |Out\[[0-9]{{1,4}}\]: |\$[0-9]{{1,4}} = (?:0x[0-9a-f]{{4,16}} )?)?b?{_QUOTE}(?:{_ODD})"
 _CONTINUATIONS = [
-    rf"(?:{STRONG}|Key)(?:{_BREAKS_OFF})(?: *\r?$|{_RESUMES})",
-    rf"""(?:>|\) pp?|\]:) [\w.$@"'\\\[\]]{{0,80}}{STRONG}\w{{0,16}}(?:{_QUOTE}\])?(?: *\r?$|{_PRINTED})""",
-    rf"(?:requirepass|masterauth){_QUOTE}(?: *\r?$|{_PRINTED})",
-    rf"(?:{_TAKES_ONE}|{MAKES_A_CLIENT})\((?: *\r?$|{_BELOW}[^\n()]{{0,400}}{_QUOTE}(?:{_ODD}))",
+    rf"(?:{STRONG}|Key)(?:{_BREAKS_OFF})(?:{_LINE_END}|{_RESUMES})",
+    rf"""(?:>|\) pp?|\]:) [\w.$@"'\\\[\]]{{0,80}}{STRONG}\w{{0,16}}(?:{_QUOTE}\])?(?:{_LINE_END}|{_PRINTED})""",
+    rf"(?:requirepass|masterauth){_QUOTE}(?:{_LINE_END}|{_PRINTED})",
+    rf"(?:{_TAKES_ONE}|{MAKES_A_CLIENT})\((?:{_LINE_END}|{_BELOW}[^\n()]{{0,400}}{_QUOTE}(?:{_ODD}))",
 ]
 
 IN_ENGLISH: Cues = {

@@ -129,7 +129,7 @@ def _read_columns(page: Page, start: int, end: int, state: str) -> bool:
         return True
     cells, columns = _cells(page, start, content, end, delimiter), [field.split(":") for field in fields]
     is_aligned = delimiter == "spaces" and len(cells) < int(count) and _read_under_labels(page, content, end, columns)
-    if len(cells) < int(count) <= len(unabridged := _cells(page, start, start, end, delimiter)):
+    if content > start and len(cells) < int(count) <= len(unabridged := _cells(page, start, start, end, delimiter)):
         cells = unabridged  # what looked like a margin is the first column: an id, or a time
     if len(cells) < 2 or (len(cells) != int(count) and delimiter != "spaces"):
         return is_aligned
