@@ -47,8 +47,13 @@ def test_under_wsl_the_windows_profile_may_have_another_name(tmp_path, monkeypat
     assert masked == f"~/a {tmp_path}/Default {tmp_path}/Public"
 
 
+def test_a_path_that_climbs_to_the_home_does_not_give_the_user_away():
+    listing = "}\n../../../home/ann/a.go:1\n/home/ann/b.go\n/home/anna"
+    assert content(redact(record(listing), homes=ANN)) == "}\n../../..~/a.go:1\n~/b.go\n/home/anna"
+
+
 def test_a_home_named_root_leaves_other_roots():
-    text = "non-root --root -root /srv/root ./root /root_ca "
+    text = "non-root --root -root /srv/root ./root ../../root /root_ca "
     assert redact(text + "/root/a projects/-root-a", homes=[b"/root"]) == text + "~/a projects/~-a"
 
 

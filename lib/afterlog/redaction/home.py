@@ -44,13 +44,14 @@ class Home:
     def _ranges(self, text: bytes) -> list[tuple[int, int]]:
         size, whole = len(text), []
         for start, end in self._spellings.ranges(text):
-            if (
+            is_plainly_whole = (  # nearly all are, and nearly every line has one
                 0 < start
                 and end < size
                 and text[start] == 0x2F
-                and text[start - 1] in _PLAIN_BEFORE
+                and (text[start - 1] in _PLAIN_BEFORE or text[start - 2 : start] == b"\\n")
                 and text[end] in _PLAIN_AFTER
-            ) or _is_whole(text, start := _with_mount(text, start), end):
+            )
+            if is_plainly_whole or _is_whole(text, start := _with_mount(text, start), end):
                 whole.append((start, end))
         return whole
 
@@ -108,6 +109,8 @@ def _is_whole(text: bytes, start: int, end: int) -> bool:
         return text.count(b"-", start, end) > 1 or before.endswith(b"/")
     if after[:1] in ("_", "-") or (after[:1] == "." and after[1:2].isalnum()):
         return False
+    if before.endswith(b"../.."):  # a linter's way from /tmp to the home. That to /root could lead to any folder.
+        return text.count(b"/", start, end) > 1
     if before.endswith((b"~", b".", b"_", b"}", b"*")) and not before.endswith((b"...", b"**")):
         return False  # ./root and ${prefix}/root are not the home
     return len(before) < 32 or bool(before.translate(None, blobs.DIGITS))
