@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 _NUMBER = rb"[ ]{0,12} L?[0-9]{1,7} (?: \t | \xe2\x86\x92 | :(?![0-9]) | -(?=[ ]{2}) | [ ]{0,4}(?:\||\xe2\x94\x82) )"
 _FILE = rb"[\w./~@-]{0,200} [./] [\w-]{1,40} | [A-Z][a-z]{1,12}file"
 _GREP = rb"(?:%b) (?: :[0-9]+: | -[0-9]+- | :(?=[ ]{2}|[A-Za-z_]+[=:]) )" % _FILE
@@ -21,3 +23,13 @@ _STAMPS = (
 )
 
 MARGIN = rb"(?x: %b | (?:(?:%b)(?:[ ]|(?=\r?\n|\Z))){1,3} | %b | %b )" % (_NUMBER, b"|".join(_STAMPS), _GREP, _BLAME)
+
+# Cues run on raw JSON and must stay simple, so they know a margin less exactly: as signs and digits, or by how it ends.
+RAW_SHORT = r"(?:[ 0-9+>#-]|\\+t|→){0,40}"
+RAW_END = "[0-9][|:Z] ?"  # of a line number or a time
+RAW_ANY = r'(?:(?:[^"\\\n]|\\+t)*(?:[0-9][:|Z)-]|[]|]|[0-9:] |│)|E )?'  # only for a trigger: it has no bound
+
+
+def ends_in_time(before: bytes) -> bool:
+    """What follows is then a log's message."""
+    return bool(re.search(rb":[0-9]{2}:[0-9][^ \n]* \Z", before))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .. import judge, names, words
+from .. import judge, margins, names, words
 from ..judge import LITERAL, LOOSE, SETTING
 from . import values
 from .page import Page, is_indent
@@ -258,7 +258,8 @@ class _Assignment:
         if within != values.ROW or not values.ends_row(self.text, end):
             return SETTING if self.name.startswith(b"--") and self.text[end - 1 : end].isdigit() else LOOSE
         word = self.text[self.link.end() : end]
-        if word.isalpha() and word.islower() and self.page.is_logged(self.name_start):  # password: accepted
+        lead = self.text[max(0, self.name_start - 32) : self.name_start]
+        if word.isalpha() and word.islower() and margins.ends_in_time(lead):  # password: accepted
             return LOOSE
         is_code = b"=" in sign and (self.before.endswith((b"  ", b"\t")) or self.name.startswith((b"self.", b"this.")))
         return LOOSE if is_code or self.phrase != self.name else SETTING

@@ -24,9 +24,7 @@ _FUNCTIONS = (
     (rb"(?i:auth(?:enticate)?|log_?in)|sign[Ii]n\w*|Credentials?|AuthenticationToken|WiFi\.begin", 1, PASSWORD),
     (rb"Authenticator|AuthProvider|AuthTokens\.basic", 1, PASSWORD),
 )
-_LOOKS_ONE_UP = (
-    rb"(?:\b|_)(?i:get|find|fetch|load|delete|remove|update|select|cancel|revoke)(?!Instance)\w*\Z"  # by its id
-)
+_TAKES_AN_ID = rb"(?:\b|_)(?i:get|find|fetch|load|delete|remove|update|select|cancel|revoke)(?!Instance)\w*\Z"
 ANY = 9  # as an index: any of them
 MOST_ARGUMENTS = 4
 _FUNCTION = rb"([\w.:]{1,40})(?: ?= ?)?\([ ]?"
@@ -45,7 +43,7 @@ def read_at(page: Page, position: int) -> int:
 
 def secrets_of(function: bytes) -> list[tuple[str, int]]:
     """The kind and the index of each argument that may be secret."""
-    is_client = re.search(rb"(?:%b)\Z" % MAKES_A_CLIENT.encode(), function) and not re.search(_LOOKS_ONE_UP, function)
+    is_client = re.search(rb"(?:%b)\Z" % MAKES_A_CLIENT.encode(), function) and not re.search(_TAKES_AN_ID, function)
     known = [(kind, index) for ending, index, kind in _FUNCTIONS if re.search(rb"(?:%b)\Z" % ending, function)]
     return known[:1] + ([(WEAK, ANY)] if is_client else [])
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 
+from .. import margins
 from . import cues
-from .cues import IN_ENGLISH, MARGIN, Cues
+from .cues import IN_ENGLISH, Cues
 
 # Unbounded, these make hyperscan search for their spaces or quotes, which are everywhere. At a lead of at most 50 bytes
 # it only looks back from the word. Each short form matches wherever its lead does.
@@ -17,8 +18,6 @@ _SHORT_LEADS = {
 }
 # hyperscan would stop wherever one of these stands, but not for a class this large. UTF-8 has none of the added bytes.
 _UNSOUGHT = {r"\\+n": r"\\+[n\xf5-\xff]", cues.AFTER_AN_ARTICLE: r"[\w ][hm\xf5-\xff][ey\xf5-\xff] "}
-# Any of margins.py's, known by its end. With the bounds that a cue must have, RE2 would refuse it.
-_LONG_MARGIN = r'(?:(?:[^"\\\n]|\\+t)*(?:[0-9][:|Z)-]|[]|]|[0-9:] |│)|E )?'
 _WORD_START, _RAW_WORD_START = r"\\b(?=(?:\(\?:)?[a-z])", r"(?:\b|\\[nrt])"  # an escape ends in a letter
 # Every reply counts its input_tokens and output_tokens, and starting an automaton at each costs more than looking back.
 _NO_COUNT = "(?:^|[^_]|[^t]_|[^u]t_|[^p]ut_)token"
@@ -39,7 +38,8 @@ def trigger(cue: str) -> str:
     """
     lead = next((lead for lead in _SHORT_LEADS if cue.startswith(lead)), "")
     cue = cue.replace("token", _NO_COUNT, 1) if cue.startswith(_SLOW_AT_COUNTS) else cue.removeprefix(lead)
-    cue = re.sub(_WORD_START, lambda _: _RAW_WORD_START, cue.replace(MARGIN, _LONG_MARGIN + MARGIN))
+    cue = cue.replace(margins.RAW_SHORT, margins.RAW_ANY + margins.RAW_SHORT)
+    cue = re.sub(_WORD_START, lambda _: _RAW_WORD_START, cue)
     cue = re.sub(r"\{([0-9]+),[0-9]{2,}\}", lambda repeat: "*" if repeat[1] == "0" else f"{{{repeat[1]},}}", cue)
     for common, unsought in _UNSOUGHT.items():
         cue = cue.replace(common, unsought)

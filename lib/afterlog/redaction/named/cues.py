@@ -8,6 +8,7 @@ stays linear.
 
 from __future__ import annotations
 
+from .. import margins
 from ..vocabulary import PASSWORD_ABROAD, TOKEN_ABROAD
 
 Cues = dict[str, list[str]]  # by the name of the module that reads on from them
@@ -19,9 +20,7 @@ _LINE_END = r" *\r?$"  # of a row that no escape ends
 _LAST_ROW = rf"""(?:{_LINE_END}|\\*",(?: ?\\*"|\\+n))"""  # of the text, or of one string in an array of rows
 _ROW_END = rf"(?:{_LAST_ROW}| *\\+[nr])"
 _STRING_START = r'": ?\\*"'
-_MARGIN_END = "[0-9][|:Z] ?"
-MARGIN = r"(?:[ 0-9+>#-]|\\+t|→){0,40}"
-_NEXT_ROW = rf" *(?:\\+r)?\\+n{MARGIN}"
+_NEXT_ROW = rf" *(?:\\+r)?\\+n{margins.RAW_SHORT}"
 
 # Telling words.
 _PASSWORD = "(?i:pass(?:word|wd|phrase|code)|pswd)"
@@ -120,7 +119,7 @@ def _sentences(password: str, token: str, leads_on: str) -> list[str]:
 
 
 _BAR = r"(?:\||│|║|┃|</t[dh]>|</dt>)"
-_CELL_START = rf"(?:^|[,;:\t]|\\[nt]|→|{_MARGIN_END}|{_STRING_START})(?:[-+]|> )?"  # also in a diff or a quotation
+_CELL_START = rf"(?:^|[,;:\t]|\\[nt]|→|{margins.RAW_END}|{_STRING_START})(?:[-+]|> )?"  # also in a diff, or quoted
 AFTER_GAP = r"[a-z]  {1,80}\w{0,16}"
 AFTER_CAPITALS = r"\w  [A-Z_ ]{0,80}"
 AFTER_QUOTED_CELL = r'"[,;]\\*"[\w -]{0,24}'
@@ -206,7 +205,8 @@ PRINTS_A_NAME = (
 def _announcements(word: str) -> list[str]:
     announced = rf"{word}\w{{0,16}}(?:{_ANNOUNCES}|,?(?: [\w'@.-]{{1,24}}){{1,10}}:)"
     title = rf"[A-Z]\w{{1,12}} (?:\w{{1,12}} )?{word}|Password|Secret|Token|API [Kk]ey"
-    heading = rf"(?:(?:^|\\[nt]|\t|→|{_MARGIN_END}|{_STRING_START})[#* ]{{0,6}}(?:{title})\**|{AFTER_AN_ARTICLE}{word})"
+    row_start = rf"(?:^|\\[nt]|\t|→|{margins.RAW_END}|{_STRING_START})"
+    heading = rf"(?:{row_start}[#* ]{{0,6}}(?:{title})\**|{AFTER_AN_ARTICLE}{word})"
     return [announced + _LAST_ROW, announced + _VALUE_BELOW, heading + _LAST_ROW, heading + _VALUE_BELOW]
 
 
@@ -253,7 +253,7 @@ _BREAKS_OFF = (
     rf"{_QUOTE}[,)\]]|{_CLOSE} (?:\?\?|\|\||or)|(?:(?: ?=|:) (?:new )?[\w.:()]{{1,48}})?\(|</(?:t[dh]|dt)>|"
     r"(?:\[\w{0,8}\]|: [\w&'\[\]<> ]{1,32}) =(?: \()?"
 )
-_BELOW = rf'(?:{_NEXT_ROW}|\\*",(?: ?|\\+n {{0,40}})\\*"{MARGIN})'  # also in the next string of an array of rows
+_BELOW = rf'(?:{_NEXT_ROW}|\\*",(?: ?|\\+n {{0,40}})\\*"{margins.RAW_SHORT})'  # also in an array's next string
 _RESUMES = rf"(?:{_BELOW}[\w.]{{1,48}}\()?{_BELOW}(?:[a-z_.?|( ]{{0,24}}{_QUOTE}|<[td]d[^\n]{{0,64}}>)(?:{_ODD})"
 _PRINTED = rf"{_BELOW}(?:=> |\) |Out\[[0-9]{{1,4}}\]: |\$[0-9]{{1,4}} = (?:0x[0-9a-f]{{4,16}} )?)?b?{_QUOTE}(?:{_ODD})"
 _CONTINUATIONS = [

@@ -62,10 +62,6 @@ class Page:
         start = self.text.rfind(b"\n", floor, position) + 1 or floor
         return self.text[min(self.after_margin(start), position) : position]
 
-    def is_logged(self, position: int) -> bool:
-        """Does a time stand just before position?"""
-        return bool(re.search(rb":[0-9]{2}:[0-9][^ \n]* \Z", self.text[max(0, position - 32) : position]))
-
 
 def is_indent(text: bytes) -> bool:
     return bool(re.fullmatch(_INDENT, text))
