@@ -1,8 +1,10 @@
 """redact on real sessions, beside Kingfisher: every *.jsonl under the folder that TRANSCRIPTS names."""
 
 import os
+import re
 import shutil
 import sys
+from collections import Counter
 from pathlib import Path
 
 from .harness import REDACT, in_turn
@@ -22,8 +24,22 @@ def run(bench):
             with path.open("rb") as file:
                 shutil.copyfileobj(file, joined)
             joined.write(b"\n")
-    theirs, ours = in_turn(5, lambda: kingfisher(bench, history), lambda: bench.run(REDACT, history))
+    author = {"USER": _commonest_user(history)}
+    theirs, ours, own = in_turn(
+        5,
+        lambda: kingfisher(bench, history),
+        lambda: bench.run(REDACT, history),
+        lambda: bench.run(REDACT, history, env=author),
+    )
     what = f"redact, {len(files):,} sessions of {history.stat().st_size / 1e6:,.0f} MB"
     bench.ratio(f"{what} / Kingfisher", ours.wall, theirs.wall, 0.6)
     bench.ratio(f"{what} / Kingfisher, in processor time", ours.cpu, theirs.cpu)
+    bench.ratio(f"{what} / Kingfisher, with a home to mask", own.wall, theirs.wall)
     bench.report(f"{what}: peak MB", ours.megabytes)
+
+
+def _commonest_user(history):
+    """The one in whose home most records were written. A user's own sessions show the home on nearly every line."""
+    with history.open("rb") as lines:
+        users = Counter(home[1] for line in lines if (home := re.search(rb'"cwd":"/(?:home|Users)/([^/"]+)', line)))
+    return os.fsdecode(max(users, key=users.get, default=b"nobody"))
