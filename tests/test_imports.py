@@ -23,6 +23,7 @@ FLOORS = [
     ["redaction", "common"],
     ["agents"],
     ["archive", "policy", "terminal"],
+    ["governance"],
     ["source", "seal", "store", "history"],
     ["maintenance", "sharing"],
     ["capture"],

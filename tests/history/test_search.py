@@ -140,9 +140,10 @@ def test_what_leaves_the_archive_leaves_the_index(own, how):
 
 def test_the_secrets_in_another_hooks_raw_copy_are_not_indexed(own):
     token = expand("ghp_{lower:35}7", own.rng)
-    write(own.path(TRANSCRIPT), own.line("user", f"walrus {token}") + jsonl({"type": "assistant"}))
+    write(own.path(TRANSCRIPT), own.line("user", f"walrus {token} zebra77") + jsonl({"type": "assistant"}))
+    write(own.config / "pii.json", jsonl({"patterns": {"ticket": {"regex": "zebra[0-9]+"}}}))
     assert ids(own, "walrus") == [SESSION]
-    assert "walru" in indexed(own) and token[4:] not in indexed(own)
+    assert "walru" in indexed(own) and token[4:] not in indexed(own) and "zebra" not in indexed(own)
 
 
 @settings(max_examples=200, derandomize=True, database=None, deadline=None)

@@ -271,3 +271,10 @@ def test_a_forgotten_session_is_said_to_be_so(box, verb):
     box.capture()
     box.afterlog("forget", "--yes", SESSION)
     assert b"was forgotten" in box.run("bin/afterlog", verb, SESSION[:4], code=1).stderr
+
+
+def test_a_dry_run_takes_another_hooks_damaged_transcript_for_text(box):
+    secret = box.secret()
+    write(box.path(), box.line("user", secret) + b"\0\0\0\xff\xfe\n" + box.line("user", "more"))
+    assert [(change["redactions"], change["fault"]) for change in box.json("rescrub", "--dry-run")] == [(1, None)]
+    box.afterlog("rescrub")

@@ -106,3 +106,29 @@ def test_a_project_s_broken_rules_do_not_hide_other_faults(box):
     (broken, missing) = faults(box)
     assert "pii.json" in broken[1]
     assert missing == (TRANSCRIPT, "missing")
+
+
+def test_a_secret_in_a_files_name_or_in_the_manifest_is_found_and_not_shown(box):
+    for name in ("b", "c", "d", "zebra77"):
+        write(box.side(f"tool-results/{name}.txt"), "text\n")
+    box.capture()
+    write(box.path("session.json"), jsonl(box.manifest() | {"name": "zebra78"}))
+    write(box.config / "pii.json", jsonl({"patterns": {"ticket": {"regex": "zebra[0-9]+"}}}))
+    assert faults(box) == [
+        ("tool-results/[REDACTED:ticket].txt", "its name holds a secret"),
+        ("session.json", "holds a secret: ticket"),
+    ]
+    box.afterlog("rescrub")
+    assert box.json("verify") == []
+
+
+def test_a_rescrub_that_is_due_is_a_fault(box):
+    write(box.path("session.json"), jsonl(box.manifest() | {"rescrub_due": ["0" * 20]}))
+    assert "give it again to: afterlog rescrub" in box.afterlog("verify", code=1)
+
+
+def test_a_link_to_a_sessions_folder_is_no_session(box):
+    (box.root / "latest").symlink_to(box.root / SESSION)
+    box.afterlog("sweep")
+    assert "latest" not in box.afterlog("status", code=None)
+    assert box.afterlog("verify") == "1 session checked: all sound.\n"

@@ -38,10 +38,14 @@ def _subfolders(path: str) -> list[str]:
         return []
 
 
+def all_names(root: str) -> list[str]:
+    """Lists the folders that are named as a session is. A link is none."""
+    return list(filter(ids.is_valid, _subfolders(root)))
+
+
 def names(root: str) -> list[str]:
     """Lists the sessions' ids, but for other users' folders that are closed to us."""
-    found = (name for name in _subfolders(root) if ids.is_valid(name))
-    return [name for name in found if os.access(f"{root}/{name}", os.R_OK | os.X_OK)]
+    return [name for name in all_names(root) if os.access(f"{root}/{name}", os.R_OK | os.X_OK)]
 
 
 def folders(root: str) -> list[Folder]:
@@ -103,7 +107,7 @@ def summary(folder: Folder, only_sound: bool = False, memo: Memo | None = None) 
 
 
 def summary_by(folder: Folder, found: Manifest | None, only_sound: bool, memo: Memo | None) -> Summary:
-    """Does the same for one who has just read the manifest."""
+    """Describes a session by a manifest that the caller has just read."""
     size = folder.size(layout.TRANSCRIPT)
     if only_sound and (damage := folder.damage(found, size)):
         raise Refused(f"{damage}; to mend it or keep what is left, run: {folder.remedy}")

@@ -10,6 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
+HEAD = 8192  # of a file, by which its kind is told
 _MARKS = ((b"\xff\xfe\0\0", "utf-32"), (b"\0\0\xfe\xff", "utf-32"), (b"\xff\xfe", "utf-16"), (b"\xfe\xff", "utf-16"))
 _PACKED = (b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"PK\x03\x04", b"\xfd7zXZ", b"BZh91AY", b"%PDF-", b"7z\xbc\xaf")
 _CONTROLS = bytes(range(7)) + bytes(range(14, 27))
@@ -58,11 +59,19 @@ def is_packed(head: bytes) -> bool:
     return head.startswith(_PACKED)
 
 
-def is_binary(head: bytes) -> bool:
-    """Says whether a secret could be in here in a form that no scan would see."""
+def is_editable(head: bytes, is_lines: bool) -> bool:
+    """Says whether a marker can be put into a file as it stands."""
+    return not (wide_encoding(head) or is_binary(head, is_lines))
+
+
+def is_binary(head: bytes, is_lines: bool) -> bool:
+    """Says whether a secret could be in here in a form that no scan would see.
+
+    is_lines: the file is JSONL, in which runs of NUL bytes are damage.
+    """
     if is_packed(head):
         return True
-    if wide_encoding(head):
+    if is_lines or wide_encoding(head):
         return False
     controls = len(head) - len(head.translate(None, _CONTROLS))
     undecodable = "\ufffd" in head.decode(errors="replace")[:-3]

@@ -62,7 +62,7 @@ class _Due:
             return None  # its pass has said why
         lacked = gaps.of(session)
         if not lacked and {*manifest["missing_context"]} - {gaps.ENVIRONMENT}:  # stored by version 0.1, or elsewhere
-            from ..maintenance.rules import directories_of
+            from ..governance import directories_of
 
             lacked = list(filter(None, directories_of(folder)))
         due = cls(folder, manifest, lacked, is_live)

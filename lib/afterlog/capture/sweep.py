@@ -7,7 +7,7 @@ import time
 
 from .. import agents, config, jobs, log, notes, state
 from ..agents.sources import Unreadable
-from ..archive import layout, tombstones
+from ..archive import layout, sessions, tombstones
 from ..base import clock, dirs, ids
 from ..base.errors import Refused, reason_of
 from ..base.files import signature
@@ -96,15 +96,12 @@ class Sweep:
                 del self.sources[session]
 
     def archived(self) -> list[str]:
-        try:
-            return [entry.name for entry in os.scandir(self.root) if ids.is_valid(entry.name) and entry.is_dir()]
-        except (FileNotFoundError, NotADirectoryError):
-            return []
+        return sessions.all_names(self.root)
 
     def _is_own_session(self, session: str) -> bool:
         try:
             folder = f"{self.root}/{session}"
-            if os.lstat(folder).st_uid != os.geteuid():
+            if not sessions.is_own(folder):
                 return False
             return session in self.sources or any(map(layout.marks_a_session, os.listdir(folder)))
         except OSError:
@@ -113,10 +110,10 @@ class Sweep:
     def candidates(self, everything: bool = False, only: list[str] | None = None) -> list[Candidate]:
         """Lists the sessions to read, oldest first: the agent's clean-up runs seconds after it starts."""
         refused = {refusal["session_id"] for refusal in log.refusals()}
-        sessions = only or {*self.archived(), *filter(ids.is_valid, refused), *(self.sources if everything else ())}
-        sessions = set(sessions) - self._forgotten
-        self._only, self.looked_at, found = only or None, len(sessions), []
-        for session in sessions:
+        wanted = only or {*self.archived(), *filter(ids.is_valid, refused), *(self.sources if everything else ())}
+        wanted = set(wanted) - self._forgotten
+        self._only, self.looked_at, found = only or None, len(wanted), []
+        for session in wanted:
             agent, sources = self.sources.get(session) or _remembered(session)
             candidate = Candidate(session, agent, sources)
             if only or session in refused or self._marks.get(state_name(session)) != candidate.mark(self.root):
@@ -126,14 +123,14 @@ class Sweep:
 
     def run(
         self,
-        sessions: list[Candidate],
+        candidates: list[Candidate],
         on_report: Callable[[Candidate, Report], None],
         on_message: Callable[[str], None],
         withhold: bool = False,
         width: int = 0,
     ) -> None:
-        by_id, at = {candidate.session: candidate for candidate in sessions}, clock.stamp()
-        due = [candidate.job(at, candidate.session == self._live, withhold) for candidate in sessions]
+        by_id, at = {candidate.session: candidate for candidate in candidates}, clock.stamp()
+        due = [candidate.job(at, candidate.session == self._live, withhold) for candidate in candidates]
         if self.has_foreign_ledgers():
             due.append(Candidate(ids.SHARED_FOLDER, agents.get(None), []).job(at, withhold=withhold))
 

@@ -15,10 +15,10 @@ from ..base import dirs, ids, program
 from ..base.errors import Refused, reason_of
 from ..base.program import printable
 from ..capture import sweep
+from ..governance import governing
 from ..history.catalog import Catalog
 from ..maintenance import shared_lines
 from ..maintenance.rescrub import Change, Rescrub, clean_state
-from ..maintenance.rules import governing
 from ..policy.redactors import Redactors
 from ..redaction.engine import Redactor
 from ..redaction.memory import trace_of

@@ -12,9 +12,10 @@ from ..archive import layout
 from ..base import atomic, jsonio, program
 from ..base.errors import Refused
 from ..base.program import printable
+from ..governance import governing
 from ..history.session import Session
 from ..history.steps import numbered, paired
-from ..maintenance.rules import governing
+from ..maintenance import leftovers
 from ..policy.redactors import Redactors
 from ..policy.scan import secrets
 from . import output, selection
@@ -108,14 +109,15 @@ def _findings(session: Session) -> Iterator[str]:
     redactors = Redactors()
     for holder in (session, *session.parts):
         folder, redactor = holder.folder, governing(holder.folder, redactors)
-        if (manifest := folder.manifest()) and manifest.get("rescrub_due"):
-            yield f"{folder.name}: a value that was rescrubbed may be back, and must be given again"
-        contents = {name: folder.content(name) for name in folder.names() if layout.holds_records(name)}
-        contents[layout.MANIFEST] = iter([jsonio.dumps([holder.summary["title"], holder.summary["branch"]])])
-        for name, content in contents.items():
-            for found in secrets(name, content, redactor):
-                line = f":{found['line']}" if found["line"] else ""
-                yield f"{folder.name}/{redactor.redact_text(name)}{line}: {found['fault']}"
+        faults = list(leftovers.in_manifest(manifest, redactor)) if (manifest := folder.manifest()) else []
+        # What the page shows of these may come from the copies, if the manifest is older than its parsers.
+        shown = jsonio.dumps([holder.summary["title"], holder.summary["branch"]])
+        faults = faults or list(secrets(layout.MANIFEST, [shown], redactor))
+        for name in filter(layout.holds_records, folder.names()):
+            faults += secrets(name, folder.content(name), redactor)
+        for found in leftovers.with_masked_names(faults, redactor):
+            place = "/".join(filter(None, (folder.name, found["file"])))
+            yield f"{place}:{found['line']}: {found['fault']}" if found["line"] else f"{place}: {found['fault']}"
 
 
 def _facts(session: Session, began: str, numbers: list[int]) -> list[str]:

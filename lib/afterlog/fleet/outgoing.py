@@ -8,15 +8,15 @@ from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
 from .. import config
-from ..archive import inventory, layout, manifest, sessions, succession
+from ..archive import inventory, layout, sessions, succession
 from ..archive.folder import Folder
 from ..archive.inventory import Inventory
 from ..archive.schema import Manifest
 from ..base import dirs, ids, jsonio
 from ..base.errors import Refused
 from ..base.files import File
-from ..maintenance import shared_lines
-from ..maintenance.rules import governing
+from ..governance import governing
+from ..maintenance import leftovers, shared_lines
 from ..policy.redactors import Redactors
 from ..policy.scan import Fault, fault, secrets
 from ..redaction.engine import Redactor
@@ -63,12 +63,12 @@ class Outgoing:
         redactor, ours = governing(folder, redactors), _portable(whole, there, self._is_encrypted)
         assert ours.manifest
         if faults := list(_unsound(folder.name, whole)) or list(_findings(ours.manifest, ours, copy, redactor)):
-            report.outcome, report.faults = REFUSED, _masked(faults, redactor)
+            report.outcome, report.faults = REFUSED, leftovers.with_masked_names(faults, redactor)
             return
         _require_succession(ours, there, copy, redactor)
         self.replaces_cleaned |= bool(there.files) and ours.cleaned_at > there.cleaned_at
-        left = {name: ours.manifest["left_out"][name] for name in whole.files.keys() - ours.files.keys()}
-        report.faults = _masked([fault(name, reason) for name, reason in left.items()], redactor)
+        left = [fault(name, ours.manifest["left_out"][name]) for name in whole.files.keys() - ours.files.keys()]
+        report.faults = leftovers.with_masked_names(left, redactor)
         self._add(
             ours, [name for name in ours.files if is_suspect or ours.files[name] != there.files.get(name)], report
         )
@@ -156,24 +156,15 @@ def _unsound(session: str, ours: Inventory) -> Iterator[Fault]:
     for name, flaw in ours.flaws.items():
         text = "something else has written to it, so it may not be redacted" if flaw.is_foreign else flaw.text
         yield fault(name, f"{text}; run: afterlog sweep {session}")
-    if ours.manifest and ours.manifest.get("rescrub_due"):
-        yield fault(None, f"a value that was rescrubbed may be back; give it again to: afterlog rescrub {session}")
 
 
 def _findings(record: Manifest, ours: Inventory, copy: str, redactor: Redactor) -> Iterator[Fault]:
     remedy = f"; run: afterlog rescrub {record['session_id']}"
     for name in ours.files:
-        if next(redactor.check([os.fsencode(name)]), None) and layout.may_be_renamed(name):
-            yield fault(name, "its name holds a secret" + remedy)
+        yield from leftovers.in_name(name, redactor, remedy)
         with File(f"{copy}/{name}") as file:
             yield from secrets(name, file.chunks(), redactor, remedy)
-    # The rest of the manifest is our own words, and digests.
-    texts = {field: record.get(field) for field in manifest.DESCRIPTIONS} | {"left": list(record["left_out"])}
-    yield from secrets(layout.MANIFEST, [jsonio.dumps(texts)], redactor, remedy)
-
-
-def _masked(faults: list[Fault], redactor: Redactor) -> list[Fault]:
-    return [{**entry, "file": entry["file"] and redactor.redact_text(entry["file"])} for entry in faults]
+    yield from leftovers.in_manifest(record, redactor, remedy)
 
 
 def _require_succession(ours: Inventory, there: Inventory, copy: str, redactor: Redactor) -> None:

@@ -180,8 +180,8 @@ def _editing(folder: Folder) -> Iterator[SessionEdit]:
 
 def _would_change(folder: Folder, name: str, redactor: Redactor, progress: Progress) -> bool:
     with folder.open(name) as file:
-        is_image = encoding.is_image(head := file.read(0, 8192))
-        if not is_image and folder.is_foreign(name) and (encoding.is_binary(head) or encoding.wide_encoding(head)):
+        is_image = encoding.is_image(head := file.read(0, encoding.HEAD))
+        if not is_image and folder.is_foreign(name) and not encoding.is_editable(head, layout.grows(name)):
             raise Refused("another tool left it, and it is not UTF-8 text")
         changes = [redactor.redact(block, progress) != block for block in stored_blocks(file.chunks(0, file.size))]
     if is_image and progress.counts:

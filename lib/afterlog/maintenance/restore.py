@@ -19,11 +19,11 @@ from ..base import atomic, dirs, encoding, jsonio, program
 from ..base.errors import Refused
 from ..base.files import signature
 from ..base.lines import count_lines, each_line, stored_blocks
+from ..governance import governing
 from ..history.session import Session
 from ..policy.redactors import Redactors
 from ..redaction.engine import Progress
 from ..schema import Position
-from .rules import governing
 
 
 @dataclass

@@ -12,10 +12,10 @@ from ..archive.permissions import Permissions
 from ..archive.transaction import Transaction
 from ..base import clock, ids, jsonio
 from ..base.errors import Refused
+from ..governance import governing
 from ..policy.redactors import Redactors
 from ..redaction.engine import Progress, Redactor
 from .rescrub import Change
-from .rules import governing
 
 
 def session_of(line: bytes) -> str:

@@ -8,11 +8,11 @@ from .. import config, log
 from ..archive.folder import Folder
 from ..base import ids
 from ..base.errors import Refused, reason_of
+from ..governance import memory_of
 from ..policy.redactors import Redactors
 from ..redaction.engine import Redactor
 from . import shared_lines
 from .rescrub import Rescrub, clean_state
-from .rules import memory_of
 
 
 def spread(sessions: Iterable[str], contexts: Mapping[str, list[str]]) -> dict[str, str]:

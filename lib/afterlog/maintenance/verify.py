@@ -10,11 +10,11 @@ from ..archive.schema import Digest, Manifest
 from ..archive.segments import Segments
 from ..base import ids
 from ..base.errors import Refused, reason_of
+from ..governance import governing
 from ..policy.redactors import Redactors
 from ..policy.scan import Fault, fault, secrets, worded
 from ..redaction.engine import Redactor
-from . import shared_lines
-from .rules import governing
+from . import leftovers, shared_lines
 
 
 def faults(folder: Folder, redactors: Redactors) -> list[Fault]:
@@ -28,28 +28,37 @@ def faults(folder: Folder, redactors: Redactors) -> list[Fault]:
 
 def _faults(folder: Folder, manifest: Manifest | None, redactors: Redactors) -> Iterator[Fault]:
     is_shared = folder.name == ids.SHARED_FOLDER
-    # Only a session that is named is sure to be read: a plain sweep goes by a few files' times.
-    mend = f"; run: {folder.remedy}"
     if not manifest and not is_shared:
-        yield fault(layout.MANIFEST, "missing or damaged" + mend)
+        yield fault(layout.MANIFEST, f"missing or damaged; run: {folder.remedy}")
     try:
-        redactor, has_rules = governing(folder, redactors), True
+        redactor, by_line = governing(folder, redactors), redactors if is_shared else None
     except Refused as error:
         yield fault(None, f"scanned with the built-in rules only: {error}")
-        redactor, has_rules = redactors.fallback(), False
-    listed = check.listed_in(manifest)
+        redactor, by_line = redactors.fallback(), None
+    yield from leftovers.with_masked_names(list(_in_files(folder, manifest, redactor, by_line)), redactor)
+    if manifest and not is_shared:
+        yield from leftovers.in_manifest(manifest, redactor, _remedy(folder))
+
+
+def _in_files(
+    folder: Folder, manifest: Manifest | None, redactor: Redactor, by_line: Redactors | None
+) -> Iterator[Fault]:
+    """by_line: gives each line of a shared ledger the rules of its own session."""
+    is_shared, listed = folder.name == ids.SHARED_FOLDER, check.listed_in(manifest)
     present = filter(folder.size, layout.SHARED_LEDGERS) if is_shared else folder.names()
     for name in sorted({*listed, *present}):
-        found, flaw = _scanned(folder, name, listed.get(name), None if is_shared and has_rules else redactor)
-        if is_shared and has_rules:
-            lines = shared_lines.findings(folder.root, enumerate(folder.lines(name), 1), redactors)
+        found, flaw = _scanned(folder, name, listed.get(name), None if by_line else redactor)
+        if by_line:
+            lines = shared_lines.findings(folder.root, enumerate(folder.lines(name), 1), by_line)
             found = list(worded(name, ((number, rule) for number, _, rule in lines), _remedy(folder)))
+        yield from leftovers.in_name(name, redactor, _remedy(folder))
         yield from found
         # Without a manifest every file is unlisted, and that has been said.
         is_accounted_for = name not in listed and (name in manifest["left_out"] if manifest else not is_shared)
         is_vouched_for = name in listed and flaw and flaw.sweep_mends  # its digest fits, and only the books are lost
         if flaw and not (is_accounted_for or is_vouched_for):
-            yield fault(name, flaw.text + mend if flaw.sweep_mends else flaw.text)
+            # Only a session that is named is sure to be read: a plain sweep goes by a few files' times.
+            yield fault(name, f"{flaw.text}; run: {folder.remedy}" if flaw.sweep_mends else flaw.text)
         elif manifest and name in manifest["files"] and (had := manifest["files"][name].get("cut_from")):
             yield fault(name, f"something else cut it from {had} bytes, and the rest is lost")
 

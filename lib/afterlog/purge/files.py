@@ -20,7 +20,6 @@ from ..base.files import File, Readable, capped, signature
 from .editor import Editor
 
 _ZSTD, _GZIP = b"\x28\xb5\x2f\xfd", b"\x1f\x8b"
-_HEAD = 8192
 
 
 class Changed(Refused):
@@ -100,9 +99,8 @@ def _edited(editor: Editor, file: File) -> Iterator[bytes]:
 
 
 def _text(file: Readable) -> Iterable[bytes]:
-    head = file.read(0, _HEAD)
-    is_records = head.lstrip(b"\0").startswith(b'{"')  # runs of NUL bytes in those are damage
-    if encoding.wide_encoding(head) or (encoding.is_binary(head) and not is_records):
+    head = file.read(0, encoding.HEAD)
+    if not encoding.is_editable(head, is_lines=head.lstrip(b"\0").startswith(b'{"')):
         raise Refused("it is not text in UTF-8, so masking could break it")
     return lines.stored_blocks(file.chunks(0, file.size))
 

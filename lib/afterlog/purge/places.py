@@ -14,7 +14,7 @@ from ..archive import sessions
 from ..archive.folder import Folder
 from ..base.errors import Refused
 from ..base.files import Readable
-from ..maintenance.rules import directories_of
+from ..governance import directories_of
 from ..policy import projects
 from .databases import COMPANIONS
 

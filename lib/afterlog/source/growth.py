@@ -28,8 +28,7 @@ _START: Position = {"consumed": 0, "digests": [], "lines": 0, "signature": "", "
 
 
 def is_readable_by_lines(source: Readable) -> bool:
-    head = source.read(0, 64)
-    return not (encoding.wide_encoding(head) or encoding.is_packed(head))
+    return encoding.is_editable(source.read(0, 64), is_lines=True)
 
 
 def growth_of(source: Readable, cursor: Cursor | None, thorough: bool) -> Growth:

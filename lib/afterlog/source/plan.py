@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 
 _MAX_IMAGE = MAX_LINE * 3 // 4 - 4  # it travels as one line of base64
 _MAX_NAME = 200  # leaves room for a cursor's or a version's additions
-_HEAD = 8192  # of a file, by which its kind is told
 
 
 class Plan:
@@ -178,11 +177,9 @@ class Plan:
 
     def _whole(self, file: Readable, name: str, source: str, details: Details) -> Step:
         subject = self._subject
-        head = file.read(0, _HEAD)
+        head = file.read(0, encoding.HEAD)
         is_image = encoding.is_image(head)
-        # JSONL with runs of NUL bytes is damaged text, not binary.
-        is_opaque = encoding.is_packed(head) if layout.grows(name) else encoding.is_binary(head)
-        if file.size > _MAX_IMAGE if is_image else is_opaque:
+        if file.size > _MAX_IMAGE if is_image else encoding.is_binary(head, layout.grows(name)):
             return Refusal("left-out", "binary, so it cannot be scanned", name)
         if file.size > subject.limit:
             raise TooLarge(subject.limit, subject.remedy)

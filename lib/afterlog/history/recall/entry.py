@@ -7,7 +7,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...agents import records
 from ...agents.records import Message
@@ -20,6 +20,9 @@ from ..conversation import conversation, identity
 from ..deeds import Commit, Deeds
 from ..session import Session
 from . import words
+
+if TYPE_CHECKING:
+    from ...policy.redactors import Redactors
 
 SPOKEN = (records.USER, records.ASSISTANT)
 _WORTH_KEEPING = 20  # how many times its speech a session must weigh, for an excerpt not to be read from it
@@ -79,7 +82,7 @@ def searched_text(message: Message) -> str:
 def _entry(session: Session) -> Entry:
     folders = [folder for member in (session, *session.parts) for folder, _ in member.copies]
     lineage = " ".join(sorted(filter(None, map(_lineage, folders))))
-    mask = _built_in_masking() if any(map(_is_unredacted, folders)) else str
+    mask = next(map(_masking, filter(_is_unredacted, folders)), str)
     texts: defaultdict[str, list[str]] = defaultdict(list)
     speech, deeds = [], Deeds(session)
     for _, number, message in numbered(session):
@@ -114,10 +117,16 @@ def _is_unredacted(folder: Folder) -> bool:
     return folder.is_foreign(layout.TRANSCRIPT)
 
 
-@cache
-def _built_in_masking() -> Callable[[str], str]:
+def _masking(folder: Folder) -> Callable[[str], str]:
     """Keeps the secrets in another hook's raw copy from reaching the cache."""
+    from ...governance import governing
+
+    redactor = governing(folder, _redactors())
+    return lambda text: redactor.redact_text(text.encode(errors="replace").decode())
+
+
+@cache
+def _redactors() -> Redactors:
     from ...policy.redactors import Redactors
 
-    redactor = Redactors(secrets_only=True).built_in()
-    return lambda text: redactor.redact_text(text.encode(errors="replace").decode())
+    return Redactors(secrets_only=True)

@@ -1,13 +1,13 @@
-"""Which rules govern a session that is already stored. verify, push, restore and rescrub all ask here."""
+"""Which rules govern a session that is already stored. Every verb that scans or masks one asks here."""
 
 from __future__ import annotations
 
-from ..archive.folder import Folder
-from ..base import dirs
-from ..policy import projects
-from ..policy.redactors import Redactors
-from ..redaction.engine import Redactor
-from ..redaction.memory import Memory
+from .archive.folder import Folder
+from .base import dirs
+from .policy import projects
+from .policy.redactors import Redactors
+from .redaction.engine import Redactor
+from .redaction.memory import Memory
 
 
 def governing(folder: Folder, redactors: Redactors, also: str = "") -> Redactor:

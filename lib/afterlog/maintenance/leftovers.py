@@ -1,0 +1,31 @@
+"""What keeps a stored session from being clean, beside its files' content. verify, push and share all ask here."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from ..archive import layout
+from ..archive.manifest import DESCRIPTIONS
+from ..archive.schema import Manifest
+from ..base import jsonio
+from ..policy.scan import Fault, fault, secrets
+from ..redaction.engine import Redactor
+
+
+def in_name(name: str, redactor: Redactor, remedy: str = "") -> Iterator[Fault]:
+    if layout.may_be_renamed(name) and next(redactor.check([os.fsencode(name)]), None):
+        yield fault(name, "its name holds a secret" + remedy)
+
+
+def in_manifest(manifest: Manifest, redactor: Redactor, remedy: str = "") -> Iterator[Fault]:
+    """Scans the members that come from the session. The rest is our own words, and digests."""
+    if manifest.get("rescrub_due"):
+        session = manifest["session_id"]
+        yield fault(None, f"a value that was rescrubbed may be back; give it again to: afterlog rescrub {session}")
+    texts = {field: manifest.get(field) for field in DESCRIPTIONS} | {"left": list(manifest["left_out"])}
+    yield from secrets(layout.MANIFEST, [jsonio.dumps(texts)], redactor, remedy)
+
+
+def with_masked_names(faults: list[Fault], redactor: Redactor) -> list[Fault]:
+    return [{**entry, "file": entry["file"] and redactor.redact_text(entry["file"])} for entry in faults]
