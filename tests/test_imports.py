@@ -109,7 +109,7 @@ def test_every_import_by_name_is_accounted_for():
 
 def test_redaction_knows_no_paths():
     ours = reached_from(within("redaction")) & MODULES.keys()
-    plumbing = (f"base.{name}" for name in ("errors", "findings", "jsonio", "keyed", "lines", "submodules"))
+    plumbing = (f"base.{name}" for name in ("errors", "findings", "jsonio", "keyed", "lines", "markers", "submodules"))
     allowed = within("redaction", *plumbing) | {"afterlog", "afterlog.base"}
     assert ours - allowed == set()
 

@@ -34,7 +34,7 @@ def add(session: str, reader: str, findings: list[Finding], rows: Iterable[str])
             "session_id": session,
             "values": known,
             "rows": list(dict.fromkeys([*note.get("rows", []), *digests]))[-_MAX_ROWS:],
-            "readers": note.get("readers", []) + [reader] * is_first,
+            "readers": note.get("readers", []) + ([reader] if is_first else []),
         }
 
     return notes.SHIELDED.update(session, extended), is_first

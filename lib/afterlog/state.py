@@ -31,7 +31,7 @@ def replace(file: str, content: bytes, durable: bool = False) -> None:
 
 
 def replace_locked(file: str, content: bytes, durable: bool) -> None:
-    """Does the same for a caller that holds the folder's lock."""
+    """Writes a whole file for a caller that holds the folder's lock."""
     atomic.write(file, [content], durable=durable, temporary=".new")
 
 

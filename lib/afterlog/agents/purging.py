@@ -76,7 +76,7 @@ class Purging:
         return masked
 
     def resumable_cell(self, cell: bytes, masked: bytes) -> bytes:
-        """Does the same for a cell of a database."""
+        """Gives what is to stand in place of a database's cell in which something was masked."""
         return masked
 
     def is_live(self, place: Place) -> bool:

@@ -31,7 +31,8 @@ class Message:
 
     def __init__(self, kind: str, text: str, at: str | None, key: object, tool: str = "") -> None:
         """key: the same wherever this message is repeated. For a call and its result, the call's id."""
-        self.kind, self.text, self.at, self.key, self.tool = kind, text, at, str(key), tool
+        self.kind, self.text, self.at, self.tool = kind, text, at, tool
+        self.key = "" if key is None else str(key)
         self.subagent = ""  # the subagent that it is from; a hyphen for one that has no id
         self.launched = ""  # of a result: the subagent that the call started
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from ..base import markers
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -52,4 +54,4 @@ class Restoring:
 def may_be_masked(text: str) -> bool:
     """Says whether we may have changed signed text. A ~ is surely the model's own only before a word or a number."""
     has_home = any(not (after[:1].isalnum() or after[:2].strip().isdigit()) for after in text.split("~")[1:])
-    return has_home or "[REDACTED:" in text
+    return has_home or markers.START in text

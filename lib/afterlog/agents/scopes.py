@@ -40,21 +40,16 @@ def system_path(linux: str, macos: str = "") -> str:
 
 
 def up_to_work_tree(directory: str) -> list[str]:
-    """Gives a directory and those above it, as far as the top of its git work tree. Outside one, only itself."""
+    """Gives a directory and those above it, as far as the top of its git work tree. Outside one, only itself.
+
+    It goes as the clients do when they look for their settings: up to any `.git`, and without resolving links.
+    """
     chain = [directory]
     while not os.path.lexists(f"{chain[-1]}/.git"):
         if (above := os.path.dirname(chain[-1])) == chain[-1]:
             return [directory]
         chain.append(above)
     return chain
-
-
-def here() -> list[str]:
-    """Gives the working directory, unless it is gone."""
-    try:
-        return [os.getcwd()]
-    except OSError:
-        return []
 
 
 def existing(directories: list[str]) -> list[str]:

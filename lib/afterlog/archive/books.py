@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from .spool import Spool
     from .transaction import Transaction
 
+NEVER_OURS = -1  # a size that no file has
+
 
 class Books:
     """A folder's books as one transaction changes them."""
@@ -42,7 +44,18 @@ class Books:
 
     def put(self, name: str, content: Iterable[bytes] | Spool, size: int) -> None:
         self.transaction.put(name, content)
+        self.vouch_for(name, size)
+
+    def vouch_for(self, name: str, size: int) -> None:
+        """Notes that a file with no cursor is ours, and so redacted, for as long as it has this size."""
         self.record["sizes"][name] = size
+
+    def vouch_only_for(self, sizes: dict[str, int]) -> None:
+        self.record["sizes"] = sizes
+
+    def drop_size(self, name: str) -> None:
+        """For a file that is gone, or that a cursor vouches for from now on."""
+        self.record["sizes"].pop(name, None)
 
     def append(self, name: str, content: Readable) -> None:
         size = self._appended.get(name) or self.folder.size(name) or 0
@@ -55,14 +68,14 @@ class Books:
         self.transaction.append(name, content)
         self._appended[name] = size + content.size
         if is_ours:  # else it stays foreign, to be taken over
-            self.record["sizes"][name] = size + content.size
+            self.vouch_for(name, size + content.size)
 
     def rewrite(self, name: str, edit: Callable[[bytes], bytes]) -> None:
         """Edits a ledger line by line. One that was not ours stays so, to be taken over."""
         if self.folder.size(name):
             segments = Segments()
             self.transaction.put(name, segments.passing(map(edit, self.folder.lines(name))))
-            self.record["sizes"][name] = -1 if self.folder.is_foreign(name) else segments.size
+            self.vouch_for(name, NEVER_OURS if self.folder.is_foreign(name) else segments.size)
 
     def snapshot(self, name: str, line: bytes, at: str) -> None:
         """Replaces a file with a later event's. Workers finish in any order, so the event's own time decides."""

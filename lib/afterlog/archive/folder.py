@@ -40,7 +40,7 @@ class Folder:
         self.catch_up()
 
     def catch_up(self) -> None:
-        """Does the same for a reader, who does it for every file: books that look unchanged are not read again."""
+        """Refreshes for a reader, who does it for every file: books that look unchanged are not read again."""
         self._read_intent()
         if self._books is not None and self._books_signature != self.signature(layout.BOOKS):
             self._books = None

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from .. import state
-from ..base import jsonio
+from ..base import jsonio, markers
 from ..base.keyed import fingerprint
 from . import manifest
-from .compare import MARKER, any_text
+from .compare import any_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def judge(edit: SessionEdit, outcome: Outcome) -> Callable[[bytes], bool]:
     known = {finding["fingerprint"] for found in lists for finding in found}
 
     def may_be_masked(text: bytes) -> bool:
-        if MARKER in text or _may_be_encoded(text):
+        if markers.START_BYTES in text or _may_be_encoded(text):
             return True
         try:
             unescaped = jsonio.loads(b'"%b"' % text).encode(errors="surrogatepass") if b"\\" in text else text

@@ -8,11 +8,10 @@ from __future__ import annotations
 
 from itertools import islice
 
-from ..base import jsonio
+from ..base import jsonio, markers
 from ..base.lines import each_line
 from . import layout
 from .check import agrees
-from .compare import MARKER
 from .inventory import Inventory, outline
 from .segments import Segments
 
@@ -79,7 +78,7 @@ def lacking(new: Inventory, old: Inventory, open_new: Opener) -> list[str]:
     ]
     # A rescrub masks names too. Nothing says which became which, as that would keep the old name.
     gone = {name for name in lost if name not in new.files}
-    masked = [name for name in new.files if name not in old.files and MARKER.decode() in name]
+    masked = [name for name in new.files if name not in old.files and markers.START in name]
     return [name for name in lost if name not in gone] if is_cleaner and len(gone) <= len(masked) else lost
 
 

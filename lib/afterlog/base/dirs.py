@@ -112,3 +112,11 @@ def files_below(top: str) -> Iterator[tuple[str, os.stat_result | None]]:
 def size_of(top: str) -> int:
     """Adds up the files below a folder, as far as they can be seen."""
     return sum(status.st_size for _, status in files_below(top) if status)
+
+
+def here() -> list[str]:
+    """Gives the working directory, unless it is gone."""
+    try:
+        return [os.getcwd()]
+    except OSError:
+        return []

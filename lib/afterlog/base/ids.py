@@ -24,5 +24,5 @@ def shown(session: str) -> str:
 
 
 def typed(session: str) -> str:
-    """Does the same for a command that is to run as printed. Any unique prefix names a session."""
+    """Shortens an id for a command that is to run as printed. Any unique prefix names a session."""
     return shown(session).removesuffix("…")

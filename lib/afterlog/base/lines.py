@@ -69,7 +69,7 @@ def blocks(source: Iterable[bytes], longest: int = MAX_LINE) -> Iterator[bytes]:
 
 
 def stored_blocks(source: Iterable[bytes]) -> Iterator[bytes]:
-    """Does the same for text that has passed redact, whose markers may have made a line longer."""
+    """Cuts text that has passed redact into blocks. Its markers may have made a line longer."""
     return blocks(source, 16 * MAX_LINE)
 
 

@@ -29,11 +29,13 @@ def with_item(text: str, path: Sequence[str], word: str) -> str:
         edited = text + (newline if text and not text.endswith("\n") else "") + newline.join(rows)
     elif isinstance(node, ScalarNode):
         start, end = node.start_mark.index, node.end_mark.index
-        edited = text[:start] + " " * (start == end) + _flow(missing, word) + text[end:]
+        edited = text[:start] + (" " if start == end else "") + _flow(missing, word) + text[end:]
     else:
-        entry = f"{missing[0]}: {_flow(missing[1:], word)}" if missing else "- " * _is_block(node) + word
-        start = node.start_mark.index + (not _is_block(node))
-        after = newline + " " * node.start_mark.column if _is_block(node) else ", " * bool(node.value)
+        if _is_block(node):
+            start, item, after = node.start_mark.index, f"- {word}", newline + " " * node.start_mark.column
+        else:  # just inside its bracket
+            start, item, after = node.start_mark.index + 1, word, ", " if node.value else ""
+        entry = f"{missing[0]}: {_flow(missing[1:], word)}" if missing else item
         edited = text[:start] + entry + after + text[start:]
     return _checked(text, edited, path, [word, *listed])
 

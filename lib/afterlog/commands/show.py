@@ -140,6 +140,6 @@ def _record(step: Step) -> Json:
         "subagent": message.subagent or None,
         "message": step.number,
         "input": message.input,
-        "call_id": message.key if is_a_tools and message.key != "None" else None,
+        "call_id": message.key if is_a_tools and message.key else None,
         "failed": message.has_failed if message.kind == records.RESULT else None,
     }

@@ -6,7 +6,7 @@ import os
 from itertools import chain
 
 from .. import stream
-from ..base import encoding, lines, program
+from ..base import dirs, encoding, lines, program
 from ..base.errors import Misuse, Refused
 from ..config import MASKS
 from ..policy.redactors import Redactors
@@ -47,7 +47,7 @@ def main(arguments: list[str]) -> int:
     if "list-rules" in options:
         return _list_rules(redactors)
     lines.widen_pipe(1)
-    memory = redactors.memory(directories=_working_directory())
+    memory = redactors.memory(directories=dirs.here())
     codes = {_run(operand, redactors, memory, options) for operand in operands or ["-"]}
     return 1 if 1 in codes else max(codes)
 
@@ -74,7 +74,7 @@ def _run(operand: str, redactors: Redactors, memory: Memory, options: dict[str, 
         if encoding.is_packed(first):
             raise Refused("is compressed or packed, and cannot be scanned; unpack it first")
         del first
-        redactor = redactors.get(_working_directory())[0].remembering(memory)
+        redactor = redactors.get(dirs.here())[0].remembering(memory)
         return _check(blocks, redactor, label) if "check" in options else _mask(blocks, redactor)
     except IsADirectoryError:
         program.warn(f"{label}: is a directory")
@@ -86,13 +86,6 @@ def _run(operand: str, redactors: Redactors, memory: Memory, options: dict[str, 
         if descriptor:
             os.close(descriptor)
     return 1
-
-
-def _working_directory() -> list[str]:
-    try:
-        return [os.getcwd()]
-    except OSError:
-        return []
 
 
 def _mask(blocks: Iterator[bytes], redactor: Redactor) -> int:
@@ -114,7 +107,7 @@ def _check(blocks: Iterator[bytes], redactor: Redactor, label: str) -> int:
 
 
 def _list_rules(redactors: Redactors) -> int:
-    policy = redactors.policy(_working_directory(), True, {})
+    policy = redactors.policy(dirs.here(), True, {})
     rows = [
         (rule["id"], rule["field"], rule["title"], rule.get("rotate", "")) for rule in redactors.rules.catalog.rules
     ]

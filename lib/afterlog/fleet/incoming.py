@@ -30,7 +30,7 @@ def mirror(transaction: Transaction, ours: Inventory, theirs: Inventory, open_th
         if ours.files.get(name) != entry:
             with open_theirs(name) as file:
                 transaction.put(name, file.chunks())
-    books.record["sizes"] = {name: entry["size"] for name, entry in theirs.files.items()}
+    books.vouch_only_for({name: entry["size"] for name, entry in theirs.files.items()})
     for name in ours.files.keys() - theirs.files.keys():
         transaction.remove(name)
     transaction.put(layout.MANIFEST, [pushed.dumps(theirs)])
@@ -51,7 +51,7 @@ def take_back(transaction: Transaction, ours: Inventory, theirs: Inventory, open
         segments = Segments()
         transaction.put(name, segments.passing(content))
         transaction.remove(layout.cursor_name(name))
-        books.record["sizes"][name] = segments.size
+        books.vouch_for(name, segments.size)
         if not layout.is_from_events(name):
             files[name] = manifest.entry(segments, listed.get(origin))
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from .. import caches, config
 from ..archive import inventory, layout, sessions, succession, tombstones
-from ..archive.books import Books
+from ..archive.books import NEVER_OURS, Books
 from ..archive.folder import Folder
 from ..archive.inventory import Inventory
 from ..archive.permissions import Permissions
@@ -257,7 +257,7 @@ class Pull:
             books, (joined, changed) = Books(transaction), self._join(transfer, theirs)
             for name in changed:
                 is_foreign = transfer.folder.root == self._root and transfer.folder.is_foreign(name)
-                books.put(name, joined.lines[name], -1 if is_foreign else sum(map(len, joined.lines[name])))
+                books.put(name, joined.lines[name], NEVER_OURS if is_foreign else sum(map(len, joined.lines[name])))
             if joined.cleaned_at:
                 books.record["cleaned"] = {"at": joined.cleaned_at}
             books.commit()

@@ -7,10 +7,9 @@ from functools import cached_property
 
 from .. import config
 from ..archive import layout, sessions, tombstones
-from ..archive.compare import MARKER
 from ..archive.folder import Folder
 from ..archive.inventory import Inventory
-from ..base import dirs, ids, program
+from ..base import dirs, ids, markers, program
 from ..base.errors import Refused
 from ..policy.redactors import Redactors
 from . import names, pushed, synced
@@ -149,7 +148,7 @@ class Push:
             for remote, ours in inventories.items()
             for name in listing.folder(remote).placed.keys() - ours.files.keys() - {layout.MANIFEST}
             # The names that a rescrub replaced, and rclone's own temporary files.
-            if (ours.cleaned_at and any(MARKER.decode() in file for file in ours.files)) or name.endswith(".partial")
+            if (ours.cleaned_at and any(markers.START in file for file in ours.files)) or name.endswith(".partial")
         )
         self._rclone.move(incoming, [f"{remote}/{layout.MANIFEST}" for remote in inventories], self._path)
 

@@ -63,7 +63,7 @@ def heading_of(placed: Placed, main: str = layout.TRANSCRIPT) -> str:
 
 def identity(message: Message) -> int:
     """Hashes a message, alike for one that the agent wrote again or that another version holds too."""
-    return hash((_gist(message), message.key, message.at if message.key == "None" else None))
+    return hash((_gist(message), message.key, None if message.key else message.at))
 
 
 def _gist(message: Message) -> int:

@@ -64,7 +64,8 @@ def keep(root: str, name: str) -> None:
                     named.setdefault(digest, place.name)
     for digest, *seen in dict.fromkeys(found):
         entry = values.setdefault(digest, {"name": named.get(digest), "sightings": []})
-        entry["sightings"] += [seen] * (seen not in entry["sightings"])
+        if seen not in entry["sightings"]:
+            entry["sightings"].append(seen)
     if values:
         notes.FORGOTTEN_CREDENTIALS.put(name, {"session_id": name, "values": values}, durable=True)
 

@@ -9,14 +9,15 @@ from dataclasses import dataclass
 from ..agents.records import timestamp
 from ..archive import layout
 from ..archive.folder import Folder
-from ..base import jsonio
+from ..base import jsonio, markers
 from ..base.findings import Finding
 from ..redaction import names
 from ..redaction.layers import BACKSLASH
 from .session import Session
 from .steps import numbered
 
-_MARKER = re.compile(rb"\[REDACTED:([\w.-]*)")
+# A finding's number counts whatever begins as a marker does.
+_MARKER = re.compile(re.escape(markers.START_BYTES) + rb"([\w.-]*)")
 _HERE = "\ue000afterlog\ue000"  # stands for the one marker while the line is decoded
 _BEFORE, _AFTER = 60, 20  # characters of an excerpt
 _NEAR_WORDS = 4
@@ -42,7 +43,7 @@ class Whereabouts:
 
     @property
     def marker(self) -> str:
-        return f"[REDACTED:{self.rule}]"
+        return markers.of(self.rule)
 
     @property
     def excerpt(self) -> str:
@@ -65,20 +66,20 @@ def _in_file(
     for finding in wanted:
         by_line.setdefault(finding["first_line"], []).append(finding)
     for number, line in zip(range(1, max(by_line, default=0) + 1), folder.lines(name), strict=False):
-        markers = list(_MARKER.finditer(line)) if number in by_line else []
+        in_line = list(_MARKER.finditer(line)) if number in by_line else []
         for finding in by_line.get(number, ()):
-            if marker := _marker_of(finding, markers, every):
+            if marker := _marker_of(finding, in_line, every):
                 place = Whereabouts(folder.name, name, number, finding["rule"])
                 _describe(place, line[: marker.start()] + _HERE.encode() + line[marker.end() + 1 :])
                 yield finding["fingerprint"], place
 
 
-def _marker_of(finding: Finding, markers: list[re.Match[bytes]], every: list[Finding]) -> re.Match[bytes] | None:
+def _marker_of(finding: Finding, in_line: list[re.Match[bytes]], every: list[Finding]) -> re.Match[bytes] | None:
     """Picks a finding's own marker in its line. With no number on record, one that could be another's will not do."""
     rule, line = finding["rule"], finding["first_line"]
-    alike = [marker for marker in markers if marker[1].decode() == rule]
-    if (number := finding.get("marker", len(markers))) < len(markers) and markers[number][1].decode() == rule:
-        return markers[number]
+    alike = [marker for marker in in_line if marker[1].decode() == rule]
+    if (number := finding.get("marker", len(in_line))) < len(in_line) and in_line[number][1].decode() == rule:
+        return in_line[number]
     rivals = (other for other in every if other["rule"] == rule and other["first_line"] <= line <= other["last_line"])
     return alike[0] if alike and all(other is finding for other in rivals) else None
 
@@ -123,7 +124,7 @@ def _name_in(before: str) -> str | None:
     if found := _ASSIGNED.search(before) or _OPTION.search(before):
         if not re.search(r"://[^\s/]*\Z", before[: found.start()]):  # a URL's user is no name
             return found[1]
-    nearest = _WORD.findall(re.split(r"\[REDACTED:[^]]*]", before)[-1])[-_NEAR_WORDS:]
+    nearest = _WORD.findall(re.split(markers.PATTERN, before)[-1])[-_NEAR_WORDS:]
     return next(filter(_tells, reversed(nearest)), None)
 
 
@@ -135,7 +136,7 @@ def find_messages(session: Session, places: Iterable[Whereabouts]) -> None:
     """Gives each place the number of the first message that reads the same, and is not older if there is a choice."""
     pending = list(places)
     for step in numbered(session):
-        if "[REDACTED:" in step.message.text:
+        if markers.START in step.message.text:
             text = " ".join(_unescaped(step.message.text.replace("\\n", "\n")).split())
             for place in [place for place in pending if place.before[-_AFTER:] + place.marker in text]:
                 place.message = step.number

@@ -14,7 +14,6 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from .. import agents, config, notes
-from ..agents.scopes import here
 from ..agents.wiring import Position, Wiring
 from ..base import dirs, jsonedit
 from ..base.errors import Refused
@@ -114,7 +113,7 @@ class Hooks:
         before, after = (Counter(_roles(settings)) for settings in (self._original, self.settings))
         for verb, changed in (("adds", after - before), ("removes", before - after)):
             for role, count in Counter(role for role, *_ in changed.elements()).items():
-                yield f"{verb} {count} {role} hook{'s' * (count != 1)}"
+                yield f"{verb} {count} {role} {'hook' if count == 1 else 'hooks'}"
         were_on, are_on = (self.wiring.plugins(settings).keys() for settings in (self._original, self.settings))
         yield from (f"turns off the plugin {name}" for name in sorted(were_on - are_on))
         yield from (f"turns on the plugin {name}" for name in sorted(are_on - were_on))
@@ -273,4 +272,4 @@ def inspect(wiring: Wiring) -> Inspection:
         remedy = "update the plugin" if hooks.our_plugins() else MEND
         problems.append(f"{config.SHIELD.name} is on, but {wiring.agent.title} does not run the shield; {remedy}")
     off = hooks.switched_off()
-    return Inspection([] if {"", *here()} & {*off} else ways, problems + hooks.faults(), off, hooks.notes())
+    return Inspection([] if {"", *dirs.here()} & {*off} else ways, problems + hooks.faults(), off, hooks.notes())

@@ -38,7 +38,7 @@ def forget(root: str, session: str, patience: float | None = None) -> None:
 
 
 def forget_all(root: str, names: list[str]) -> None:
-    """Does the same for many, with a few passes over the shared ledgers rather than one for each."""
+    """Forgets many sessions, with a few passes over the shared ledgers rather than one for each."""
     for name in names[:1]:  # this makes room on a full disk
         forget(root, name)
     if not (rest := set(names[1:])):

@@ -71,7 +71,7 @@ class Lineage:
             record, new = jsonio.record(line) or {}, []
             for message in self._records.messages(record):
                 if message.kind not in (NOTICE, THINKING):
-                    is_named = message.at or message.key != "None"
+                    is_named = message.at or message.key
                     step = message.kind, message.key if is_named else str(next(nameless)), message.at
                     if step not in seen:
                         seen.add(step)

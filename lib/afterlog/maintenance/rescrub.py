@@ -105,7 +105,7 @@ class Rescrub:
             if name != layout.RESPONSES:  # the replies repeat the transcript, where they are counted
                 outcome |= {"redactions": progress.counts, "findings": progress.findings()}
             files[new_name] = manifest.entry(segments, files.pop(name, None), outcome)
-        books.record["sizes"].pop(name, None)
+        books.drop_size(name)
         _note_cleaning(edit.manifest)
         masked.note_key(edit)
         if cursor:
@@ -113,7 +113,7 @@ class Rescrub:
             moved = Cursor(segments.size, cursor.source, files[new_name], cursor.facts)
             transaction.put(layout.cursor_name(new_name), [moved.line()])
         else:
-            books.record["sizes"][new_name] = segments.size
+            books.vouch_for(new_name, segments.size)
         if new_name != name:
             transaction.remove(name)
             transaction.remove(layout.cursor_name(name))

@@ -88,7 +88,7 @@ def _tables(database: sqlite3.Connection) -> Iterator[_Table]:
             continue
         described = database.execute("SELECT name, pk FROM pragma_table_info(?)", (name,)).fetchall()
         has_rowid = not re.search(r"(?i)WITHOUT\s+ROWID[\s,A-Z]*$", sql)
-        keys = ["_rowid_"] * has_rowid + [_quoted(column) for column, is_key in described if is_key]
+        keys = (["_rowid_"] if has_rowid else []) + [_quoted(column) for column, is_key in described if is_key]
         columns = [_quoted(column) for column, is_key in described if not is_key]
         has_own_rows = not (is_text_index and re.search(r"(?i)[(,]\s*content\s*=", sql))
         yield _Table(name, keys, columns, is_text_index, has_own_rows)

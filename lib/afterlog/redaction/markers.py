@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from .spans import MARKER_START
+from ..base.markers import PATTERN, START_BYTES
 
-_MARKER = rb"\[REDACTED:([\w.-]{1,64})\]"
+_MARKER = PATTERN.encode()
 
 
 class Markers:
@@ -16,7 +16,7 @@ class Markers:
 
     def edges(self, text: bytes) -> list[int]:
         """Each marker's start and end, in order."""
-        if MARKER_START not in text:
+        if START_BYTES not in text:
             return []
         return [edge for found in re.finditer(_MARKER, text) if found[1] in self._rule_ids for edge in found.span()]
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from bisect import bisect_right
 
+from ..base import markers
+
 # Where findings overlap, the lowest rank names the marker. Prefixed formats rank below zero.
 USER, KNOWN, CONTEXT, ASSIGNMENT, HOME = range(5)
 
 HOME_RULE, KNOWN_RULE = "home-path", "known-value"
-MARKER_START = b"[REDACTED:"
 
 
 class Span:
@@ -26,7 +27,7 @@ class Span:
     def replacement(self) -> bytes:
         if self.rule == HOME_RULE:
             return b"~"
-        return b"%b%b%b]%b" % (self.quote, MARKER_START, self.rule.encode(), self.quote)
+        return self.quote + markers.of(self.rule).encode() + self.quote
 
 
 def shift(spans: list[Span], distance: int) -> list[Span]:
@@ -64,7 +65,7 @@ def number_markers(text: bytes, merged: list[Span], earlier: list[Span]) -> None
     count = done = 0
     for span in merged:
         if span.rule != HOME_RULE:
-            count, done = count + text.count(MARKER_START, done, span.start), span.end
+            count, done = count + text.count(markers.START_BYTES, done, span.start), span.end
             span.marker = count + len(passed)
             passed.append(count)
     for span in earlier:

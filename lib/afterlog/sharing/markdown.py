@@ -123,4 +123,4 @@ def _text(text: str) -> str:
     pieces = _REFERENCE.split(printable(text.replace("\t", " ")))  # an entity may have stood for a newline
     pieces[::2] = (_MARKUP.sub(r"\\\g<0>", piece) for piece in pieces[::2])
     pieces[1::2] = map(span, pieces[1::2])
-    return "".join(piece or " " * (0 < number < len(pieces) - 1) for number, piece in enumerate(pieces))
+    return "".join((piece or " ") if 0 < number < len(pieces) - 1 else piece for number, piece in enumerate(pieces))

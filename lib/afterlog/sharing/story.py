@@ -11,12 +11,13 @@ from dataclasses import dataclass, field
 from ..agents import records
 from ..agents.actions import Action
 from ..agents.records import Message
+from ..base import markers
 from ..base.program import printable
 from ..history.session import Session
 from ..history.steps import Step
 from .pictures import Pictures
 
-MARKER = re.compile(r"\[REDACTED:([\w.-]{1,64})\]")
+MARKER = re.compile(markers.PATTERN)
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _GIST = 120  # characters
 _WIDTH = 200  # characters that a row counts for, when a text is cut

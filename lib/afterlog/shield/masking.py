@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from .. import state
-from ..base import jsonio
+from ..base import jsonio, markers
 from ..base.errors import Refused
 from ..policy.redactors import Redactors
 from ..redaction.engine import Progress
-from ..redaction.spans import MARKER_START
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +15,7 @@ if TYPE_CHECKING:
     from ..base.findings import Finding
     from .call import Call
 
-MARKER = MARKER_START.decode()
+MARKER = markers.START
 
 
 class Masker:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from .. import config, jobs, log, state
 from ..archive import layout
 from ..base import dirs, git, ids, jsonio, program
+from ..policy import gaps
 from .plan import Plan
 from .steps import Copy, Refusal, Step, refusals
 from .subject import Subject
@@ -69,9 +70,9 @@ class JobWriter:
         common["project"] = {"directories": directories, "live": project.is_live}
         self._done["places"] = project.places
         if not project.is_live:
-            common["missing"] = ["environment"]
+            common["missing"] = [gaps.ENVIRONMENT]
             if (subject.transcripts or subject.parts) and not directories:
-                common["missing"].append("work tree")
+                common["missing"].append(gaps.WORK_TREE)
         meta["cwd"] = project.cwd
         if project.top and not (subject.manifest and subject.manifest["root_commit"]):
             if project.top not in _root_commits:

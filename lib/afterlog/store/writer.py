@@ -196,7 +196,7 @@ class CopyWriter:
     ) -> None:
         segments = Segments()
         self._transaction.put(name, segments.passing(content))
-        self._books.record["sizes"][name] = segments.size
+        self._books.vouch_for(name, segments.size)
         self._files[name] = manifest.entry(segments, earlier, outcome, again=True)
 
     def _new_version(self, name: str, content: Readable) -> str | None:
@@ -218,7 +218,7 @@ class CopyWriter:
     def _keep_version(self, name: str, old: File, entry: Entry | None) -> None:
         if version := self._new_version(name, old):
             self._transaction.keep(name, version)
-            self._books.record["sizes"][version] = old.size
+            self._books.vouch_for(version, old.size)
             self._files[version] = manifest.entry(Segments.of(old.chunks()), entry)
 
     def _keep_rival(self, item: Item) -> bool:
@@ -252,4 +252,4 @@ class CopyWriter:
             manifest.apply_name(self._manifest, name)
         cursor = Cursor(entry["size"], {**item.outcome["source"], "carry": item.outcome["carry"]}, entry, facts)
         self._transaction.put(layout.cursor_name(item.name), [cursor.line()])
-        self._books.record["sizes"].pop(item.name, None)
+        self._books.drop_size(item.name)

@@ -50,22 +50,23 @@ class Calls:
         reply, request = str(members(record.get("message")).get("id") or ""), str(record.get("requestId") or "")
         subagent = str(record.get("agentId") or "-") if record.get("isSidechain") is True else ""
         own, given = (str(record.get("uuid")), str(record.get("timestamp"))), (counts[0], *counts[2:])
+        is_identified = record.get("uuid") is not None or record.get("timestamp") is not None
         last, place = self._last.get((subagent, reply, request)), (self._file, subagent)
         seen_at, seen_as = self._by_input.get((reply, given), (place, ""))
         self.retracted = ""
-        if own != ("None", "None") and (known := self._by_record.get((reply, request, own, given))):
+        if is_identified and (known := self._by_record.get((reply, request, own, given))):
             key = self._renamed.get(known, known)
             # A version may have earlier blocks of a call whose later ones are known.
             if last and reply and last.turns == self._turns and self._is_newer(last.key, than=key):
                 self.retracted, self._renamed[last.key] = last.key, key
         elif last and (reply or request) and self._goes_on(last, given, bool(request)):
             key = last.key
-        elif reply and not last and seen_at != place and (subagent or own == ("None", "None")):
+        elif reply and not last and seen_at != place and (subagent or not is_identified):
             key = seen_as  # a subagent's file and its parent's repeat each other, but not always under the same ids
         elif reply and request and not last:
             key = f"{reply} {request}"
         else:
-            key = " ".join(map(str, (reply, *own, *given, *([self._turns] if own == ("None", "None") else []))))
+            key = " ".join(map(str, (reply, *own, *given, *([] if is_identified else [self._turns]))))
         self._first_seen.setdefault(key, self._file)
         self._by_record[reply, request, own, given] = key
         self._by_input.setdefault((reply, given), (place, key))

@@ -11,7 +11,7 @@ from ...base.errors import Refused
 from ...base.files import Readable
 from ...base.jsonio import Json, members
 from ..agent import Agent
-from ..scopes import Scope, existing, here, system_path, up_to_work_tree
+from ..scopes import Scope, existing, system_path, up_to_work_tree
 from ..settings import MAX_BYTES, read_settings
 
 _HEAD = 1 << 18  # of a transcript: enough to name its directory
@@ -46,7 +46,7 @@ class ClaudeScopes:
         home = self.agent.home()
         lists = (read_settings(path).get("projects") for path in (f"{home}/.claude.json", f"{home}.json"))
         named = [path for folder in dirs.entries(f"{home}/projects") for path in self._started_in(folder.path)]
-        return existing([*here(), *(path for listed in lists for path in members(listed)), *named])
+        return existing([*dirs.here(), *(path for listed in lists for path in members(listed)), *named])
 
     def _started_in(self, folder: str) -> list[str]:
         sources = self.agent.sources()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from ...base import markers
 from ...base.errors import Refused
 from ..purging import Kind, Place, Purging, Rule, only
 from ..sources import Source
@@ -16,7 +17,7 @@ _DATABASES = tuple(
 )
 # Each is tried in place of the markers, until the line is no longer than it was.
 _SHORTER_MARKERS = (b"[REDACTED]", b"***", b"*")
-_MARKER = re.compile(rb"\[REDACTED:[\w.-]+\]")
+_MARKER = re.compile(markers.PATTERN.encode())
 
 
 class CodexPurging(Purging):

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import tomllib
 
+from ...base import dirs
 from ...base.errors import Refused
 from ...base.files import read_text
 from ...base.jsonio import members
 from ..agent import Agent
-from ..scopes import Scope, existing, here, system_path, up_to_work_tree
+from ..scopes import Scope, existing, system_path, up_to_work_tree
 from ..settings import MAX_BYTES
 
 
@@ -28,7 +29,7 @@ class CodexScopes:
 
     def projects(self) -> list[str]:
         """Gives the projects whose own settings it reads, and where the user stands."""
-        return existing([*here(), *self._trusted])
+        return existing([*dirs.here(), *self._trusted])
 
 
 def _read(path: str) -> Scope:

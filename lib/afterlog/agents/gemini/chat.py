@@ -34,7 +34,7 @@ class Chat:
         found: dict[object, Message] = {}
         for entry in (*self._compressed, *self._entries.values()):
             for message in [entry] if isinstance(entry, Message) else said_in(entry):
-                is_a_tools = message.kind in (CALL, RESULT) and message.key != "None"
+                is_a_tools = message.kind in (CALL, RESULT) and message.key
                 key = (message.kind, message.key) if is_a_tools else len(found)
                 message.launched = message.launched or found.get(key, message).launched
                 found[key] = message

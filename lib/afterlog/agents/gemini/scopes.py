@@ -6,7 +6,7 @@ import os
 
 from ...base import dirs
 from ..agent import Agent
-from ..scopes import Scope, deciding, existing, here, system_path
+from ..scopes import Scope, deciding, existing, system_path
 from ..settings import read_settings
 from . import projects
 
@@ -29,7 +29,7 @@ class GeminiScopes:
     def projects(self) -> list[str]:
         """Finds the directories of which it has chats, and adds where the user stands."""
         folders = [entry.path for entry in dirs.entries(f"{self._home}/tmp") if dirs.entries(f"{entry.path}/chats")]
-        return existing([*here(), *map(self.root_of, folders)])
+        return existing([*dirs.here(), *map(self.root_of, folders)])
 
     def root_of(self, folder: str) -> str:
         return projects.listed_root(self._home, folder)

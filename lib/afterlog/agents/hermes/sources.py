@@ -39,6 +39,7 @@ class HermesSources(DatabaseSources):
         for row in sorted(rows["messages"], key=lambda row: count(row.get("id"))):
             if has_parts := str(row.get("content")).startswith(_PARTS_PREFIX):
                 row["content"] = row["content"].removeprefix(_PARTS_PREFIX)
-            yield record("messages", row, row.get("timestamp"), _MESSAGE_JSON + ("content",) * has_parts)
+            json_columns = (*_MESSAGE_JSON, "content") if has_parts else _MESSAGE_JSON
+            yield record("messages", row, row.get("timestamp"), json_columns)
         for row in rows["session_model_usage"]:
             yield record("session_model_usage", row, row.get("last_seen"))

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 
 from ...archive.schema import Summary
-from ...base import dirs, git
+from ...base import dirs, git, markers
 from ...base.errors import Refused
 
 Describe = Callable[[str], Summary | None]  # gives a session's summary
@@ -99,4 +99,4 @@ def of_commit(database: sqlite3.Connection, revision: str, describe: Describe) -
 
 def _are_alike(written: str, subject: str) -> bool:
     """Allows for what redaction took out of the one, and for what a hook or a second line added to the other."""
-    return all(piece.strip() in subject for piece in re.split(r"\[REDACTED:[^\]]*\]|~", written))
+    return all(piece.strip() in subject for piece in re.sub(markers.PATTERN, "~", written).split("~"))

@@ -31,7 +31,7 @@ def spaced(text: str) -> str:
 
 
 def distinct(text: str) -> str:
-    """Does the same with each word once, which takes a fraction of the room."""
+    """Prepares each of its words once, which takes a fraction of the room."""
     found = dict.fromkeys(text.encode(errors="replace").translate(_PUNCTUATION).lower().split())
     return spaced(b" ".join([word for word in found if len(word) <= _LONGEST or not word.isascii()]).decode())
 
