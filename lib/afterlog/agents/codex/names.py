@@ -6,7 +6,8 @@ import os
 
 from ...base import jsonio
 from ...base.errors import Refused
-from ...base.files import Readable, read_whole, signature
+from ...base.files import File, Readable, read_whole, signature
+from ...base.jsonio import Json
 from ..records import timestamp
 from ..sources import Source, Status
 
@@ -38,16 +39,32 @@ def of(session: str, home: str) -> Source | None:
     try:
         status = os.stat(path)
         if path not in _read or _read[path][0] != signature(status):
-            _read[path] = signature(status), _by_session(read_whole(os.path.realpath(path), _MAX_BYTES))
+            _read[path] = signature(status), _by_session(read_whole(os.path.realpath(path), _MAX_BYTES).split(b"\n"))
     except (OSError, Refused):
         return None
     lines = [line for line in _read[path][1].get(session.encode(), ()) if jsonio.record(line)]
     return _Names(path, lines, status.st_mtime) if lines else None
 
 
-def _by_session(index: bytes) -> dict[bytes, list[bytes]]:
+def current(session: str, home: str, tail_bytes: int) -> Json | None:
+    """Gives a session's name and its former ones as a binding line holds them, from the end of the index alone."""
+    try:
+        with File(f"{home}/{INDEX}") as file:
+            tail = file.read(max(0, file.size - tail_bytes), tail_bytes)
+    except Refused:
+        return None
+    key = session.encode()
+    lines = _by_session([line for line in tail.split(b"\n") if key in line]).get(key, ())
+    entries = [entry for line in lines if (entry := jsonio.record(line)) and entry.get("thread_name")]
+    if not entries:
+        return None
+    *former, name = (entry["thread_name"] for entry in entries)
+    return {"name": name, "source": None, "since": entries[-1].get("updated_at"), "former": former}
+
+
+def _by_session(lines: list[bytes]) -> dict[bytes, list[bytes]]:
     found: dict[bytes, list[bytes]] = {}
-    for line in index.split(b"\n"):
+    for line in lines:
         session = line.partition(b'"id"')[2].partition(b'"')[2].partition(b'"')[0]
         found.setdefault(session, []).append(line)
     return found

@@ -2,20 +2,12 @@
 
 from __future__ import annotations
 
-from ...base import jsonio
 from ...base.dirs import entries
-from ...base.errors import Refused
-from ...base.files import File
 from ...base.jsonio import Json
 from ...base.locks import is_held
 from ..processes import Processes
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    pass
-
-
-_INDEX_TAIL = 1 << 18
+_INDEX_TAIL = 1 << 18  # the agent waits while its hook reads this much
 
 
 class CodexProcesses(Processes):
@@ -35,19 +27,6 @@ class CodexProcesses(Processes):
             return None
 
     def session_name(self, pid: int | None, session: str) -> Json | None:
-        try:
-            with File(f"{self.agent.home()}/session_index.jsonl") as file:
-                lines = file.read(max(0, file.size - _INDEX_TAIL), _INDEX_TAIL).split(b"\n")
-        except Refused:
-            return None
-        found = (jsonio.record(line) or {} for line in lines if session.encode() in line)
-        names = [entry for entry in found if entry.get("id") == session and entry.get("thread_name")]
-        if not names:
-            return None
-        former = [entry["thread_name"] for entry in names[:-1]]
-        return {
-            "name": names[-1]["thread_name"],
-            "source": None,
-            "since": names[-1].get("updated_at"),
-            "former": former,
-        }
+        from . import names
+
+        return names.current(session, self.agent.home(), _INDEX_TAIL)
