@@ -74,6 +74,12 @@ def test_real_outputs_keep_their_shape_and_all_but_the_secret(box):
     assert after(box, blocks)["updatedToolOutput"] == json.loads(json.dumps(blocks).replace(token, MARKER))
 
 
+def test_a_picture_that_a_command_prints_stays_as_it_is(box):
+    token = box.secret()
+    response = {"stdout": f"data:image/png;base64,{token}", "stderr": token, "isImage": True}
+    assert after(box, response)["updatedToolOutput"] == response | {"stderr": MARKER}
+
+
 def test_a_greedy_rule_cannot_spoil_the_shape(box):
     write(box.project / ".afterlog/pii.json", json.dumps({"patterns": {"x": {"regex": "[0-9]{4}|text|file"}}}))
     response = {"type": "text", "file": {"content": f"{box.secret()} 1234", "numLines": 1234}}

@@ -13,12 +13,14 @@ _REASON = (
 
 
 def main(_arguments: list[str]) -> int:
-    script = Payload(payloads.read()).shell_command()
+    payload = payloads.read()
+    script = Payload(payload).shell_command()
     if not script or "git" not in script:
         return 0
     from .staging import blanket_staging
 
     if found := blanket_staging(script):
-        decision = {"permissionDecision": "deny", "permissionDecisionReason": _REASON.format(found)}
-        write_all(1, jsonio.dumps({"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}) + b"\n")
+        from ..agents.shielding import Shielding
+
+        write_all(1, jsonio.dumps(Shielding(payload).denial(_REASON.format(found))) + b"\n")
     return 0

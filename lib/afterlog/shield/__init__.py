@@ -39,13 +39,14 @@ def main(arguments: list[str]) -> int:
     event = str(payload.get("hook_event_name"))
     event = agent.event_names.get(event, event)
     named = (payload.get("cwd") or os.getcwd(), os.environ.get(agent.project_variable))
-    call = Call(_id(payload, "session_id") or "unnamed", _id(payload, "agent_id"), list(map(str, filter(None, named))))
+    session = payload["session_id"] if ids.is_valid(payload.get("session_id")) else "unnamed"
+    call = Call(session, tool.subagent(), list(map(str, filter(None, named))))
     answer = None
     if event == "PostToolUse":
         from .output import replacement
 
         answer = replacement(tool, call)
-    elif event == "PreToolUse" and b"[REDACTED:" in jsonio.dumps(payload.get("tool_input")):
+    elif event == "PreToolUse" and tool.input_holds(b"[REDACTED:"):
         from .writes import denial
 
         answer = denial(tool, call)
@@ -54,10 +55,6 @@ def main(arguments: list[str]) -> int:
     if call.fault:
         raise Refused(call.fault)
     return 0
-
-
-def _id(payload: Json, field: str) -> str:
-    return payload[field] if ids.is_valid(payload.get(field)) else ""
 
 
 def _give(answer: Json) -> None:

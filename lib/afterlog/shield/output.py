@@ -19,14 +19,12 @@ EXPLANATION = (
     "never write a marker into a file or a command in its place. Edit around it, and have commands take it from its "
     "file or variable."
 )
-_TAGS = ("type", "mode", "status")
-_MEDIA = ("image", "audio")
 
 
 def replacement(tool: Shielding, call: Call) -> Json | None:
     """Gives the answer that replaces the output, or None if that holds no secret."""
     output, masker = tool.output(), Masker(call)
-    texts = _texts_only(output)
+    texts = _texts_only(output, tool)
     masked, findings = masker.mask(texts, tool.command())
     if masked == texts or (replaced := _in_shape_of(output, masked)) == output:
         return None
@@ -41,24 +39,19 @@ def replacement(tool: Shielding, call: Call) -> Json | None:
     return tool.replacement(replaced, EXPLANATION if is_first else "")
 
 
-def _texts_only(value: object) -> object:
+def _texts_only(value: object, tool: Shielding) -> object:
     """Puts None for all that the agent needs as it is: numbers, the words that tell its shapes apart, and media."""
     if isinstance(value, dict):
-        return {name: None if _is_no_text(value, name) else _texts_only(member) for name, member in value.items()}
+        return {name: None if _is_no_text(value, name, tool) else _texts_only(value[name], tool) for name in value}
     if isinstance(value, list):
-        return list(map(_texts_only, value))
+        return [_texts_only(member, tool) for member in value]
     return value if isinstance(value, str) else None
 
 
-def _is_no_text(members: Json, name: str) -> bool:
+def _is_no_text(members: Json, name: str, tool: Shielding) -> bool:
     """A marker within an image or a PDF would make the API refuse every later request of the session."""
     value = members[name]
-    if not isinstance(value, str):
-        return False
-    if name in _TAGS:
-        return _is_word(value)
-    is_media = name == "base64" or (name == "data" and members.get("type") in (*_MEDIA, "base64"))
-    return is_media or (name == "stdout" and members.get("isImage") is True)
+    return isinstance(value, str) and (_is_word(value) if name in tool.tags else tool.is_media(members, name))
 
 
 def _in_shape_of(original: Any, masked: Any) -> object:

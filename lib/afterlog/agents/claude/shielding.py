@@ -19,6 +19,9 @@ class ClaudeShielding(Shielding):
             return [Write(given.get("notebook_path"), given.get("new_source"), old)]
         return super().writes()
 
+    def is_media(self, fields: Json, name: str) -> bool:
+        return super().is_media(fields, name) or (name == "stdout" and fields.get("isImage") is True)
+
     def replacement(self, masked: object, explanation: str) -> Json:
         context = {"additionalContext": explanation} if explanation else {}
         return {"hookSpecificOutput": {"hookEventName": "PostToolUse", "updatedToolOutput": masked, **context}}
