@@ -38,6 +38,7 @@ def done(given, tool="Bash", agent="claude", output="", has_failed=False):
         ("cd sub && sed -i '' s/a/b/ one two; cd /tmp; make | tee -a log", ["~/p/sub/one", "~/p/sub/two", "/tmp/log"]),
         ("git -C sub mv a b; cp c d/; sudo rm -f ~/e $F *.o", ["~/p/sub/b", "~/p/sub/a", "~/p/d/c", "~/e"]),
         ("bash -c 'perl -pi -e s/a/b/ x'", ["~/p/x"]),
+        ("(cd a && touch b); touch c; pushd d; touch e; popd; touch f", ["~/p/a/b", "~/p/c", "~/p/d/e", "~/p/f"]),
     ],
 )
 def test_what_a_script_changes(script, paths):
@@ -58,6 +59,20 @@ def test_what_a_script_changes(script, paths):
 )
 def test_codex_edits_in_several_ways(tool, given):
     assert list(done(given, tool, "codex").changes) == ["~/p/a", "~/p/b", "/c"]
+
+
+@pytest.mark.parametrize(
+    ("script", "paths"),
+    [
+        ("cd sub && apply_patch <<'E'\n{}\nE", ["~/p/sub/a", "~/p/sub/b", "/c"]),
+        ("cat <<'E' | apply_patch\n{}\nE", ["~/p/a", "~/p/b", "/c"]),
+        ("apply_patch \"$(cat <<'E'\n{}\nE\n)\"", ["~/p/a", "~/p/b", "/c"]),
+        ("apply_patch '{}'", ["~/p/a", "~/p/b", "/c"]),
+        ("cat > notes <<'E'\nGive apply_patch this:\n{}\nE", ["~/p/notes"]),
+    ],
+)
+def test_a_patch_in_a_script_counts_where_it_is_applied(script, paths):
+    assert list(done({"cmd": script.format(PATCH)}, "exec_command", "codex").changes) == paths
 
 
 @pytest.mark.parametrize(

@@ -5,18 +5,10 @@ from __future__ import annotations
 from ..base import ids, jsonio
 from ..base.jsonio import Json, members
 
-_NAME = r"""("[^"\n]+"|'[^'\n]+'|[^\s"'<>|&;()]+)"""
-_REDIRECTION = rf"(>>|>\|?|\btee(?: +-[\w-]+)* )[ \t]*{_NAME}"
-_EDITOR, _IN_PLACE = r"\b(?:sed|perl) ", r" -(?:\w*i|-in-place)"
-
-
-class Write:
-    """Text that a tool is about to put in a file."""
-
-    def __init__(self, path: object, new: object, old: object = None) -> None:
-        """old is the text that it replaces: None for the whole file or an unknown part, and empty for an addition."""
-        self.path, self.new = str(path or ""), new if isinstance(new, str) else ""
-        self.old = old if isinstance(old, str) else None
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .actions import Action
+    from .records import Message
 
 
 class Shielding:
@@ -37,11 +29,12 @@ class Shielding:
         return text in jsonio.dumps(self._input)
 
     def command(self) -> str:
-        """Gives the shell command, if that is what the tool runs."""
+        """Gives the shell command, if that is what the tool runs. To ask action would slow every call."""
         return str(self._input.get("command", "")) if self._tool == "Bash" else ""
 
-    def writes(self) -> list[Write]:
-        return _shell_writes(self.command())
+    def action(self) -> Action:
+        """Says which files the call is about to edit, and what it runs, as the agent's records would."""
+        raise NotImplementedError
 
     def denial(self, reason: str) -> Json:
         decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
@@ -59,15 +52,8 @@ class Shielding:
         """Gives the answer that puts masked in the place of the output. The model also gets explanation, if any."""
         raise NotImplementedError
 
+    @staticmethod
+    def _recorded(tool: object, given: object) -> Message:
+        from . import records
 
-def _shell_writes(command: str) -> list[Write]:
-    """Finds the files that a command plainly writes to. What goes into each is taken to be the command's own text."""
-    import re
-
-    writes = [
-        Write(name.strip("\"'"), command, "" if sign == ">>" or " -a" in sign or "--append" in sign else None)
-        for sign, name in re.findall(_REDIRECTION, command)
-    ]
-    # The file is among the words, and the others name none.
-    edits = (row for row in command.split("\n") if re.search(_EDITOR, row) and re.search(_IN_PLACE, row))
-    return writes + [Write(word.strip("\"'"), row) for row in edits for word in re.findall(_NAME, row)]
+        return records.call(tool, given, None, "")

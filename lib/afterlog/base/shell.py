@@ -22,35 +22,43 @@ _ANSI_ESCAPES = {"n": "\n", "t": "\t", "'": "'", '"': '"', "\\": "\\"}  # those 
 _KEYWORDS = {"!", "{", "if", "then", "elif", "else", "while", "until", "do"}
 _WRAPPERS = {"command", "doas", "env", "exec", "nice", "nohup", "stdbuf", "sudo", "time", "timeout", "xargs"}
 _WRAPPER_VALUES = {"-u", "-g", "-C", "-n", "-s", "-k", "-I", "--user", "--chdir"}
-_SHELLS = {"sh", "bash", "dash", "ksh", "zsh"}
+SHELLS = {"sh", "bash", "dash", "ksh", "zsh"}
+_NO_VALUES = {"git", "tee", "sed", "perl", *SHELLS}  # -n takes a value after nice, but none after sudo
 _GIT_VALUES = {"-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"}
 _MAX_NESTING = 4
 SUBSTITUTION = "$()"  # stands in a word for what a command would print
 
 
 class Command:
-    def __init__(self) -> None:
+    def __init__(self, previous: Command | None) -> None:
+        self.previous = previous  # the last one before it, leaving out the subshells that have ended
         self.words: list[str] = []
-        self.outputs: list[str] = []  # the targets of its redirections
+        self.outputs: list[tuple[str, bool]] = []  # each file that it redirects to, and whether it appends
         self.document = ""  # the here-document that it reads
+        self.script, self.end = "", 0  # the text that it is from, and where in that it ends
+
+    def last_line(self) -> str:
+        """Gives the whole line on which it ends, with any other commands there."""
+        start, stop = self.script.rfind("\n", 0, self.end) + 1, self.script.find("\n", self.end)
+        return self.script[start : stop if stop >= 0 else None]
 
 
 class _Level:
     """The script, a subshell or a substitution."""
 
-    def __init__(self, closer: str) -> None:
+    def __init__(self, closer: str, previous: Command | None) -> None:
         self.closer, self.is_quoted, self.redirection = closer, False, ""
-        self.command = Command()
+        self.command = Command(previous)
         self.pieces: list[str] = []
 
 
-def invocations(script: str, nesting: int = 0) -> Iterator[Command]:
+def invocations(script: str, nesting: int = 0, previous: Command | None = None) -> Iterator[Command]:
     """Gives each command from its program's name on, past keywords and wrappers, and those that a shell is handed."""
-    for command in _split(script):
+    for command in _split(script, previous):
         command.words = _unwrapped(command.words)
         yield command
         if command.words and nesting < _MAX_NESTING and (inner := _inner_script(command.words[0], command.words[1:])):
-            yield from invocations(inner, nesting + 1)
+            yield from invocations(inner, nesting + 1, command.previous)
 
 
 def git_verb(arguments: list[str]) -> tuple[str, list[str], str]:
@@ -67,7 +75,9 @@ def _unwrapped(words: list[str]) -> list[str]:
     for index, word in enumerate(words):
         name = os.path.basename(word)
         is_option = (
-            word.startswith("-") or word[:1].isdigit() or (words[index - 1] in _WRAPPER_VALUES and name != "git")
+            word.startswith("-")
+            or word[:1].isdigit()
+            or (words[index - 1] in _WRAPPER_VALUES and name not in _NO_VALUES)
         )
         if name in _WRAPPERS:
             is_wrapped = True
@@ -79,7 +89,7 @@ def _unwrapped(words: list[str]) -> list[str]:
 def _inner_script(name: str, arguments: list[str]) -> str | None:
     if name == "eval":
         return " ".join(arguments)
-    pairs = zip(arguments, arguments[1:], strict=False) if name in _SHELLS else ()
+    pairs = zip(arguments, arguments[1:], strict=False) if name in SHELLS else ()
     return next((script for flag, script in pairs if re.fullmatch(r"-[a-z]*c[a-z]*", flag)), None)
 
 
@@ -87,9 +97,9 @@ def commands(script: str) -> list[list[str]]:
     return [command.words for command in _split(script) if command.words]
 
 
-def _split(script: str) -> list[Command]:
+def _split(script: str, previous: Command | None = None) -> list[Command]:
     found: list[Command] = []
-    levels, position = [_Level("")], 0
+    levels, position = [_Level("", previous)], 0
     # The here-documents that begin on the next line: a pattern for the last line of each, and its reader.
     documents: list[tuple[str, Command]] = []
     while position < len(script):
@@ -101,8 +111,9 @@ def _split(script: str) -> list[Command]:
             position = newline if (newline := script.find("\n", token.start())) >= 0 else len(script)
         elif kind in ("end", "opening") and (kind == "end" or text == level.closer):
             _end_word(level, documents)
+            level.command.script, level.command.end = script, token.start()
             found.append(level.command)
-            level.command = Command()
+            level.command = Command(level.command if level.command.words else level.command.previous)
             if text == level.closer:
                 levels.pop()
             while text == "\n" and documents:
@@ -110,7 +121,7 @@ def _split(script: str) -> list[Command]:
         elif kind == "opening":
             if text != "(":
                 level.pieces.append(SUBSTITUTION)
-            levels.append(_Level("`" if text == "`" else ")"))
+            levels.append(_Level("`" if text == "`" else ")", level.command.previous))
         elif kind in ("blank", "redirection"):
             _end_word(level, documents)
             level.redirection = text if kind == "redirection" else level.redirection
@@ -122,19 +133,22 @@ def _split(script: str) -> list[Command]:
             level.pieces.append(text)
     for level in levels:
         _end_word(level, documents)
+        level.command.script, level.command.end = script, len(script)
     return [command for command in (*found, *(level.command for level in levels)) if command.words or command.outputs]
 
 
 def _end_word(level: _Level, documents: list[tuple[str, Command]]) -> None:
     if not level.pieces:
         return
+    word = "".join(level.pieces)
+    is_descriptor = level.redirection.endswith("&") and (word.isdigit() or word == "-")
     if level.redirection.lstrip("0123456789") in ("<<", "<<-"):
         indent = r"\t*" if level.redirection.endswith("-") else ""
-        documents.append((indent + re.escape("".join(level.pieces)), level.command))
+        documents.append((indent + re.escape(word), level.command))
     elif not level.redirection:
-        level.command.words.append("".join(level.pieces))
-    elif ">" in level.redirection:
-        level.command.outputs.append("".join(level.pieces))
+        level.command.words.append(word)
+    elif ">" in level.redirection and not is_descriptor:
+        level.command.outputs.append((word, ">>" in level.redirection))
     level.pieces, level.redirection = [], ""
 
 

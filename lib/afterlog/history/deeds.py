@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..agents import records
+from ..agents import records, scripts
 from ..agents.records import Message
 from ..base import shell
 from .session import Session
@@ -15,7 +14,6 @@ from .session import Session
 _MAY_CHANGE = re.compile(r">(?!&| ?/dev/)|\b(?:commit|merge|revert|cherry-pick|sed|perl|tee|mv|cp|rm|touch)\b")
 _COMMITTING = ("commit", "merge", "revert", "cherry-pick")
 _REPORT = re.compile(r"^\[[^\]\n]{1,300} ([0-9a-f]{7,64})\] (.*)", re.MULTILINE)  # what git prints of a new commit
-_UNKNOWN = re.compile(r"[$*?{]|^/dev/|^[0-9-]?$")  # a word that names no file until it is expanded, or a descriptor
 _LONGEST = 1024
 
 
@@ -46,11 +44,11 @@ class Deeds:
 
     def _done(self, number: int, call: Message, result: Message) -> None:
         action = self._records.action(call)
-        directory = _joined(self._cwd, action.directory)
-        paths = [_joined(directory, edit.path) for edit in action.edits]
+        directory = scripts.joined(self._cwd, action.directory)
+        paths = [scripts.joined(directory, edit.path) for edit in action.edits]
         if action.script:
             commands = list(shell.invocations(action.script)) if _MAY_CHANGE.search(action.script) else []
-            paths += _changed_by(commands, directory)
+            paths += scripts.changed_paths(commands, directory)
             self.commits += _commits(commands, Commit(number, call.at, result.at, None, None, False), result)
         for path in () if result.has_failed else dict.fromkeys(paths):
             self.changes.setdefault(_plain(path), []).append(number)
@@ -58,36 +56,6 @@ class Deeds:
 
 def _plain(text: str) -> str:
     return text[:_LONGEST].encode(errors="replace").decode()
-
-
-def _joined(directory: str, path: str) -> str:
-    return posixpath.normpath(path if (path + "/").startswith("~/") else posixpath.join(directory, path))
-
-
-def _changed_by(commands: list[shell.Command], directory: str) -> Iterator[str]:
-    for command in commands:
-        name, *arguments = command.words or [""]
-        place = directory
-        if name == "git":
-            name, arguments, within = shell.git_verb(arguments)
-            name, place = name if name in ("mv", "rm") else "", _joined(directory, within)
-        if name in ("cd", "pushd") and arguments:
-            directory = _joined(directory, arguments[-1])
-        named = [(directory, path) for path in command.outputs] + [(place, path) for path in _operands(name, arguments)]
-        yield from (_joined(*pair) for pair in named if not _UNKNOWN.search(pair[1]))
-
-
-def _operands(name: str, arguments: list[str]) -> list[str]:
-    """Gives the files that one of the usual programs writes or removes."""
-    operands = [word for word in arguments if word and not word.startswith("-")]
-    if name in ("sed", "perl") and any(re.match(r"-[a-zA-Z0]{0,3}i|--in-place", word) for word in arguments):
-        return operands[max(1, arguments.count("-e")) :]
-    if name in ("cp", "mv") and operands[1:]:
-        *sources, target = operands
-        is_folder = sources[1:] or target.endswith(("/", "."))
-        made = [posixpath.join(target, posixpath.basename(source)) for source in sources] if is_folder else [target]
-        return made + sources if name == "mv" else made
-    return operands if name in ("tee", "rm", "touch") else []
 
 
 def _commits(commands: list[shell.Command], blank: Commit, result: Message) -> Iterator[Commit]:

@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 from collections import Counter
 from functools import cache
+from typing import NamedTuple
 
 from .. import shielded
+from ..agents import scripts
 from ..base.errors import Refused
 from ..base.files import TooLarge, read_text
 from ..base.lines import MAX_LINE
@@ -14,7 +16,10 @@ from .masking import MARKER, Masker, marked_rows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..agents.shielding import Shielding, Write
+    from collections.abc import Iterator
+
+    from ..agents.actions import Action
+    from ..agents.shielding import Shielding
     from ..base.jsonio import Json
     from .call import Call
 
@@ -30,14 +35,21 @@ _COPIES = (
 )
 
 
+class _Write(NamedTuple):
+    """Text that a tool is about to put in a file."""
+
+    path: str
+    old: str | None  # what it replaces: None for the whole file or an unknown part, and empty for an addition
+    new: str
+
+
 def denial(tool: Shielding, call: Call) -> Json | None:
     files: dict[str, _File] = {}
-    for write in tool.writes():
+    for write in _writes(tool.action(), call.directories[0]):
         if MARKER in write.new:
-            path = os.path.join(call.directories[0], os.path.expanduser(write.path))
-            if path not in files:
-                files[path] = _File(path)
-            files[path].apply(write)
+            if write.path not in files:
+                files[write.path] = _File(write.path)
+            files[write.path].apply(write)
     rows_of = cache(lambda text: marked_rows([text]))  # a command's text may go to any number of files
     was_shown = cache(shielded.was_shown_in(call.session))
     for path, file in files.items():
@@ -47,6 +59,22 @@ def denial(tool: Shielding, call: Call) -> Json | None:
             if any(map(was_shown, added)):
                 return tool.denial(_COPIES.format(path))
     return None
+
+
+def _writes(action: Action, cwd: str) -> Iterator[_Write]:
+    start = _located(cwd, action.directory)
+    for edit in action.edits:
+        path = _located(start, edit.moved_from or edit.path)
+        yield from (_Write(path, old, new) for old, new in edit.replacements())
+    for change, text in scripts.possible_writes(action.script, ""):
+        directory = _located(start, change.directory)
+        # After a cd that fails, or that takes its directory from a variable, the best guess is where the script began.
+        path = _located(directory if os.path.isdir(directory) else start, change.name)
+        yield _Write(path, "" if change.way == "appends" else None, text)
+
+
+def _located(directory: str, path: str) -> str:
+    return os.path.join(directory, os.path.expanduser(path))
 
 
 class _File:
@@ -61,7 +89,7 @@ class _File:
             self.before = ""  # a new file, or one in which the model has seen nothing
         self.after = self.before
 
-    def apply(self, write: Write) -> None:
+    def apply(self, write: _Write) -> None:
         old = write.old and write.old.replace("\r\n", "\n")
         if old and old in self.after:
             self.after = self.after.replace(old, write.new)

@@ -14,7 +14,8 @@ def action(call: Message) -> Action:
     if tool == "Write":
         return Action(edit_of(given.get("file_path"), "", given.get("content")))
     if tool == "NotebookEdit":
-        return Action(edit_of(given.get("notebook_path"), "", given.get("new_source")))
+        is_insertion = given.get("edit_mode") == "insert"
+        return Action(edit_of(given.get("notebook_path"), "", given.get("new_source"), keeps_rest=is_insertion))
     changes = {"Edit": [given], "MultiEdit": objects(given.get("edits"))}.get(tool, [])
-    path = given.get("file_path")
-    return Action([edit for one in changes for edit in edit_of(path, one.get("old_string"), one.get("new_string"))])
+    pairs = [(change.get("old_string"), change.get("new_string")) for change in changes]
+    return Action([edit for old, new in pairs for edit in edit_of(given.get("file_path"), old, new, keeps_rest=True)])

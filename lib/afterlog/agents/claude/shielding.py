@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-from ...base.jsonio import Json, objects
-from ..shielding import Shielding, Write
+from ...base.jsonio import Json
+from ..shielding import Shielding
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..actions import Action
 
 
 class ClaudeShielding(Shielding):
-    def writes(self) -> list[Write]:
-        given = self._input
-        if self._tool == "Write":
-            return [Write(given.get("file_path"), given.get("content"))]
-        if self._tool in ("Edit", "MultiEdit"):
-            edits = objects(given.get("edits")) or [given]
-            return [Write(given.get("file_path"), edit.get("new_string"), edit.get("old_string")) for edit in edits]
-        if self._tool == "NotebookEdit":
-            old = "" if given.get("edit_mode") == "insert" else None
-            return [Write(given.get("notebook_path"), given.get("new_source"), old)]
-        return super().writes()
+    def action(self) -> Action:
+        from .actions import action
+
+        return action(self._recorded(self._tool, self._input))
 
     def is_media(self, fields: Json, name: str) -> bool:
         return super().is_media(fields, name) or (name == "stdout" and fields.get("isImage") is True)

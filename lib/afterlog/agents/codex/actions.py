@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 import shlex
+from collections.abc import Iterator
 
-from ...base import jsonio
+from ...base import jsonio, shell
 from ...base.jsonio import members
-from ..actions import BEGIN_PATCH, Action, patch_edits, text
+from ..actions import BEGIN_PATCH, Action, Edit, patch_edits, text
 from ..records import Message
+from ..scripts import joined, with_directories
 
 _SHELLS = ("exec_command", "shell", "shell_command", "local_shell_call", "container.exec")
 _STRING = r'"(?>[^"\\\n]|\\.)*+"'
@@ -30,9 +32,23 @@ def action(call: Message) -> Action:
         _script(given.get("cmd", given.get("command"))),
         given.get("workdir", given.get("working_directory")),
     )
-    return Action(
-        list(patch_edits(script)) if "apply_patch" in script.partition(BEGIN_PATCH)[0] else [], script, text(directory)
-    )
+    return Action(list(_applied_by(script)) if BEGIN_PATCH in script else [], script, text(directory))
+
+
+def _applied_by(script: str) -> Iterator[Edit]:
+    """Reads the patch that each apply_patch is given: by itself, or by the command just before it."""
+    given_before = ""
+    for command, directory in with_directories(shell.invocations(script), ""):
+        given = "\n".join([*command.words, command.document])
+        if command.words[:1] == ["apply_patch"]:
+            for edit in patch_edits(given if BEGIN_PATCH in given else given_before):
+                yield _within(directory, edit) if directory else edit
+        given_before = given
+
+
+def _within(directory: str, edit: Edit) -> Edit:
+    moved_from = edit.moved_from and joined(directory, edit.moved_from)
+    return edit._replace(path=joined(directory, edit.path), moved_from=moved_from)
 
 
 def _decoded(literal: str) -> str:

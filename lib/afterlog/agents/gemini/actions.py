@@ -14,5 +14,6 @@ def action(call: Message) -> Action:
     if call.tool == "write_file":
         return Action(edit_of(given.get("file_path"), "", given.get("content")))
     if call.tool == "replace":
-        return Action(edit_of(given.get("file_path"), given.get("old_string"), given.get("new_string")))
+        old, new = given.get("old_string"), given.get("new_string")
+        return Action(edit_of(given.get("file_path"), old, new, keeps_rest=True))
     return Action()

@@ -3,7 +3,11 @@
 from __future__ import annotations
 
 from ...base.jsonio import Json, members
-from ..shielding import Shielding, Write
+from ..shielding import Shielding
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..actions import Action
 
 # The model gets the reason as the tool's error, and would otherwise do again what has been done.
 _NO_ERROR = "[Not an error: the tool ran, and this is its output with secrets masked.]"
@@ -15,13 +19,10 @@ class GeminiShielding(Shielding):
     def command(self) -> str:
         return str(self._input.get("command", "")) if self._tool == "run_shell_command" else ""
 
-    def writes(self) -> list[Write]:
-        given = self._input
-        if self._tool == "write_file":
-            return [Write(given.get("file_path"), given.get("content"))]
-        if self._tool == "replace":
-            return [Write(given.get("file_path"), given.get("new_string"), given.get("old_string"))]
-        return super().writes()
+    def action(self) -> Action:
+        from .actions import action
+
+        return action(self._recorded(self._tool, self._input))
 
     def denial(self, reason: str) -> Json:
         return {"decision": "deny", "reason": reason}
