@@ -9,7 +9,7 @@ import _signal  # type: ignore[import-not-found]  # `signal` would load `enum` b
 import os
 
 from .. import agents
-from ..base import ids, jsonio, payloads, program
+from ..base import ids, jsonio, markers, payloads, program
 from ..base.errors import Misuse, Refused
 from ..base.lines import write_all
 from .call import Call
@@ -46,7 +46,7 @@ def main(arguments: list[str]) -> int:
         from .output import replacement
 
         answer = replacement(tool, call)
-    elif event == "PreToolUse" and tool.input_holds(b"[REDACTED:"):
+    elif event == "PreToolUse" and tool.input_holds(markers.START_BYTES):
         from .writes import denial
 
         answer = denial(tool, call)
