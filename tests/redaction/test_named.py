@@ -72,6 +72,8 @@ def test_all_cases_in_a_row_are_masked_for_good_and_alike_by_both_engines(kind):
         ("mysql -p%s shop", "\\ "),
         ("Server=db;Password=%s;Encrypt=true", " "),
         ("postgres://app:%s@db.test:5432/shop", "@k2x/"),
+        ("postgres://app:%s@db.test:5432/shop", "<"),
+        ("postgres://app:%s@db.test:5432/shop", "@k>"),
         ("log in with ann / Xk42%s", "*;"),
     ],
 )
@@ -91,6 +93,11 @@ def test_an_unquoted_password_with_brackets_and_no_digit_is_masked(form):
     for seed in range(20):
         value = casebook.draw("qZ{lower:1};x]{upper:1}K|j({lower:1}~V{upper:1}", seed)[0]
         assert dotted(content(redact(record(form % value)))) == form % "•"
+
+
+def test_an_attribute_tells_of_one_on_the_row_above():
+    text, expected = casebook.draw('<add value="«pw»"⏎     key="DbPassword" />', 0)
+    assert dotted(content(redact(record(text)))) == expected
 
 
 def test_a_call_into_a_package_is_no_password():

@@ -26,7 +26,7 @@ _BLANK_FORM = (
 )
 _BLANK_WORDS = (
     rb"(?i)(?:\A|[\W_])(?:your|placeholder|redacted|example|dummy|(?:change|replace)[_ -]?(?:me|this|it|with))"
-    rb"|[_ -]here\Z|\A(?:replace|insert|enter|generate|paste)"
+    rb"|[_ -](?:here|aqui|ici|hier)\Z|\A(?:replace|insert|enter|generate|paste)"
 )
 _STAND_INS = (b"test", b"fake", b"mock", b"sample", b"some")
 _TEMPLATE = rb"\$\{|\$\(|\{\{|#\{|<%|%\(\w+\)|\\\("
@@ -41,12 +41,13 @@ _TECHNICAL = (
     rb"[#-]?[0-9]+(id|[id])?([-_][a-z0-9]{1,9}){0,2}|(scram|hmac)-sha-?[0-9]+"
 )
 _ALPHABETS = b"abcdefghijklmnopqrstuvwxyz", b"ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-_REGEX = rb"\[\^?(?:a-z|A-Z|0-9|\\[wd])|(?:a-z|A-Z|0-9){2}"
+_REGEX = rb"\[\^?(?:a-z|A-Z|0-9|\\[wd])|(?:a-z|A-Z|0-9){2}|\A(?:\\?\()?\.[*+](?:\\?\))?\$?[/|#]"
 _STRUCTURED = rb"a-z|A-Z|0-9|\(\?:|%[sd]\W|\$\{|\{\{|@[\w.-]+\.[a-z0-9]+\Z"  # a pattern, a template or an address
 _EXPRESSION = rb"[-*&!@(\[{:+~]*(?P<head>[A-Za-z_$][\w$]*)?(?:[(\[<{]|[?!]?\.[A-Za-z_(]|->|::)"
 _CALL_OR_INDEX = rb"[a-z_][\w.]*(?:[(\[]|\([\w.]{0,8}\)|\[\w{0,8}\])|[\w.:]+\(\)"
 _TYPED_ID = rb"[A-Z]{2}[0-9a-f]{32}"  # as Twilio names an account
 _CONSTANT = rb"(?:[A-Z]+[0-9]{0,3}_)+[A-Z]+"
+_JOINED_WITH_A_DIGIT = rb"(?:[A-Z][a-z][a-z0-9]+|[a-z]{4,})(?:[_-][A-Za-z][a-z]{2,})+[0-9]"
 _IDENTIFIER = rb"[-*&!@:+]*[A-Za-z_][\w'./|:=-]*[?:=]?"
 
 
@@ -214,7 +215,7 @@ def _looks_like_a_password(value: bytes) -> bool:
         return False
     if not re.search(rb"[A-Za-z]", value):
         return bool(re.fullmatch(rb"[0-9]+|[0-9]{4,}(-[0-9]{4,})+|[\x80-\xff]{6,}[0-9]{2,}\W?", value))
-    if _has_drawn_part(value) or _is_word_list(value, b"-?"):
+    if _has_drawn_part(value) or _is_word_list(re.sub(rb"[0-9](?=-)", b"", value, count=1), b"-?"):
         return True
     if re.match(rb"[A-Z]{3,}_[A-Za-z0-9]", value):  # a constant
         return False
@@ -225,7 +226,7 @@ def _looks_like_a_password(value: bytes) -> bool:
         return bool(re.fullmatch(rb"[A-Za-z]+[0-9]{3,}", value))  # Secret2024
     if not _letters_read_as_words(value):
         return len(value) >= 10 or bool(re.search(rb"[0-9]", value))
-    if re.fullmatch(rb"[A-Z][a-z][a-z0-9]+[_-][a-z]{3,}[0-9]", value):  # no programmer spells a name so
+    if re.fullmatch(_JOINED_WITH_A_DIGIT, value) and vocabulary.PROSE.isdisjoint(words.split(value)):
         return True
     return bool(re.search(rb"[0-9]{2}", value) or (value.isalnum() and not value.isalpha()))
 
@@ -265,7 +266,8 @@ def _names_a_secret(value: bytes, style: str) -> bool:
     """Is the value itself a name or a label, such as db_password or Passwort?"""
     if re.fullmatch(_CONSTANT, value) and names.kind_of(value):
         return True
-    if re.search(rb"[0-9!@#$]", re.sub(rb"[0-9]+(?=[\xe3-\xed])", b"", value)) or not _mentions_a_secret(value):
+    unnumbered = re.sub(rb"[0-9]+(?=[\xe3-\xed])|[_-]v[0-9]\Z", b"", value)
+    if re.search(rb"[0-9!@#$]", unnumbered) or not _mentions_a_secret(value):
         return False
     if value.isascii() and not words.reads_as_words(value):
         return False

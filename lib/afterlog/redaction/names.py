@@ -16,12 +16,13 @@ KINDS = (PASSWORD, SECRET, MAYBE, TOKEN, WEAK)
 
 # These two run on a name's lower-cased words, with spaces between them.
 _TELLING = r"""(?x)(?:
-    (?P<password> pass\ ?(?:word|wd|phrase|code) | passw\b | psw(?:or)?d | pwd | (?:pass|psw|pw)\b | key\ content )
+    (?P<password> pass\ ?(?:word|wd|phrase|code) | passw\b | psw(?:or)?d | pwd | (?:pass|psw|pw)\b | key\ content
+                | redis\ ?cli\ auth )
   | (?P<secret>   secret(?:\ ?(?:access\ ?)?key)?(?!\ id$) | api\ ?key | \bpsk\b | (?:recovery|backup)\ code
-                | (?:pre\ ?shared|encryption|master|signing)\ ?key )
+                | (?:pre\ ?shared|encryption|master|signing)\ ?key | plaintext\ value )
   | (?P<maybe>    \bpin(?:\ ?code)?$ | (?:credential|\bcred)s?\b )
   | (?P<token>    token | secret\ id | (?:\b|master|basic)auth\b(?:\ code)?
-                | \b(?:pat|jwt|bearer|pepper|totp)\b | (?:session|release|erlang)\ ?cookie
+                | \b(?:pat|jwt|bearer|pepper|totp)\b | (?:session|release|erlang)\ ?cookie | api\ hash | \bbw\ session
                 | (?:access|private|priv|auth|app|client|consumer|licen[cs]e|account|session|service|admin|subscription
                     |unseal|hmac|stream|shared)\ ?key )
   | (?P<weak>     key(?=s?\b) | salt\b | (?<=\ )api$ | (?<=\ )login$ | \bsk$ )
@@ -38,8 +39,9 @@ _LOOKS_UP = (
     rb"|err"
 )
 _STEMS = (
-    b"pass pw psw secret key psk code pin cred token auth pat jwt bearer pepper totp cookie salt api login sk".split()
-)
+    b"pass pw psw secret key psk code pin cred token auth pat jwt bearer pepper totp cookie salt api login sk "
+    b"plaintext bw_"
+).split()
 _UNCERTAIN = {PASSWORD: MAYBE, SECRET: MAYBE, MAYBE: WEAK, TOKEN: WEAK, WEAK: WEAK}
 _LONGEST = 80
 

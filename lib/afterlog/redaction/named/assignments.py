@@ -18,12 +18,12 @@ _QUALIFIERS = rb"(?:[A-Za-z]+ ){1,2}\Z"  # as in "secret access key"
 _LINK = (
     rb"""(?x)
     (?P<tag> (?: ["'] (?:[ ](?!(?i:value))\w+=["']\w+["'])? )? > (?:<!\[CDATA\[)? )
-  | (?P<closed> (?: ["'`\])] | \*{1,2} | </(?:b|strong|code|em|label|span)> ){0,3} ) (?:
+  | (?P<closed> (?: (?:[ ]\*)?["'`] | [\])] | \*{1,2} | </(?:b|strong|code|em|label|span)> ){0,3} ) (?:
       (?P<valued>   [ ](?i:value)=(?=["']) )
     | (?P<typed>    (?: \[\w*\] (?:[ ][A-Z_]+)? | [ ]\{[ ]get;[ \w;]{0,24}\}
                     | :[ ]?[&A-Za-z][\w'\[\]<>|?.&, ]{1,32}? | [ ](?:As[ ])?[\w\[\]]+(?:\([0-9]+\))? )
-                    [ ]:?=[ ]?(?=[\w:.]{0,40}\(?[a-zA-Z@]?\#?["'`]) )
-    | (?P<sign>     (?:[ ][\[(][\w *-]{1,24}[\])])? [ \t]*
+                    [ ]:?=[ ]?(?=[\w:.]{0,40}(?:\((?:\w+=)?)?[a-zA-Z@]?\#?["'`]) )
+    | (?P<sign>     (?:[ ][\[(][\w *=-]{1,24}[\])]){0,3} [ \t]*
                     (?: (?<![A-Z]) => | =>(?=[ "']) | <-(?=[ ]) | [:?+]{0,3}=(?!=[ ="']) | :(?!:)
                       | ::(?=[ ][\w+/]{8}) | \xef\xbc\x9a )
                     (?: \*\*(?=[ ]) | </\w+> )? [ \t]* )
@@ -42,7 +42,7 @@ _LINK = (
 _LEAD_IN = rb"""(?x)
     (?P<fallback> [\w.$?]{1,60} (?:[(\[]["']?[\w.-]{1,60}["']?[)\]])?
                   [ ](?:\|\||\?\?|\?:|or|if[ ][^\n"']{1,60}?[ ]else)[ ]
-                | string\([0-9]+\)[ ] | 0x[0-9a-f]+[ ]
+                | [\w.]{1,40}\(default= | string\([0-9]+\)[ ] | 0x[0-9a-f]+[ ]
                 | [\w.:]{0,40}(?i:env\w*|get)\(["'][\w.-]{1,60}["'],[ ]? )
   | (?P<list>     (?:\[\]string)? [\[{(](?!\]) [ ]? )
   | (?P<call>     (?: (?:new[ ]|&)? (?:\[\])? [\w.:<>$]{1,48} !? \( (?:\w+[ ]?[=:][ ]?)? ){1,3} | (?:\w+\.)?pack[ ] )
@@ -52,6 +52,9 @@ _OPENS_AN_ARGUMENT = rb"""(?:\A|\s)(?:-[a-zA-Z]?(?<!c)|--[\w-]+(?<!command))[ =]
 _ANOTHER_SETTING = rb"[ ;,&][A-Za-z][\w.-]+=|&&| \|"
 _MORE_SEGMENTS = rb"""[a-z_]{1,32}(?::(?:[a-z_]{1,32}|[0-9]{1,12})){1,6}(?:[\s"'`]|\\n|\Z)"""
 _NEXT_LITERAL = rb"[ ]?(?:\+|[-=]>|\.|(?P<comma>,))?[ ]?"
+
+_MOST_HARMLESS = 4  # items of a list, after which it is taken for a list of something else
+_SUBSTITUTION = rb"""(?:\A|[\s"';])s([/|#])[^\n]*\1[\w ]*\Z"""  # sed's, up to its replacement
 
 
 def read_at(page: Page, position: int) -> int:
@@ -177,14 +180,19 @@ class _Assignment:
         if lead_in["call"] and names.looks_one_up(lead_in[0]):
             return 0
         is_certain = lead_in["fallback"] or re.search(rb"(?i)(?:str|string|from|byte|secret)\(\Z", lead_in[0])
-        return self._read_literals(literal, LITERAL if is_certain else LOOSE, bool(lead_in["list"]))
+        return self._read_literals(literal, LITERAL if is_certain else LOOSE, is_list=not lead_in["fallback"])
 
     def _read_literals(self, literal: values.Quoted | None, style: str | None, is_list: bool) -> int:
         """The first, and those that go with it: the rest of a list, a second half, the new value after the old."""
-        end = 0
-        while literal and style and self._offer(literal.start, literal.end, style):
-            end, style = literal.after, LOOSE
-            gap = re.compile(_NEXT_LITERAL).match(self.text, end)
+        end, harmless = 0, 0
+        while literal and style and harmless < _MOST_HARMLESS:
+            if self._offer(literal.start, literal.end, style):
+                end = literal.after
+            elif self.text.startswith(b"[", self.link.end()):
+                harmless += 1
+            else:
+                break
+            style, gap = LOOSE, re.compile(_NEXT_LITERAL).match(self.text, literal.after)
             literal = values.quoted(self.text, gap.end()) if gap and (is_list or not gap["comma"]) else None
         return end
 
@@ -197,7 +205,7 @@ class _Assignment:
                 return 0
             start = opening.end()
         within = values.TEXT if opening else self._surroundings()
-        end = values.bare_end(text, start, within)
+        end = self._before_delimiter(start, values.bare_end(text, start, within))
         value = text[start:end]
         if self.link["closed"].startswith((b'"', b"'")) and value.isdigit():
             return 0  # a JSON number: a marker in its place would need quotes
@@ -220,6 +228,12 @@ class _Assignment:
             return 0
         self.page.spans[-1].extend_to(values.whole_end(text, start, end, within), text)
         return self.page.spans[-1].end
+
+    def _before_delimiter(self, start: int, end: int) -> int:
+        """In sed's s/…/NAME=value/g the value ends at the last slash."""
+        closing = re.search(rb"([/|#])g?\Z", self.text[start:end])
+        is_replacement = closing and (sed := re.search(_SUBSTITUTION, self.before)) and sed[1] == closing[1]
+        return start + closing.start() if closing and is_replacement else end
 
     def _argument_end(self, start: int) -> int:
         """In -e "NAME=value", and in such an item of a list, all up to the quote is the value. Otherwise 0."""

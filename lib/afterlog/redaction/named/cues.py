@@ -59,7 +59,9 @@ _SCRAMBLED = (
 # What ties a value to a name.
 _CLOSE = rf"(?:{_QUOTE}|[\])*]|</[a-z]{{1,10}}>){{0,3}}"
 _NOTE = r"(?: ?[\[(][\w *-]{0,24}[\])])?"
-_SIGN = rf"{_NOTE}{_CLOSE}{_BLANK}{{0,40}}(?:[:?+]{{0,3}}=>?|:-?|:: |：)(?:\*\*|</[a-z]{{1,10}}>)?{_BLANK}{{0,40}}"
+_STATES = rf"(?: \*)?{_QUOTE}(?: \[[\w=]{{1,24}}\]){{1,3}}"  # of a field in a browser's snapshot
+_BARE_SIGN = r"(?:[:?+]{0,3}=>?|:-?|:: |：)(?:\*\*|</[a-z]{1,10}>)?"
+_SIGN = rf"(?:{_NOTE}{_CLOSE}|{_STATES}){_BLANK}{{0,40}}{_BARE_SIGN}{_BLANK}{{0,40}}"
 _OPERATOR = r"""(?:(?: [\w\[\]()]{1,14}){1,2} =| {0,40}[=:!?|<{(\[.])[^\n"\\,]{0,48}"""
 _TO_QUOTE = rf"""{_CLOSE}(?:(?:{_OPERATOR}| or | to | -?eq | (?i:value)=)(?:{_QUOTE}){{1,3}}| \\*["'])"""
 _TO_ARGUMENT = rf"{_CLOSE}, ?(?:(?:default|fallback|unset)\w{{0,6}} ?[=:] ?)?(?:{_QUOTE}){{1,2}}"
@@ -86,6 +88,8 @@ _SHORT_NAMES = [
     *_assigned(_SHORT_TOKEN, _DRAWN, _DRAWN, _DRAWN),
     *_assigned(rf"{_WEAK}s?(?:[_-]\w{{1,16}}| ?[0-9]{{1,2}}|Value|String|Data|Bytes|Hex|Base64)?", _LONG, _LONG, _LONG),
     rf"(?:PASSWORD|SECRET|_PASS|_KEY){_TO_ARGUMENT}[a-z]{{4}}|(?:PASS|PW)=\w{{4}}",
+    rf"(?:plaintext_value|api_hash|API_HASH|BW_SESSION|REDISCLI_AUTH|\bsk) ?[=:] ?(?:{_QUOTE})?(?:{_ODD})",
+    rf"pass(?:word|wd|phrase)? [\w-]{{0,24}}(?:{_MIXED})[\w-]{{4}}",
     rf"(?:(?i:token|_key|_salt)|Key)(?:{_QUOTE})?(?: {{0,8}}(?::|=>?) ?|, {{0,12}}){_QUOTE}{_SCRAMBLED}",
     rf"(?:(?:TOKEN|_KEY|_SALT)=|token(?:: |=| {_QUOTE})){_SCRAMBLED}",
 ]
@@ -95,11 +99,11 @@ _DIRECTIVE = (
 )
 
 LINK_WORDS = (
-    r"is|was|be|to|from|as|now|value|—|–|-|→|->|\.{3,9}|"
+    r"is|was|be|to|from|as|now|value|—|–|-|→|->|\.{3,80}|"
     "ist|lautet|est|c'est|es|é|è|e|er|är|on|je|jest|adalah|là|это|هي|هو|היא|είναι|คือ"
 )
 _FILLER = r"""[^\s\\(){}="]{0,12}(?:\\*")?(?: [^\s\\(){}=]{1,32}| \\+"[\w@. -]{1,32}\\+"){0,8}"""
-_LEADS_ON = rf"(?:{_FILLER}(?: (?:{LINK_WORDS}):?| ?:) |[a-z']{{0,3}} |(?:[\x80-\xff]|\\+u[0-9a-f]{{4}}){{1,45}} ?)"
+_LEADS_ON = rf"(?:{_FILLER}(?: (?:{LINK_WORDS}):?| ?:) |[a-z'_]{{0,3}} |(?:[\x80-\xff]|\\+u[0-9a-f]{{4}}){{1,45}} ?)"
 AFTER_A_VALUE = r"""[\w!@#$%*"'`] (?:as|is) (?:the|my|your|our|a|its) (?:[a-z]{1,12} ){0,2}"""
 NAMED_AFTERWARDS = f"{AFTER_A_VALUE}(?:password|passphrase|(?:API|api) key|secret|token)"
 
@@ -140,11 +144,12 @@ def _tables(word: str) -> list[str]:
 
 _OTHER_TABLES = [
     rf"(?:{_BAR}|{_EDGE}API) {{0,40}}(?:Key|KEY|key|pass|pw|Pass) {{0,80}}(?:{_BAR}|{_ROW_END})",
+    rf"[a-z]Pass {{0,80}}{_BAR}",
     rf"{AFTER_CAPITALS}(?:PASSWORD|TOKEN|SECRET|KEY|Password){_ROW_END}",
     r"(?:Password|Secret|Token)  {1,80}[A-Z][a-z]",
     "FROM stdin;",
 ]
-_INSERT = r"(?i)(?:insert|replace) (?:or \w{1,8} |ignore )?into [^\s(]{1,80} ?\("
+_INSERT = r"(?i)(?:insert|replace) (?:or \w{1,8} |ignore )?into [^\s(]{1,80}(?: ?\(| *\r?$| *\\+[nr])"
 
 _IS = rf"(?:{_QUOTE})?(?: {{0,40}}(?::|=>?) {{0,2}}(?:{_QUOTE})?|>)"
 _SIGNS = r"""[\\"'` :=>]"""
@@ -159,7 +164,7 @@ def _value_of(name: str) -> str:
 
 
 def _documents(word: str) -> list[str]:
-    label = r"(?:\b|\\[nt]|Parameter|Option|[a-z]_)(?i:name|key|label|element|selector|field|variable)|\bid"
+    label = r"(?:\b|\\[nt]|Parameter|Option|Output|[a-z]_)(?i:name|key|label|element|selector|field|variable)|\bid"
     telling = rf"{word}[\w/'\]-]{{0,48}}(?: \w{{1,12}}){{0,2}}(?:{_QUOTE}|[<,]| --|{_LINE_END}| *\\+[nr])"
     return [
         rf"(?:{label}){_IS}(?:[\w./#:\[=-]{{0,64}}|(?:\w{{1,12}} ){{1,2}}){telling}",
@@ -244,7 +249,7 @@ _CALL = rf"{_TAKES_ONE}(?: ?= ?)?\([^\n()]{{0,160}}(?:(?:Some|Bytes|from|byte)\(
 # What makes a service's client, in any library. It takes a key among its arguments.
 MAKES_A_CLIENT = (
     r"(?:Client(?:V[0-9])?|Api|API|Sdk|SDK|Gateway|Server|Subscription|AccessToken|UserHandler|WebhookHandler|"
-    r"Credentials?|Authenticator|AuthProvider|AuthTokens?)(?:\.(?:create|of|new|basic))?|\.(?:init(?:ialize)?|getInstance)"
+    r"algoliasearch|Credentials?|Authenticator|AuthProvider|AuthTokens?)(?:\.(?:create|of|new|basic))?|\.(?:init(?:ialize)?|getInstance)"
 )
 _CLIENT = rf"(?:{MAKES_A_CLIENT})\([^\n()]{{0,200}}{_QUOTE}[\w+/=!@#$%-]{{12}}"
 

@@ -16,7 +16,7 @@ from .page import Page
 
 _TOKEN = rb"""(?x)
     < (?P<tag>[\w:]{1,40}) > (?P<content>[^<]{0,4096}+) </[\w:]+>
-  | (?P<open> [{\[] | <[\w:]{1,40}(?=[ ]) ) [ ]*
+  | (?P<open> [{\[] | <[\w:-]{1,40}(?=[ ]) ) [ ]*
   | (?P<close> [}\]] | /> )
   | (?P<tag_end> > )
   | (?<![\w.-]) (?:[a-z]{1,12}:(?=\w+=["']))? (?P<quote>["']?) (?P<name>[\w./@$-]{1,120}+) (?P=quote)
@@ -79,7 +79,7 @@ def _read_members(
 ) -> bool:
     """Says whether the row held anything but plain words. depth counts the literals that it lies within."""
     text, (first, end) = page.text, row
-    position = first
+    position, is_in_a_tag = first, False
     while token := re.compile(_TOKEN).search(text, position, end):
         position, member = token.end(), None
         if token["tag"]:
@@ -87,6 +87,7 @@ def _read_members(
         elif token["open"]:
             levels.append(position - margin if position < end else levels[0] + 1)
             outline.close_siblings(levels[-1])
+            is_in_a_tag = token["open"].startswith(b"<")
         elif token["close"]:
             inner = levels.pop() if len(levels) > 1 else levels[0] + int(token.start() == first)
             outline.close(inner)
@@ -107,6 +108,8 @@ def _read_members(
             else:
                 _read_members(page, outline, member.value, [levels[-1] + 1], margin, depth + 1)
                 outline.close(levels[-1] + 1)
+    if is_in_a_tag and len(levels) == 2:
+        outline.leave_open(levels[1], levels[0])
     return position > first
 
 

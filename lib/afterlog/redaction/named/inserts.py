@@ -12,7 +12,7 @@ from ..judge import LITERAL
 from .page import Page
 
 _COLUMNS, _TUPLES = "columns", "tuples"
-_START = rb"(?i)(?:insert|replace) (?:or \w+ |ignore )?into [^\s(]{1,80} ?\("
+_START = rb"(?i)(?:insert|replace) (?:or \w+ |ignore )?into [^\s(]{1,80}(?: ?\(|\Z)"
 _TOKEN = rb"""'(?P<single>(?>[^'\\]|\\.|'')*+)'|"(?P<double>[^"\\]*+)"|(?P<word>\w+)|[(),;]|\\."""
 _MOST_COLUMNS = 500
 
@@ -24,7 +24,7 @@ def read_row(page: Page, start: int, end: int, state: str) -> str:
             state, position = _read_statement(page, position, end, state)
         if state or not (opening := re.compile(_START).search(page.text, position, end)):
             return state
-        state, position = f"{_COLUMNS} 1 0", opening.end()
+        state, position = f"{_COLUMNS} {opening[0].count(b'(')} 0", opening.end()
 
 
 def _read_statement(page: Page, position: int, end: int, state: str) -> tuple[str, int]:
@@ -33,7 +33,7 @@ def _read_statement(page: Page, position: int, end: int, state: str) -> tuple[st
     kinds = dict(column.split(":") for column in fields[2:])
     for token in re.compile(_TOKEN).finditer(page.text, position, end):
         sign, group = token[0], token.lastgroup
-        is_past = depth == 0 and group and sign.lower() not in (b"values", b"value")
+        is_past = depth == 0 and group and (part == _COLUMNS or sign.lower() not in (b"values", b"value"))
         if sign == b";" or is_past or index > _MOST_COLUMNS or not 0 <= depth < 8:
             return "", token.start()
         if sign == b"(":

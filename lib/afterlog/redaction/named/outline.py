@@ -27,10 +27,13 @@ _BY_NAME = {
     "result": (b"result",),  # at any depth
 }
 _HOLDERS = (
-    rb"(?:default|parameter|string|secret|current|initial|plain|new|old)?_?value|default|val|string|plaintext|computed"
+    rb"(?:default|parameter|output|string|secret|current|initial|plain|new|old)?_?value"
+    rb"|default|val|string|plaintext|computed"
 )
 _LOOSE_HOLDERS = (b"text", b"content", b"data")
-_LABELS = rb"(?:parameter|option|variable|header|field|env)?_?(?:name|key)|label|element|selector|field|variable|id"
+_LABELS = (
+    rb"(?:parameter|option|output|variable|header|field|env)?_?(?:name|key)|label|element|selector|field|variable|id"
+)
 _PUBLIC_IN_A_MANIFEST = rb"(?:user|name|namespace|host|port|crt|id|cursor)\Z"
 _PART_OF_A_HEADER = rb"""(?:\A|(?<=[ ="']))[\w.~+/%:|-]{12,}=*(?![\w=])"""
 _REST_OF_A_HEADER = rb"(?:;? [\w.~+/%|=-]{1,4096}){1,16}"  # without quotes, its value seems to end at a space
@@ -107,6 +110,12 @@ class Outline:
         inherited = [_Scope(outer, scope.reach, scope.kind, True) for scope in self._scopes if scope.level == inner]
         self.close(inner)
         self._scopes += inherited
+
+    def leave_open(self, inner: int, outer: int) -> None:
+        """Ends a row within an XML start tag. Its other attributes may have any indent deeper than the tag's."""
+        for scope in self._scopes:
+            if scope.level == inner:
+                scope.level, scope.is_waiting = outer, True
 
     def add(self, member: Member) -> None:
         self._enter(member.level)

@@ -41,7 +41,7 @@ def _read_after(page: Page, position: int, kind: str, name: bytes) -> None:
     is_abroad = kind != names.TOKEN and names.is_abroad(name)
     says_whose = False  # within "for the staging user"
     limit = position + _REACH
-    if ending := re.compile(rb"(?:'s|\*\*|[`,]|[a-z\x80-\xdf]{1,12})(?=[ :])").match(text, position):  # markup, a case
+    if ending := re.compile(rb"(?:'s|\*\*|[`_,]|[a-z\x80-\xdf]{1,12})(?=[ :])").match(text, position):  # markup, a case
         position = ending.end()
     for count in range(_MOST_WORDS):
         word = re.compile(_WORD).match(text, position, limit)

@@ -27,6 +27,7 @@ _DELIMITERS = {
 }
 _LABEL = rb"\(?[A-Za-z_\x80-\xff#/](?:[\w\x80-\xff./()#-]|[ ](?![ ])){0,63}:?"
 _RULE = rb"(?:[-=+|:#> \t]|\xe2[\x94\x95][\x80-\xbf]|</?t(?:head|body)>)+"
+_TYPE = rb"(?i)(?:secure)?string|str|REG_SZ"
 _ACCOUNT = rb"(?i)user|login|mail|account"
 _COPY = rb"COPY [^\s(]+ \(([^()]*)\) FROM stdin;"
 _FLUSH = " flush"
@@ -96,11 +97,12 @@ def _content(text: bytes, start: int, end: int) -> Cell:
 
 
 def _read_across(page: Page, cells: list[Cell], labels: list[bytes], delimiter: str) -> bool:
-    """Offers what follows each name. In a drawn table a type or a remark may come between them."""
+    """Offers what follows each name. A type may come between them, and in a drawn table also a remark."""
     found = False
     for index, label in enumerate(labels):
         if kind := _kind_of(label):
-            following = cells[index + 1 : index + (4 if delimiter == "drawn" else 2)]
+            is_typed = bool(re.fullmatch(_TYPE, b"".join(labels[index + 1 : index + 2])))
+            following = cells[index + 1 : index + (4 if delimiter == "drawn" else 3 if is_typed else 2)]
             found |= any(_offer(page, cell, kind, LOOSE, label) for cell in following)
     return found
 
