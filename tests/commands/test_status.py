@@ -6,6 +6,7 @@ from datetime import datetime
 
 import pytest
 
+from database_drivers import Hermes, OpenCode
 from drivers import Codex
 from sandbox import SESSION, STUBBORN_RULES, STUBBORN_TEXT, age, append, jsonl, tree, write
 
@@ -151,6 +152,27 @@ def test_a_refusal_whose_source_is_gone_stands_until_it_is_cleared(box):
     assert "too large" in status(box, code=1)["refusals"][0]["reason"]
     assert "status --clear" in box.afterlog("status", code=1)
     box.afterlog("status", "--clear")
+
+
+@pytest.mark.parametrize("driver", [OpenCode, Hermes])
+def test_a_refused_session_in_a_database_is_gone_only_once_its_rows_are(box, driver):
+    agent = driver(box)
+    agent.begin(agent.turn("Hello", "x" * 20_000))
+    assert "too large" in agent.hook(env={"AFTERLOG_MAX_BYTES": "10000"})
+    text = box.afterlog("status", code=1)
+    assert "Mend that" in text and "The source is gone" not in text
+    agent.delete()
+    assert "The source is gone" in box.afterlog("status", code=1)
+
+
+def test_a_database_that_cannot_be_read_is_not_gone(box):
+    agent = OpenCode(box)
+    agent.begin(agent.turn("Hello", "Hi"))
+    with agent.database() as database:
+        database.execute("ALTER TABLE message RENAME TO renamed")
+    assert "does not know" in agent.hook()
+    text = box.afterlog("status", code=1)
+    assert "Mend that" in text and "The source is gone" not in text
 
 
 def test_a_bad_payload_shows_until_a_capture_works(box):

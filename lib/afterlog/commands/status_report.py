@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from collections import Counter
 
 from .. import agents
+from ..agents.sources import Sources
 from ..base import clock, dirs
 from ..base.jsonio import Json
 from ..base.program import printable
@@ -77,9 +77,22 @@ def _wired(status: Json) -> str:
 def _next_step(refusal: Json) -> str:
     if not refusal["session_id"]:
         return "The next capture that works clears this"
-    if refusal.get("source") and not refusal["deleted_at"] and not os.path.lexists(dirs.expand(refusal["source"])):
+    if (source_id := refusal.get("source")) and not refusal["deleted_at"] and _is_gone(dirs.expand(source_id)):
         return "The source is gone; to forget this, run: afterlog status --clear"
     return "Mend that, then run: afterlog sweep"
+
+
+def _is_gone(source_id: str) -> bool:
+    """Asks every agent, since a refusal does not say whose it is."""
+    return not any(_has(agent.sources(), source_id) for agent in agents.every())
+
+
+def _has(sources: Sources, source_id: str) -> bool:
+    if sources.at(source_id).status():
+        return True
+    # A session in a database that cannot be read has no status, but an event still finds it.
+    session = sources.session_of(source_id)
+    return session is not None and any(source.id == source_id for source in sources.of_event(session, source_id))
 
 
 def _print_unread(strays: list[Json]) -> None:
