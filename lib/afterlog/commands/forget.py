@@ -38,7 +38,7 @@ def command(
     """
     if bool(prefixes) == selection.narrows:
         raise click.UsageError("give either ids, or options that choose sessions, such as --until 1y")
-    root, as_json = config.root(), as_json or jq is not None
+    root = config.root()
     sources = {name: [source.id for source in found] for name, (_, found) in agents.all_sessions().items()}
     places = (catalog := Catalog(root)).folders
     others = [*(sources.keys() - places.keys()), *tombstones.sessions(root)]

@@ -68,7 +68,7 @@ def command(
     hits: Iterator[Json] = islice(_hits(search, prefixes, selection, only_ids), limit)
     if first := next(hits, None):
         hits = chain([first], hits)
-        if as_json or jq is not None:
+        if as_json:
             output.print_json(({"session_id": hit["session_id"]} for hit in hits) if only_ids else hits, jq)
         else:
             is_fleet = bool(sessions.roots(config.root())[1:])

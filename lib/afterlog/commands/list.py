@@ -50,7 +50,7 @@ def command(
     chosen = (s.summary for s in selection.load(catalog, names) if s.is_listed and selection.admits(s))
     timely = (s for s in chosen if selection.covers(s["started_at"], s["updated_at"]))
     found = [s for s in timely if branch is None or branch in s["branches"]][:limit]
-    if as_json or jq is not None:
+    if as_json:
         output.print_json(found, jq)
     elif found:
         _print_table(found, fitting.table_ids(catalog.folders))

@@ -7,9 +7,9 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
-from functools import cache
+from functools import cache, wraps
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import click
 
@@ -25,8 +25,15 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 def json_options(command: Command) -> Command:
-    command = click.option("--jq", metavar="FILTER", callback=_tried, help="Run the JSON Lines through jq.")(command)
-    return click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")(command)
+    """Gives the command `as_json` and `jq`. --jq implies --json."""
+
+    @click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
+    @click.option("--jq", metavar="FILTER", callback=_tried, help="Run the JSON Lines through jq.")
+    @wraps(command)
+    def with_json(as_json: bool, jq: str | None, **arguments: Any) -> Any:
+        return command(as_json=as_json or jq is not None, jq=jq, **arguments)
+
+    return cast("Command", with_json)
 
 
 def _tried(context: click.Context, _option: click.Parameter, jq: str | None) -> str | None:

@@ -55,7 +55,7 @@ def command(at: float | None, everything: bool, host: str | None, as_json: bool,
         if timeline.damaged:
             program.warn(f"{_LEDGER}: skipped {output.plural(timeline.damaged, 'damaged line')}")
         rows = map(_row, (panes.runs if everything else panes.last_held)(timeline, math.inf if at is None else at))
-        if as_json or jq is not None:
+        if as_json:
             output.print_json(rows, jq)
         else:
             _print_table(rows, is_past=at is not None)

@@ -60,7 +60,7 @@ def command(
       afterlog purge --secret 3f9a1c2e
       pass show db/prod | afterlog purge -
     """
-    as_json, holdings = as_json or jq is not None, Holdings()
+    holdings = Holdings()
     survey = Survey(_wanted(prefixes, secrets, _given(ask, "-" in prefixes), holdings), holdings)
     survey.search()
     purge = Purge(survey, lambda message: program.warn(survey.masker.shown(message)))

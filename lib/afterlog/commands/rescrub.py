@@ -66,7 +66,7 @@ def command(
     scrub = Rescrub(dry_run, withhold, redactors.extra_values)
     is_whole = not ({*prefixes} - {"-"} or selection.narrows)
     reports += _reports(scrub, folders, redactors, selection, is_whole)
-    if as_json or jq is not None:
+    if as_json:
         output.print_json(reports, jq)
     else:
         _print(reports, len(folders), dry_run)

@@ -64,7 +64,7 @@ def command(
         raise click.UsageError("options such as --since and --team go with --all, not with an ID")
     home = os.path.abspath(to) if to else None
     done = _all(str(home), selection) if prefix is None else [restore_one(named(prefix, host), cwd, number, home)]
-    if as_json or jq is not None:
+    if as_json:
         output.print_json(done, jq)
     elif prefix is None:
         print(printable(f"Wrote {plural(len(done), 'session')} to {to}."))

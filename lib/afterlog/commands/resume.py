@@ -52,14 +52,14 @@ def command(
         ahead = None
     is_due = is_gone or bool(ahead)
     missing = "" if os.path.isdir(directory) else f"{dirs.contract(directory)} does not exist here; give --cwd DIR"
-    if only_print or as_json or jq is not None:
+    if only_print or as_json:
         restoring = ["afterlog", "restore", session.name, *(["--cwd", "."] if cwd else [])]
         restoring += ["--host", host] if host else []
         steps = [["cd", directory], *([restoring] if is_due else []), client]
         line = " && ".join(map(shlex.join, steps))
         if missing:
             program.warn(missing)
-        if as_json or jq is not None:
+        if as_json:
             output.print_json([{"session_id": session.name, "cwd": directory, "restore": is_due, "resume": line}], jq)
         else:
             print(printable(line))

@@ -47,7 +47,7 @@ def command(query: tuple[str, ...], limit: int, selection: Selection, as_json: b
         return list(islice(_rows(database, places, phrases, selection), limit))
 
     found = index.consult(config.root(), places, ask, selection.skip)
-    if as_json or jq is not None:
+    if as_json:
         output.print_json(found, jq)
     elif found:
         output.page(_lines(found, places))

@@ -65,7 +65,7 @@ def command(
     """
     if click.get_current_context().args:
         raise click.UsageError("it takes no operands; --ask reads a value from the terminal or from stdin")
-    as_json, is_marking = as_json or jq is not None, bool(rotated or not_secret or unmark)
+    is_marking = bool(rotated or not_secret or unmark)
     if (ask and is_marking) or ((ask or is_marking) and (everything or selection.narrows)):
         raise click.UsageError("choose one of listing, asking and marking")
     if is_marking:

@@ -44,7 +44,7 @@ def command(clear: bool, as_json: bool, jq: str | None) -> int:
     if clear:
         _clear()
     status = _gather()
-    if as_json or jq is not None:
+    if as_json:
         output.print_json([status], jq)
     else:
         print_report(status)

@@ -58,7 +58,6 @@ def command(
         prepare(patience)
     work = sweep.Sweep()
     due = work.candidates(everything, _named(sessions, work))
-    as_json = as_json or jq is not None
     if dry_run:
         _print_plan(due, work, as_json, jq)
         return 0

@@ -30,7 +30,7 @@ def command(remote: str | None, patience: int, as_json: bool, jq: str | None) ->
     """
     if remote is not None or not remembered.remote():
         remembered.chosen(remote)  # misuse stops it here; a remote that is only out of reach must not stop the sweep
-    work = _Sync(is_quiet=as_json or jq is not None)
+    work = _Sync(is_quiet=as_json)
     try:
         work.sweep(patience)
         work.exchange(remembered.chosen(remote))

@@ -42,7 +42,7 @@ def options(command: Command) -> Command:
 def run(way: Way, remote: str | None, dry_run: bool, as_json: bool, jq: str | None) -> int:
     address = remembered.chosen(remote)
     reports = move(way, address, dry_run)
-    if as_json or jq is not None:
+    if as_json:
         output.print_json(map(asdict, notable(reports)), jq)
     else:
         sum_up(way, address, reports, dry_run)

@@ -61,7 +61,7 @@ def command(by: tuple[list[str], ...], selection: Selection, as_json: bool, jq: 
     rows.sort(
         key=lambda row: ([row[name] or "" for name in names if name in _PERIODS], -_tokens(row), row["key"] or "")
     )
-    if as_json or jq is not None:
+    if as_json:
         nothing = [_row(names, ("total",), usage.totals([], price_list))] if names == ["total"] else []
         output.print_json(rows or nothing, jq)
     elif rows:
