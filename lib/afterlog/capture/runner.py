@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 CAPTURE = os.path.abspath(os.path.join(os.path.dirname(__file__), "..", "..", "..", "hooks", "capture"))
 _SIGPIPE = 13
-_MAX_ATTEMPTS = 12  # for a job that keeps losing the race to another capture
+MAX_ATTEMPTS = 12  # for a job that keeps losing the race to another capture
 _MAX_DEATHS = 20  # of pipelines in a row: by then it is no one session's fault
 DIED = "the pipeline ended before this session was stored; the log has any reason that it gave"
 
@@ -116,7 +116,7 @@ class Runner:
             attempt = job.get("attempt", 1)
             if not report.get("stale") or report["refused"]:
                 self._on_report(job, report)
-            elif attempt < _MAX_ATTEMPTS:
+            elif attempt < MAX_ATTEMPTS:
                 stale.append({**without_event(job), "attempt": attempt + 1})
             else:
                 self._give_up(job, "other writers kept changing its folder; the next capture tries again")

@@ -12,11 +12,10 @@ from ..base import ids
 from ..base.errors import Refused
 from ..base.program import printable
 from ..capture import late_values
-from ..capture.runner import DIED, Pipeline, drive
+from ..capture.runner import DIED, MAX_ATTEMPTS, Pipeline, drive
 from ..schema import Report
+from ..store.item import Stale
 from .output import plural, size
-
-_ATTEMPTS = 5
 
 
 @click.command("capture")
@@ -47,12 +46,12 @@ def command(file: str, session: str | None, agent: str | None, max_bytes: str | 
     if max_bytes is not None and config.parse_size(max_bytes) is None:
         raise click.UsageError("--max-bytes takes a number of bytes, such as 1000000 or 64M")
     arguments = ["--session", chosen, "--agent", agent, *(["--max-bytes", max_bytes] if max_bytes else []), "--", file]
-    for _ in range(1 if file == "-" else _ATTEMPTS):
+    for _ in range(1 if file == "-" else MAX_ATTEMPTS):
         report = _run(arguments)
         if not report.get("stale"):
             break
     else:
-        raise Refused(f"{chosen}: another capture of this session got there first; run it again")
+        raise Refused(f"{chosen}: {Stale()}")
     if report["refused"] or "absent" in report or "skipped" in report:
         return 1  # the filters have said why
     if failures := late_values.clean([chosen]):
