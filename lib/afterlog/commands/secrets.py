@@ -73,7 +73,7 @@ def command(
     if ask:
         return answer(selection, lambda survey: _entries(selection, everything=True, survey=survey), as_json, jq)
     rows = _entries(selection, everything)
-    hidden = len(marks.every()) * (not everything)
+    hidden = 0 if everything else len(marks.every())
     if as_json:
         output.print_json(rows, jq)
     elif rows:

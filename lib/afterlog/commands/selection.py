@@ -17,6 +17,7 @@ from ..base import clock, dirs, git, program
 from ..base.errors import Refused, reason_of
 from ..history.catalog import Catalog
 from ..history.session import Session
+from ..terminal import team
 from .times import Moment
 
 _LABELS = {
@@ -84,7 +85,7 @@ class Selection:
 
 
 def _label(summary: Summary, name: str) -> object:
-    return summary.get(name) or {"team": "unassigned", "agent": agents.DEFAULT}.get(name)
+    return summary.get(name) or {"team": team.UNASSIGNED, "agent": agents.DEFAULT}.get(name)
 
 
 def options(command: Callable[..., int]) -> Callable[..., int]:

@@ -63,7 +63,7 @@ def _period(words: str, today: date) -> tuple[date, date] | None:
     if back is None:
         return None
     if words in ("today", "yesterday"):
-        day = today - _DAY * (words == "yesterday")
+        day = today - _DAY if words == "yesterday" else today
     elif (weekday := _place(name, _DAY_NAMES)) is not None:
         day = today - _DAY * ((today.weekday() - weekday) % 7 or 7 * back)
     elif (month := _place(name, _MONTH_NAMES)) is not None:

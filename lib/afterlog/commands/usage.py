@@ -20,6 +20,7 @@ from ..base.program import printable
 from ..history import prices, usage
 from ..history.catalog import Catalog
 from ..history.session import Session
+from ..terminal import team
 from . import fitting, output
 from .selection import Selection, options
 from .table import Column, print_table
@@ -106,7 +107,7 @@ def _reader(name: str, every: list[Session]) -> Callable[[Session, list[Call]], 
             "session": session.name,
             "project": homes.get(session.summary["root_commit"], session.summary["cwd"]),
             "repo": session.summary["root_commit"] or session.summary["cwd"],
-            "team": session.summary["team"] or "unassigned",
+            "team": session.summary["team"] or team.UNASSIGNED,
             "host": session.summary["host"],
         }.get(name, name)
         for session in every
@@ -164,10 +165,8 @@ def _print(rows: list[Json], total: Json, names: list[str], sessions: dict[Key, 
 
     labels = [Column(name.upper(), cut=_CUTS.get(name)) for name in names]
     counts = [Column(heading, is_number=True, brief=_rounded, is_spare="CACHE" in heading) for heading in _COUNTS]
-    last = [
-        *[Column("", brief=_halved, is_spare=True)] * has_bars,
-        *(Column(heading, cut=_CUTS[field], is_spare=True) for heading, field in noted),
-    ]
+    last = [Column("", brief=_halved, is_spare=True)] if has_bars else []
+    last += [Column(heading, cut=_CUTS[field], is_spare=True) for heading, field in noted]
     table = list(map(cells, rows))
     if len(rows) > 1:
         table.append(["total", *[""] * len(names[1:]), *figures(total), *[""] * len(last)])
