@@ -15,7 +15,7 @@ def charged(*sessions, agent="claude"):
         tallies[number], counting = new_tally(), agents.get(agent).records().counting()
         for records in files:
             counting.add(map(jsonl, records), tallies[number])
-    return [tuple(call[1:4]) for _, call in counting.settle(tallies)]
+    return [(call.model, call.input_tokens, call.output_tokens) for _, call in counting.settle(tallies)]
 
 
 def total(*sessions, **options):

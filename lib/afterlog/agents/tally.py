@@ -1,21 +1,37 @@
-"""A session's use of the model, in plain values, so that it can be cached."""
+"""A session's use of the model."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 from .records import count
 
-# Its time, its model, the four counts in usage.FIELDS, how much of the cache write was for an hour, its searches of
-# the web, and the dollars that the client recorded or None.
-Call = list[Any]
+
+class Call(NamedTuple):
+    """One call of the model. The first four counts have the names that `afterlog usage` gives them."""
+
+    at: str | None
+    model: str
+    input_tokens: int
+    output_tokens: int
+    cache_creation_input_tokens: int
+    cache_read_input_tokens: int
+    one_hour_cache_tokens: int  # how much of the cache write was for an hour
+    web_searches: int
+    cost: float | None  # the dollars that the client recorded
+
+    @property
+    def counts(self) -> tuple[int, ...]:
+        return self[2:-1]
+
+
 Charge = tuple[str, Call]  # a call, and the session that it is counted for
 
 
 class Tally(TypedDict):
     calls: dict[str, Call]  # by the call's id
-    running: list[Any]  # totals that the client kept as it went, in a form of the agent's own
+    running: list[Any]  # totals that the client kept as it went, in plain values, so that they can be cached
     parent: str | bool | None  # the session that this one was forked from, or True if that is not said
     began: str | None  # when, if the records say
 
@@ -29,12 +45,14 @@ class Counting:
 
     def settle(self, tallies: dict[str, Tally]) -> Iterator[Charge]:
         """Charges each call once, to the first session that has it. Forks must come after their parents."""
-        calls: dict[str, Charge] = {}
+        calls: dict[str, Call] = {}
+        charged_to: list[str] = []  # for each of those, in their order
         for session, tally in tallies.items():
-            for key, call in tally["calls"].items():
-                first = calls.get(key)
-                calls[key] = (first[0], _final(first[1], call)) if first else (session, call)
-        return iter(calls.values())
+            own = tally["calls"]
+            repeated = {key: _final(calls[key], own[key]) for key in own.keys() & calls.keys()}
+            calls |= own | repeated
+            charged_to += [session] * (len(own) - len(repeated))
+        return zip(charged_to, calls.values(), strict=True)
 
 
 def new_tally() -> Tally:
@@ -43,7 +61,7 @@ def new_tally() -> Tally:
 
 def new_call(at: str | None, model: object, counts: Iterable[object], cost: object = None) -> Call:
     """Takes the counts that are left out for zero."""
-    return [at, str(model or "unknown"), *[*map(count, counts), 0, 0, 0, 0, 0, 0][:6], dollars(cost)]
+    return Call._make((at, str(model or "unknown"), *[*map(count, counts), 0, 0, 0, 0, 0, 0][:6], dollars(cost)))
 
 
 def count_call(
@@ -60,7 +78,7 @@ def dollars(value: object) -> float | None:
 
 def _final(one: Call, other: Call) -> Call:
     """Joins two sightings of a call. Counts only grow while a reply streams."""
-    if one[0] and one[2:] == other[2:]:
+    if one.at and one.counts == other.counts and one.cost == other.cost:
         return one
-    cost = max((cost for cost in (one[-1], other[-1]) if cost is not None), default=None)
-    return [one[0] or other[0], one[1], *map(max, one[2:-1], other[2:-1]), cost]
+    cost = max((cost for cost in (one.cost, other.cost) if cost is not None), default=None)
+    return Call._make((one.at or other.at, one.model, *map(max, one.counts, other.counts), cost))

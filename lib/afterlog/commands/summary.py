@@ -60,7 +60,7 @@ def _usage(session: Session) -> Json:
             continue
     charges = usage.charges(every, lambda _name, _reason: None)
     calls = [call for owner, run in charges if owner is session for call in run]
-    return usage.totals(calls, prices.Prices({call[1] for call in calls}))
+    return usage.totals(calls, prices.Prices({call.model for call in calls}))
 
 
 def _lines(telling: Telling, summary: Json, markdown: bool) -> Iterator[str]:

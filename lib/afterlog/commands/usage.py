@@ -7,7 +7,8 @@ from collections import defaultdict
 from collections.abc import Callable
 from datetime import date, timedelta
 from functools import lru_cache, partial
-from operator import itemgetter
+from itertools import groupby
+from operator import attrgetter, itemgetter
 
 import click
 
@@ -57,7 +58,7 @@ def command(by: tuple[list[str], ...], selection: Selection, as_json: bool, jq: 
     names = [name for name in dict.fromkeys(sum(by, []) or ["day"]) if name != "total"] or ["total"]
     every = selection.load(Catalog(config.root()))
     calls, sessions = _grouped(every, names, selection)
-    price_list = prices.Prices({call[1] for found in calls.values() for call in found})
+    price_list = prices.Prices({call.model for found in calls.values() for call in found})
     rows = [_row(names, key, usage.totals(found, price_list)) for key, found in calls.items()]
     rows.sort(
         key=lambda row: ([row[name] or "" for name in names if name in _PERIODS], -_tokens(row), row["key"] or "")
@@ -83,13 +84,12 @@ def _grouped(
     for session, run in usage.charges(every, selection.skip):
         if session.name not in admitted:
             continue
-        for call in run:
-            call[0] = call[0] or session.summary["updated_at"]
-        timely = [call for call in run if selection.covers(call[0])] if selection.narrows else run
-        keys: list[Key] = list(zip(*(read(session, timely) for read in readers), strict=True))
-        for key, call in zip(keys, timely, strict=True):
-            calls[key].append(call)
-        sessions |= dict.fromkeys(keys, session)
+        dated = [call if call.at else call._replace(at=session.summary["updated_at"]) for call in run]
+        timely = [call for call in dated if selection.covers(call.at)] if selection.narrows else dated
+        keys = zip(*(read(session, timely) for read in readers), strict=True)
+        for key, neighbours in groupby(zip(keys, timely, strict=True), itemgetter(0)):  # most share their row
+            calls[key] += map(itemgetter(1), neighbours)
+            sessions[key] = session
     return calls, sessions
 
 
@@ -97,10 +97,10 @@ def _reader(name: str, every: list[Session]) -> Callable[[Session, list[Call]], 
     """Gives what finds one part of the key for each of a session's calls."""
     if name in _PERIODS:  # by the minute, so that it caches
         return lambda _, run: [
-            at and _period(name, at[:16] + "Z" if at[-1] == "Z" else at) for at in map(itemgetter(0), run)
+            at and _period(name, at[:16] + "Z" if at[-1] == "Z" else at) for at in map(attrgetter("at"), run)
         ]
     if name == "model":
-        return lambda _, run: [str(call[1]) for call in run]
+        return lambda _, run: [call.model for call in run]
     homes = _homes(every)
     keys = {
         session.name: {

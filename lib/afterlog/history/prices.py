@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from importlib.util import find_spec
 from typing import Any
@@ -44,7 +45,7 @@ class Prices:
             cards = [(period, card | on_top) for period, card in listed[model] or [(_ALWAYS, {})]]
             self._rates[model] = [(period, _rates(card)) for period, card in cards if {_INPUT, _OUTPUT} <= card.keys()]
 
-    def of(self, at: str, model: str, counts: list[int]) -> float | None:
+    def of(self, at: str, model: str, counts: Sequence[int]) -> float | None:
         """Prices a call, or gives None if its model has no price. counts: in the order of KEYS."""
         given, output, written, read, for_an_hour, searches = counts
         cards = self._rates[model]

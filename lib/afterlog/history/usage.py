@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
-from itertools import groupby
-from operator import itemgetter
+from itertools import groupby, repeat
+from operator import attrgetter, itemgetter
+from typing import cast
 
 from .. import caches
 from ..agents import edition
@@ -46,10 +47,10 @@ def charges(sessions: list[Session], on_fault: Callable[[str, str], None]) -> It
 
 def totals(calls: list[Call], prices: Prices) -> Json:
     """Adds calls up."""
-    counts = {name: sum(map(itemgetter(place), calls)) for place, name in enumerate(FIELDS, 2)}
-    recorded = [call[-1] for call in calls if call[-1] is not None]
-    estimates = [prices.of(call[0] or "9", call[1], call[2:-1]) for call in calls]
-    unpriced = {call[1] for call, estimate in zip(calls, estimates, strict=True) if estimate is None}
+    counts = {name: sum(map(attrgetter(name), calls)) for name in FIELDS}
+    recorded = [call.cost for call in calls if call.cost is not None]
+    estimates = [prices.of(call.at or "9", call.model, call.counts) for call in calls]
+    unpriced = {call.model for call, estimate in zip(calls, estimates, strict=True) if estimate is None}
     return _totals(counts, recorded, sum(filter(None, estimates)), unpriced)
 
 
@@ -93,7 +94,19 @@ def _tallies(sessions: list[Session], on_fault: Callable[[str, str], None]) -> d
             kept[session.name] = [mark, tally]
     if due or len(kept) != len(cached):
         cache.save(kept)
-    return {name: tally for name, (_, tally) in kept.items()}
+    return {name: _with_named_calls(tally) for name, (_, tally) in kept.items()}
+
+
+def _with_plain_calls(tally: Tally) -> Json:
+    """Gives the form for the cache, which takes only the built-in types."""
+    return {**tally, "calls": {key: tuple(call) for key, call in tally["calls"].items()}}
+
+
+def _with_named_calls(cached: Json) -> Tally:
+    """Converts in place, so that no call is held twice, and without Call._make, which is slow for so many."""
+    calls = cached["calls"]
+    cached["calls"] = dict(zip(calls, map(tuple.__new__, repeat(Call), calls.values()), strict=True))
+    return cast("Tally", cached)
 
 
 def _files(session: Session) -> Iterator[tuple[Folder, str]]:
@@ -110,8 +123,8 @@ def _mark(session: Session) -> str:
     )
 
 
-def _tally(session: Session) -> Tally | str:
-    """Counts a session's tokens, or gives the reason that it cannot be read."""
+def _tally(session: Session) -> Json | str:
+    """Counts a session's tokens for the cache, or gives the reason that it cannot be read."""
     tally, counting = new_tally(), session.agent.records().counting()
     try:
         for folder, name in _files(session):
@@ -120,4 +133,4 @@ def _tally(session: Session) -> Tally | str:
             tally["parent"] = tally["parent"] or True
     except Exception as error:  # one bad session must not stop the rest
         return reason_of(error)
-    return tally
+    return _with_plain_calls(tally)

@@ -86,7 +86,7 @@ def _costs(tallies: dict[str, Tally]) -> Iterator[Charge]:
     counted: set[str] = set()
     for session, tally in tallies.items():
         calls, reached = tally["calls"], dict[str, Json]()
-        times = (call[0] for key, call in calls.items() if key not in counted and call[0])
+        times = (call.at for key, call in calls.items() if key not in counted and call.at)
         began = min(times, default="9") if tally["running"] else ""
         for start, at, _, totals in sorted(tally["running"], key=lambda state: sum(state[3].values())):
             if start not in reached:
