@@ -173,6 +173,29 @@ class Refusal(TypedDict, total=False):
     source: str | None
 
 
+class Binding(TypedDict, total=False):
+    """Which terminal held which session; see afterlog-archive(5). Another hook's line may lack or bend any field."""
+
+    at: str
+    event: str
+    source: object  # why the session started or ended, as the agent's payload has it
+    agent: str
+    session_id: str
+    cwd: str
+    transcript_path: str
+    host: str
+    user: str
+    boot_id: str | None
+    pid: int | None
+    pid_started: str | None
+    argv: list[str]
+    launch_alias: str
+    name: dict[str, Any] | None
+    tmux: dict[str, Any] | None
+    team: dict[str, Any]
+    episode: dict[str, Any] | None
+
+
 class Facts(TypedDict, total=False):
     """What a main transcript says of its session."""
 

@@ -4,25 +4,30 @@ from __future__ import annotations
 
 from ..base import clock, jsonio
 from ..base.files import Readable
-from ..base.jsonio import Json
 from . import layout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+    from ..schema import Binding
     from .books import Books
     from .folder import Folder
     from .schema import Labels
 
 
-def read(folder: Folder) -> list[Json]:
+def parse(line: bytes) -> Binding:
+    """Gives no fields for a damaged line."""
+    return jsonio.record(line) or {}  # type: ignore[return-value]  # a cast would load `typing`
+
+
+def read(folder: Folder) -> list[Binding]:
     """Reads a session's lines, oldest first."""
-    records = map(jsonio.record, folder.lines(layout.BINDINGS))
+    records = map(parse, folder.lines(layout.BINDINGS))
     return sorted(filter(None, records), key=lambda record: str(record.get("at")))
 
 
-def write(books: Books, record: Json) -> bytes:
+def write(books: Books, record: Binding) -> bytes:
     """Adds a line if it is news, and gives what was added. Names are compared here, where both are redacted."""
     if record["event"] == "session.observed" and (known := read(books.folder)):
         last = known[-1]
@@ -41,11 +46,11 @@ def write(books: Books, record: Json) -> bytes:
     return line
 
 
-def _name(record: Json) -> object:
-    return record["name"].get("name") if isinstance(record.get("name"), dict) else None
+def _name(record: Binding) -> object:
+    return jsonio.members(record.get("name")).get("name")
 
 
-def label(labelled: Labels, records: Iterable[Json]) -> None:
+def label(labelled: Labels, records: Iterable[Binding]) -> None:
     """Notes the session's team and episode: the last of each that it had."""
     for record in records:
         if isinstance(team := jsonio.members(record.get("team")).get("id"), str):

@@ -6,7 +6,8 @@ import math
 import os
 import shlex
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
 
 from .. import agents, config
 from ..archive import layout
@@ -16,6 +17,9 @@ from ..base.errors import Refused
 from ..base.jsonio import Json
 from ..terminal import episode, process
 from .timeline import Timeline
+
+if TYPE_CHECKING:
+    from ..schema import Binding
 
 RUNNING, ENDED, CUT_OFF, UNKNOWN = "running", "ended", "cut-off", "unknown"
 
@@ -28,20 +32,20 @@ class Run:
         self._positions, self.is_newest, self._went_on = timeline.span(start, until)
 
     @property
-    def first(self) -> Json:
+    def first(self) -> Binding:
         return self._timeline.line(self.start)
 
     @property
-    def last(self) -> Json:
+    def last(self) -> Binding:
         return self._timeline.line(self._positions[-1])
 
     def latest(self, field: str) -> Json:
         """Gives a field's last value. A session's last line may come too late to see its pane or its name."""
-        lines = map(self._timeline.line, reversed(self._positions))
+        lines: Iterator[Mapping[str, Any]] = map(self._timeline.line, reversed(self._positions))
         return next((line[field] for line in lines if isinstance(line.get(field), dict)), {})
 
     def text(self, field: str) -> str:
-        lines = map(self._timeline.line, self._positions)
+        lines: Iterator[Mapping[str, Any]] = map(self._timeline.line, self._positions)
         return next((line[field] for line in lines if isinstance(line.get(field), str)), "")
 
     @property
@@ -63,7 +67,7 @@ class Run:
         return tuple(map(str, parts)) if pane else None
 
     def state(self) -> str:
-        line = self.last
+        line: Mapping[str, Any] = self.last
         if self.has_ended or self._went_on:
             return ENDED if self.has_ended else RUNNING
         if self.is_local and process.is_earlier_boot(line.get("boot_id")):

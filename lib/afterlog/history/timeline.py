@@ -5,12 +5,15 @@ from __future__ import annotations
 import struct
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from ..base import clock, ids, jsonio
+from ..archive import bindings
+from ..base import clock, ids
 from ..base.files import Readable
-from ..base.jsonio import Json
 from ..base.lines import each_line
+
+if TYPE_CHECKING:
+    from ..schema import Binding
 
 
 class _Mark(NamedTuple):
@@ -43,17 +46,17 @@ class Span(NamedTuple):
 class Timeline:
     """The lines of some ledgers, each once: hosts that share a root push the same ones."""
 
-    def __init__(self, ledgers: Sequence[Readable], is_wanted: Callable[[Json], bool] = bool) -> None:
+    def __init__(self, ledgers: Sequence[Readable], is_wanted: Callable[[Binding], bool] = bool) -> None:
         self._ledgers, self.damaged = ledgers, 0
         marks = [_PACKED.pack(*mark) for number in range(len(ledgers)) for mark in self._marks_of(number, is_wanted)]
         marks.sort()  # workers append in any order
         self._marks = list(_without_repeats(marks))
         self.line = lru_cache(64)(self._read)
 
-    def _marks_of(self, ledger: int, is_wanted: Callable[[Json], bool]) -> Iterator[_Mark]:
+    def _marks_of(self, ledger: int, is_wanted: Callable[[Binding], bool]) -> Iterator[_Mark]:
         offset = 0
         for raw in each_line(self._ledgers[ledger].chunks(0, self._ledgers[ledger].size)):
-            if not (line := jsonio.record(raw)):
+            if not (line := bindings.parse(raw)):
                 self.damaged += bool(raw.strip())
             elif (at := clock.seconds(line.get("at"))) and ids.is_valid(line.get("session_id")) and is_wanted(line):
                 session = hash(repr((line.get("host"), line.get("user"), line["session_id"])))
@@ -66,9 +69,9 @@ class Timeline:
     def _mark(self, position: int) -> _Mark:
         return _Mark._make(_PACKED.unpack(self._marks[position]))
 
-    def _read(self, position: int) -> Json:
+    def _read(self, position: int) -> Binding:
         mark = self._mark(position)
-        return jsonio.record(self._ledgers[mark.ledger].read(mark.offset, mark.size)) or {}
+        return bindings.parse(self._ledgers[mark.ledger].read(mark.offset, mark.size))
 
     def starts(self, until: float) -> Iterator[int]:
         """Gives the position of each run that had begun by then, in the order that they began."""

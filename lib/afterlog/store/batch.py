@@ -11,7 +11,7 @@ from ..archive.edit import SessionEdit
 from ..archive.folder import Folder
 from ..archive.permissions import Permissions
 from ..archive.transaction import PATIENCE_SECONDS, Transaction
-from ..base import ids, jsonio, program
+from ..base import ids, program
 from ..base.errors import Refused, reason_of
 from . import events, shared_lines
 from .item import Item, Stale
@@ -191,7 +191,7 @@ def _write_event(edit: SessionEdit, item: Item, batch: list[Item]) -> list[tuple
     if item.kind == "binding":
         from ..archive import bindings
 
-        record = jsonio.record(line) or {}
+        record = bindings.parse(line)
         added = bindings.write(edit.books, record) if "event" in record else b""
         bindings.label(edit.manifest, [record] if added else [])
         return [(layout.SHARED_BINDINGS, added)] if added else []

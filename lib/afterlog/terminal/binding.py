@@ -10,10 +10,10 @@ from . import episode, process, team, tmux
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..schema import Job
+    from ..schema import Binding, Job
 
 
-def line(job: Job, last: Json) -> Json:
+def line(job: Job, last: Binding) -> Binding:
     """Makes the line for a job. last is the session's latest so far; store decides whether this one is news."""
     agent = agents.get(job["agent"])
     if agent.processes().shared_server not in job.get("argv", []):
@@ -27,13 +27,13 @@ def line(job: Job, last: Json) -> Json:
         return _line({**job, **facts}, last)
 
 
-def _line(job: Job, last: Json) -> Json:
+def _line(job: Job, last: Binding) -> Binding:
     argv = job.get("argv", [])
     kind = {"SessionStart": "start", "SessionEnd": "end"}.get(job["event"], "observed")
     # At a session's start the agent may not have written its name by the time of the hook.
     name = job.get("name") or agents.get(job["agent"]).processes().session_name(job.get("pid"), job["session"])
-    if not name and kind != "start" and isinstance(last.get("name"), dict):
-        name = {**last["name"], "source": "last-known"}
+    if not name and kind != "start" and isinstance(last_name := last.get("name"), dict):
+        name = {**last_name, "source": "last-known"}
     place, declared = _place(last)
     names = [str(found) for found in ((place or {}).get("session"), (name or {}).get("name")) if found]
     return {
@@ -58,7 +58,7 @@ def _line(job: Job, last: Json) -> Json:
     }
 
 
-def _place(last: Json) -> tuple[Json | None, str]:
+def _place(last: Binding) -> tuple[Json | None, str]:
     try:
         return tmux.pane()
     except tmux.PaneGone:

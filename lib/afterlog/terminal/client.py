@@ -9,7 +9,6 @@ import os
 from contextlib import contextmanager, suppress
 
 from .. import config
-from ..base.jsonio import Json
 from . import process
 
 TYPE_CHECKING = False
@@ -17,13 +16,13 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from ..agents.agent import Agent
-    from ..schema import Process
+    from ..schema import Binding, Process
 
 _OF_A_TERMINAL = ("TMUX", "TMUX_PANE", *(name for each in config.SETTINGS if each.per_terminal for name in each.names))
 _START_UP_SECONDS = 15
 
 
-def find(agent: Agent, session: str, cwd: str, last: Json) -> Process:
+def find(agent: Agent, session: str, cwd: str, last: Binding) -> Process:
     """Finds the client's process. It gives no pid rather than a guess among several."""
     clients = {client["pid"]: client for client in _clients(agent)}
     known = [c for c in clients.values() if (c["pid"], c["pid_started"]) == (last.get("pid"), last.get("pid_started"))]
