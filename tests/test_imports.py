@@ -31,7 +31,7 @@ FLOORS = [
     ["filters", "commands", "git_guard", "shield"],
     ["launch"],
 ]
-COMMON = ("caches", "config", "jobs", "log", "marks", "notes", "schema", "shielded", "state", "stream", "traces")
+COMMON = "caches config jobs log marks notes receipts schema shielded state stream traces".split()
 # What each module that imports by name can load.
 LOADED_BY_NAME = {
     "afterlog.agents": {f"afterlog.agents.{name}" for name in agents.NAMES},

@@ -38,11 +38,11 @@ def are_alike(one: str, other: str) -> bool:
 
 def every() -> list[Agent]:
     """Gives each agent in the folder that the settings name, and again in any other that `install` has wired."""
-    from .. import notes
+    from .. import receipts
 
     found = {(name, get(name).home()): get(name) for name in NAMES}
     within = {profile.home() for agent in found.values() for profile in agent.profiles()}
-    for receipt in notes.INSTALLS.all():
+    for receipt in receipts.every():
         if receipt.get("agent") in NAMES and receipt["home"] not in within:
             found.setdefault((receipt["agent"], receipt["home"]), get(receipt["agent"]).at(receipt["home"]))
     return list(found.values())

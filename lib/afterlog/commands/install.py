@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import click
 
-from .. import agents, config, notes
+from .. import agents, config, receipts
 from ..agents.agent import Agent
 from ..base import dirs, program
 from ..base.errors import Refused
@@ -186,16 +186,16 @@ def _start(daily: timer.Timer) -> None:
 
 def _keep_receipts(wired: list[Hooks | Extended], switched: list[Hooks], turned_on: list[config.Flag]) -> None:
     for hooks in wired:
-        old = notes.INSTALLS.get(hooks.file.path)
-        new = {
+        receipt: receipts.Receipt = {
             "agent": hooks.agent.name,
             "home": hooks.agent.home(),
             "scripts": sorted(hooks.our_scripts()),
             "created": bool(hooks.file) and hooks.file.before is None,
-            "older_hooks_in": hooks in switched and hooks.file.backup,
-            **{name: flag in turned_on for name, flag in saved.SWITCHES.items()},
+            "older_hooks_in": hooks.file.backup if hooks in switched else None,
         }
-        notes.INSTALLS.put(hooks.file.path, old | {name: value for name, value in new.items() if value})
+        for name, flag in saved.SWITCHES.items():
+            receipt[name] = flag in turned_on
+        receipts.add(hooks.file.path, receipt)
 
 
 def _take_in(ask: Callable[[str], bool], dry_run: bool) -> int:

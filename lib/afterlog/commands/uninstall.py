@@ -6,7 +6,7 @@ import os
 
 import click
 
-from .. import agents, config, notes
+from .. import agents, config, receipts
 from ..base import dirs, program
 from ..install import saved, skill, timer
 from ..install.change import Change
@@ -33,8 +33,8 @@ def command(names: tuple[str, ...], yes: bool, dry_run: bool, shows_diff: bool) 
     # While the plugin captures, the older hooks stay off and the guard and the shield on; a later run undoes those.
     undone = [hooks for hooks in wired if not hooks.our_plugins()]
     if not names and undone == wired:
-        receipts = [notes.INSTALLS.get(file.path) for file in [h.file for h in undone] + [e.file for e in extended]]
-        turned_on = [flag for name, flag in saved.SWITCHES.items() if any(receipt.get(name) for receipt in receipts)]
+        kept = [receipts.of(file.path) for file in [h.file for h in undone] + [e.file for e in extended]]
+        turned_on = [flag for name, flag in saved.SWITCHES.items() if any(receipt.get(name) for receipt in kept)]
         planned += [saved.change({flag.name: "" for flag in turned_on})] if turned_on else []
     daily = timer.for_this_system()
     units = [] if names else daily.removing()
@@ -46,10 +46,10 @@ def command(names: tuple[str, ...], yes: bool, dry_run: bool, shows_diff: bool) 
     for each in () if dry_run else extended:
         each.tidy()
         if each.file not in left:
-            notes.INSTALLS.drop(each.file.path)
+            receipts.drop(each.file.path)
     for hooks in wired:
         if hooks in undone and hooks.file not in left and not dry_run:
-            notes.INSTALLS.drop(hooks.file.path)
+            receipts.drop(hooks.file.path)
         if hooks.our_scripts():
             program.warn(f"{hooks.file.name} runs afterlog within a command of your own, which is left for you to edit")
         for name in hooks.our_plugins():
@@ -59,7 +59,7 @@ def command(names: tuple[str, ...], yes: bool, dry_run: bool, shows_diff: bool) 
 
 
 def _unwire(hooks: Hooks) -> Change:
-    receipt = notes.INSTALLS.get(hooks.file.path)
+    receipt = receipts.of(hooks.file.path)
     hooks.remove_ours()
     if (backup := receipt.get("older_hooks_in")) and not hooks.our_plugins():
         if os.path.exists(backup):

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from .. import agents, config, notes
+from .. import agents, config, receipts
 from ..agents.wiring import Position, Wiring
 from ..base import dirs, jsonedit
 from ..base.errors import Refused
@@ -51,7 +51,7 @@ def our_script(hook: Json) -> str | None:
         return None
     if os.path.exists(path):
         return path if os.path.isdir(f"{os.path.dirname(os.path.realpath(path))}/../lib/afterlog") else None
-    was_ours = any(path in receipt.get("scripts", ()) for receipt in notes.INSTALLS.all())
+    was_ours = any(path in receipt.get("scripts", ()) for receipt in receipts.every())
     return path if was_ours or "/afterlog" in path else None
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import os
 import re
+from typing import Literal
 
 from dotenv import dotenv_values
 from dotenv.parser import parse_stream
@@ -17,7 +18,7 @@ from .change import Change
 # Only the table's names are saved: other tools keep tokens under the same prefixes.
 _SAVED = {name: setting for setting in config.SETTINGS if not setting.per_terminal for name in setting.names}
 # What install can turn on and uninstall then turns off, by its name in a receipt.
-SWITCHES = {"git_guard": config.GIT_GUARD, "shield": config.SHIELD}
+SWITCHES: dict[Literal["git_guard", "shield"], config.Flag] = {"git_guard": config.GIT_GUARD, "shield": config.SHIELD}
 
 
 def adopt(variables: Json) -> None:
