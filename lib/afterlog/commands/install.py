@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from functools import partial
 
 import click
 
@@ -58,53 +59,30 @@ def command(
       afterlog install --dry-run
       afterlog install --timer --yes
     """
-
-    def ask(question: str) -> bool:
-        try:
-            return yes or dry_run or click.confirm(question, default=True, err=True)
-        except click.Abort as abort:
-            if isinstance(abort.__context__, KeyboardInterrupt):
-                raise
-            click.echo(err=True)
-            return False  # nobody is there to answer
-
+    ask = partial(_ask, is_agreed=yes or dry_run)
     config.root()  # a broken config.env stops everything, before anything is changed
     present = _chosen(names)
     wired = [Hooks(wiring) for agent in present if (wiring := agent.wiring())]
     extended = _extendable(present)
-    for hooks in wired:
-        saved.adopt(hooks.wiring.hook_environment(hooks.settings))
-    for fault in config.faults():
-        raise Refused(fault)
+    _adopt_settings(wired)
     if sync and not remembered.remote():
         raise Refused("--sync needs a remote that is remembered; first run: afterlog sync REMOTE")
+
     switched = [hooks for hooks in wired if not keep_older and _offer_switch(hooks, ask)]
     for hooks in wired:
         _wire(hooks)
-    if git_guard is None and switched and not config.GIT_GUARD.get():
-        git_guard = ask("Those hooks also stopped `git add -A` and `git commit -a`. Turn on afterlog's git guard?")
-    if shield is None and not config.SHIELD.text():
+    if git_guard is None and switched:
+        git_guard = _offer_git_guard(ask)
+    if shield is None:
         shield = _offer_shield(may_ask=not (yes or dry_run) and os.isatty(0))
-    flags = {config.GIT_GUARD: git_guard or None, config.SHIELD: shield}
-    chosen = {flag.name: str(int(is_on)) for flag, is_on in flags.items() if is_on is not None}
-    turned_on = [flag for flag, is_on in flags.items() if is_on and not flag.get()]
-    settings = saved.change(saved.in_force() | chosen)
+    settings, turned_on = _settings({config.GIT_GUARD: git_guard or None, config.SHIELD: shield})
     daily = timer.for_this_system()
-    syncs = daily.syncs() if sync is None else sync
-    is_due = wants_timer or sync or syncs != daily.syncs() or (not location.is_plugin() and daily.is_stale())
-    units = _timer_files(daily, syncs) if is_due else []
-
+    units = _timer_files(daily, wants_timer, sync)
     extensions = [file for each in extended for file in each.adding()]
-    # The plugin brings the skill along.
-    taught = [hooks.agent for hooks in wired if not hooks.our_plugins()] + [each.agent for each in extended]
-    skills = [] if no_skill or location.is_plugin() else list(map(skill.adding, taught))
+    skills = [] if no_skill else _skill_files(wired, extended)
 
-    if location.is_collectable():
-        program.warn("this afterlog is in no Nix profile, so garbage collection will remove it from under the hooks")
     planned = [settings, *(hooks.change() for hooks in wired), *extensions, *skills, *units]
-    left = changes.make(planned, yes, dry_run, shows_diff)
-    if not any(planned):
-        say("Already installed: nothing to change.")
+    left = _make(planned, yes, dry_run, shows_diff)
     if not dry_run:
         _keep_receipts([*wired, *extended], switched, turned_on)
         if units and not any(unit in left for unit in units):
@@ -115,6 +93,16 @@ def command(
     else:
         _say_what_follows([hooks for hooks in wired if hooks.file not in left], extended)
     return code or int(bool(left))
+
+
+def _ask(question: str, is_agreed: bool) -> bool:
+    try:
+        return is_agreed or click.confirm(question, default=True, err=True)
+    except click.Abort as abort:
+        if isinstance(abort.__context__, KeyboardInterrupt):
+            raise
+        click.echo(err=True)
+        return False  # nobody is there to answer
 
 
 def _chosen(names: tuple[str, ...]) -> list[Agent]:
@@ -134,6 +122,14 @@ def _extendable(present: list[Agent]) -> list[Extended]:
     return []
 
 
+def _adopt_settings(wired: list[Hooks]) -> None:
+    """Takes on the settings that the agents give to their hooks, and refuses to go on with a faulty one."""
+    for hooks in wired:
+        saved.adopt(hooks.wiring.hook_environment(hooks.settings))
+    if faults := config.faults():
+        raise Refused(faults[0])
+
+
 def _offer_switch(hooks: Hooks, ask: Callable[[str], bool]) -> bool:
     if not (places := hooks.older()):
         return False
@@ -145,8 +141,16 @@ def _offer_switch(hooks: Hooks, ask: Callable[[str], bool]) -> bool:
     return is_wanted
 
 
+def _offer_git_guard(ask: Callable[[str], bool]) -> bool | None:
+    if config.GIT_GUARD.get():
+        return None
+    return ask("Those hooks also stopped `git add -A` and `git commit -a`. Turn on afterlog's git guard?")
+
+
 def _offer_shield(may_ask: bool) -> bool | None:
     """It changes what the model sees, so neither --yes nor a script's answers turn it on."""
+    if config.SHIELD.text():
+        return None
     say("The shield masks secrets in tool output before the model gets them; see afterlog-shield(1).")
     if may_ask:
         return click.confirm("Turn it on?", default=False, err=True) or None
@@ -167,13 +171,42 @@ def _wire(hooks: Hooks) -> None:
         hooks.add_ours()
 
 
-def _timer_files(daily: timer.Timer, syncs: bool) -> list[Change]:
+def _settings(flags: dict[config.Flag, bool | None]) -> tuple[Change, list[config.Flag]]:
+    """Plans config.env, and gives the flags that this turns on. None leaves a flag as it is."""
+    chosen = {flag.name: str(int(is_on)) for flag, is_on in flags.items() if is_on is not None}
+    turned_on = [flag for flag, is_on in flags.items() if is_on and not flag.get()]
+    return saved.change(saved.in_force() | chosen), turned_on
+
+
+def _skill_files(wired: list[Hooks], extended: list[Extended]) -> list[Change]:
+    """The plugin brings the skill along, so an agent that has the plugin needs none."""
+    if location.is_plugin():
+        return []
+    taught = [hooks.agent for hooks in wired if not hooks.our_plugins()] + [each.agent for each in extended]
+    return list(map(skill.adding, taught))
+
+
+def _timer_files(daily: timer.Timer, is_wanted: bool, sync: bool | None) -> list[Change]:
+    """Plans the timer if it is asked for, is to do something else, or is out of date."""
+    syncs = daily.syncs() if sync is None else sync
+    if not (is_wanted or sync or syncs != daily.syncs() or (not location.is_plugin() and daily.is_stale())):
+        return []
     if location.is_plugin():
         raise Refused(f"--timer needs a fixed path, and {_NEEDS_INSTALL}")
     if daily.is_someone_elses():
         say(f"{dirs.contract(daily.paths[0])} was not written by afterlog install, so the timer is left as it is.")
         return []
     return daily.adding(syncs)
+
+
+def _make(planned: list[Change], yes: bool, dry_run: bool, shows_diff: bool) -> list[Change]:
+    """Gives the changes that are left to the user."""
+    if location.is_collectable():
+        program.warn("this afterlog is in no Nix profile, so garbage collection will remove it from under the hooks")
+    left = changes.make(planned, yes, dry_run, shows_diff)
+    if not any(planned):
+        say("Already installed: nothing to change.")
+    return left
 
 
 def _start(daily: timer.Timer) -> None:
