@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
+from typing import NamedTuple, cast
 
 import click
 
@@ -26,6 +27,7 @@ from ..install import extensions, hooks, timer
 from ..policy import exclusions, gaps
 from . import output
 from .output import local_time, plural
+from .schema import HooksOff, Incomplete, MissingContext, StandingRefusal, Status
 from .status_report import print_report
 
 _LEAST_FREE_BYTES, _LEAST_FREE_INODES = 1 << 20, 32
@@ -69,74 +71,37 @@ def _is_rescrub_due(folder: Folder) -> bool:
     return bool(manifest and manifest.get("rescrub_due"))
 
 
-def _inspection(agent: Agent) -> hooks.Inspection | None:
-    """Gives None for an agent that is not on this machine."""
-    if extension := agent.extension():
-        is_present = os.path.isdir(agent.home()) or os.path.lexists(extension.path())
-        return extensions.inspect_with_profiles(extension) if is_present else None
-    wiring = agent.wiring()
-    return hooks.inspect(wiring) if wiring and os.path.isdir(agent.home()) else None
-
-
-def _gather() -> Json:
+def _gather() -> Status:
     work, known, daily = sweep.Sweep(), agents.every(), timer.for_this_system()
     agents.note_usual_homes(work.strays)
-    retention = {agent.home(): agent.retention() for agent in known}
-    inspected = [(agent.name, found) for agent in known if (found := _inspection(agent))]
-    wiring = {name: found.ways for name, found in reversed(inspected)}  # the folder that the settings name comes first
-    hooks_off = [
-        {"agent": name, "project": dirs.contract(project) or None, "reason": reason}
-        for name, found in inspected
-        for project, reason in found.switched_off.items()
-    ]
-    problems = [problem for _, found in inspected for problem in found.problems] + config.faults() + work.unreadable
-    with suppress(Refused):  # a broken config.env is among those
-        problems += exclusions.faults()
-    last_hook = log.last_run("hook")
-    # A plugin loaded with --plugin-dir shows only by running.
-    if not (any(wiring.values()) or hooks_off or last_hook):
-        problems.append("capture is not wired into any agent; run: afterlog install")
-    engine, rules = _check_redaction(problems)
-    _check_folders(work.root, problems)
-    if lost := log.lost_events():
-        count = plural(lost["count"], "event")
-        last = f"the last at {local_time(lost['at'])} ({lost['reason']})"
-        problems.append(f"{count} could not be recorded, {last}; to forget this, run: afterlog status --clear")
-    if failed := shielded.failures():
-        problems.append(
-            f"the shield failed on {plural(failed['count'], 'tool call')}, so secrets may have reached the model, "
-            f"last at {local_time(failed['at'])} ({failed['reason']}); to forget this, run: afterlog status --clear"
-        )
-    if (sync := remembered.last_sync()).get("failure"):
-        problems.append(
-            f"the sync at {local_time(sync['at'])} failed: {sync['failure']}; mend that, then run: afterlog sync"
-        )
-
+    wiring, redaction = _wiring(known), _redaction()
+    last_hook, shield_failures = log.last_run("hook"), shielded.failures()
     running = {session for agent in known for session in agent.processes().running_sessions()}
-    archived, incomplete = set(work.archived()), []
-    for candidate in work.candidates(everything=True):
-        if state := backlog.lacking(candidate):
-            deadline = _deadline(candidate, retention[candidate.agent.home()])
-            # Between two turns of a running session the copy is always a little behind.
-            is_running = candidate.session in archived and (
-                candidate.session in running or panes.is_running(Folder(work.root, candidate.session))
-            )
-            incomplete.append({"session_id": candidate.session, "state": state, "running": is_running, **deadline})
-    for session in sorted(late_values.sessions() - running):
-        if not panes.is_running(Folder(work.root, session)) and late_values.are_stored(session):
-            problems.append(f"{session}: a secret that was found late is still in earlier lines; run: afterlog sweep")
-    deadlines = {session["session_id"]: session["deleted_at"] for session in incomplete}
-    refusals = [{**refusal, "deleted_at": deadlines.get(refusal["session_id"])} for refusal in log.refusals()]
-    without_context = _survey(work.root, problems)
-    problems += _gap_problems(archived)
-    problems += backlog.chores(work, {session["session_id"] for session in incomplete})
+    archived = set(work.archived())
+    incomplete = list(_incomplete(work, known, archived, running))
+    refusals = _refusals(incomplete)
+    without_context, manifest_problems = _survey(work.root)
+    problems = [
+        *wiring.problems,
+        *config.faults(),
+        *work.unreadable,
+        *_exclusion_problems(),
+        *_unwired_problems(wiring, last_hook),
+        *redaction.problems,
+        *_folder_problems(work.root),
+        *_past_failures(shield_failures),
+        *_late_value_problems(work.root, running),
+        *manifest_problems,
+        *_gap_problems(archived),
+        *backlog.chores(work, {session["session_id"] for session in incomplete}),
+    ]
     return {
         "ok": not (problems or refusals or any(not session["running"] for session in incomplete)),
-        "wired": wiring.get(agents.DEFAULT, []),
-        "agents": wiring,
-        "hooks_off": hooks_off,
+        "wired": wiring.ways.get(agents.DEFAULT, []),
+        "agents": wiring.ways,
+        "hooks_off": wiring.hooks_off,
         "shield": hooks.is_shield_on(),
-        "shield_failures": failed.get("count", 0),
+        "shield_failures": shield_failures.get("count", 0),
         "last_hook_at": last_hook,
         "last_sweep_at": log.last_run("sweep"),
         "last_push_at": log.last_run("push"),
@@ -149,10 +114,10 @@ def _gather() -> Json:
         "sessions": count_listed(work.root),
         "pulled_sessions": count_pulled(work.root),
         "live_sessions": len(work.sources),
-        "engine": engine,
-        "rules": rules,
+        "engine": redaction.engine,
+        "rules": redaction.rules,
         "log": dirs.contract(log.path()),
-        "notes": [note for _, found in inspected for note in found.notes],
+        "notes": wiring.notes,
         "problems": list(dict.fromkeys(problems)),
         "incomplete": incomplete,
         "refusals": refusals,
@@ -161,48 +126,95 @@ def _gather() -> Json:
     }
 
 
-def _deadline(candidate: sweep.Candidate, retention: Retention) -> Json:
-    found = ((source.id, source.status()) for source in candidate.sources if candidate.size)
-    deadlines = (retention.deadline(source_id, status.modified) for source_id, status in found if status)
-    at, setting = min(filter(None, deadlines), default=(None, ""))
-    return {"deleted_at": None if at is None else clock.stamp(at), "deleted_by": setting or None}
+class _Wiring(NamedTuple):
+    ways: dict[str, list[str]]  # by agent
+    hooks_off: list[HooksOff]
+    problems: list[str]
+    notes: list[str]
 
 
-def _check_redaction(problems: list[str]) -> tuple[str | None, str | None]:
+def _wiring(known: list[Agent]) -> _Wiring:
+    inspected = [(agent.name, found) for agent in known if (found := _inspection(agent))]
+    return _Wiring(
+        ways={name: found.ways for name, found in reversed(inspected)},  # the folder that the settings name comes first
+        hooks_off=[
+            {"agent": name, "project": dirs.contract(project) or None, "reason": reason}
+            for name, found in inspected
+            for project, reason in found.switched_off.items()
+        ],
+        problems=[problem for _, found in inspected for problem in found.problems],
+        notes=[note for _, found in inspected for note in found.notes],
+    )
+
+
+def _inspection(agent: Agent) -> hooks.Inspection | None:
+    """Gives None for an agent that is not on this machine."""
+    if extension := agent.extension():
+        is_present = os.path.isdir(agent.home()) or os.path.lexists(extension.path())
+        return extensions.inspect_with_profiles(extension) if is_present else None
+    wiring = agent.wiring()
+    return hooks.inspect(wiring) if wiring and os.path.isdir(agent.home()) else None
+
+
+class _Redaction(NamedTuple):
+    engine: str | None
+    rules: str | None
+    problems: list[str]
+
+
+def _redaction() -> _Redaction:
     try:
         from ..policy.redactors import Redactors
 
         redactors = Redactors()
     except (Refused, ImportError) as error:
-        problems.append(reason_of(error))
-        return None, None
+        return _Redaction(None, None, [reason_of(error)])
+    problems = []
     try:
         redactors.get([])
     except Refused as error:
         problems.append(str(error))
-    return redactors.rules.triggers.name, redactors.rules.version
+    return _Redaction(redactors.rules.triggers.name, redactors.rules.version, problems)
 
 
-def _check_folders(root: str, problems: list[str]) -> None:
-    for folder in (root, dirs.state(), *filter(os.path.lexists, notes.folders())):
-        nearest = folder
-        while not os.path.lexists(nearest):
-            nearest = os.path.dirname(nearest)
-        if not (os.path.isdir(nearest) and os.access(nearest, os.W_OK | os.X_OK)):
-            problems.append(f"{dirs.contract(folder)} cannot be written")
-        elif folder in (root, dirs.state()) and _is_full(nearest):
-            problems.append(f"{dirs.contract(folder)} is on a full disk, so nothing is captured; make room")
+def _incomplete(work: sweep.Sweep, known: list[Agent], archived: set[str], running: set[str]) -> Iterator[Incomplete]:
+    retention = {agent.home(): agent.retention() for agent in known}
+    for candidate in work.candidates(everything=True):
+        if state := backlog.lacking(candidate):
+            deleted_at, deleted_by = _deadline(candidate, retention[candidate.agent.home()])
+            yield {
+                "session_id": candidate.session,
+                "state": state,
+                # Between two turns of a running session the copy is always a little behind.
+                "running": candidate.session in archived and _is_running(work.root, candidate.session, running),
+                "deleted_at": deleted_at,
+                "deleted_by": deleted_by,
+            }
 
 
-def _is_full(folder: str) -> bool:
-    disk = os.statvfs(folder)
-    has_few_inodes = bool(disk.f_files) and disk.f_favail < _LEAST_FREE_INODES  # not every file system counts them
-    return has_few_inodes or disk.f_bavail * disk.f_frsize < _LEAST_FREE_BYTES
+def _is_running(root: str, session: str, running: set[str]) -> bool:
+    """running: those that the agents list, which not every agent does."""
+    return session in running or panes.is_running(Folder(root, session))
 
 
-def _survey(root: str, problems: list[str]) -> list[Json]:
-    """Lists the sessions that were stored without some context."""
-    without_context = []
+def _deadline(candidate: sweep.Candidate, retention: Retention) -> tuple[str | None, str | None]:
+    """Gives when the agent deletes the first of a session's sources, and by which setting."""
+    found = ((source.id, source.status()) for source in candidate.sources if candidate.size)
+    deadlines = (retention.deadline(source_id, status.modified) for source_id, status in found if status)
+    at, setting = min(filter(None, deadlines), default=(None, ""))
+    return None if at is None else clock.stamp(at), setting or None
+
+
+def _refusals(incomplete: list[Incomplete]) -> list[StandingRefusal]:
+    deadlines = {session["session_id"]: session["deleted_at"] for session in incomplete}
+    dated = [{**refusal, "deleted_at": deadlines.get(refusal["session_id"])} for refusal in log.refusals()]
+    return cast("list[StandingRefusal]", dated)
+
+
+def _survey(root: str) -> tuple[list[MissingContext], list[str]]:
+    """Gives the sessions that were stored without some context, and the problems that the manifests show."""
+    without_context: list[MissingContext] = []
+    problems = []
     for folder in sessions.folders(root):
         try:
             manifest = folder.manifest()
@@ -212,7 +224,60 @@ def _survey(root: str, problems: list[str]) -> list[Json]:
                 without_context.append({"session_id": folder.name, "missing": manifest["missing_context"]})
         except Refused as error:
             problems.append(f"{folder.name}: {error}")
-    return without_context
+    return without_context, problems
+
+
+def _exclusion_problems() -> list[str]:
+    try:
+        return exclusions.faults()
+    except Refused:  # a broken config.env is reported by itself
+        return []
+
+
+def _unwired_problems(wiring: _Wiring, last_hook: str | None) -> Iterator[str]:
+    """A plugin loaded with --plugin-dir shows only by running."""
+    if not (any(wiring.ways.values()) or wiring.hooks_off or last_hook):
+        yield "capture is not wired into any agent; run: afterlog install"
+
+
+def _folder_problems(root: str) -> Iterator[str]:
+    for folder in (root, dirs.state(), *filter(os.path.lexists, notes.folders())):
+        nearest = folder
+        while not os.path.lexists(nearest):
+            nearest = os.path.dirname(nearest)
+        if not (os.path.isdir(nearest) and os.access(nearest, os.W_OK | os.X_OK)):
+            yield f"{dirs.contract(folder)} cannot be written"
+        elif folder in (root, dirs.state()) and _is_full(nearest):
+            yield f"{dirs.contract(folder)} is on a full disk, so nothing is captured; make room"
+
+
+def _is_full(folder: str) -> bool:
+    disk = os.statvfs(folder)
+    has_few_inodes = bool(disk.f_files) and disk.f_favail < _LEAST_FREE_INODES  # not every file system counts them
+    return has_few_inodes or disk.f_bavail * disk.f_frsize < _LEAST_FREE_BYTES
+
+
+def _past_failures(shield_failures: Json) -> Iterator[str]:
+    """Names what failed while nobody was looking: a hook, the shield or a sync."""
+    if lost := log.lost_events():
+        count = plural(lost["count"], "event")
+        last = f"the last at {local_time(lost['at'])} ({lost['reason']})"
+        yield f"{count} could not be recorded, {last}; to forget this, run: afterlog status --clear"
+    if shield_failures:
+        count = plural(shield_failures["count"], "tool call")
+        last = f"last at {local_time(shield_failures['at'])} ({shield_failures['reason']})"
+        yield (
+            f"the shield failed on {count}, so secrets may have reached the model, {last}; "
+            "to forget this, run: afterlog status --clear"
+        )
+    if (sync := remembered.last_sync()).get("failure"):
+        yield f"the sync at {local_time(sync['at'])} failed: {sync['failure']}; mend that, then run: afterlog sync"
+
+
+def _late_value_problems(root: str, running: set[str]) -> Iterator[str]:
+    for session in sorted(late_values.sessions()):
+        if not _is_running(root, session, running) and late_values.are_stored(session):
+            yield f"{session}: a secret that was found late is still in earlier lines; run: afterlog sweep"
 
 
 def _gap_problems(archived: set[str]) -> Iterator[str]:

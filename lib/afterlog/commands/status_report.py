@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
+from operator import itemgetter
 
 from .. import agents
 from ..agents.sources import Sources
 from ..base import clock, dirs
-from ..base.jsonio import Json
 from ..base.program import printable
 from . import fitting, output
 from .output import local_time, plural
+from .schema import StandingRefusal, Status, Unread
 from .table import Column, print_table
 
 _MAX_ROWS = 20
@@ -20,7 +21,7 @@ def _say(text: str = "") -> None:
     print(printable(text))
 
 
-def print_report(status: Json) -> None:
+def print_report(status: Status) -> None:
     slower = " (hyperscan is not in use: same results, more slowly)" if status["engine"] == "re2" else ""
     _say(f"Wired       {_wired(status)}")
     _say(f"Shield      {'on' if status['shield'] else 'off'}")
@@ -59,7 +60,7 @@ def print_report(status: Json) -> None:
     _say("All is well." if status["ok"] else "Something needs attention.")
 
 
-def _wired(status: Json) -> str:
+def _wired(status: Status) -> str:
     if not (any(status["agents"].values()) or status["hooks_off"]):
         return "no, but the hook has run" if status["last_hook_at"] else "no"
     answers = []
@@ -74,7 +75,7 @@ def _wired(status: Json) -> str:
     return "; ".join(answers)
 
 
-def _next_step(refusal: Json) -> str:
+def _next_step(refusal: StandingRefusal) -> str:
     if not refusal["session_id"]:
         return "The next capture that works clears this"
     if (source_id := refusal.get("source")) and not refusal["deleted_at"] and _is_gone(dirs.expand(source_id)):
@@ -95,7 +96,7 @@ def _has(sources: Sources, source_id: str) -> bool:
     return session is not None and any(source.id == source_id for source in sources.of_event(session, source_id))
 
 
-def _print_unread(strays: list[Json]) -> None:
+def _print_unread(strays: list[Unread]) -> None:
     if strays:
         _say()
         _say("Found among the agents' sessions, and not archived:")
@@ -105,7 +106,7 @@ def _print_unread(strays: list[Json]) -> None:
         _say(f"  and {len(strays) - _MAX_ROWS:,} more; --json lists all")
 
 
-def _print_incomplete(status: Json) -> None:
+def _print_incomplete(status: Status) -> None:
     waiting = [session for session in status["incomplete"] if not session["running"]]
     if running := len(status["incomplete"]) - len(waiting):
         _say(f"Running     {plural(running, 'session')}, to be copied when the turn ends")
@@ -113,12 +114,10 @@ def _print_incomplete(status: Json) -> None:
         return
     _say()
     _say(f"No full copy: {plural(len(waiting), 'session')}. To mend, run: afterlog sweep --all")
-    if first := min((s for s in waiting if s["deleted_at"]), key=lambda session: session["deleted_at"], default=None):
-        when = "at its next start" if first["deleted_at"] < clock.stamp() else f"on {local_time(first['deleted_at'])}"
-        _say(
-            f"The agent deletes the first of them {when}"
-            + (f", by {first['deleted_by']}." if first["deleted_by"] else ".")
-        )
+    if deadlines := [(at, session["deleted_by"]) for session in waiting if (at := session["deleted_at"])]:
+        at, setting = min(deadlines, key=itemgetter(0))
+        when = "at its next start" if at < clock.stamp() else f"on {local_time(at)}"
+        _say(f"The agent deletes the first of them {when}" + (f", by {setting}." if setting else "."))
     ids = fitting.table_ids([*agents.all_sessions(), *(session["session_id"] for session in waiting)])
     rows = ((ids[s["session_id"]], s["state"], local_time(s["deleted_at"])) for s in waiting[:_MAX_ROWS])
     print_table((Column("SESSION"), Column("STATE"), Column("DELETED AFTER")), rows)
