@@ -73,3 +73,33 @@ class Status(TypedDict):
     refusals: list[StandingRefusal]
     missing_context: list[MissingContext]
     unread: list[Unread]
+
+
+class Sighted(TypedDict):
+    """What a credential's sightings alone tell of it."""
+
+    fingerprint: str
+    rule: str
+    kind: str
+    is_guess: bool
+    first_seen: str
+    last_seen: str
+    sessions: list[str]
+    advice: str | None
+    shielded_in: list[str]
+    kept_from_model: bool
+
+
+class Credential(Sighted):
+    """A row of `afterlog secrets`."""
+
+    name: str | None
+    excerpt: str | None
+    session_id: str | None
+    message: int | None
+    file: str | None
+    line: int | None
+    forgotten: bool
+    mark: str | None
+    marked_at: str | None
+    held_in: list[str] | None  # None if that cannot be known

@@ -10,7 +10,6 @@ from .. import config, marks
 from ..archive import tombstones
 from ..base import dirs, program
 from ..base.errors import Refused, reason_of
-from ..base.jsonio import Json
 from ..history import leaks, whereabouts
 from ..history.catalog import Catalog
 from ..history.credentials import SHIELD, TRANSCRIPT, Sighting, of_the_shield, sightings
@@ -23,6 +22,7 @@ from ..purge.survey import Survey, Wanted
 from ..redaction.keys import KEY_RULE
 from ..redaction.spans import KNOWN_RULE
 from . import output
+from .schema import Credential, Sighted
 from .secrets_ask import answer
 from .secrets_table import print_entries
 from .selection import Selection, options
@@ -103,7 +103,7 @@ def _mark(prefixes: dict[str | None, tuple[str, ...]], as_json: bool, jq: str | 
     return 0
 
 
-def _entries(selection: Selection, everything: bool, survey: Survey | None = None) -> list[Json]:
+def _entries(selection: Selection, everything: bool, survey: Survey | None = None) -> list[Credential]:
     """Describes each credential. survey: one that has been made already, and that says which are wanted."""
     admitted = list(filter(selection.admits, selection.load(Catalog(config.root(), apart=True))))
     seen, names, marked = _sightings(admitted, selection), dict[str, str](), marks.every()
@@ -120,15 +120,27 @@ def _entries(selection: Selection, everything: bool, survey: Survey | None = Non
     places, holders = _places(admitted, set(rows)), _holders(set(rows), survey)
     pulled = {session.name for session in admitted if all(folder.owner for folder, _ in session.copies)}
     gone = tombstones.sessions(config.root())
-    for digest, row in rows.items():
-        row |= _place_fields(places.get(digest))
-        row["name"] = row["name"] or names.get(digest)
-        row["forgotten"] = gone.issuperset(row["sessions"])
-        row["mark"], row["marked_at"] = (marked.get(digest, {}).get(field) for field in ("mark", "at"))
+
+    def described(digest: str, row: Sighted) -> Credential:
+        place, mark = places.get(digest), marked.get(digest, {})
         # Another host's fingerprints were made with its key, and what is no secret is not looked for.
-        is_unknown = pulled.issuperset(row["sessions"]) or row["mark"] == marks.NOT_SECRET
-        row["held_in"] = holders.get(digest, None if is_unknown else [])
-    newest = sorted(rows.values(), key=lambda row: (row["last_seen"], row["fingerprint"]), reverse=True)
+        is_unknown = pulled.issuperset(row["sessions"]) or mark.get("mark") == marks.NOT_SECRET
+        return {
+            **row,
+            "name": (place.name if place else None) or names.get(digest),
+            "excerpt": place.excerpt if place else None,
+            "session_id": place.session if place else None,
+            "message": place.message if place else None,
+            "file": place.file if place else None,
+            "line": place.line if place else None,
+            "forgotten": gone.issuperset(row["sessions"]),
+            "mark": mark.get("mark"),
+            "marked_at": mark.get("at"),
+            "held_in": holders.get(digest, None if is_unknown else []),
+        }
+
+    credentials = [described(digest, row) for digest, row in rows.items()]
+    newest = sorted(credentials, key=lambda row: (row["last_seen"], row["fingerprint"]), reverse=True)
     return sorted(newest, key=lambda row: row["is_guess"])
 
 
@@ -149,7 +161,7 @@ def _sightings(admitted: list[Session], selection: Selection) -> Seen:
     return seen
 
 
-def _row(found: list[tuple[Sighting, str]], rules: dict[str, dict[str, str]]) -> Json:
+def _row(found: list[tuple[Sighting, str]], rules: dict[str, dict[str, str]]) -> Sighted:
     # One value may be found by its format in one place, and only by its surroundings in another.
     rule = max(sorted({sighting.rule for sighting, _ in found}), key=lambda name: _precision(rules.get(name, {})))
     times = sorted(sighting.at for sighting, _ in found)
@@ -192,11 +204,6 @@ def _places(admitted: list[Session], wanted: set[str]) -> dict[str, Whereabouts]
 def _passing_over_damage() -> suppress:
     """A damaged session has been named already."""
     return suppress(Refused, OSError, KeyError, TypeError, AttributeError)
-
-
-def _place_fields(place: Whereabouts | None) -> Json:
-    fields = {"name": "name", "excerpt": "excerpt", "session_id": "session", "message": "message"}
-    return {field: getattr(place, name, None) for field, name in (fields | {"file": "file", "line": "line"}).items()}
 
 
 def _holders(wanted: set[str], survey: Survey | None) -> dict[str, list[str]]:

@@ -4,25 +4,35 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterator
+from typing import TypedDict
 
 from .. import config, traces
 from ..archive import layout, sessions
 from ..archive.folder import Folder
 from ..base import dirs
 from ..base.errors import Refused, reason_of
-from ..base.jsonio import Json
 from ..base.program import printable
 from ..history import leaks
 from ..purge.masking import Found, Masker, Tally
 from ..purge.places import Holdings
 from ..purge.survey import Survey, Wanted
 from . import output, secrets_table, values
+from .schema import Credential
 from .selection import Selection
 
 _LEAKED = 3  # as redact --check exits
 
 
-def answer(selection: Selection, entries: Callable[[Survey], list[Json]], as_json: bool, jq: str | None) -> int:
+class _Answer(TypedDict):
+    value: int  # its number among those that were given
+    found: bool
+    masked_in: list[str]
+    clear_in: list[str]
+    held_in: list[str]
+    credentials: list[Credential]
+
+
+def answer(selection: Selection, entries: Callable[[Survey], list[Credential]], as_json: bool, jq: str | None) -> int:
     given = values.asked() if sys.stdin and sys.stdin.isatty() else values.piped()
     if not given:
         raise Refused("no value was given")
@@ -36,15 +46,21 @@ def answer(selection: Selection, entries: Callable[[Survey], list[Json]], as_jso
     for session in sessions.names(config.root()):  # a finding may have taken in more than the value
         for trace in traces.found_in(session):
             passed_through.setdefault(trace["fingerprint"], set()).add(session)
-    rows = []
+    rows: list[_Answer] = []
     for number, digests in enumerate(forms, 1):
-        places = {
-            "masked_in": sorted({session for digest in digests for session in passed_through.get(digest, ())}),
-            "clear_in": [path for path, found in in_clear if digests & found],
-            "held_in": sorted({path for digest in digests for path in holders.get(digest, ())}),
-        }
-        own = [row for row in listed if row["fingerprint"] in digests]
-        rows.append({"value": number, "found": any(places.values()), **places, "credentials": own})
+        masked_in = sorted({session for digest in digests for session in passed_through.get(digest, ())})
+        clear_in = [path for path, found in in_clear if digests & found]
+        held_in = sorted({path for digest in digests for path in holders.get(digest, ())})
+        rows.append(
+            {
+                "value": number,
+                "found": bool(masked_in or clear_in or held_in),
+                "masked_in": masked_in,
+                "clear_in": clear_in,
+                "held_in": held_in,
+                "credentials": [row for row in listed if row["fingerprint"] in digests],
+            }
+        )
     if as_json:
         output.print_json(rows, jq)
     else:
@@ -75,7 +91,7 @@ def _in_clear(masker: Masker, selection: Selection) -> Iterator[tuple[str, set[s
                 selection.skip(session, reason_of(error))
 
 
-def _lines(row: Json, is_alone: bool) -> Iterator[str]:
+def _lines(row: _Answer, is_alone: bool) -> Iterator[str]:
     subject = "The value" if is_alone else f"Value {row['value']}"
     if not row["found"]:
         yield f"{subject} is not in the archive, and not in the agents' files."

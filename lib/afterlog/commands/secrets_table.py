@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from .. import config, marks
 from ..archive import sessions
-from ..base.jsonio import Json
 from ..base.program import printable
 from . import fitting, output
 from .output import plural, styled
+from .schema import Credential
 
 _WIDTH, _INDENT = 80, "    "
 _COLUMNS = {"SECRET": 8, "KIND": 25, "NAME": 20, "LAST SEEN": 10, "ON DISK": 9}
@@ -24,11 +24,11 @@ _CLOSING = (
 _MARKS = {marks.ROTATED: "Marked as rotated", marks.NOT_SECRET: "Marked as no secret"}
 
 
-def print_entries(rows: list[Json]) -> None:
+def print_entries(rows: list[Credential]) -> None:
     output.page([*lines(rows), "", *(styled(line, dim=True) for line in _CLOSING)])
 
 
-def lines(rows: list[Json]) -> Iterator[str]:
+def lines(rows: list[Credential]) -> Iterator[str]:
     known, room = sessions.everywhere(config.root()), min(fitting.columns(), _WIDTH) - len(_INDENT)
     yield styled(_in_columns(*_COLUMNS), bold=True)
     for number, row in enumerate(rows):
@@ -58,7 +58,7 @@ def _around_marker(excerpt: str, rule: str, room: int) -> str:
     return fitting.cut(("…" if start else "") + excerpt[start:], room)
 
 
-def _where(row: Json, known: dict[str, list[str]]) -> str:
+def _where(row: Credential, known: dict[str, list[str]]) -> str:
     name = row["session_id"] or row["sessions"][0]
     short, more = fitting.short_id(name, known), len(row["sessions"]) - 1
     others = f"    (and {plural(more, 'other session')})" if more else ""
@@ -69,11 +69,11 @@ def _where(row: Json, known: dict[str, list[str]]) -> str:
     return f"In {short}{', which is forgotten' if row['forgotten'] else ''}{others}"
 
 
-def _advice(row: Json) -> str | None:
+def _advice(row: Credential) -> str | None:
     if row["mark"]:
         return f"{_MARKS[row['mark']]} on {output.local_time(row['marked_at'])}"
     if row["kept_from_model"]:
         return "Kept from the model by the shield"
     if row["shielded_in"]:
         return f"Kept from the model by the shield at least once, but recorded elsewhere too. {row['advice'] or ''}"
-    return str(row["advice"]) if row["advice"] else None
+    return row["advice"]
