@@ -55,7 +55,6 @@ def command(
     from ..sharing import markdown, page, wording
     from ..sharing.story import Story
 
-    as_json = as_json or jq is not None
     form = _format_of(path, images, as_json)
     session = selection.named(prefix, host)
     steps = paired(numbered(session, transcript_name(session, None)))

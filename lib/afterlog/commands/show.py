@@ -70,7 +70,6 @@ def command(
       afterlog show 6b49 --markdown --full > session.md
       afterlog show 6b49 --jq 'select(.speaker == "user") | .text'
     """
-    as_json = as_json or jq is not None
     if [markdown, raw, as_json].count(True) > 1:
         raise click.UsageError("choose one of --markdown, --raw and --json")
     if sum(map(bool, (around, span, summary, raw))) > 1:

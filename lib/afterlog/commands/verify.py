@@ -38,7 +38,7 @@ def command(prefixes: tuple[str, ...], as_json: bool, jq: str | None) -> int:
         for folder in folders + shared
         for fault in verify.faults(folder, redactors)
     ]
-    if as_json or jq is not None:
+    if as_json:
         output.print_json(faults, jq)
         return int(bool(faults))
     for fault in faults:
