@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from afterlog.redaction.engine import Progress
-from afterlog.redaction.memory import MAX_LEARNED, Memory, spellings, trace_of
+from afterlog.redaction.memory import MAX_LEARNED, Memory, trace_of
+from afterlog.redaction.spreading import spellings
 from redacting import ENGINES, dotted, fake, record, redactor, triggers
 
 KEY = b"k" * 32
@@ -22,6 +23,11 @@ SPELLINGS = {
     "in colour": lambda value: record(f"{value[:5]}\x1b[1m{value[5:]}"),
     "in a URL": lambda value: f"GET /?q={urllib.parse.quote(value, safe='')} 200\n",
     "under base64": lambda value: base64.b64encode(f"the word for today is {value} again".encode()).decode() + "\n",
+}
+ENCODINGS = {
+    "in a form": urllib.parse.quote_plus,
+    "by echo -n": lambda value: base64.b64encode(value.encode()).decode(),
+    "by echo": lambda value: base64.b64encode(f"{value}\n".encode()).decode(),
 }
 AWKWARD = [VALUE, fake("{alnum:5}&<{alnum:6}"), fake('{alnum:4}"{alnum:9}\\{alnum:3}'), fake("é{alnum:9}ж")]
 
@@ -72,11 +78,27 @@ def test_a_trace_holds_nothing_of_the_value_and_matches_no_neighbour():
         "localhost:5432",
         "my_secret_value_from_the_vault",
         "getPasswordFromStorage",
+        "influxdb",
+        "inventory-service",
+        "my-project-name-dev",
     ],
 )
 def test_short_values_words_and_names_do_not_spread(value):
     assert spellings(value.encode()) == []
     assert masked(f'password = "{value}"\nsee {value}\n').endswith(f"\nsee {value}\n")
+
+
+@pytest.mark.parametrize(
+    "form", ["V3lvetRiver", "Velvet-River-77", "Velvet.River.24", "velvet_river7", "velvetRiverCandle", "velvet42"]
+)
+def test_words_that_no_programmer_would_write_spread(form):
+    assert masked(f'DB_PASSWORD="{form}"\nsee {form}\n') == 'DB_PASSWORD="•"\nsee •\n'
+
+
+@pytest.mark.parametrize("value", [VALUE, fake("é{alnum:3}ж{alnum:4}ü{digits:4}"), fake("{alpha:5} {digits:4} Zq")])
+@pytest.mark.parametrize("encoded", ENCODINGS.values(), ids=ENCODINGS)
+def test_a_short_value_is_found_encoded(value, encoded):
+    assert masked(f'DB_PASSWORD="{value}"\nsee {encoded(value)}\n') == 'DB_PASSWORD="•"\nsee •\n'
 
 
 @pytest.mark.parametrize("joint", ["-", " ", ""])
@@ -100,12 +122,23 @@ def test_words_and_numbers_spread_only_where_they_stand_alone(value):
         lambda value: f"BASIC_AUTH_PASSWORD=admin:{value}",
         lambda value: f"postgres://app:{urllib.parse.quote(value, safe='')}@db/app",
         lambda value: "Authorization: Basic " + base64.b64encode(f"bob:{value}".encode()).decode(),
+        lambda value: f"sed -i 's|^DB_PASSWORD=.*|DB_PASSWORD={value}|' .env",
+        lambda value: f"sed -i 's/password=before/password={value}/g' app.ini",
+        lambda value: f"echo DB_PASSWORD={value}>>.env",
+        lambda value: f"set PGPASSWORD={value}&& psql",
+        lambda value: f"export PGPASSWORD={value};psql -h db",
+        lambda value: f"DB_PASSWORD={value}^M$",
         lambda value: "export DB_PASSWORD=" + value.replace("@", "\\@"),
     ],
 )
 def test_the_bare_value_is_learned_from_any_place(place):
     value = fake("{alpha:4}@{digits:2}{alpha:5}")
     assert masked(f"{place(value)}\nsee {value}\n").endswith("\nsee •\n")
+
+
+def test_each_key_of_a_list_is_learned():
+    first, second = fake("qz{alnum:20}1"), fake("zq{alnum:20}2")
+    assert masked(f"API_KEYS={first},{second}\nsee {second}, {first}\n") == "API_KEYS=•\nsee •, •\n"
 
 
 def test_a_token_that_shows_its_format_needs_no_trace():
@@ -123,7 +156,7 @@ def test_an_allowed_value_and_the_sessions_id_are_left():
 def test_past_the_limit_values_are_still_masked_where_they_are_found():
     values = [fake("{lower:5}{digits:3}{upper:4}", seed) for seed in range(MAX_LEARNED + 20)]
     using = remembering()
-    result = masked("".join(f"DB_PASSWORD={value}\n" for value in values) + f"{values[0]} {values[4000]}\n", using)
+    result = masked("".join(f"DB_PASSWORD={value}\n" for value in values) + f"{values[0]} {values[3900]}\n", using)
     assert result == "DB_PASSWORD=•\n" * len(values) + "• •\n"
     assert len(using.memory.learned) == MAX_LEARNED
 

@@ -23,6 +23,7 @@ from ..policy.redactors import Redactors
 from ..redaction.engine import Redactor
 from ..redaction.memory import trace_of
 from ..redaction.spans import KNOWN_RULE
+from ..redaction.spreading import with_encodings
 from ..schema import Report
 from . import output, values
 from .output import plural
@@ -78,7 +79,7 @@ def command(
 
 
 def _remember(given: list[bytes]) -> None:
-    if traces.add_given([trace_of(value, KNOWN_RULE, state.key()) for value in given]):
+    if traces.add_given([trace_of(value, KNOWN_RULE, state.key()) for value in with_encodings(given)]):
         program.warn("the values will be masked in later sessions too; to stop that, list them under allow in pii.json")
     else:
         program.warn(f"{dirs.contract(dirs.state())} cannot be written, so the values are not remembered")

@@ -15,9 +15,10 @@ from ..base.prefixes import common_size
 from ..policy.redactors import Redactors
 from ..redaction.engine import Progress, Redactor
 from ..redaction.layers import unescaped_part
-from ..redaction.memory import Memory, Needles, spellings, trace_of
+from ..redaction.memory import Memory, Needles, trace_of
 from ..redaction.policy import Policy
 from ..redaction.spans import ASSIGNMENT, KNOWN_RULE, Span
+from ..redaction.spreading import spellings
 from ..redaction.triggers import Literals
 
 _SHORTEST_CUT = 20  # bytes of a value's start; fewer might be no more than its vendor's prefix

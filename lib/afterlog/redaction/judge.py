@@ -226,9 +226,13 @@ def _looks_like_a_password(value: bytes) -> bool:
         return bool(re.fullmatch(rb"[A-Za-z]+[0-9]{3,}", value))  # Secret2024
     if not _letters_read_as_words(value):
         return len(value) >= 10 or bool(re.search(rb"[0-9]", value))
-    if re.fullmatch(_JOINED_WITH_A_DIGIT, value) and vocabulary.PROSE.isdisjoint(words.split(value)):
-        return True
-    return bool(re.search(rb"[0-9]{2}", value) or (value.isalnum() and not value.isalpha()))
+    has_a_number = re.search(rb"[0-9]{2}", value) or (value.isalnum() and not value.isalpha())
+    return bool(has_a_number) or is_joined_with_a_digit(value)
+
+
+def is_joined_with_a_digit(value: bytes) -> bool:
+    """Such as maple_river7: a person's password, unless it has a word of code or of a sentence."""
+    return bool(re.fullmatch(_JOINED_WITH_A_DIGIT, value)) and not _has_common_word(value)
 
 
 def _is_word_list(value: bytes, glue: bytes) -> bool:
@@ -303,4 +307,6 @@ def _is_passphrase(value: bytes, style: str) -> bool:
     if is_worded or not vocabulary.CODE.isdisjoint(parts):
         known = sum(part in vocabulary.PROSE or part in vocabulary.CODE for part in parts)
         return style == LITERAL and value.islower() and known * 2 < len(parts)
-    return len(parts) > 2 and (value.islower() or value.istitle()) or style == LITERAL and not value[:1].isupper()
+    if len(parts) > 2 and (value.islower() or value.istitle()):
+        return True
+    return style == LITERAL and (not value[:1].isupper() or bool(re.search(rb"[0-9]{2}", value)))

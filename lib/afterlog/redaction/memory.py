@@ -6,11 +6,7 @@ a hint of two bits from each of a few bytes. The hint finds candidates in one pa
 
 from __future__ import annotations
 
-import re
-from binascii import a2b_base64
-
 from ..base.keyed import fingerprint
-from . import words
 from .layers import starts_word, unescaped_part
 from .spans import ASSIGNMENT, Span
 
@@ -22,49 +18,13 @@ if TYPE_CHECKING:
     from .triggers import Literals
 
 MAX_LEARNED = 4096
-_SHORTEST, _SHORTEST_PHRASE, _LONG, _LONGEST = 8, 15, 20, 4096
-_ADDRESS = rb"[a-z][a-z0-9.-]*:[0-9][0-9.]{0,6}"  # a host and its port, or an image and its version
+_MOST_WITH_ENCODINGS = 256  # beyond that it is a dump, and the room is better spent on more values
+_LONG = 20
 _HINT_BYTES, _LONG_HINT_BYTES = 8, 12  # the longer one only for a value that has bits to spare
 # Digits, vowels and punctuation each fall into all four classes, so that no ordinary text is all of one.
 _CLASSES = bytes(b"0123"[(byte ^ byte >> 2 ^ byte >> 5) & 3] for byte in range(256))
 # Compiling one needle takes about as long as searching this many bytes for it, and starting a search this many.
 _COMPILING_COST, _SEARCH_COST = 100_000, 200
-
-
-def spellings(value: bytes) -> list[bytes]:
-    """Gives what a finding holds that is worth masking with no name beside it.
-
-    A finding takes in all that might be part of the secret, in the encoding of its place. Elsewhere it stands bare.
-    """
-    if len(value) > _LONGEST or b"\n" in value or b"\0" in value:
-        return []
-    found = [
-        value,
-        re.split(rb"[,;&] ?[A-Za-z][\w -]*=", value)[0].rstrip(b".,;:!?"),
-        re.sub(rb"\\(\W)", rb"\1", value),
-    ]
-    if b"%" in value:
-        found.append(re.sub(rb"%([2-9A-Fa-f][0-9A-Fa-f])", lambda escape: bytes.fromhex(escape[1].decode()), value))
-    if len(value) % 4 == 0 and re.fullmatch(rb"[A-Za-z0-9+/]+={0,2}", value):
-        if re.fullmatch(rb"[!-~]+", decoded := a2b_base64(value).strip()):
-            found.append(decoded)
-    found += [login[1] for spelling in found if (login := re.fullmatch(rb"[A-Za-z][\w.@-]{1,63}:(.+)", spelling))]
-    return list(filter(_may_spread, dict.fromkeys(found)))
-
-
-def _may_spread(value: bytes) -> bool:
-    """Spares a value that is short, or is a word or a name that the session is likely to use for something else."""
-    if len(value) < _SHORTEST or len(set(value)) < 4 or re.fullmatch(_ADDRESS, value):
-        return False
-    if not (re.fullmatch(rb"[\w. -]+", value) and _reads_as_words(value)) or len(re.findall(rb"[0-9]", value)) > 2:
-        return True
-    is_identifier = re.fullmatch(rb"[a-z]\w*[_A-Z]\w*|[A-Z0-9]+_[A-Z0-9_]+|.*\..*", value)
-    return len(value) >= _SHORTEST_PHRASE and not is_identifier
-
-
-def _reads_as_words(value: bytes) -> bool:
-    """Knows words, a number, and words with numbers between them."""
-    return words.reads_as_words(re.sub(rb"[0-9]+", b" ", value))
 
 
 def trace_of(value: bytes, rule: str, key: bytes, is_word: bool = False) -> Trace:
@@ -126,14 +86,20 @@ class Memory:
         if were_learned:
             self._room -= len(traces)
 
+    def lacks(self, trace: Trace) -> bool:
+        return trace["fingerprint"] not in self._fingerprints
+
     def is_full(self) -> bool:
         return len(self.learned) >= self._room
 
     def learn(self, found: bytes, rule: str) -> None:
-        for value in spellings(found):
-            if self.is_full() or value in self._spared or fingerprint(value, self._key) in self._fingerprints:
+        from .spreading import is_wordlike, spellings, with_encodings  # late, as most inputs hold no secret
+
+        bare = [value for value in spellings(found) if value not in self._spared]
+        for value in with_encodings(bare) if len(self) < _MOST_WITH_ENCODINGS else bare:
+            if self.is_full() or fingerprint(value, self._key) in self._fingerprints:
                 continue
-            self.learned.append(trace := trace_of(value, rule, self._key, _reads_as_words(value)))
+            self.learned.append(trace := trace_of(value, rule, self._key, is_wordlike(value)))
             self._fingerprints.add(trace["fingerprint"])
             if (part := unescaped_part(value)) not in self._values:
                 self._parts.add(part)

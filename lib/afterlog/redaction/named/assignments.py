@@ -54,7 +54,7 @@ _MORE_SEGMENTS = rb"""[a-z_]{1,32}(?::(?:[a-z_]{1,32}|[0-9]{1,12})){1,6}(?:[\s"'
 _NEXT_LITERAL = rb"[ ]?(?:\+|[-=]>|\.|(?P<comma>,))?[ ]?"
 
 _MOST_HARMLESS = 4  # items of a list, after which it is taken for a list of something else
-_SUBSTITUTION = rb"""(?:\A|[\s"';])s([/|#])[^\n]*\1[\w ]*\Z"""  # sed's, up to its replacement
+_SUBSTITUTION = rb"""(?:sed|perl) .*["' ]s([/|#])([^"']*)\Z"""
 
 
 def read_at(page: Page, position: int) -> int:
@@ -230,10 +230,12 @@ class _Assignment:
         return self.page.spans[-1].end
 
     def _before_delimiter(self, start: int, end: int) -> int:
-        """In sed's s/…/NAME=value/g the value ends at the last slash."""
-        closing = re.search(rb"([/|#])g?\Z", self.text[start:end])
-        is_replacement = closing and (sed := re.search(_SUBSTITUTION, self.before)) and sed[1] == closing[1]
-        return start + closing.start() if closing and is_replacement else end
+        """In sed's s/NAME=old/NAME=new/g a value ends at a slash."""
+        if not (sed := re.search(_SUBSTITUTION, self.before)):
+            return end
+        delimiter, is_replacement = re.escape(sed[1]), sed[1] in sed[2]
+        closing = re.search(delimiter + rb"g?\Z" if is_replacement else rb"(?<!\\)" + delimiter, self.text[start:end])
+        return start + closing.start() if closing else end
 
     def _argument_end(self, start: int) -> int:
         """In -e "NAME=value", and in such an item of a list, all up to the quote is the value. Otherwise 0."""
