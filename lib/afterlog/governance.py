@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
+from . import config, traces
+from .archive import sessions
+from .archive.families import Families
 from .archive.folder import Folder
 from .base import dirs
 from .policy import projects
@@ -28,3 +33,21 @@ def directories_of(folder: Folder) -> list[str]:
         return []
     manifest = folder.manifest()
     return [dirs.expand(manifest and manifest["cwd"] or ""), *projects.remembered_directories(folder.name)]
+
+
+def share_values(names: Iterable[str] | None = None) -> set[str]:
+    """Passes the values found in these folders, or in any not yet cleaned, to the other folders of the same session.
+
+    Gives those that had something to learn. A subagent that is captured later takes its owner's by itself.
+    """
+    root = config.root()
+    names = traces.sessions_with_unapplied() if names is None else names
+    if not (stored := [name for name in names if Folder(root, name).exists()]):
+        return set()
+    families, learners = Families(root, sessions.everywhere(root)), set()
+    for name in set(stored) - families.left_behind:
+        head, found = families.head(name), traces.found_in(name)
+        # The head's own owner, if it has one, is yet to be archived.
+        relatives = {head, families.owners.get(head, head), *families.parts(head)} - {name}
+        learners |= {relative for relative in relatives if traces.pass_on(found, relative)}
+    return {name for name in learners if Folder(root, name).exists()}

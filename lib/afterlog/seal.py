@@ -146,6 +146,8 @@ class _Sealer:
             end["redactions"] = {**earlier, **{rule: earlier.get(rule, 0) + n for rule, n in progress.counts.items()}}
             end["withheld"] = sorted([*end.get("withheld", []), *progress.withheld])
             self._save_memory(raw["session"])  # first: once the item is stored, its values are not seen again
+            if raw["begin"] == "done":
+                self._note_missed_values(raw["session"])
             end["seal"] = self._seal.finish(end)
         self._out.control(end)
         self._raw = self._seal = None
@@ -157,6 +159,11 @@ class _Sealer:
             elif self._memory.is_full():
                 log.write(f"{ids.shown(session)}: holds too many secrets to remember; more are masked only where found")
             self._saved += len(new)
+
+    def _note_missed_values(self, session: str) -> None:
+        """Has this job's items searched later for the values that another pipeline learned while they passed."""
+        if missed := list(filter(self._memory.lacks, traces.found_in(session))):
+            traces.reopen(session, missed)
 
     def refuse(self, error: Exception) -> None:
         """Voids the item in hand, if there is one, and sends the reason on for store to record."""

@@ -43,6 +43,22 @@ def add_found(session: str, new: list[Trace]) -> bool:
     return notes.FOUND_VALUES.update(session, lambda note: _with(note, new) | {"session_id": session})
 
 
+def pass_on(known: list[Trace], session: str) -> bool:
+    """Adds to a session's traces those that it lacks, and says whether there were any."""
+    had = {trace["fingerprint"] for trace in found_in(session)} if known else set()
+    new = [trace for trace in known if trace["fingerprint"] not in had]
+    return bool(new) and add_found(session, new)
+
+
+def reopen(session: str, missed: list[Trace]) -> None:
+    """Notes that something is being stored without these values, which another process learned meanwhile."""
+    notes.FOUND_VALUES.update(session, lambda note: _with(note, missed) | {"reopened": note.get("reopened", 0) + 1})
+
+
+def times_reopened(session: str) -> int:
+    return int(notes.FOUND_VALUES.get(session).get("reopened", 0))
+
+
 def unapplied(session: str) -> list[Trace]:
     """Gives those of a session's traces that its stored files have not yet been searched for."""
     return _unapplied(notes.FOUND_VALUES.get(session))
@@ -52,11 +68,16 @@ def sessions_with_unapplied() -> set[str]:
     return {note["session_id"] for note in notes.FOUND_VALUES.all() if _unapplied(note)}
 
 
-def mark_applied(session: str, applied: list[Trace]) -> None:
-    """Notes that the stored files hold none of these values."""
+def mark_applied(session: str, applied: list[Trace], reopened: int) -> None:
+    """Notes that the stored files hold none of these values. reopened: what `times_reopened` gave before the search."""
     done = {trace["fingerprint"] for trace in applied}
+
+    def marked(note: Json) -> Json:
+        is_overtaken = note.get("reopened", 0) != reopened
+        return note if is_overtaken else note | {"unapplied": sorted({*note["unapplied"]} - done)}
+
     if notes.FOUND_VALUES.get(session):  # else it has been forgotten
-        notes.FOUND_VALUES.update(session, lambda note: note | {"unapplied": sorted({*note["unapplied"]} - done)})
+        notes.FOUND_VALUES.update(session, marked)
 
 
 def _traces(note: Json) -> list[Trace]:
@@ -72,4 +93,4 @@ def _unapplied(note: Json) -> list[Trace]:
 def _with(note: Json, new: list[Trace]) -> Json:
     known = {trace["fingerprint"]: trace for trace in (*_traces(note), *new)}
     waiting = {*note.get("unapplied", []), *(trace["fingerprint"] for trace in new)}
-    return {"key": state.key_id(), "traces": list(known.values()), "unapplied": sorted(waiting)}
+    return note | {"key": state.key_id(), "traces": list(known.values()), "unapplied": sorted(waiting)}

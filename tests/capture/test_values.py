@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from drivers import DRIVERS
+from drivers import DRIVERS, Codex
 from fakes import expand
 from sandbox import RESPONSES, SESSION, append, jsonl, records, tree, write
 
@@ -177,3 +177,47 @@ def test_rescrub_takes_a_sessions_id_for_a_value_only_when_told_to(box):
     assert b"run-bravo" in box.copy()
     box.run("bin/afterlog", "rescrub", SESSION, "-", stdin=b"run-bravo\n")
     assert b"run-bravo" not in box.copy()
+
+
+class CodexSubagent(Codex):
+    def header(self):
+        (header,) = records(super().header())
+        header["payload"]["source"] = {"subagent": {"thread_spawn": {"parent_thread_id": SESSION}}}
+        return jsonl(header)
+
+
+@pytest.mark.parametrize("named_by", ["the parent", "the subagent"])
+@pytest.mark.parametrize("first", ["the parent", "the subagent"])
+def test_a_subagent_with_a_folder_of_its_own_shares_its_values(box, value, named_by, first):
+    agents = {"the parent": Codex(box), "the subagent": CodexSubagent(box, OTHER, count=100)}
+    for who in sorted(agents, key=lambda who: who != first):
+        agents[who].begin(agents[who].turn(f"DB_PASSWORD={value}" if who == named_by else f"try {value}", "done"))
+        agents[who].capture()
+        if who == named_by == first:
+            box.afterlog("sweep")
+    if named_by == first:
+        box.assert_no_secret()
+    else:
+        assert b"holds a secret" in box.run("bin/afterlog", "share", SESSION, "-o", "-", code=1).stderr
+        assert {fault["session_id"] for fault in box.json("verify", code=1)} >= {agents[first].session}
+    box.afterlog("sweep")
+    box.assert_no_secret()
+    box.assert_sound()
+
+
+def test_an_event_that_is_stored_after_the_cleaning_is_cleaned_too(box, value):
+    write(box.source(), box.line("user", "hello"))
+    box.capture()
+    job = box.run("bin/payload-parse", stdin=box.payload("UserPromptSubmit", prompt=f"try {value}")).stdout
+    *items, done_begins, done_ends = box.run("bin/guarded-read", stdin=job).stdout.splitlines(keepends=True)
+    redact = box.start("bin/redact")
+    redact.stdin.write(b"".join(items))
+    redact.stdin.flush()
+    early = [redact.stdout.readline() for _ in items]
+
+    append(box.source(), named(box, value))
+    box.capture("SessionEnd")
+    box.run("bin/store", stdin=b"".join(early) + redact.communicate(done_begins + done_ends)[0])
+    assert value.encode() in box.copy("_claude_user_inputs.jsonl")
+    box.afterlog("sweep")
+    box.assert_no_secret()

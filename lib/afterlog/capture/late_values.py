@@ -24,21 +24,25 @@ def sessions() -> set[str]:
 
 
 def clean(names: Iterable[str]) -> list[str]:
-    """Masks those values in these sessions. Gives a message for each failure, which the next sweep tries again."""
+    """Masks those values in these sessions and their parts. Gives a message for each failure, which a sweep retries."""
+    if not (waiting := set(filter(traces.unapplied, names))):
+        return []
+    from ..governance import share_values
+
     due: dict[str, list[Trace]] = {}
-    for name in sorted(names):
-        if late := traces.unapplied(name):
-            if may_hold(name, late):
-                due[name] = late
-            else:
-                traces.mark_applied(name, late)
+    reopened = {name: traces.times_reopened(name) for name in sorted(waiting | share_values(waiting))}
+    for name in reopened:
+        if may_hold(name, late := traces.unapplied(name)):
+            due[name] = late
+        else:
+            traces.mark_applied(name, late, reopened[name])
     if not due:
         return []
     from ..maintenance.spread import spread
 
     failures = spread(due, contexts={})
     for name in due.keys() - failures.keys():
-        traces.mark_applied(name, due[name])
+        traces.mark_applied(name, due[name], reopened[name])
     return [f"afterlog: {name}: {reason}" for name, reason in failures.items()]
 
 

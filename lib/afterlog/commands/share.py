@@ -12,7 +12,7 @@ from ..archive import layout
 from ..base import atomic, jsonio, program
 from ..base.errors import Refused
 from ..base.program import printable
-from ..governance import governing
+from ..governance import governing, share_values
 from ..history.session import Session
 from ..history.steps import numbered, paired
 from ..maintenance import leftovers
@@ -106,6 +106,7 @@ def _require_clean(session: Session) -> None:
 def _findings(session: Session) -> Iterator[str]:
     """Scans all of a session, whatever the range: a secret may be recognised in one place only, and stand in others."""
     redactors = Redactors()
+    share_values()
     for holder in (session, *session.parts):
         folder, redactor = holder.folder, governing(holder.folder, redactors)
         faults = list(leftovers.in_manifest(manifest, redactor)) if (manifest := folder.manifest()) else []

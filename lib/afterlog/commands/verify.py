@@ -10,6 +10,7 @@ from ..archive.folder import Folder
 from ..base import ids
 from ..base.jsonio import Json
 from ..base.program import printable
+from ..governance import share_values
 from ..maintenance import verify
 from ..policy.redactors import Redactors
 from . import output
@@ -29,6 +30,7 @@ def command(prefixes: tuple[str, ...], as_json: bool, jq: str | None) -> int:
       afterlog verify 6b49 --json
     """
     root, redactors = config.root(), Redactors(secrets_only=True)
+    share_values()
     every = [folder for holder in sessions.roots(root) for folder in sessions.folders(holder)]
     named = {sessions.resolve(spelt_out(prefix), (folder.name for folder in every)) for prefix in prefixes}
     folders = [folder for folder in every if (folder.name in named if named else sessions.is_session(folder))]

@@ -11,6 +11,7 @@ from ..archive.folder import Folder
 from ..archive.inventory import Inventory
 from ..base import dirs, ids, markers, program
 from ..base.errors import Refused
+from ..governance import share_values
 from ..policy.redactors import Redactors
 from . import names, pushed, synced
 from .listing import INCOMING, Listing, RemoteFolder
@@ -57,6 +58,7 @@ class Push:
             self._recover(listing)
             listing = self._list()
         reports = self._forget(listing)
+        share_values()
         own = [name for name in self._own_sessions() if not self._is_earlier or self._was_cleaned(name, listing)]
         # Marked before they are read, so that whatever is captured meanwhile is left for the next push.
         marks = {name: synced.mark(f"{self._root}/{name}") for name in own}

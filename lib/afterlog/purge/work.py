@@ -124,9 +124,7 @@ class Purge:
         known, forgotten = {trace["fingerprint"]: trace for trace in traces.every()}, tombstones.sessions(root)
         for step in due:
             for session in _sessions_of(step) - forgotten:
-                had = {trace["fingerprint"] for trace in traces.found_in(session)}
-                if new := [known[digest] for digest in step.found.secrets.keys() & known.keys() - had]:
-                    traces.add_found(session, new)
+                traces.pass_on([known[digest] for digest in step.found.secrets.keys() & known.keys()], session)
         if masker.given_traces:
             own = [name for name in sessions.names(root) if sessions.is_own(f"{root}/{name}")]
             for session, reason in spread(own, contexts={}).items():

@@ -55,6 +55,10 @@ class JobWriter:
             self._refuse(Refusal("skipped", subject.skipped))
             return
         self._describe(subject, subject.project)
+        if subject.owner:
+            from .. import traces
+
+            traces.pass_on(traces.found_in(subject.owner), subject.folder.name)
         if jobs.is_pass(self._job):
             # What is left of a session does not make up for a transcript that was refused and is gone.
             has_parts = bool(subject.parts) and not log.has_refused_a_source(subject.folder.name, layout.TRANSCRIPT)

@@ -43,6 +43,7 @@ class Subject:
             self.agent, self.sources = writer, agents.get(writer).sources()
             self.transcripts, self.parts = ([piped], []) if piped else self._find_sources()
         self.side_files = self._find_side_files()
+        self.owner = self._owner_of(self.folder.name, self.transcripts)  # of a subagent that has a folder of its own
         self.project = None if self._was_forgotten() else Project(job, self._recorded_directories())
 
     @property
@@ -80,14 +81,17 @@ class Subject:
 
     def _was_forgotten(self) -> bool:
         """Knows a forgotten session, and a subagent of one that has an id of its own."""
-        folder, transcripts, seen = self.folder, self.transcripts, set[str]()
+        folder, owner, seen = self.folder, self.owner, set[str]()
         while not tombstones.has(folder):
             seen.add(folder.name)
-            owner = agents.get(self.agent).records().owner(folder.name, self._first_records(transcripts))
-            if not owner or owner[0] in seen or not tombstones.sessions(folder.root):
+            if not owner or owner in seen or not tombstones.sessions(folder.root):
                 return False
-            folder, transcripts = Folder(folder.root, owner[0]), self.sources.of(owner[0])
+            folder, owner = Folder(folder.root, owner), self._owner_of(owner, self.sources.of(owner))
         return True
+
+    def _owner_of(self, session: str, transcripts: list[Source]) -> str | None:
+        owner = agents.get(self.agent).records().owner(session, self._first_records(transcripts))
+        return owner[0] if owner else None
 
     def _first_records(self, transcripts: list[Source]) -> Iterator[Json]:
         for transcript in transcripts[:1]:
