@@ -122,11 +122,6 @@ def test_a_secret_in_a_files_name_or_in_the_manifest_is_found_and_not_shown(box)
     assert box.json("verify") == []
 
 
-def test_a_rescrub_that_is_due_is_a_fault(box):
-    write(box.path("session.json"), jsonl(box.manifest() | {"rescrub_due": ["0" * 20]}))
-    assert "give it again to: afterlog rescrub" in box.afterlog("verify", code=1)
-
-
 def test_a_link_to_a_sessions_folder_is_no_session(box):
     (box.root / "latest").symlink_to(box.root / SESSION)
     box.afterlog("sweep")

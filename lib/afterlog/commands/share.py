@@ -109,7 +109,8 @@ def _findings(session: Session) -> Iterator[str]:
     share_values()
     for holder in (session, *session.parts):
         folder, redactor = holder.folder, governing(holder.folder, redactors)
-        faults = list(leftovers.in_manifest(manifest, redactor)) if (manifest := folder.manifest()) else []
+        manifest = folder.manifest()
+        faults = [*leftovers.in_doubt(manifest), *leftovers.in_manifest(manifest, redactor)] if manifest else []
         # What the page shows of these may come from the copies, if the manifest is older than its parsers.
         shown = jsonio.dumps([holder.summary["title"], holder.summary["branch"]])
         faults = faults or list(secrets(layout.MANIFEST, [shown], redactor))

@@ -20,11 +20,15 @@ def in_name(name: str, redactor: Redactor, remedy: str = "") -> Iterator[Fault]:
 
 def in_manifest(manifest: Manifest, redactor: Redactor, remedy: str = "") -> Iterator[Fault]:
     """Scans the members that come from the session. The rest is our own words, and digests."""
+    texts = {field: manifest.get(field) for field in DESCRIPTIONS} | {"left": list(manifest["left_out"])}
+    yield from secrets(layout.MANIFEST, [jsonio.dumps(texts)], redactor, remedy)
+
+
+def in_doubt(manifest: Manifest) -> Iterator[Fault]:
+    """Gives what no scan can settle. It keeps a session from leaving the machine, but is no fault for verify."""
     if manifest.get("rescrub_due"):
         session = manifest["session_id"]
         yield fault(None, f"a value that was rescrubbed may be back; give it again to: afterlog rescrub {session}")
-    texts = {field: manifest.get(field) for field in DESCRIPTIONS} | {"left": list(manifest["left_out"])}
-    yield from secrets(layout.MANIFEST, [jsonio.dumps(texts)], redactor, remedy)
 
 
 def with_masked_names(faults: list[Fault], redactor: Redactor) -> list[Fault]:
