@@ -43,12 +43,13 @@ def changed_paths(commands: Iterable[shell.Command], directory: str) -> Iterator
 
 def possible_writes(script: str, directory: str) -> Iterator[tuple[Change, str]]:
     """Gives each file in which a script may put text of its own, and the part of the script that has that text."""
+    searched: set[tuple[str, str]] = set()
     for command, place in _with_those_handed_on(script, directory):
         for change in _changes(command, place):
             if change.way in ("replaces", "appends"):
                 yield change, script
         if _edits_in_place(command.words):
-            yield from _possible_edits(command, place)
+            yield from _possible_edits(command, place, searched)
 
 
 def with_directories(commands: Iterable[shell.Command], directory: str) -> Iterator[tuple[shell.Command, str]]:
@@ -75,19 +76,26 @@ def _moved(place: _Place, words: list[str]) -> _Place:
     return _Place(directory, place.directory, place if name == "pushd" else place.pushed)
 
 
-def _possible_edits(editor: shell.Command, directory: str) -> Iterator[tuple[Change, str]]:
-    """What find, xargs or a variable gives an editor is looked for in the rest of its line."""
-    arguments = editor.words[1:]
-    text, names, files = "\n".join(arguments), _operands(arguments), _edited(arguments)
+def _possible_edits(
+    editor: shell.Command, directory: str, searched: set[tuple[str, str]]
+) -> Iterator[tuple[Change, str]]:
+    """What find, xargs or a variable gives an editor is looked for in the rest of its line, once for each line."""
+    arguments, line = editor.words[1:], editor.last_line()
+    text, files = "\n".join(arguments), _edited(arguments)
     if _EXPANSION.search(text):
-        text += f"\n{editor.last_line()}"
-    if not files or any(map(_UNKNOWN.search, files)):
-        names += [word for words in shell.commands(editor.last_line()) for word in words]
-    return ((Change(directory, name, "edits"), text) for name in dict.fromkeys(names))
+        text += f"\n{line}"
+    yield from ((Change(directory, name, "edits"), text) for name in dict.fromkeys(_operands(arguments)))
+    if files and not any(map(_UNKNOWN.search, files)):
+        return
+    whole = f"{text}\n{line}" if any("\n" in word for word in arguments) else line
+    if (directory, whole) not in searched:
+        searched.add((directory, whole))
+        names = dict.fromkeys(word for words in shell.commands(line) for word in words)
+        yield from ((Change(directory, name, "edits"), whole) for name in names)
 
 
 def _with_those_handed_on(script: str, directory: str) -> Iterator[tuple[shell.Command, str]]:
-    """Adds what a shell may read from a here-document, and what a program such as find or docker may run."""
+    """Adds what a shell may read as its input, and what a program such as find or docker may run."""
     for command, place in with_directories(shell.invocations(script), directory):
         yield command, place
         start = next((index for index, word in enumerate(command.words) if posixpath.basename(word) in _WRITERS), None)
@@ -96,7 +104,14 @@ def _with_those_handed_on(script: str, directory: str) -> Iterator[tuple[shell.C
                 inner.script, inner.end = command.script, command.end
                 yield inner, inner_place
         if start is not None and posixpath.basename(command.words[start]) in shell.SHELLS:
-            yield from with_directories(shell.invocations(command.document), place)
+            yield from with_directories(shell.invocations(_input_of(command)), place)
+
+
+def _input_of(command: shell.Command) -> str:
+    """Gives its own here-document, or else what the command before it may have put on a pipe."""
+    if command.document or not (feeder := command.previous) or _operands(command.words[1:]):
+        return command.document
+    return " ".join(_operands(feeder.words[1:])) if feeder.words[:1] in (["echo"], ["printf"]) else feeder.document
 
 
 def _changes(command: shell.Command, directory: str) -> Iterator[Change]:

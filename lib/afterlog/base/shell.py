@@ -11,6 +11,7 @@ from collections.abc import Iterator
 
 _TOKEN = re.compile(
     r"""(?P<blank>[ \t\r]+) | (?P<joined>\\\n) | (?P<redirection>[0-9]{0,3}(?:<<<|<<-?|[<>]&|&?>[>|]?|<)(?!\())
+    | (?P<arithmetic>\$\(\([^()`\n]{0,200}\)\))
     | (?P<opening>[$<>]?\(|`) | (?P<end>[;&|\n)]) | (?P<double>") | '(?P<single>[^']*)'? | \\(?P<escaped>.?)
     | \$'(?P<ansi>(?>[^'\\]|\\.)*+)'? | (?P<plain>[^ \t\r\n;&|()<>`"'\\$]+|.)""",
     re.VERBOSE | re.DOTALL,
@@ -23,6 +24,7 @@ _KEYWORDS = {"!", "{", "if", "then", "elif", "else", "while", "until", "do"}
 _WRAPPERS = {"command", "doas", "env", "exec", "nice", "nohup", "stdbuf", "sudo", "time", "timeout", "xargs"}
 _WRAPPER_VALUES = {"-u", "-g", "-C", "-n", "-s", "-k", "-I", "--user", "--chdir"}
 SHELLS = {"sh", "bash", "dash", "ksh", "zsh"}
+_TAKE_A_SCRIPT = {*SHELLS, "fish", "su", "flock", "nix-shell"}
 _NO_VALUES = {"git", "tee", "sed", "perl", *SHELLS}  # -n takes a value after nice, but none after sudo
 _GIT_VALUES = {"-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"}
 _MAX_NESTING = 4
@@ -34,7 +36,7 @@ class Command:
         self.previous = previous  # the last one before it, leaving out the subshells that have ended
         self.words: list[str] = []
         self.outputs: list[tuple[str, bool]] = []  # each file that it redirects to, and whether it appends
-        self.document = ""  # the here-document that it reads
+        self.document = ""  # the here-document or here-string that it reads
         self.script, self.end = "", 0  # the text that it is from, and where in that it ends
 
     def last_line(self) -> str:
@@ -89,8 +91,9 @@ def _unwrapped(words: list[str]) -> list[str]:
 def _inner_script(name: str, arguments: list[str]) -> str | None:
     if name == "eval":
         return " ".join(arguments)
-    pairs = zip(arguments, arguments[1:], strict=False) if name in SHELLS else ()
-    return next((script for flag, script in pairs if re.fullmatch(r"-[a-z]*c[a-z]*", flag)), None)
+    given = [word for word in arguments if word != "--"] if name in _TAKE_A_SCRIPT else []
+    pairs = zip(given, given[1:], strict=False)
+    return next((script for flag, script in pairs if re.fullmatch(r"-[a-z]*c[a-z]*|--run|--command", flag)), None)
 
 
 def commands(script: str) -> list[list[str]]:
@@ -145,6 +148,8 @@ def _end_word(level: _Level, documents: list[tuple[str, Command]]) -> None:
     if level.redirection.lstrip("0123456789") in ("<<", "<<-"):
         indent = r"\t*" if level.redirection.endswith("-") else ""
         documents.append((indent + re.escape(word), level.command))
+    elif level.redirection == "<<<":
+        level.command.document = word
     elif not level.redirection:
         level.command.words.append(word)
     elif ">" in level.redirection and not is_descriptor:
