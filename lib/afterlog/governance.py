@@ -45,9 +45,12 @@ def share_values(names: Iterable[str] | None = None) -> set[str]:
     if not (stored := [name for name in names if Folder(root, name).exists()]):
         return set()
     families, learners = Families(root, sessions.everywhere(root)), set()
-    for name in set(stored) - families.left_behind:
-        head, found = families.head(name), traces.found_in(name)
+    tellers: dict[str, list[str]] = {}
+    for name in sorted(set(stored) - families.left_behind):
+        tellers.setdefault(families.head(name), []).append(name)
+    for head, members in tellers.items():
         # The head's own owner, if it has one, is yet to be archived.
-        relatives = {head, families.owners.get(head, head), *families.parts(head)} - {name}
-        learners |= {relative for relative in relatives if traces.pass_on(found, relative)}
+        if len(family := {head, families.owners.get(head, head), *families.parts(head)}) > 1:
+            found = traces.to_pass_on(members)
+            learners |= {name for name in family if traces.add_missing(name, found)}
     return {name for name in learners if Folder(root, name).exists()}

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 
 _ALL = ""
+_MOST_PASSED = 1024  # at a time. Every folder keeps its own copy of them.
 
 
 def given() -> list[Trace]:
@@ -43,11 +44,17 @@ def add_found(session: str, new: list[Trace]) -> bool:
     return notes.FOUND_VALUES.update(session, lambda note: _with(note, new) | {"session_id": session})
 
 
-def pass_on(known: list[Trace], session: str) -> bool:
+def add_missing(session: str, known: list[Trace]) -> bool:
     """Adds to a session's traces those that it lacks, and says whether there were any."""
     had = {trace["fingerprint"] for trace in found_in(session)} if known else set()
     new = [trace for trace in known if trace["fingerprint"] not in had]
     return bool(new) and add_found(session, new)
+
+
+def to_pass_on(folders: list[str]) -> list[Trace]:
+    """Gives the traces of these folders, as the other folders of their session are to have them."""
+    distinct = {trace["fingerprint"]: trace for folder in folders for trace in found_in(folder)}
+    return [trace | {"is_passed": True} for trace in list(distinct.values())[:_MOST_PASSED]]
 
 
 def reopen(session: str, missed: list[Trace]) -> None:

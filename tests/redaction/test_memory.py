@@ -79,6 +79,8 @@ def test_a_trace_holds_nothing_of_the_value_and_matches_no_neighbour():
         "my_secret_value_from_the_vault",
         "getPasswordFromStorage",
         "influxdb",
+        "wordpress_mysql_docker",
+        "acme.corp.internal",
         "inventory-service",
         "my-project-name-dev",
     ],
@@ -89,7 +91,17 @@ def test_short_values_words_and_names_do_not_spread(value):
 
 
 @pytest.mark.parametrize(
-    "form", ["V3lvetRiver", "Velvet-River-77", "Velvet.River.24", "velvet_river7", "velvetRiverCandle", "velvet42"]
+    "form",
+    [
+        "V3lvetRiver",
+        "Velvet-River-77",
+        "Velvet.River.24",
+        "velvet_river7",
+        "velvetRiverCandleOrbit",
+        "tiger-file-ocean-maple",
+        "xkqjzpwmvnb",
+        "velvet42",
+    ],
 )
 def test_words_that_no_programmer_would_write_spread(form):
     assert masked(f'DB_PASSWORD="{form}"\nsee {form}\n') == 'DB_PASSWORD="•"\nsee •\n'
@@ -134,6 +146,24 @@ def test_words_and_numbers_spread_only_where_they_stand_alone(value):
 def test_the_bare_value_is_learned_from_any_place(place):
     value = fake("{alpha:4}@{digits:2}{alpha:5}")
     assert masked(f"{place(value)}\nsee {value}\n").endswith("\nsee •\n")
+
+
+def test_an_encoded_value_is_the_same_credential_and_may_be_allowed():
+    blob, using = ENCODINGS["by echo"](VALUE), remembering()
+    using.redact(f"DB_PASSWORD={VALUE}\nsee {blob}\n".encode(), progress := Progress(KEY))
+    assert [finding["count"] for finding in progress.findings()] == [2]
+    allowing = remembering(allowed={VALUE.encode()})
+    allowing.memory.recall(using.memory.learned)
+    assert masked(f"see {blob}\n", allowing) == f"see {blob}\n"
+
+
+def test_values_from_another_folder_take_no_room_and_spare_this_ones_directory():
+    values = [f"shop_backend{number:04}" for number in range(MAX_LEARNED)]
+    using = remembering(spared=b"/srv/shop_backend0001")
+    passed = [trace_of(value.encode(), "password", KEY) | {"is_passed": True} for value in values]
+    using.memory.recall(passed, were_learned=True)
+    text = f"/srv/{values[1]} {values[2]}\nDB_PASSWORD={VALUE}\nsee {VALUE}\n"
+    assert masked(text, using) == f"/srv/{values[1]} •\nDB_PASSWORD=•\nsee •\n"
 
 
 def test_each_key_of_a_list_is_learned():

@@ -21,9 +21,8 @@ from ..maintenance import shared_lines
 from ..maintenance.rescrub import Change, Rescrub, clean_state
 from ..policy.redactors import Redactors
 from ..redaction.engine import Redactor
-from ..redaction.memory import trace_of
+from ..redaction.memory import encoded, trace_of
 from ..redaction.spans import KNOWN_RULE
-from ..redaction.spreading import with_encodings
 from ..schema import Report
 from . import output, values
 from .output import plural
@@ -79,7 +78,8 @@ def command(
 
 
 def _remember(given: list[bytes]) -> None:
-    if traces.add_given([trace_of(value, KNOWN_RULE, state.key()) for value in with_encodings(given)]):
+    plain = [trace_of(value, KNOWN_RULE, state.key()) for value in given]
+    if traces.add_given(plain + [trace for value in given for _, trace in encoded(value, KNOWN_RULE, state.key())]):
         program.warn("the values will be masked in later sessions too; to stop that, list them under allow in pii.json")
     else:
         program.warn(f"{dirs.contract(dirs.state())} cannot be written, so the values are not remembered")

@@ -112,8 +112,10 @@ def _findings(session: Session) -> Iterator[str]:
         manifest = folder.manifest()
         faults = [*leftovers.in_doubt(manifest), *leftovers.in_manifest(manifest, redactor)] if manifest else []
         # What the page shows of these may come from the copies, if the manifest is older than its parsers.
-        shown = jsonio.dumps([holder.summary["title"], holder.summary["branch"]])
-        faults = faults or list(secrets(layout.MANIFEST, [shown], redactor))
+        faults = faults or [
+            *leftovers.in_title(holder.summary["title"], redactor),
+            *secrets(layout.MANIFEST, [jsonio.dumps([holder.summary["branch"]])], redactor),
+        ]
         for name in filter(layout.holds_records, folder.names()):
             faults += secrets(name, folder.content(name), redactor)
         for found in leftovers.with_masked_names(faults, redactor):

@@ -9,7 +9,7 @@ from ..archive import layout
 from ..archive.manifest import DESCRIPTIONS
 from ..archive.schema import Manifest
 from ..base import jsonio
-from ..policy.scan import Fault, fault, secrets
+from ..policy.scan import Fault, fault, secrets, worded
 from ..redaction.engine import Redactor
 
 
@@ -20,8 +20,15 @@ def in_name(name: str, redactor: Redactor, remedy: str = "") -> Iterator[Fault]:
 
 def in_manifest(manifest: Manifest, redactor: Redactor, remedy: str = "") -> Iterator[Fault]:
     """Scans the members that come from the session. The rest is our own words, and digests."""
-    texts = {field: manifest.get(field) for field in DESCRIPTIONS} | {"left": list(manifest["left_out"])}
-    yield from secrets(layout.MANIFEST, [jsonio.dumps(texts)], redactor, remedy)
+    texts = {field: manifest.get(field) for field in DESCRIPTIONS if field != "title"}
+    yield from secrets(layout.MANIFEST, [jsonio.dumps(texts | {"left": list(manifest["left_out"])})], redactor, remedy)
+    yield from in_title(manifest.get("title"), redactor, remedy)
+
+
+def in_title(title: object, redactor: Redactor, remedy: str = "") -> Iterator[Fault]:
+    """A title joins a prompt's lines, so a name in it need not tell of the next word. The prompt itself is scanned."""
+    found = redactor.plainly_in(title.encode(errors="replace")) if isinstance(title, str) else []
+    return worded(layout.MANIFEST, ((1, span.rule) for span in found), remedy)
 
 
 def in_doubt(manifest: Manifest) -> Iterator[Fault]:

@@ -124,7 +124,7 @@ class Purge:
         known, forgotten = {trace["fingerprint"]: trace for trace in traces.every()}, tombstones.sessions(root)
         for step in due:
             for session in _sessions_of(step) - forgotten:
-                traces.pass_on([known[digest] for digest in step.found.secrets.keys() & known.keys()], session)
+                traces.add_missing(session, [known[digest] for digest in step.found.secrets.keys() & known.keys()])
         if masker.given_traces:
             own = [name for name in sessions.names(root) if sessions.is_own(f"{root}/{name}")]
             for session, reason in spread(own, contexts={}).items():

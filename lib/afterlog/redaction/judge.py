@@ -22,11 +22,12 @@ _SHORTEST = {PASSWORD: 4, SECRET: 8, MAYBE: 6, TOKEN: 8, WEAK: 20}
 _BLANK_FORM = (
     rb"(?is)\$env:\w+|%\w+%|.*(\.\.\.|\xe2\x80\xa6|\0|\*\*\*|xxxxx).*|(\xe2\x80\xa2|\xe2\x97\x8f)+|[\W_]{1,7}"
     rb"|(.)\3*|.{0,20}(\w)(?:[-_ ]?\4){9,}=*|[\w :]{0,8}(?:%[sdrvq]\W*)+|<[\w .:/|-]*>.*|\[[a-z_ .:/|-]*\]|\([a-z ]*\)"
-    rb"|__\w+__|@\w+@|\$[0-9]|&(?:lt|#x3c);.*|(?>\W?&(?:lt|quot|apos|#x?[0-9a-f]{2,3});?)+\W*|%Y\W?%m.*"
+    rb"|__\w+__|@\w+@|@string/\w+|@Microsoft\.\w+\(.*|\[\w@[0-9a-f]{6,8}|VALUE_SPECIFIED_IN_\w+"
+    rb"|\$[0-9]|&(?:lt|#x3c);.*|(?>\W?&(?:lt|quot|apos|#x?[0-9a-f]{2,3});?)+\W*|%Y\W?%m.*"
 )
 _BLANK_WORDS = (
     rb"(?i)(?:\A|[\W_])(?:your|placeholder|redacted|example|dummy|(?:change|replace)[_ -]?(?:me|this|it|with))"
-    rb"|[_ -](?:here|aqui|ici|hier)\Z|\A(?:replace|insert|enter|generate|paste)"
+    rb"|[_ -]here\Z|\A[a-z_]+_(?:aqui|ici|hier)\Z|\A(?:replace|insert|enter|generate|paste)"
 )
 _STAND_INS = (b"test", b"fake", b"mock", b"sample", b"some")
 _TEMPLATE = rb"\$\{|\$\(|\{\{|#\{|<%|%\(\w+\)|\\\("
@@ -41,13 +42,15 @@ _TECHNICAL = (
     rb"[#-]?[0-9]+(id|[id])?([-_][a-z0-9]{1,9}){0,2}|(scram|hmac)-sha-?[0-9]+"
 )
 _ALPHABETS = b"abcdefghijklmnopqrstuvwxyz", b"ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-_REGEX = rb"\[\^?(?:a-z|A-Z|0-9|\\[wd])|(?:a-z|A-Z|0-9){2}|\A(?:\\?\()?\.[*+](?:\\?\))?\$?[/|#]"
+_REGEX = rb"\[\^?(?:a-z|A-Z|0-9|\\[wd])|(?:a-z|A-Z|0-9){2}"
 _STRUCTURED = rb"a-z|A-Z|0-9|\(\?:|%[sd]\W|\$\{|\{\{|@[\w.-]+\.[a-z0-9]+\Z"  # a pattern, a template or an address
 _EXPRESSION = rb"[-*&!@(\[{:+~]*(?P<head>[A-Za-z_$][\w$]*)?(?:[(\[<{]|[?!]?\.[A-Za-z_(]|->|::)"
 _CALL_OR_INDEX = rb"[a-z_][\w.]*(?:[(\[]|\([\w.]{0,8}\)|\[\w{0,8}\])|[\w.:]+\(\)"
 _TYPED_ID = rb"[A-Z]{2}[0-9a-f]{32}"  # as Twilio names an account
 _CONSTANT = rb"(?:[A-Z]+[0-9]{0,3}_)+[A-Z]+"
-_JOINED_WITH_A_DIGIT = rb"(?:[A-Z][a-z][a-z0-9]+|[a-z]{4,})(?:[_-][A-Za-z][a-z]{2,})+[0-9]"
+_JOINED_WITH_A_DIGIT = (  # two words in small letters with a hyphen are a branch's name, or a host's
+    rb"(?:[A-Z][a-z][a-z0-9]+|[a-z]{4,}(?=_|-[a-z]+-))(?:[_-][A-Za-z][a-z]{2,})+[0-9]"
+)
 _IDENTIFIER = rb"[-*&!@:+]*[A-Za-z_][\w'./|:=-]*[?:=]?"
 
 
@@ -253,7 +256,7 @@ def _is_plain_word(value: bytes) -> bool:
         return len(_own_words(value)) * 2 > len(words.split(value))
     if _is_word_list(value, b"[_.]"):
         return True
-    return bool(re.fullmatch(rb"[A-Za-z]+-[A-Za-z]+|[A-Za-z]+[!#$%]+", value)) and not _has_common_word(value)
+    return bool(re.fullmatch(rb"[A-Za-z]+-[A-Za-z]+[0-9]?|[A-Za-z]+[!#$%]+", value)) and not _has_common_word(value)
 
 
 def _has_common_word(value: bytes) -> bool:
@@ -270,8 +273,7 @@ def _names_a_secret(value: bytes, style: str) -> bool:
     """Is the value itself a name or a label, such as db_password or Passwort?"""
     if re.fullmatch(_CONSTANT, value) and names.kind_of(value):
         return True
-    unnumbered = re.sub(rb"[0-9]+(?=[\xe3-\xed])|[_-]v[0-9]\Z", b"", value)
-    if re.search(rb"[0-9!@#$]", unnumbered) or not _mentions_a_secret(value):
+    if re.search(rb"[0-9!@#$]", re.sub(rb"[0-9]+(?=[\xe3-\xed])", b"", value)) or not _mentions_a_secret(value):
         return False
     if value.isascii() and not words.reads_as_words(value):
         return False

@@ -41,6 +41,22 @@ def trace_of(value: bytes, rule: str, key: bytes, is_word: bool = False) -> Trac
     }
 
 
+def encoded(value: bytes, rule: str, key: bytes) -> list[tuple[bytes, Trace]]:
+    """Gives each encoded form of a value that must be sought by itself, and its trace."""
+    from .spreading import encodings
+
+    return [(blob, trace_of(blob, rule, key) | {"encoding": encoding}) for encoding, blob in encodings(value)]
+
+
+def _bare(value: bytes, trace: Trace) -> bytes:
+    """A finding is of the value itself, whatever its form: it is one credential, and one that the user may allow."""
+    if "encoding" not in trace:
+        return value
+    from .spreading import decoded
+
+    return decoded(value, trace["encoding"])
+
+
 class Needles:
     """A growing set of strings to search for. New ones are compiled in with the rest once that would have paid."""
 
@@ -77,14 +93,14 @@ class Memory:
         return len(self._fingerprints)
 
     def recall(self, traces: list[Trace], were_learned: bool = False) -> None:
-        """Takes in values of earlier runs. Those that were learned count towards the limit."""
+        """Takes in values of earlier runs. Those that this session learned count towards the limit."""
         for trace in traces:
             self._fingerprints.add(trace["fingerprint"])
             if (hint := trace["hint"].encode()) not in self._traces:
                 self._hints.add(hint)
             self._traces.setdefault(hint, []).append(trace)
         if were_learned:
-            self._room -= len(traces)
+            self._room -= sum("is_passed" not in trace for trace in traces)
 
     def lacks(self, trace: Trace) -> bool:
         return trace["fingerprint"] not in self._fingerprints
@@ -93,25 +109,33 @@ class Memory:
         return len(self.learned) >= self._room
 
     def learn(self, found: bytes, rule: str) -> None:
-        from .spreading import is_wordlike, spellings, with_encodings  # late, as most inputs hold no secret
+        from .spreading import is_wordlike, spellings  # late, as most inputs hold no secret
 
-        bare = [value for value in spellings(found) if value not in self._spared]
-        for value in with_encodings(bare) if len(self) < _MOST_WITH_ENCODINGS else bare:
-            if self.is_full() or fingerprint(value, self._key) in self._fingerprints:
-                continue
-            self.learned.append(trace := trace_of(value, rule, self._key, is_wordlike(value)))
-            self._fingerprints.add(trace["fingerprint"])
-            if (part := unescaped_part(value)) not in self._values:
-                self._parts.add(part)
-            self._values.setdefault(part, []).append((value, trace))
+        for value in spellings(found):
+            if value not in self._spared and self._add(value, trace_of(value, rule, self._key, is_wordlike(value))):
+                for blob, trace in encoded(value, rule, self._key) if len(self) < _MOST_WITH_ENCODINGS else ():
+                    self._add(blob, trace)
+
+    def _add(self, value: bytes, trace: Trace) -> bool:
+        """Says whether it is new, and there was room for it."""
+        if self.is_full() or not self.lacks(trace):
+            return False
+        self.learned.append(trace)
+        self._fingerprints.add(trace["fingerprint"])
+        if (part := unescaped_part(value)) not in self._values:
+            self._parts.add(part)
+        self._values.setdefault(part, []).append((value, trace))
+        return True
 
     def find(self, text: bytes) -> list[Span]:
         """Finds the values in decoded text."""
         spans = []
         for start, trace in self._occurrences(text, is_raw=False):
-            end = start + trace["size"]
-            if not trace["is_word"] or (starts_word(text, start) and not text[end : end + 1].isalnum()):
-                spans.append(Span(start, end, trace["rule"], ASSIGNMENT, text[start:end]))
+            value = text[start : (end := start + trace["size"])]
+            if trace["is_word"] and (not starts_word(text, start) or text[end : end + 1].isalnum()):
+                continue
+            if "is_passed" not in trace or value not in self._spared:
+                spans.append(Span(start, end, trace["rule"], ASSIGNMENT, _bare(value, trace)))
         return sorted(spans, key=lambda span: -span.end)  # of two that begin together, the longer names the finding
 
     def lines(self, text: bytes) -> set[int]:

@@ -11,9 +11,11 @@ from .patterns import regex
 _SHORTEST, _SHORTEST_RUN, _SHORTEST_PHRASE, _LONGEST = 8, 12, 15, 4096
 _ADDRESS = rb"[a-z][a-z0-9.-]*:[0-9][0-9.]{0,6}"  # a host and its port, or an image and its version
 _IDENTIFIER = rb"[a-z]\w*[_A-Z]\w*|[A-Z0-9]+_[A-Z0-9_]+|.*\..*"
+_SPEAKABLE = rb"(?=(?:.*[aeiouy]){2})(?!.*[^aeiouy]{5})[a-z]+"  # a product's name need not read as a word
 _TELLING = (b"pass", b"password", b"secret", b"token", b"key")
 # What a finding may have taken in after its value: another setting, more of a command, or cat's signs for a row's end.
 _TAIL = rb"[,;&] ?[A-Za-z][\w -]*=|(?:&&|\|\|?|;|>>?)[a-z./~_-]*\Z|(?:\^M\$?|\$)\Z"
+_OLD_AND_NEW = rb"([^/|#]+)[/|#][A-Za-z_.]{3,40}=(.+)"  # in sed's s/NAME=old/NAME=new/
 _LIST = rb"[\w-]{12,}(?:,[\w-]{12,})+"
 
 
@@ -27,6 +29,8 @@ def spellings(value: bytes) -> list[bytes]:
     found = [value, re.split(_TAIL, value)[0].rstrip(b".,;:!?"), re.sub(rb"\\(\W)", rb"\1", value)]
     if re.fullmatch(_LIST, value):
         found += value.split(b",")
+    if replaced := re.fullmatch(_OLD_AND_NEW, value):
+        found += replaced.groups()
     if b"%" in value:
         found.append(re.sub(rb"%([2-9A-Fa-f][0-9A-Fa-f])", lambda escape: bytes.fromhex(escape[1].decode()), value))
     if len(value) % 4 == 0 and re.fullmatch(rb"[A-Za-z0-9+/]+={0,2}", value):
@@ -36,15 +40,15 @@ def spellings(value: bytes) -> list[bytes]:
     return list(filter(_may_spread, dict.fromkeys(found)))
 
 
-def with_encodings(values: list[bytes]) -> list[bytes]:
-    return [*values, *(encoded for value in values for encoded in _encodings(value))]
-
-
-def _encodings(value: bytes) -> list[bytes]:
+def encodings(value: bytes) -> list[tuple[str, bytes]]:
     """Gives the forms that no layer is taken off: a web form's, and base64 too short or too foreign to tell as text."""
-    found = [value.replace(b" ", b"+")] if b" " in value else []
-    encoded = (b2a_base64(echoed, newline=False) for echoed in (value, value + b"\n"))
-    return found + [blob for blob in encoded if len(value) >= _SHORTEST and not regex(blobs.TEXT_RUN).search(blob)]
+    blobs_of = (b2a_base64(echoed, newline=False) for echoed in (value, value + b"\n") if len(value) >= _SHORTEST)
+    found = [("base64", blob) for blob in blobs_of if not regex(blobs.TEXT_RUN).search(blob)]
+    return [*found, ("form", value.replace(b" ", b"+"))] if b" " in value else found
+
+
+def decoded(spelled: bytes, encoding: str) -> bytes:
+    return a2b_base64(spelled).removesuffix(b"\n") if encoding == "base64" else spelled.replace(b"+", b" ")
 
 
 def is_wordlike(value: bytes) -> bool:
@@ -56,7 +60,7 @@ def _may_spread(value: bytes) -> bool:
     """Spares a value that is short, or is a word or a name that the session is likely to use for something else."""
     if len(value) < _SHORTEST or len(set(value)) < 4 or re.fullmatch(_ADDRESS, value):
         return False
-    if len(value) < _SHORTEST_RUN and re.fullmatch(rb"[a-z]+", value):  # a product's name need not read as a word
+    if len(value) < _SHORTEST_RUN and re.fullmatch(_SPEAKABLE, value):
         return False
     if not (re.fullmatch(rb"[\w. -]+", value) and is_wordlike(value)):
         return True
@@ -75,6 +79,6 @@ def _is_a_passphrase(value: bytes) -> bool:
         return False
     parts = words.split(value)
     if re.fullmatch(_IDENTIFIER, value):
-        return len(parts) > 2 and vocabulary.CODE.isdisjoint(parts) and vocabulary.PROSE.isdisjoint(parts)
-    is_a_things_name = b"-" in value and not vocabulary.CODE.isdisjoint(parts)  # inventory-service
+        return len(parts) > 3 and b"." not in value and (vocabulary.CODE | vocabulary.PROSE).isdisjoint(parts)
+    is_a_things_name = b"-" in value and sum(part in vocabulary.CODE for part in parts) * 2 >= len(parts)
     return not is_a_things_name or any(part in _TELLING for part in parts)

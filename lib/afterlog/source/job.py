@@ -58,7 +58,7 @@ class JobWriter:
         if subject.owner:
             from .. import traces
 
-            traces.pass_on(traces.found_in(subject.owner), subject.folder.name)
+            traces.add_missing(subject.folder.name, traces.to_pass_on([subject.owner]))
         if jobs.is_pass(self._job):
             # What is left of a session does not make up for a transcript that was refused and is gone.
             has_parts = bool(subject.parts) and not log.has_refused_a_source(subject.folder.name, layout.TRANSCRIPT)

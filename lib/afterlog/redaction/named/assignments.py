@@ -54,7 +54,8 @@ _MORE_SEGMENTS = rb"""[a-z_]{1,32}(?::(?:[a-z_]{1,32}|[0-9]{1,12})){1,6}(?:[\s"'
 _NEXT_LITERAL = rb"[ ]?(?:\+|[-=]>|\.|(?P<comma>,))?[ ]?"
 
 _MOST_HARMLESS = 4  # items of a list, after which it is taken for a list of something else
-_SUBSTITUTION = rb"""(?:sed|perl) .*["' ]s([/|#])([^"']*)\Z"""
+_SUBSTITUTION = rb"""\b(?:sed|perl) .*["' ]s([/|#])[^"']*\Z"""
+_WILDCARD = rb"[\\()]{0,4}\.[*+][\\)$]{0,3}%b(?:\\[0-9]|\$\{[0-9]\}|[\w.]+=)?"  # and what repeats the name
 
 
 def read_at(page: Page, position: int) -> int:
@@ -205,7 +206,7 @@ class _Assignment:
                 return 0
             start = opening.end()
         within = values.TEXT if opening else self._surroundings()
-        end = self._before_delimiter(start, values.bare_end(text, start, within))
+        start, end = self._in_substitution(start, values.bare_end(text, start, within))
         value = text[start:end]
         if self.link["closed"].startswith((b'"', b"'")) and value.isdigit():
             return 0  # a JSON number: a marker in its place would need quotes
@@ -229,13 +230,14 @@ class _Assignment:
         self.page.spans[-1].extend_to(values.whole_end(text, start, end, within), text)
         return self.page.spans[-1].end
 
-    def _before_delimiter(self, start: int, end: int) -> int:
-        """In sed's s/NAME=old/NAME=new/g a value ends at a slash."""
+    def _in_substitution(self, start: int, end: int) -> tuple[int, int]:
+        """In sed's s/NAME=.*/NAME=new/g the value is only what is new. An old value goes with all that follows it."""
         if not (sed := re.search(_SUBSTITUTION, self.before)):
-            return end
-        delimiter, is_replacement = re.escape(sed[1]), sed[1] in sed[2]
-        closing = re.search(delimiter + rb"g?\Z" if is_replacement else rb"(?<!\\)" + delimiter, self.text[start:end])
-        return start + closing.start() if closing else end
+            return start, end
+        delimiter = re.escape(sed[1])
+        wildcard = re.compile(_WILDCARD % delimiter).match(self.text, start, end)
+        closing = re.compile(delimiter + rb"g?\Z").search(self.text, wildcard.end() if wildcard else start, end)
+        return wildcard.end() if wildcard else start, closing.start() if closing else end
 
     def _argument_end(self, start: int) -> int:
         """In -e "NAME=value", and in such an item of a list, all up to the quote is the value. Otherwise 0."""
@@ -265,9 +267,8 @@ class _Assignment:
     def _bare_style(self, within: str, end: int) -> str:
         sign = self.link[0]
         if sign == b"=":
-            is_field = (
-                within in (values.QUERY, values.FIELDS) or self.text.startswith(b";", end) and self.name.istitle()
-            )
+            is_before_a_field = self.name.istitle() and b";" in self.text[self.link.end() : end + 1]
+            is_field = within in (values.QUERY, values.FIELDS) or is_before_a_field
             is_variable = self.name.isupper() and not self.before.endswith((b"(", b", "))
             if is_field or is_variable or self.name.startswith(b"-") or self.before.endswith(b"="):
                 return LITERAL

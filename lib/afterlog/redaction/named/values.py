@@ -30,7 +30,7 @@ _SHELL_WORD = (
 _SETTING = rb"[A-Za-z][\w.-]{2,30}="
 _OPENING_TAG = rb"<(?:br|span)[ />]"
 _ENDS = {
-    ROW: rb";(?:%b.*;|(?:User|Initial|Data) )|(?<=\});%b|&&\Z|</\w+>|%b|\\\Z" % (_SETTING, _SETTING, _OPENING_TAG),
+    ROW: rb";(?:%b.*;|(?:User|Initial|Data) )|&&\Z|</\w+>|%b|\\\Z" % (_SETTING, _OPENING_TAG),
     TEXT: rb"[;,]%b|,[a-z]{3,30}:|&[a-z_]{3,30}=|;(?:User|Initial|Data) |</|%b|&&|\\\Z|\*\*\W*\Z|\xe3\x80|\xef\xbc"
     % (_SETTING, _OPENING_TAG),
     FIELDS: rb";(?:%b|[A-Z][a-z]+ | |\Z)|,%b|</|\\\Z" % (_SETTING, _SETTING),
