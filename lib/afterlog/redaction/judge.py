@@ -11,8 +11,8 @@ from .names import MAYBE, PASSWORD, SECRET, TOKEN, WEAK
 # How a value is written. The less certain that it is a value at all, the more it must look like a secret.
 LITERAL = "literal"  # quoted, or in a place where no expression can stand
 SETTING = "setting"  # unquoted and alone on its row, as in YAML or INI
+ARGUMENT = "argument"  # where a command or a function takes a secret, but might take something else
 LOOSE = "loose"  # among code or prose, or only loosely tied to its name
-STYLES = (LITERAL, SETTING, LOOSE)
 
 APP_PASSWORD = rb"[a-z]{4}(?: [a-z]{4}){3}"  # as Google shows one
 JUDGED = 256  # a longer value is judged by this much, so that rejecting one never costs more
@@ -51,6 +51,7 @@ _CONSTANT = rb"(?:[A-Z]+[0-9]{0,3}_)+[A-Z]+"
 _JOINED_WITH_A_DIGIT = (  # two words in small letters with a hyphen are a branch's name, or a host's
     rb"(?:[A-Z][a-z][a-z0-9]+|[a-z]{4,}(?=_|-[a-z]+-))(?:[_-][A-Za-z][a-z]{2,})+[0-9]"
 )
+_ENDING = rb"(?:ed|ing|ly|ion|ble|[ae]n(?:t|ce)|ive|ate|ous|al|ity|ness|[oa]ry|i[sz]e|ure|[ei]r|or)s?\Z"
 _IDENTIFIER = rb"[-*&!@:+]*[A-Za-z_][\w'./|:=-]*[?:=]?"
 
 
@@ -60,6 +61,8 @@ def is_secret(value: bytes, kind: str, style: str) -> bool:
 
 @lru_cache(maxsize=4096)  # code gives the same few expressions to its secrets over and over
 def _is_secret(value: bytes, kind: str, style: str) -> bool:
+    if style == ARGUMENT:
+        return _is_secret(value, kind, LOOSE) or (kind in (PASSWORD, SECRET) and _is_run_together(value))
     if len(value) < _SHORTEST[kind] or _is_no_value(value) or (style != LITERAL and _is_expression(value)):
         return False
     if is_app_password(value) or (style != LOOSE and _is_scrambled(value)):
@@ -236,6 +239,13 @@ def _looks_like_a_password(value: bytes) -> bool:
 def is_joined_with_a_digit(value: bytes) -> bool:
     """Such as maple_river7: a person's password, unless it has a word of code or of a sentence."""
     return bool(re.fullmatch(_JOINED_WITH_A_DIGIT, value)) and not _has_common_word(value)
+
+
+def _is_run_together(value: bytes) -> bool:
+    """Such as ilovechelsea: too long for most words, and with neither their endings nor a programmer's terms."""
+    if not re.fullmatch(rb"[a-z]{11,}", value) or re.search(_ENDING, value) or _is_no_value(value):
+        return False
+    return not any(len(term) > 3 and term in value for term in vocabulary.CODE)
 
 
 def _is_word_list(value: bytes, glue: bytes) -> bool:

@@ -31,13 +31,15 @@ _HARMLESS = r"""(?x)(?:
     (?:page|next|continuation|sync|cancel(?:lation)?|public\ ?key|[eb]os|pad|unk|idempotency|request|change)\ ?token
   | (?:pub(?:lic)?|publishable|site|cache|foreign|partition|sort|idempotency|object|s\ 3|host|row|gpg|project|dedupe?
       |resource|translation|message|socket|restore|lock|query|hot|mon|don|tur|hoc|whis|joc)\ ?key
-  | (?:first|second|last|render|by|one|com|sur|over|tres|under|multi|sub|low|high|band|depth|all|tests?|proxy)\ ?pass
+  | (?:first|second|last|render|by|one|com|sur|over|tres|under|multi|sub|low|high|band|depth|all|tests?|proxy
+      |battle|season|boarding)\ ?pass
   | old\ ?pwd
 )s?$"""
 _LOOKS_UP = (
     rb"(?i)get(?!Bytes)|env|fetch|read|find|query|select|lookup|load|open|require|input|prompt|ask|field|column|flag"
     rb"|err"
 )
+_WIDGET = rb"(?i)[ _-]?(?:input|field|text ?box|box)\b|\W+\Z"
 _STEMS = (
     b"pass pw psw secret key psk code pin cred token auth pat jwt bearer pepper totp cookie salt api login sk "
     b"plaintext bw_"
@@ -62,6 +64,11 @@ def may_tell(name: bytes) -> bool:
 def _has_stem(name: bytes) -> bool:
     lowered = name.lower()
     return any(stem in lowered for stem in _STEMS)
+
+
+def without_widget(label: bytes) -> bytes:
+    """Gives a form's field the name of what is typed into it."""
+    return re.sub(_WIDGET, b"", label)
 
 
 def is_other_thing(name: bytes) -> bool:

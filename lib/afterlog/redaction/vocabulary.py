@@ -34,12 +34,13 @@ OTHER_THING = _set(
     "link page route template rule rules strength less izer ize ized ary icon input location namespace crt cert pub "
     "public cursor checksum etag issuer audience account project tenant mint contract commit go py js ts rs rb md "
     "java tsx json yaml yml sh html accessor usage signature uuid uid image database "
-    "spec smanager mgr integrity stdin primaria primaire"
+    "iterations rounds attempts resets spec smanager mgr integrity stdin primaria primaire"
 )
 # Before it, these say that the name is of an event, a question or a reference: forgotPassword, existingSecret.
 ABOUT_IT = _set(
     "forgot forgotten reset change changed invalid wrong incorrect missing show hide toggle enter require requires has "
-    "is use no err error msg label existing pull tls ask prompt need needs allow skip validate weak empty"
+    "is use no err error msg label existing pull tls ask prompt need needs allow skip validate weak empty "
+    "update"
 )
 
 # What stands where a value could, and is none.

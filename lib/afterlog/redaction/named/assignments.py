@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from .. import judge, margins, names, words
-from ..judge import LITERAL, LOOSE, SETTING
-from . import values
+from ..judge import ARGUMENT, LITERAL, LOOSE, SETTING
+from . import calls, values
 from .page import Page, is_indent
 
 _NAME_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
@@ -33,7 +33,7 @@ _LINK = (
     | (?P<compared> [ ]? (?: [!=]==? | -?(?:eq|ne)(?=[ ]) | \.(?i:equals\w*|toBe|toEqual)\( ) [ ]? )
     | (?P<typed_in> \.(?:fill|type|send_?[kK]eys|setValue)\( )
     | (?P<argument> ,[ ]{0,12} )
-    | (?P<call>     \( )
+    | (?P<call>     \??\( )
     | (?P<space>    [ \t]+ ) )
 """
     % values.FALLBACK_CALL
@@ -85,7 +85,8 @@ class _Assignment:
         self.name_start, self.before = name_start, page.row_before(name_start)
         qualifiers = re.search(_QUALIFIERS, self.before[-40:]) if self.name.isalpha() or b" " in self.name else None
         self.phrase = qualifiers[0] + self.name if qualifiers else self.name
-        self.kind = names.kind_of(self.phrase) or ""
+        is_a_selector = self.form in ("argument", "typed_in") and link["closed"]
+        self.kind = names.kind_of(names.without_widget(self.phrase) if is_a_selector else self.phrase) or ""
 
     def read(self) -> int:
         """Returns the end of what was masked, or 0."""
@@ -100,6 +101,8 @@ class _Assignment:
             return self._read_tag(position)
         if self.before.endswith(b"${") and self.form == "sign":
             return self._read_default(position)
+        if self.form == "call" and not names.looks_one_up(self.name):
+            calls.read_own_arguments(self.page, position, self.kind, self.name)
         if literal := values.quoted(self.text, position):
             literal = self._own_in_tuple(literal)
             return self._read_literals(literal, self._literal_style(literal), is_list=False)
@@ -252,7 +255,10 @@ class _Assignment:
             return False
         if re.match(rb"-|[a-z_]{3,}=|[A-Z]{2,}_|[0-9A-F]{40}\Z", value):
             return False
-        return self.name.startswith(b"-") or bool(re.search(rb"[0-9]", value)) or not words.reads_as_words(value)
+        return self._is_a_flag_or_verb() or bool(re.search(rb"[0-9]", value)) or not words.reads_as_words(value)
+
+    def _is_a_flag_or_verb(self) -> bool:
+        return self.name.startswith((b"-", b"set"))
 
     def _surroundings(self) -> str:
         if self.before.endswith((b"?", b"&", b"&amp;")):
@@ -273,7 +279,9 @@ class _Assignment:
             if is_field or is_variable or self.name.startswith(b"-") or self.before.endswith(b"="):
                 return LITERAL
         if within != values.ROW or not values.ends_row(self.text, end):
-            return SETTING if self.name.startswith(b"--") and self.text[end - 1 : end].isdigit() else LOOSE
+            if self.name.startswith(b"--") and self.text[end - 1 : end].isdigit():
+                return SETTING
+            return ARGUMENT if sign == b"=" or (self.form == "space" and self._is_a_flag_or_verb()) else LOOSE
         word = self.text[self.link.end() : end]
         lead = self.text[max(0, self.name_start - 32) : self.name_start]
         if word.isalpha() and word.islower() and margins.ends_in_time(lead):  # password: accepted

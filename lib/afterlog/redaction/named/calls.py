@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from ..judge import LOOSE
+from .. import names
+from ..judge import ARGUMENT, LOOSE
 from ..names import PASSWORD, SECRET, TOKEN, WEAK
 from . import values
 from .cues import MAKES_A_CLIENT
@@ -16,19 +17,20 @@ if TYPE_CHECKING:
 
 # How a function's name ends, which of its arguments is secret, and of what kind.
 _FUNCTIONS = (
-    (rb"PlainAuth|getConnection|mysqli?(?:_connect)?|PDO|ftplib\.FTP|create_(?:super)?user", 2, PASSWORD),
+    (rb"PlainAuth|getConnection|mysqli?(?:_connect)?|PDO|ftplib\.FTP|create_(?:super)?user|\.connect", 2, PASSWORD),
     (rb"jwt\.\w+|createHmac|AES\.(?:en|de)crypt", 1, SECRET),
-    (rb"hmac\.new|SecretKeySpec|Fernet|hmacShaKeyFor|SymmetricSecurityKey|cookieParser", 0, SECRET),
+    (rb"hmac\.new|SecretKeySpec|Fernet|hmacShaKeyFor|SymmetricSecurityKey|cookieParser|NewCookieStore", 0, SECRET),
     (rb"Wallet|privateKeyToAccount|from_key", 0, TOKEN),
     (rb"password_(?:hash|verify)|bcrypt\.\w+|Hash::make|\bcrypt", 0, PASSWORD),
     (rb"(?i:auth(?:enticate)?|log_?in)|sign[Ii]n\w*|Credentials?|AuthenticationToken|WiFi\.begin", 1, PASSWORD),
-    (rb"Authenticator|AuthProvider|AuthTokens\.basic", 1, PASSWORD),
+    (rb"Authenticator|AuthProvider|AuthTokens\.basic|X509Certificate2", 1, PASSWORD),
 )
 _TAKES_AN_ID = rb"(?:\b|_)(?i:get|find|fetch|load|delete|remove|update|select|cancel|revoke)(?!Instance)\w*\Z"
 ANY = 9  # as an index: any of them
 MOST_ARGUMENTS = 4
 _FUNCTION = rb"([\w.:]{1,40})(?: ?= ?)?\([ ]?"
 _WRAPPER = rb"Some\(|[\w.]{0,24}(?:GetBytes|Buffer\.from)\(|\[\]byte\("
+_ANY_WRAPPER = rb"""(?:\w+(?:\(\))?\.){0,3}\w+\((?=["'])"""
 _OTHER_ARGUMENT = rb"(?>[^,(){}\n]|\{[^{}\n]{0,120}\}|\([^()\n]{0,120}\)){0,200}+"
 
 
@@ -52,8 +54,18 @@ def read_arguments(page: Page, position: int, kind: str, index: int) -> int:
     """Offers the argument at index, counted from position. Returns how many commas it passed on this row."""
     literals = list(_literals(page.text, position))
     for literal in filter(None, literals if index == ANY else literals[index : index + 1]):
-        page.offer(literal.start, literal.end, kind, LOOSE)
+        page.offer(literal.start, literal.end, kind, ARGUMENT)
     return len(literals) - 1
+
+
+def read_own_arguments(page: Page, position: int, kind: str, function: bytes) -> None:
+    """For a function whose own name tells: a password comes last, and a key is known by its look wherever it stands."""
+    if (wrapper := re.compile(_ANY_WRAPPER).match(page.text, position)) and not names.looks_one_up(wrapper[0]):
+        position = wrapper.end()
+    literals = list(_literals(page.text, position))
+    for literal in filter(None, literals):
+        is_last = literal is literals[-1] and page.text.startswith(b")", literal.after) and kind == PASSWORD
+        page.offer(literal.start, literal.end, kind if is_last else WEAK, LOOSE, function)
 
 
 def _literals(text: bytes, position: int) -> Iterator[values.Quoted | None]:

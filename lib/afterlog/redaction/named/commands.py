@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 
 from .. import names
-from ..judge import LITERAL, LOOSE
+from ..judge import ARGUMENT, LITERAL
 from . import values
 from .page import Page
 
@@ -30,44 +30,47 @@ _TAKES_A_SECRET = (
     (rb"sshpass", rb"""\A["', ]*""" + _flag(b"-p", _GAP + b"?"), LITERAL),
     (rb"mongo\w*|cqlsh|(?:docker|podman|az|oc|cf|registry) login", _flag(b"-p", _GAP + b"?"), LITERAL),
     (rb"(?:redis|valkey)-cli", _flag(b"-a"), LITERAL),
-    (rb"sqlcmd|bcp|(?:un)?zip|ipmitool|mosquitto_\w+", _flag(b"-P", _GAP + b"?"), LITERAL),
+    (rb"sqlcmd|bcp|(?:un)?zip|ipmitool|mosquitto_[ps]ub", _flag(b"-P", _GAP + b"?"), LITERAL),
     (rb"ldap\w+|add-(?:generic|internet)-password", _flag(b"-w"), LITERAL),
     (rb"ssh-keygen", _flag(b"-[NP]"), LITERAL),
     (rb"openssl", _flag(b"-[kK]") + b"|" + _flag(rb"-pass\w*", rb""" ["']?pass:"""), LITERAL),
     (rb"smbclient", _flag(b"-U", rb""" ?["']?[\w\\/.@-]+%"""), LITERAL),
-    (rb"-u [\w.@-]+(?= -p )", rb"\A -p (?![0-9.:]+(?:[/\s]|\Z))", LOOSE),  # of any program
+    (rb"-u [\w.@-]+(?= -p )", rb"\A -p (?![0-9.:]+(?:[/\s]|\Z))", ARGUMENT),  # of any program
     (rb"lftp", _flag(b"-u", rb""" ["']?[\w.@-]+,"""), LITERAL),
     (rb"[xw]?freerdp", _flag(b"/p:", b""), LITERAL),
     (rb"wifi connect", _flag(b"password"), LITERAL),
-    (rb"create secret", _flag(b"--from-literal", _SECRET_MEMBER), LOOSE),
+    (rb"create secret", _flag(b"--from-literal", _SECRET_MEMBER), ARGUMENT),
     (rb"secretsmanager", _flag(b"--secret-string"), LITERAL),
-    (rb"put-parameter(?=.*(?i:SecureString|pass|secret|token|key|\\\Z))", _flag(b"--value"), LOOSE),
-    (rb"secrets? (?:set|put|create)", _flag(b"--value|--body|-b") + rb"| [A-Z_]+=", LOOSE),
-    (rb"user-secrets set|htpasswd -\w*n\w*", rb"\A" + _WORD + b" +", LOOSE),
-    (rb"htpasswd(?= -\w*b)", rb"\A" + _OPTIONS + _WORD * 2 + b" +", LITERAL),
-    (rb"rabbitmqctl (?:add_user|change_password)|net user|wpa_passphrase", rb"\A" + _WORD + b" +", LOOSE),
-    (rb"vault (?:login|operator unseal)|add-authtoken", rb"\A +(?!\w+=)", LOOSE),
+    (rb"put-parameter(?=.*(?i:SecureString|pass|secret|token|key|\\\Z))", _flag(b"--value"), ARGUMENT),
+    (rb"secrets? (?:set|put|create)", _flag(b"--value|--body|-b") + rb"| [A-Z_]+=", ARGUMENT),
+    (rb"user-secrets set|htpasswd -\w*n\w*", rb"\A" + _WORD + b" +", ARGUMENT),
+    (rb"(?:ht|mosquitto_)passwd(?= -\w*b)", rb"\A" + _OPTIONS + _WORD * 2 + b" +", LITERAL),
+    (rb"rabbitmqctl (?:add_user|change_password)|net user|wpa_passphrase", rb"\A" + _WORD + b" +", ARGUMENT),
+    (rb"vault (?:login|operator unseal)|add-authtoken|encrypt_string", rb"\A +(?!\w+=)", ARGUMENT),
     (rb"ConvertTo-SecureString", rb"\A(?: +-(?:AsPlainText|Force|String))* +", LITERAL),
-    (rb"(?:unlock|create)-keychain|useradd|usermod", _flag(b"-p"), LOOSE),
+    (rb"(?:unlock|create)-keychain|useradd|usermod|supabase link|dev-certs|doveadm pw", _flag(b"-p"), ARGUMENT),
     (rb"security import", _flag(b"-P"), LITERAL),
     (rb"signtool(?:\.exe)?", _flag(b"/p"), LITERAL),
-    (rb"nuget push", _flag(b"-k"), LOOSE),
-    (rb"snmp(?:bulk)?(?:walk|get|set)", _flag(b"-[cAX]"), LOOSE),
-    (rb"mc alias set", rb"\A" + _WORD * 3 + b" +", LOOSE),
-    (rb"net use", rb"(?i) /user:\S+ +(?!/)", LOOSE),
-    (rb"(?:wandb|cargo) login|snmp-server community|(?:tacacs-server|radius-server|isakmp) key", rb"\A +", LOOSE),
-    (rb"(?:enable|username \S+(?: privilege [0-9]+)?) (?:secret|password) 0", rb"\A +", LOOSE),
-    (rb"ACL SETUSER|user \w+ on(?= >)", rb" >", LOOSE),
-    (rb"AUTH default|IDENTIFIED BY(?= \w)", rb"\A +", LOOSE),
-    (rb"NEO4J_AUTH", rb"""\A(?:=|: )["']?neo4j/""", LOOSE),
-    (rb"""-u(?= ["']?(?=[\w-]*[0-9])[\w-]{20,}:[xX]?(?![^\s"']))""", rb"\A ", LOOSE),  # a key in the user's place
-    (rb"""(?:-u|--user)(?= ["']?[\w.@-]+:)""", rb"""\A ["']?[\w.@-]+:""", LOOSE),  # or a user and a group
+    (rb"nuget push|set-key-partition-list", _flag(b"-k"), ARGUMENT),
+    (rb"snmp(?:bulk)?(?:walk|get|set)", _flag(b"-[cAX]"), ARGUMENT),
+    (rb"mc alias set", rb"\A" + _WORD * 3 + b" +", ARGUMENT),
+    (rb"net use", rb"(?i) /user:\S+ +(?!/)", ARGUMENT),
+    (rb"(?:wandb|cargo) login|snmp-server community|(?:tacacs-server|radius-server|isakmp) key", rb"\A +", ARGUMENT),
+    (rb"(?:enable|username \S+(?: privilege [0-9]+)?) (?:secret|password) 0", rb"\A +", ARGUMENT),
+    (rb"ACL SETUSER|user \w+ on(?= >)", rb" >", ARGUMENT),
+    (rb"AUTH default|IDENTIFIED BY(?= \w)", rb"\A +", ARGUMENT),
+    (rb"NEO4J_AUTH", rb"""\A"?(?:=|: )["']?neo4j/""", ARGUMENT),
+    (rb"""-u(?= ["']?(?=[\w-]*[0-9])[\w-]{20,}:[xX]?(?![^\s"']))""", rb"\A ", ARGUMENT),  # a key in the user's place
+    (rb"""(?:-u|--user)(?= ["']?[\w.@-]+:)""", rb"""\A ["']?[\w.@-]+:""", ARGUMENT),  # or a user and a group
     (
         rb"bundle config(?: set)?",
         rb"\A" + _OPTIONS + rb" +(?!gem\.|build\.|local\.)[a-z-]+(?:\.[a-z-]+)*\.[a-z]{2,4}/? +(?:[\w.@-]+:)?",
-        LOOSE,
+        ARGUMENT,
     ),
-    (rb"consul agent", _flag(b"-encrypt"), LOOSE),
+    (rb"consul agent", _flag(b"-encrypt"), ARGUMENT),
+    (rb"composer config", rb" http-basic\.\S+" + _WORD + b" +", ARGUMENT),
+    (rb"schtasks|cmdkey", _flag(b"/rp") + b"|" + _flag(b"/pass:", b""), LITERAL),
+    (rb"add-mask", rb"\A::", ARGUMENT),
 )
 _READS_A_SECRET = (
     rb"sudo -\w*S|\b(?:ch|smb)?passwd\b|--(?:password|token|passphrase)-stdin|--with-token|--passphrase-fd 0"
@@ -77,6 +80,7 @@ _READS_A_SECRET = (
 _PROMPTS = rb"(?:mysql|mariadb)[^|;&]* -p [a-z][a-z0-9_]*(?:[\s;`')]|\\n|\Z)"
 _OPEN_QUOTE = rb"""(?<=.)(["'])\w[^"' ]*\Z"""  # as in -U 'ann%
 _FEEDS = rb"""\b(?:echo(?: -[ne]+)?|printf(?: ["']?%s(?:\\n)?["']?)?) +"""
+_TO_A_FILE = rb"""["']? *> *["']?(?:[\w./~${}-]{0,200}/)?([\w.-]{1,80}?)(?:\.txt)?(?![\w./-])"""
 _COMMAND = rb"""(?>[^|;&"'\n]|"[^"\n]{0,200}"|'[^'\n]{0,200}'|["']|[|;&](?![ |&])){0,1000}+"""
 _PROGRAM = rb"(?<![\w.-])(?:%b)(?![\w.-])" % b"|".join(b"(%b)" % entry[0] for entry in _TAKES_A_SECRET)
 
@@ -123,6 +127,10 @@ def _read_input(page: Page, feed: re.Match[bytes], row_start: int, row_end: int)
     else:
         pipe = re.compile(rb"""["']? *\|([^|;&]{1,200})""").match(text, end, row_end)
         reader = pipe[1] if pipe else b""
+        if (target := re.compile(_TO_A_FILE).match(text, end, row_end)) and (kind := names.kind_of(target[1])):
+            page.offer(start, end, kind, ARGUMENT, rule=_RULE)
+        elif re.match(rb" *base64(?! -[dD]| --decode)", reader):  # as for a Secret of Kubernetes
+            page.offer(start, end, names.MAYBE, ARGUMENT, rule=_RULE)
     if re.search(_READS_A_SECRET, reader):
         if b"chpasswd" in reader:
             start = text.find(b":", start, end) + 1 or start

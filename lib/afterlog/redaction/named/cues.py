@@ -90,6 +90,7 @@ _SHORT_NAMES = [
     rf"(?:PASSWORD|SECRET|_PASS|_KEY){_TO_ARGUMENT}[a-z]{{4}}|(?:PASS|PW)=\w{{4}}",
     rf"(?:plaintext_value|api_hash|API_HASH|BW_SESSION|REDISCLI_AUTH|\bsk) ?[=:] ?(?:{_QUOTE})?(?:{_ODD})",
     rf"pass(?:word|wd|phrase)? [\w-]{{0,24}}(?:{_MIXED})[\w-]{{4}}",
+    "(?:-|store|key|require|set)pass(?:word)? [a-z]{11}",
     rf"(?:(?i:token|_key|_salt)|Key)(?:{_QUOTE})?(?: {{0,8}}(?::|=>?) ?|, {{0,12}}){_QUOTE}{_SCRAMBLED}",
     rf"(?:(?:TOKEN|_KEY|_SALT)=|token(?:: |=| {_QUOTE})){_SCRAMBLED}",
 ]
@@ -178,6 +179,7 @@ _OTHER_DOCUMENTS = [
     rf"(?i:sensitive|secret|noecho|masked|secured){_IS}(?i:true)|(?:httpOnly|keyName|kty){_IS}|kind{_IS}Secret",
     rf"{_value_of('name|key')}(?:(?i:(?:proxy-|set-)?(?:authorization|cookie))|(?i:sessionid)\\*[\"'<]|sessionid)",
     rf"{_value_of('name|key')}\w{{1,24}}_(?i:auth|pw|pat|creds)(?:\b|_)",
+    rf"{STRONG}>(?:{_LINE_END}|{_NEXT_ROW}<[Vv]alue>)",
     rf"{_EDGE}data{_MEMBER_BELOW % '[A-Za-z0-9+/]{8}'}|stringData",
     rf'"(?:data|payload)\\*": {{0,2}}\{{(?:{_LINE_END}|(?:{_NEXT_ROW})?\\*"[\w.-]{{1,64}}\\*": {{0,2}}'
     rf'\\*"[A-Za-z0-9+/]{{8,200}}={{0,2}}\\*")',
@@ -234,18 +236,22 @@ _COMMANDS = [
     r"(?:unlock|create)-keychain |user(?:add|mod) |security import |signtool|nuget push |mc alias set |net use |"
     r"snmp(?:bulk)?(?:walk|get|set) |snmp-server community |(?:tacacs-server|radius-server|isakmp) key |"
     r"(?:secret|password) 0 |ACL SETUSER |user \w{1,32} on >|AUTH default |IDENTIFIED BY \w|NEO4J_AUTH|"
+    r"supabase link |dev-certs |doveadm pw |set-key-partition-list |encrypt_string |composer config |schtasks |cmdkey |"
+    r"::add-mask::|mosquitto_passwd -|"
     rf"(?:wandb|cargo) login | (?:-u|--user) (?:{_QUOTE})?[\w.@-]{{1,200}}:",
     r"\| ?(?:sudo )?passwd|(?:ch|smb)passwd|sudo -\w{0,2}S|"
     r"-stdin|--with-token|--passphrase-fd|env add |secrets versions add",
+    rf"""(?:echo|printf) [^\n|>]{{6,200}}(?:\| ?base64|> ?(?:{_QUOTE})?[\w./~${{}}-]{{0,80}}{STRONG})""",
 ]
 _TAKES_ONE = (
     r"(?:[Aa]uth(?:enticate)?|Authenticator|AuthProvider|AuthTokens\.basic|"
     r"Credentials?|AuthenticationToken|[Ll]og[Ii]n|sign[Ii]n\w{0,20}|getConnection|"
     r"mysqli?(?:_connect)?|PDO|WiFi\.begin|jwt\.(?:sign|verify|encode|decode)|createHmac|hmac\.new|"
     r"SecretKeySpec|Fernet|\bcrypt|password_(?:hash|verify)|bcrypt\.\w{1,20}|Hash::make|ftplib\.FTP|create_(?:super)?user|"
+    r"\.connect|NewCookieStore|X509Certificate2|"
     r"AES\.(?:en|de)crypt|hmacShaKeyFor|SymmetricSecurityKey|cookieParser|Wallet|privateKeyToAccount|from_key)"
 )
-_CALL = rf"{_TAKES_ONE}(?: ?= ?)?\([^\n()]{{0,160}}(?:(?:Some|Bytes|from|byte)\()?{_QUOTE}(?:{_ODD})"
+_CALL = rf"{_TAKES_ONE}(?: ?= ?)?\([^\n()]{{0,160}}(?:(?:Some|Bytes|from|byte)\()?{_QUOTE}(?:{_ODD}|[a-z]{{11}})"
 # What makes a service's client, in any library. It takes a key among its arguments.
 MAKES_A_CLIENT = (
     r"(?:Client(?:V[0-9])?|Api|API|Sdk|SDK|Gateway|Server|Subscription|AccessToken|UserHandler|WebhookHandler|"

@@ -16,6 +16,7 @@ from .page import Page
 
 _TOKEN = rb"""(?x)
     < (?P<tag>[\w:]{1,40}) > (?P<content>[^<]{0,4096}+) </[\w:]+>
+  | < (?P<parent>[\w:]{1,40}) > \Z
   | (?P<open> [{\[] | <[\w:-]{1,40}(?=[ ]) ) [ ]*
   | (?P<close> [}\]] | /> )
   | (?P<tag_end> > )
@@ -84,6 +85,8 @@ def _read_members(
         position, member = token.end(), None
         if token["tag"]:
             outline.add(Member(levels[-1], token["tag"], token.span("content"), LITERAL))
+        elif token["parent"]:
+            outline.add(Member(levels[-1], token["parent"]))
         elif token["open"]:
             levels.append(position - margin if position < end else levels[0] + 1)
             outline.close_siblings(levels[-1])
@@ -126,7 +129,7 @@ def _member(text: bytes, token: re.Match[bytes], level: int, end: int, is_alone:
         return Member(level, name, (literal.start, literal.end), LITERAL), literal.after
     if start == end or re.compile(rb"""\{|\[(?![\w!]{8})|[|>][+-]?\Z""").match(text, start, end):
         return Member(level, name), start
-    if is_alone and not token["quote"]:
+    if is_alone and not token["quote"] and not re.compile(rb"[\w-]+,\w+=").match(text, start, end):
         last = values.whole_end(text, start, values.bare_end(text, start, values.ROW), values.ROW)
         last = values.phrase_end(text, start, last)
         return Member(level, name, (start, last), SETTING if values.ends_row(text, last) else LOOSE), last

@@ -37,7 +37,6 @@ _LABELS = (
 _PUBLIC_IN_A_MANIFEST = rb"(?:user|name|namespace|host|port|crt|id|cursor)\Z"
 _PART_OF_A_HEADER = rb"""(?:\A|(?<=[ ="']))[\w.~+/%:|-]{12,}=*(?![\w=])"""
 _REST_OF_A_HEADER = rb"(?:;? [\w.~+/%|=-]{1,4096}){1,16}"  # without quotes, its value seems to end at a space
-_WIDGET = rb"(?i)[ _-]?(?:input|field|text ?box|box)\b|\W+\Z"
 
 # A member's name and value, and the scope that they open.
 _FACTS = (
@@ -153,14 +152,14 @@ class Outline:
             self._open(_Scope(level, _ENCODED, PASSWORD, True))
         elif kind := names.kind_of(name):
             self._open(_Scope(level, _VALUE, kind, True))
-            if name.lower().endswith(b"s") and kind != WEAK:
-                self._open(_Scope(level, _EVERY, kind, True))
+            if kind != WEAK:  # its members may be one secret for each user or stage
+                self._open(_Scope(level, _EVERY, kind if name.lower().endswith(b"s") else WEAK, True))
 
     def _learn(self, teller: Member, value: bytes) -> None:
         level, name, path = teller.level, teller.role, teller.path
         facts = [fact[2:] for fact in _FACTS if re.fullmatch(fact[0], name) and re.fullmatch(fact[1], value)]
         if not facts and re.fullmatch(_LABELS, name):
-            if value.count(b" ") < 4 and (kind := names.kind_of(re.sub(_WIDGET, b"", value))):
+            if value.count(b" ") < 4 and (kind := names.kind_of(names.without_widget(value))):
                 facts = [(_LABELLED, kind)]
             elif name in (b"name", b"key"):
                 ended = level, _LABELLED, path
