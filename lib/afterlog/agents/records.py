@@ -118,6 +118,10 @@ class Records:
         """Finds the tool calls that the reader's remarks are about."""
         return {}
 
+    def subagent_id(self, stem: str) -> str:
+        """Gives the id by which the records know a subagent, from the name of its file or folder."""
+        return stem
+
     def launching_call(self, meta: Json) -> str | None:
         """Gives the id of the call that launched a subagent, from the file that describes it."""
         return None

@@ -13,7 +13,7 @@ from ..base import dirs
 from ..base.errors import Refused, reason_of
 from ..base.program import printable
 from ..history import leaks
-from ..purge.masking import Found, Masker, Tally
+from ..purge.masking import Found, Masker, Sightings
 from ..purge.places import Holdings
 from ..purge.survey import Survey, Wanted
 from . import output, secrets_table, values
@@ -71,7 +71,7 @@ def answer(selection: Selection, entries: Callable[[Survey], list[Credential]], 
 def _fingerprints(value: bytes) -> set[str]:
     """Gives the value's own, those of its other spellings, and that of any secret that it is wrapped around."""
     masker = Masker((), (), [value])
-    masker.redactor([], is_open=True).redact(value, Tally(masker.values, Found()))
+    masker.redactor([], is_open=True).redact(value, Sightings(masker.values, Found()))
     return set(masker.values.rules)
 
 
@@ -82,7 +82,7 @@ def _in_clear(masker: Masker, selection: Selection) -> Iterator[tuple[str, set[s
         for folder in (Folder(root, session) for root in roots):
             try:
                 for name in (name for name in folder.names() if name != layout.RESPONSES):
-                    tally = Tally(masker.values, found := Found())
+                    tally = Sightings(masker.values, found := Found())
                     for block in folder.blocks(name):
                         redactor.redact(block, tally)
                     if found.secrets:

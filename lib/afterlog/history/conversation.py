@@ -16,7 +16,7 @@ _ELSEWHERE = "../"  # begins the name of a file in the folder of one of the sess
 _DEEPEST = 50  # subagents below that come after the rest
 
 
-class File(NamedTuple):
+class SessionFile(NamedTuple):
     """One of a session's files, in its own folder or in a part's."""
 
     holder: Session
@@ -37,15 +37,15 @@ def conversation(
     wanted: says of a block of lines whether it has to be read.
     """
     telling = _Telling(session, wanted)
-    yield from telling.read(File(session, main, main), 0)
+    yield from telling.read(SessionFile(session, main, main), 0)
     if main == layout.TRANSCRIPT:
         yield from telling.rest()
 
 
-def files(session: Session) -> Iterator[File]:
-    yield from (File(session, name, name) for name in session.folder.names())
+def files(session: Session) -> Iterator[SessionFile]:
+    yield from (SessionFile(session, name, name) for name in session.folder.names())
     for part in session.parts:
-        yield from (File(part, name, f"{_ELSEWHERE}{part.name}/{name}") for name in part.folder.names())
+        yield from (SessionFile(part, name, f"{_ELSEWHERE}{part.name}/{name}") for name in part.folder.names())
 
 
 def heading_of(placed: Placed, main: str = layout.TRANSCRIPT) -> str:
@@ -81,7 +81,7 @@ class _Telling:
         self._earlier = [file for file in every if _is_earlier(file, session)]
         self._untold = {file.shown: file for file in every if _is_a_subagents_copy(file)}
         # Each subagent's file, by the subagent's id and by that of the call that launched it.
-        self._by_id = {_subagent_id(_own_name(file)): file for file in self._untold.values()}
+        self._by_id = {_subagent_id(file.holder, _own_name(file)): file for file in self._untold.values()}
         self._by_call = {call: file for file in self._untold.values() if (call := _launching_call(file))}
 
     def rest(self) -> Iterator[Placed]:
@@ -90,11 +90,12 @@ class _Telling:
         for file in sorted(self._earlier, key=lambda file: (file.is_subagents, len(file.shown), file.shown)):
             yield from self.read(file, 0)
 
-    def read(self, file: File, depth: int) -> Iterator[Placed]:
+    def read(self, file: SessionFile, depth: int) -> Iterator[Placed]:
         messages = file.holder.messages(filter(self._wanted, file.holder.folder.blocks(file.name)))
         is_subagents = file.is_subagents
+        own_id, holders_id = (_subagent_id(file.holder, name) for name in (_own_name(file), file.holder.name))
         for message in self._without_replay(messages) if file.holder.is_subagent else messages:
-            is_relayed = not is_subagents and message.subagent not in ("", _subagent_id(file.holder.name))
+            is_relayed = not is_subagents and message.subagent not in ("", holders_id)
             own_file = self._by_id.get(message.subagent if is_relayed else message.launched)
             yield from self._subagent(own_file, depth + 1)
             if message.kind not in (records.CALL, records.RESULT) and (not message.text or message.text.isspace()):
@@ -105,7 +106,7 @@ class _Telling:
             self._seen.add(mark)
             self._gists.add(_gist(message))
             if is_subagents:
-                message.subagent = _subagent_id(_own_name(file))
+                message.subagent = own_id
             # An agent wrote a subagent's prompt. Programs know that by its file, if that is one of the session's own.
             if message.kind == records.USER and (is_relayed or file.holder.is_subagent):
                 message.kind = records.NOTICE
@@ -114,7 +115,7 @@ class _Telling:
                 self._calls.add(message.key)
                 yield from self._subagent(self._by_call.get(message.key), depth + 1)
 
-    def _subagent(self, file: File | None, depth: int) -> Iterator[Placed]:
+    def _subagent(self, file: SessionFile | None, depth: int) -> Iterator[Placed]:
         if file and depth <= _DEEPEST and self._untold.pop(file.shown, None):
             yield from self.read(file, depth)
 
@@ -129,25 +130,25 @@ class _Telling:
                 yield message
 
 
-def _is_a_subagents_copy(file: File) -> bool:
+def _is_a_subagents_copy(file: SessionFile) -> bool:
     return layout.is_subagent(file.name) or (file.holder.is_subagent and file.name == layout.TRANSCRIPT)
 
 
-def _is_earlier(file: File, session: Session) -> bool:
+def _is_earlier(file: SessionFile, session: Session) -> bool:
     """Knows a version of a transcript, and one that was set aside."""
     if file.name == layout.TRANSCRIPT:
         return file.holder is not session and not file.holder.is_subagent
     return layout.is_version(file.name) and layout.holds_records(file.name)
 
 
-def _own_name(file: File) -> str:
+def _own_name(file: SessionFile) -> str:
     return file.holder.name if file.name == layout.TRANSCRIPT else file.name
 
 
-def _subagent_id(name: str) -> str:
-    return layout.subagent_stem(name).rpartition("/")[2].removeprefix("agent-")
+def _subagent_id(holder: Session, name: str) -> str:
+    return holder.agent.records().subagent_id(layout.subagent_stem(name).rpartition("/")[2])
 
 
-def _launching_call(file: File) -> str | None:
+def _launching_call(file: SessionFile) -> str | None:
     meta = b"".join(file.holder.folder.lines(layout.subagent_stem(file.name) + layout.META))
     return file.holder.agent.records().launching_call(jsonio.record(meta or b"{}") or {})

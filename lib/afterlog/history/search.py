@@ -18,7 +18,7 @@ from ..base.errors import Misuse
 from ..base.jsonio import Json
 from ..base.lines import MAX_LINE, stored_blocks
 from ..redaction.patterns import options
-from .conversation import File, conversation, files, identity
+from .conversation import SessionFile, conversation, files, identity
 from .prefilter import Prefilter, needles
 from .session import Session, entries
 
@@ -91,7 +91,7 @@ class Search:
         for file in files(session):
             yield from ((message, file.shown) for message in self._beside(file))
 
-    def _beside(self, file: File) -> Iterator[Message]:
+    def _beside(self, file: SessionFile) -> Iterator[Message]:
         folder, name, shape = file.holder.folder, file.name, file.holder.agent.records()
         is_told = layout.is_main_transcript(name) or layout.is_subagent(name) or layout.is_version(name)
         if layout.holds_records(name) or (name == layout.RESPONSES and not folder.has(layout.TRANSCRIPT)):

@@ -20,6 +20,7 @@ from ..base.errors import Refused
 from ..base.files import identity
 from ..schema import Position
 from ..source.growth import Growth, growth_of
+from ..source.roles import Roles
 
 
 class Cursors:
@@ -27,8 +28,7 @@ class Cursors:
 
     def __init__(self, session: str, sources: Sources, found: list[Source]) -> None:
         self._folder, self._sources, self._found = Folder(config.root(), session), sources, found
-        is_main = [source for source in found if sources.role(source) == "transcript"]
-        self._transcripts = sources.transcripts(is_main) + [s for s in found if sources.role(s) == "set-aside"]
+        self._transcripts = Roles(self._folder, sources, found).transcripts
         self._before = self._signatures()
         # The copy is of the newest, unless its cursor says otherwise.
         cursor = self._folder.cursor(layout.TRANSCRIPT)

@@ -11,7 +11,7 @@ from ..base import jsonio
 from ..base.errors import Refused
 from ..base.keyed import fingerprint
 from ..redaction.engine import Redactor
-from .masking import Found, Tally, Values
+from .masking import Found, Sightings, Values
 
 _ENOUGH = 20  # bytes by which to know a value
 _QUOTED_WORD = re.compile(rb'"([A-Za-z0-9][\w.-]{7,127})"')
@@ -39,7 +39,7 @@ class Editor:
     def cells(self, texts: list[bytes]) -> dict[bytes, bytes]:
         """Masks texts that have nothing to do with each other, and gives those that change."""
         suspects = self._redactor.suspects(texts)
-        masked = {text: self._redactor.redact(text, Tally(self._values, self.found)) for text in suspects}
+        masked = {text: self._redactor.redact(text, Sightings(self._values, self.found)) for text in suspects}
         return {text: self.place.purging.resumable_cell(text, new) for text, new in masked.items() if new != text}
 
     def remains(self, raw: bytes, but_not_in: bytes) -> set[str]:
@@ -48,7 +48,7 @@ class Editor:
         return {fingerprint(span.value, state.key()) for span in spans if span.value[:_ENOUGH] not in but_not_in}
 
     def _masked(self, blocks: Iterable[bytes]) -> Iterator[tuple[bytes, bytes]]:
-        tally = Tally(self._values, self.found)
+        tally = Sightings(self._values, self.found)
         return ((block, self._redactor.redact(block, tally)) for block in blocks)
 
     def _line(self, line: bytes, masked: bytes) -> bytes:

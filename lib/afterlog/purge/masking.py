@@ -87,7 +87,7 @@ class Values(Memory):
                     yield Span(start, start + size, rule, ASSIGNMENT, value)
 
 
-class Tally(Progress):
+class Sightings(Progress):
     """Notes the secrets of one file."""
 
     def __init__(self, values: Values, found: Found) -> None:

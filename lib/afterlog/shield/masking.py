@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 MARKER = markers.START
 
 
-class Masker:
+class OutputMasker:
     def __init__(self, call: Call) -> None:
         self._call, self._directories = call, call.directories
         self._redactors = Redactors(secrets_only=True)

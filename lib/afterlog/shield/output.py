@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .. import shielded, traces
-from .masking import Masker, marked_rows
+from .masking import OutputMasker, marked_rows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ EXPLANATION = (
 
 def replacement(tool: Shielding, call: Call) -> Json | None:
     """Gives the answer that replaces the output, or None if that holds no secret."""
-    output, masker = tool.output(), Masker(call)
+    output, masker = tool.output(), OutputMasker(call)
     texts = _texts_only(output, tool)
     masked, findings = masker.mask(texts, tool.command())
     if masked == texts or (replaced := _in_shape_of(output, masked)) == output:

@@ -12,7 +12,7 @@ from ..agents import scripts
 from ..base.errors import Refused
 from ..base.files import TooLarge, read_text
 from ..base.lines import MAX_LINE
-from .masking import MARKER, Masker, marked_rows
+from .masking import MARKER, OutputMasker, marked_rows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -102,9 +102,9 @@ class _File:
     def loses_a_secret(self, call: Call) -> bool:
         if not self.before:
             return False
-        masker = Masker(call)
+        masker = OutputMasker(call)
         return bool(_secrets(masker, self.before) - _secrets(masker, self.after))
 
 
-def _secrets(masker: Masker, text: str) -> Counter[str]:
+def _secrets(masker: OutputMasker, text: str) -> Counter[str]:
     return Counter(finding["fingerprint"] for finding in masker.mask(text)[1] for _ in range(finding["count"]))

@@ -14,6 +14,7 @@ from ..base.errors import Refused
 from ..base.files import Readable, TooLarge, identity
 from ..base.lines import BLOCK
 from ..policy.projects import Project
+from .roles import Roles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,16 +69,9 @@ class Subject:
             found = sources.of_event(session, named)
             if found and jobs.looks_around(job):
                 found += sources.beside(session, found[0])
-        roles: dict[str, list[Source]] = {"transcript": [], "set-aside": [], "part": []}
-        for source in found:
-            if (former := sources.former_id(source)) == session:
-                roles["transcript"].append(source)
-            elif not (
-                former and tombstones.is_taken(self.folder.root, former) and sources.role(source) != "transcript"
-            ):
-                roles[sources.role(source)].append(source)
-        self.set_aside = sources.transcripts(roles["set-aside"])
-        return sources.transcripts(roles["transcript"], named) + self.set_aside, roles["part"]
+        roles = Roles(self.folder, sources, found, named)
+        self.set_aside = roles.set_aside
+        return roles.transcripts, roles.parts
 
     def _was_forgotten(self) -> bool:
         """Knows a forgotten session, and a subagent of one that has an id of its own."""

@@ -100,6 +100,9 @@ class ClaudeRecords(Records):
         )
         return {part["id"]: ToolCall(part.get("name"), part.get("input")) for part in parts}
 
+    def subagent_id(self, stem: str) -> str:
+        return stem.removeprefix(names.SUBAGENT)
+
     def launching_call(self, meta: Json) -> str | None:
         return call if isinstance(call := meta.get("toolUseId"), str) else None
 
