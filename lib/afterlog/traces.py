@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 _ALL = ""
-_MOST_PASSED = 1024  # at a time. Every folder keeps its own copy of them.
+_MOST_PASSED = 1024  # the latest. Every folder keeps its own copy of them.
 
 
 def given() -> list[Trace]:
@@ -54,7 +54,7 @@ def add_missing(session: str, known: list[Trace]) -> bool:
 def to_pass_on(folders: list[str]) -> list[Trace]:
     """Gives the traces of these folders, as the other folders of their session are to have them."""
     distinct = {trace["fingerprint"]: trace for folder in folders for trace in found_in(folder)}
-    return [trace | {"is_passed": True} for trace in list(distinct.values())[:_MOST_PASSED]]
+    return [trace | {"is_passed": True} for trace in list(distinct.values())[-_MOST_PASSED:]]
 
 
 def reopen(session: str, missed: list[Trace]) -> None:

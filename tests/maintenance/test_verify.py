@@ -129,13 +129,13 @@ def test_a_link_to_a_sessions_folder_is_no_session(box):
     assert box.afterlog("verify") == "1 session checked: all sound.\n"
 
 
-def test_a_title_that_joins_two_lines_of_a_prompt_is_no_fault(box):
+def test_a_title_that_joins_two_lines_of_a_prompt_is_no_fault_but_stays_on_the_machine(box):
     other = "0f0f0f0f-0d68-4bf4-80f2-be60d5f253c0"
     write(box.source(other), box.line("user", "Enter password:\nERROR1045 access denied"))
     box.capture(session=other)
     assert box.manifest(other)["title"] == "Enter password: ERROR1045 access denied"
     assert box.json("verify") == []
-    box.afterlog("share", other, "-o", "-")
+    box.afterlog("share", other, "-o", "-", code=1)  # it could as well be the password
 
     box.run("bin/afterlog", "rescrub", stdin=b"correct horse battery\n")
     write(box.path("session.json", other), jsonl(box.manifest(other) | {"title": "use correct horse battery"}))

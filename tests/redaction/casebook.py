@@ -43,6 +43,8 @@ _SHAPES = {
     "versioned": "{Word}Secret_v2",
     "hyphened": "{word}-{word}{digits:1}",
     "old/new": "{alnum:9}7/{alnum:9}/API_SECRET=x",
+    "comma": "Xk{digits:1},{alnum:6}=Zr{alnum:4}",
+    "padded": "Qz{digits:1}{alnum:40}=",
     "dollar": "{alnum:20}$({alnum:20}",
     "at": "@{upper:1}{digits:1}{alnum:14}",
     "scrambled": "Q{digits:1}zK!{alnum:3}x{digits:1}@Vj{alnum:3}%qX{alnum:3}",

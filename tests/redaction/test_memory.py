@@ -166,6 +166,11 @@ def test_values_from_another_folder_take_no_room_and_spare_this_ones_directory()
     assert masked(text, using) == f"/srv/{values[1]} •\nDB_PASSWORD=•\nsee •\n"
 
 
+def test_a_variable_that_replaces_a_value_is_not_learned():
+    command = f'sed -i "s/DB_PASSWORD={VALUE}/DB_PASSWORD=$NEW_DB_PASSWORD/" .env'
+    assert masked(f"{command}\n{VALUE} $NEW_DB_PASSWORD\n").endswith("\n• $NEW_DB_PASSWORD\n")
+
+
 def test_each_key_of_a_list_is_learned():
     first, second = fake("qz{alnum:20}1"), fake("zq{alnum:20}2")
     assert masked(f"API_KEYS={first},{second}\nsee {second}, {first}\n") == "API_KEYS=•\nsee •, •\n"

@@ -24,7 +24,7 @@ _KEYWORDS = {"!", "{", "if", "then", "elif", "else", "while", "until", "do"}
 _WRAPPERS = {"command", "doas", "env", "exec", "nice", "nohup", "stdbuf", "sudo", "time", "timeout", "xargs"}
 _WRAPPER_VALUES = {"-u", "-g", "-C", "-n", "-s", "-k", "-I", "--user", "--chdir"}
 SHELLS = {"sh", "bash", "dash", "ksh", "zsh"}
-_TAKE_A_SCRIPT = {*SHELLS, "fish", "su", "flock", "nix-shell"}
+_SCRIPT_FLAGS = dict.fromkeys([*SHELLS, "fish", "su"], r"-[a-z]*c[a-z]*") | {"nix-shell": "--run|--command"}
 _NO_VALUES = {"git", "tee", "sed", "perl", *SHELLS}  # -n takes a value after nice, but none after sudo
 _GIT_VALUES = {"-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"}
 _MAX_NESTING = 4
@@ -91,9 +91,9 @@ def _unwrapped(words: list[str]) -> list[str]:
 def _inner_script(name: str, arguments: list[str]) -> str | None:
     if name == "eval":
         return " ".join(arguments)
-    given = [word for word in arguments if word != "--"] if name in _TAKE_A_SCRIPT else []
+    given = [word for word in arguments if word != "--"] if name in _SCRIPT_FLAGS else []
     pairs = zip(given, given[1:], strict=False)
-    return next((script for flag, script in pairs if re.fullmatch(r"-[a-z]*c[a-z]*|--run|--command", flag)), None)
+    return next((script for flag, script in pairs if re.fullmatch(_SCRIPT_FLAGS[name], flag)), None)
 
 
 def commands(script: str) -> list[list[str]]:

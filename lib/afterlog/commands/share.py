@@ -110,12 +110,10 @@ def _findings(session: Session) -> Iterator[str]:
     for holder in (session, *session.parts):
         folder, redactor = holder.folder, governing(holder.folder, redactors)
         manifest = folder.manifest()
-        faults = [*leftovers.in_doubt(manifest), *leftovers.in_manifest(manifest, redactor)] if manifest else []
+        faults = leftovers.before_leaving(manifest, redactor) if manifest else []
         # What the page shows of these may come from the copies, if the manifest is older than its parsers.
-        faults = faults or [
-            *leftovers.in_title(holder.summary["title"], redactor),
-            *secrets(layout.MANIFEST, [jsonio.dumps([holder.summary["branch"]])], redactor),
-        ]
+        shown = jsonio.dumps([holder.summary["title"], holder.summary["branch"]])
+        faults = faults or list(secrets(layout.MANIFEST, [shown], redactor))
         for name in filter(layout.holds_records, folder.names()):
             faults += secrets(name, folder.content(name), redactor)
         for found in leftovers.with_masked_names(faults, redactor):

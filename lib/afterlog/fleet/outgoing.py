@@ -164,8 +164,7 @@ def _findings(record: Manifest, ours: Inventory, copy: str, redactor: Redactor) 
         yield from leftovers.in_name(name, redactor, remedy)
         with File(f"{copy}/{name}") as file:
             yield from secrets(name, file.chunks(), redactor, remedy)
-    yield from leftovers.in_doubt(record)
-    yield from leftovers.in_manifest(record, redactor, remedy)
+    yield from leftovers.before_leaving(record, redactor, remedy)
 
 
 def _require_succession(ours: Inventory, there: Inventory, copy: str, redactor: Redactor) -> None:

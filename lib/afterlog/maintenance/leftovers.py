@@ -22,20 +22,22 @@ def in_manifest(manifest: Manifest, redactor: Redactor, remedy: str = "") -> Ite
     """Scans the members that come from the session. The rest is our own words, and digests."""
     texts = {field: manifest.get(field) for field in DESCRIPTIONS if field != "title"}
     yield from secrets(layout.MANIFEST, [jsonio.dumps(texts | {"left": list(manifest["left_out"])})], redactor, remedy)
-    yield from in_title(manifest.get("title"), redactor, remedy)
+    if isinstance(title := manifest.get("title"), str):
+        found = redactor.plainly_in(title.encode(errors="replace"))
+        yield from worded(layout.MANIFEST, ((1, span.rule) for span in found), remedy)
 
 
-def in_title(title: object, redactor: Redactor, remedy: str = "") -> Iterator[Fault]:
-    """A title joins a prompt's lines, so a name in it need not tell of the next word. The prompt itself is scanned."""
-    found = redactor.plainly_in(title.encode(errors="replace")) if isinstance(title, str) else []
-    return worded(layout.MANIFEST, ((1, span.rule) for span in found), remedy)
-
-
-def in_doubt(manifest: Manifest) -> Iterator[Fault]:
-    """Gives what no scan can settle. It keeps a session from leaving the machine, but is no fault for verify."""
+def _in_doubt(manifest: Manifest, redactor: Redactor, remedy: str = "") -> Iterator[Fault]:
+    """Gives what may or may not be a secret. It keeps a session on this machine, but is no fault for verify."""
     if manifest.get("rescrub_due"):
         session = manifest["session_id"]
         yield fault(None, f"a value that was rescrubbed may be back; give it again to: afterlog rescrub {session}")
+    # A title joins a prompt's lines, and so may put a name beside a word that it did not tell of.
+    yield from secrets(layout.MANIFEST, [jsonio.dumps({"title": manifest.get("title")})], redactor, remedy)
+
+
+def before_leaving(manifest: Manifest, redactor: Redactor, remedy: str = "") -> list[Fault]:
+    return list(in_manifest(manifest, redactor, remedy)) or list(_in_doubt(manifest, redactor, remedy))
 
 
 def with_masked_names(faults: list[Fault], redactor: Redactor) -> list[Fault]:

@@ -23,6 +23,7 @@ _BLANK_FORM = (
     rb"(?is)\$env:\w+|%\w+%|.*(\.\.\.|\xe2\x80\xa6|\0|\*\*\*|xxxxx).*|(\xe2\x80\xa2|\xe2\x97\x8f)+|[\W_]{1,7}"
     rb"|(.)\3*|.{0,20}(\w)(?:[-_ ]?\4){9,}=*|[\w :]{0,8}(?:%[sdrvq]\W*)+|<[\w .:/|-]*>.*|\[[a-z_ .:/|-]*\]|\([a-z ]*\)"
     rb"|__\w+__|@\w+@|@string/\w+|@Microsoft\.\w+\(.*|\[\w@[0-9a-f]{6,8}|VALUE_SPECIFIED_IN_\w+"
+    rb"|\{(?:[0-9]|[a-z_]+)\};\w+=\w+"
     rb"|\$[0-9]|&(?:lt|#x3c);.*|(?>\W?&(?:lt|quot|apos|#x?[0-9a-f]{2,3});?)+\W*|%Y\W?%m.*"
 )
 _BLANK_WORDS = (
@@ -51,7 +52,7 @@ _CONSTANT = rb"(?:[A-Z]+[0-9]{0,3}_)+[A-Z]+"
 _JOINED_WITH_A_DIGIT = (  # two words in small letters with a hyphen are a branch's name, or a host's
     rb"(?:[A-Z][a-z][a-z0-9]+|[a-z]{4,}(?=_|-[a-z]+-))(?:[_-][A-Za-z][a-z]{2,})+[0-9]"
 )
-_ENDING = rb"(?:ed|ing|ly|ion|ble|[ae]n(?:t|ce)|ive|ate|ous|al|ity|ness|[oa]ry|i[sz]e|ure|[ei]r|or)s?\Z"
+_ENDING = rb"(?:ed|ing|ly|ion|ble|[ae]n(?:t|ce)|ive|ate|ous|al|ity|ist|ness|[oa]ry|i[sz]e|ure|[ei]r|or)s?\Z"
 _IDENTIFIER = rb"[-*&!@:+]*[A-Za-z_][\w'./|:=-]*[?:=]?"
 
 
@@ -62,7 +63,7 @@ def is_secret(value: bytes, kind: str, style: str) -> bool:
 @lru_cache(maxsize=4096)  # code gives the same few expressions to its secrets over and over
 def _is_secret(value: bytes, kind: str, style: str) -> bool:
     if style == ARGUMENT:
-        return _is_secret(value, kind, LOOSE) or (kind in (PASSWORD, SECRET) and _is_run_together(value))
+        return _is_secret(value, kind, LOOSE) or (kind == PASSWORD and _is_run_together(value))
     if len(value) < _SHORTEST[kind] or _is_no_value(value) or (style != LITERAL and _is_expression(value)):
         return False
     if is_app_password(value) or (style != LOOSE and _is_scrambled(value)):

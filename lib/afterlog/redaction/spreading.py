@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from binascii import a2b_base64, b2a_base64
 
-from . import blobs, judge, vocabulary, words
+from . import blobs, judge, names, vocabulary, words
 from .patterns import regex
 
 _SHORTEST, _SHORTEST_RUN, _SHORTEST_PHRASE, _LONGEST = 8, 12, 15, 4096
@@ -30,7 +30,7 @@ def spellings(value: bytes) -> list[bytes]:
     if re.fullmatch(_LIST, value):
         found += value.split(b",")
     if replaced := re.fullmatch(_OLD_AND_NEW, value):
-        found += replaced.groups()
+        found += (half for half in replaced.groups() if judge.is_secret(half, names.PASSWORD, judge.LOOSE))
     if b"%" in value:
         found.append(re.sub(rb"%([2-9A-Fa-f][0-9A-Fa-f])", lambda escape: bytes.fromhex(escape[1].decode()), value))
     if len(value) % 4 == 0 and re.fullmatch(rb"[A-Za-z0-9+/]+={0,2}", value):

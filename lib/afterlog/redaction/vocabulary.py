@@ -39,8 +39,7 @@ OTHER_THING = _set(
 # Before it, these say that the name is of an event, a question or a reference: forgotPassword, existingSecret.
 ABOUT_IT = _set(
     "forgot forgotten reset change changed invalid wrong incorrect missing show hide toggle enter require requires has "
-    "is use no err error msg label existing pull tls ask prompt need needs allow skip validate weak empty "
-    "update"
+    "is use no err error msg label existing pull tls ask prompt need needs allow skip validate weak empty"
 )
 
 # What stands where a value could, and is none.
@@ -50,7 +49,7 @@ ORDINARY = _set(
     "incorrect invalid missing correct changed expired provided response result callback function self this varchar "
     "files compat systemd stdin env file auto todo sensitive encrypted hashed filtered removed present absent yes "
     "always never unchanged mandatory nullable failed passed skipped success error utf-8 ascii blank secure "
-    "confirm repeat"
+    "confirm repeat on_create"
 )
 # A value made with one of these is more likely a programmer's name than a person's password.
 CODE = (

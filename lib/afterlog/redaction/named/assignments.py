@@ -55,7 +55,7 @@ _NEXT_LITERAL = rb"[ ]?(?:\+|[-=]>|\.|(?P<comma>,))?[ ]?"
 
 _MOST_HARMLESS = 4  # items of a list, after which it is taken for a list of something else
 _SUBSTITUTION = rb"""\b(?:sed|perl) .*["' ]s([/|#])[^"']*\Z"""
-_WILDCARD = rb"[\\()]{0,4}\.[*+][\\)$]{0,3}%b(?:\\[0-9]|\$\{[0-9]\}|[\w.]+=)?"  # and what repeats the name
+_WILDCARD = rb"[\\()]{0,4}\.[*+][\\)$]{0,3}%b(?:\\[0-9]|\$\{[0-9]\}|[#\w.]{0,40}%b=)?"  # and what repeats the name
 
 
 def read_at(page: Page, position: int) -> int:
@@ -238,7 +238,7 @@ class _Assignment:
         if not (sed := re.search(_SUBSTITUTION, self.before)):
             return start, end
         delimiter = re.escape(sed[1])
-        wildcard = re.compile(_WILDCARD % delimiter).match(self.text, start, end)
+        wildcard = re.compile(_WILDCARD % (delimiter, re.escape(self.name))).match(self.text, start, end)
         closing = re.compile(delimiter + rb"g?\Z").search(self.text, wildcard.end() if wildcard else start, end)
         return wildcard.end() if wildcard else start, closing.start() if closing else end
 

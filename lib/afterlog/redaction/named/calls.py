@@ -17,7 +17,11 @@ if TYPE_CHECKING:
 
 # How a function's name ends, which of its arguments is secret, and of what kind.
 _FUNCTIONS = (
-    (rb"PlainAuth|getConnection|mysqli?(?:_connect)?|PDO|ftplib\.FTP|create_(?:super)?user|\.connect", 2, PASSWORD),
+    (
+        rb"PlainAuth|getConnection|mysqli?(?:_connect)?|PDO|ftplib\.FTP|create_(?:super)?user|(?:mysql|MySQLdb|client)\.connect",
+        2,
+        PASSWORD,
+    ),
     (rb"jwt\.\w+|createHmac|AES\.(?:en|de)crypt", 1, SECRET),
     (rb"hmac\.new|SecretKeySpec|Fernet|hmacShaKeyFor|SymmetricSecurityKey|cookieParser|NewCookieStore", 0, SECRET),
     (rb"Wallet|privateKeyToAccount|from_key", 0, TOKEN),

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 
 from .. import names
-from ..judge import ARGUMENT, LITERAL
+from ..judge import ARGUMENT, LITERAL, LOOSE
 from . import values
 from .page import Page
 
@@ -30,7 +30,7 @@ _TAKES_A_SECRET = (
     (rb"sshpass", rb"""\A["', ]*""" + _flag(b"-p", _GAP + b"?"), LITERAL),
     (rb"mongo\w*|cqlsh|(?:docker|podman|az|oc|cf|registry) login", _flag(b"-p", _GAP + b"?"), LITERAL),
     (rb"(?:redis|valkey)-cli", _flag(b"-a"), LITERAL),
-    (rb"sqlcmd|bcp|(?:un)?zip|ipmitool|mosquitto_[ps]ub", _flag(b"-P", _GAP + b"?"), LITERAL),
+    (rb"sqlcmd|bcp|(?:un)?zip|ipmitool|mosquitto_(?!passwd)\w+", _flag(b"-P", _GAP + b"?"), LITERAL),
     (rb"ldap\w+|add-(?:generic|internet)-password", _flag(b"-w"), LITERAL),
     (rb"ssh-keygen", _flag(b"-[NP]"), LITERAL),
     (rb"openssl", _flag(b"-[kK]") + b"|" + _flag(rb"-pass\w*", rb""" ["']?pass:"""), LITERAL),
@@ -61,7 +61,7 @@ _TAKES_A_SECRET = (
     (rb"AUTH default|IDENTIFIED BY(?= \w)", rb"\A +", ARGUMENT),
     (rb"NEO4J_AUTH", rb"""\A"?(?:=|: )["']?neo4j/""", ARGUMENT),
     (rb"""-u(?= ["']?(?=[\w-]*[0-9])[\w-]{20,}:[xX]?(?![^\s"']))""", rb"\A ", ARGUMENT),  # a key in the user's place
-    (rb"""(?:-u|--user)(?= ["']?[\w.@-]+:)""", rb"""\A ["']?[\w.@-]+:""", ARGUMENT),  # or a user and a group
+    (rb"""(?:-u|--user)(?= ["']?[\w.@-]+:)""", rb"""\A ["']?[\w.@-]+:""", LOOSE),  # or a user and a group
     (
         rb"bundle config(?: set)?",
         rb"\A" + _OPTIONS + rb" +(?!gem\.|build\.|local\.)[a-z-]+(?:\.[a-z-]+)*\.[a-z]{2,4}/? +(?:[\w.@-]+:)?",
@@ -81,6 +81,8 @@ _PROMPTS = rb"(?:mysql|mariadb)[^|;&]* -p [a-z][a-z0-9_]*(?:[\s;`')]|\\n|\Z)"
 _OPEN_QUOTE = rb"""(?<=.)(["'])\w[^"' ]*\Z"""  # as in -U 'ann%
 _FEEDS = rb"""\b(?:echo(?: -[ne]+)?|printf(?: ["']?%s(?:\\n)?["']?)?) +"""
 _TO_A_FILE = rb"""["']? *> *["']?(?:[\w./~${}-]{0,200}/)?([\w.-]{1,80}?)(?:\.txt)?(?![\w./-])"""
+_ENCODES = rb" *base64(?!.* -(?:[dD]|-decode))"  # as for a Secret of Kubernetes, which also holds a user's name
+_NAME_OR_ID = rb"[a-z0-9_.-]+"
 _COMMAND = rb"""(?>[^|;&"'\n]|"[^"\n]{0,200}"|'[^'\n]{0,200}'|["']|[|;&](?![ |&])){0,1000}+"""
 _PROGRAM = rb"(?<![\w.-])(?:%b)(?![\w.-])" % b"|".join(b"(%b)" % entry[0] for entry in _TAKES_A_SECRET)
 
@@ -129,7 +131,7 @@ def _read_input(page: Page, feed: re.Match[bytes], row_start: int, row_end: int)
         reader = pipe[1] if pipe else b""
         if (target := re.compile(_TO_A_FILE).match(text, end, row_end)) and (kind := names.kind_of(target[1])):
             page.offer(start, end, kind, ARGUMENT, rule=_RULE)
-        elif re.match(rb" *base64(?! -[dD]| --decode)", reader):  # as for a Secret of Kubernetes
+        elif re.match(_ENCODES, reader) and not re.fullmatch(_NAME_OR_ID, text[start:end]):
             page.offer(start, end, names.MAYBE, ARGUMENT, rule=_RULE)
     if re.search(_READS_A_SECRET, reader):
         if b"chpasswd" in reader:

@@ -248,7 +248,7 @@ _TAKES_ONE = (
     r"Credentials?|AuthenticationToken|[Ll]og[Ii]n|sign[Ii]n\w{0,20}|getConnection|"
     r"mysqli?(?:_connect)?|PDO|WiFi\.begin|jwt\.(?:sign|verify|encode|decode)|createHmac|hmac\.new|"
     r"SecretKeySpec|Fernet|\bcrypt|password_(?:hash|verify)|bcrypt\.\w{1,20}|Hash::make|ftplib\.FTP|create_(?:super)?user|"
-    r"\.connect|NewCookieStore|X509Certificate2|"
+    r"(?:mysql|MySQLdb|client)\.connect|NewCookieStore|X509Certificate2|"
     r"AES\.(?:en|de)crypt|hmacShaKeyFor|SymmetricSecurityKey|cookieParser|Wallet|privateKeyToAccount|from_key)"
 )
 _CALL = rf"{_TAKES_ONE}(?: ?= ?)?\([^\n()]{{0,160}}(?:(?:Some|Bytes|from|byte)\()?{_QUOTE}(?:{_ODD}|[a-z]{{11}})"

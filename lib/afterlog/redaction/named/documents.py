@@ -129,7 +129,7 @@ def _member(text: bytes, token: re.Match[bytes], level: int, end: int, is_alone:
         return Member(level, name, (literal.start, literal.end), LITERAL), literal.after
     if start == end or re.compile(rb"""\{|\[(?![\w!]{8})|[|>][+-]?\Z""").match(text, start, end):
         return Member(level, name), start
-    if is_alone and not token["quote"] and not re.compile(rb"[\w-]+,\w+=").match(text, start, end):
+    if is_alone and not token["quote"] and not re.compile(rb"\w+,\w*Value=").match(text, start, end):
         last = values.whole_end(text, start, values.bare_end(text, start, values.ROW), values.ROW)
         last = values.phrase_end(text, start, last)
         return Member(level, name, (start, last), SETTING if values.ends_row(text, last) else LOOSE), last

@@ -152,8 +152,10 @@ class Outline:
             self._open(_Scope(level, _ENCODED, PASSWORD, True))
         elif kind := names.kind_of(name):
             self._open(_Scope(level, _VALUE, kind, True))
-            if kind != WEAK:  # its members may be one secret for each user or stage
-                self._open(_Scope(level, _EVERY, kind if name.lower().endswith(b"s") else WEAK, True))
+            if name.lower().endswith(b"s") and kind != WEAK:
+                self._open(_Scope(level, _EVERY, kind, True))
+            elif kind == SECRET:  # it may have one for each stage
+                self._open(_Scope(level, _EVERY, WEAK, True))
 
     def _learn(self, teller: Member, value: bytes) -> None:
         level, name, path = teller.level, teller.role, teller.path
