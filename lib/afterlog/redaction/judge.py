@@ -40,7 +40,7 @@ _TECHNICAL = (
     rb"|[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9:.+Z-]+)?"
     rb"|[0-9][0-9,._]*[+-]?(ms|[smhdk%]|px|[kmg]i?b|(bit|byte|char|character|digit|day|hour|min|sec)s?)"
     rb"|(sha|md|aes|rsa|[hre]s|utf|base|argon|pbkdf|oauth|pkcs|x|ed|u?int|float|n?varchar|ipv|tls|rfc|iso|latin)"
-    rb"[#-]?[0-9]+(id|[id])?([-_][a-z0-9]{1,9}){0,2}|(scram|hmac)-sha-?[0-9]+"
+    rb"[#-]?[0-9]+(id|[id])?([-_][a-z0-9]{1,9}){0,2}|(scram|hmac)-sha-?[0-9]+|(pbkdf2with)?hmacsha[0-9]+"
 )
 _ALPHABETS = b"abcdefghijklmnopqrstuvwxyz", b"ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _REGEX = rb"\[\^?(?:a-z|A-Z|0-9|\\[wd])|(?:a-z|A-Z|0-9){2}"

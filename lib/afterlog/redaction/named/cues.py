@@ -96,7 +96,7 @@ _SHORT_NAMES = [
 ]
 _DIRECTIVE = (
     rf"(?:{_PASSWORD}|[a-z_-](?i:pass|pw)|(?i:secret|token|auth|psk|(?:[_-]|api)key))(?:[_-]\w{{1,12}})?{_BLANK}{{1,40}}"
-    r"(?:[\w+/-]{0,24}[0-9][\w+/-]{4}|(?:[A-Z][a-z]{2,12}_)?[A-Za-z@!#]{3,24}[0-9@!#]|[A-Za-z]{20})"
+    r"(?:[\w+/-]{0,24}[0-9][\w+/-]{4}|(?:[A-Z][a-z]{2,12}_)?[A-Za-z@!#]{3,24}_?[0-9@!#]|[A-Za-z]{20})"
 )
 
 LINK_WORDS = (
@@ -180,6 +180,7 @@ _OTHER_DOCUMENTS = [
     rf"{_value_of('name|key')}(?:(?i:(?:proxy-|set-)?(?:authorization|cookie))|(?i:sessionid)\\*[\"'<]|sessionid)",
     rf"{_value_of('name|key')}\w{{1,24}}_(?i:auth|pw|pat|creds)(?:\b|_)",
     rf"{STRONG}>(?:{_LINE_END}|{_NEXT_ROW}<[Vv]alue>)",
+    r'_secret\\*" \\*"[\w-]{1,64}\\*" \{',
     rf"{_EDGE}data{_MEMBER_BELOW % '[A-Za-z0-9+/]{8}'}|stringData",
     rf'"(?:data|payload)\\*": {{0,2}}\{{(?:{_LINE_END}|(?:{_NEXT_ROW})?\\*"[\w.-]{{1,64}}\\*": {{0,2}}'
     rf'\\*"[A-Za-z0-9+/]{{8,200}}={{0,2}}\\*")',
@@ -213,7 +214,7 @@ def _announcements(word: str) -> list[str]:
     announced = rf"{word}\w{{0,16}}(?:{_ANNOUNCES}|,?(?: [\w'@.-]{{1,24}}){{1,10}}:)"
     title = rf"[A-Z]\w{{1,12}} (?:\w{{1,12}} )?{word}|Password|Secret|Token|API [Kk]ey"
     row_start = rf"(?:^|\\[nt]|\t|→|{margins.RAW_END}|{_STRING_START})"
-    heading = rf"(?:{row_start}[#* ]{{0,6}}(?:{title})\**|{AFTER_AN_ARTICLE}{word})"
+    heading = rf"(?:{row_start}[#* ]{{0,6}}(?:{title})\**|(?:{AFTER_AN_ARTICLE}| this ){word})"
     return [announced + _LAST_ROW, announced + _VALUE_BELOW, heading + _LAST_ROW, heading + _VALUE_BELOW]
 
 
@@ -246,7 +247,7 @@ _COMMANDS = [
 _TAKES_ONE = (
     r"(?:[Aa]uth(?:enticate)?|Authenticator|AuthProvider|AuthTokens\.basic|"
     r"Credentials?|AuthenticationToken|[Ll]og[Ii]n|sign[Ii]n\w{0,20}|getConnection|"
-    r"mysqli?(?:_connect)?|PDO|WiFi\.begin|jwt\.(?:sign|verify|encode|decode)|createHmac|hmac\.new|"
+    r"mysqli?(?:_connect)?|PDO|Sequelize|WiFi\.begin|jwt\.(?:sign|verify|encode|decode)|createHmac|hmac\.new|"
     r"SecretKeySpec|Fernet|\bcrypt|password_(?:hash|verify)|bcrypt\.\w{1,20}|Hash::make|ftplib\.FTP|create_(?:super)?user|"
     r"(?:mysql|MySQLdb|client)\.connect|NewCookieStore|X509Certificate2|"
     r"AES\.(?:en|de)crypt|hmacShaKeyFor|SymmetricSecurityKey|cookieParser|Wallet|privateKeyToAccount|from_key)"

@@ -28,6 +28,7 @@ _TOKEN = rb"""(?x)
 _OPENS_A_DOCUMENT = rb"""[{\[][ ]?["']\w[\w.-]{0,64}["']|<[\w:-]{1,40}[ ][\w:]{1,40}=["']"""
 _LONGEST_OPENING, _DEEPEST = 96, 2
 _COMMENTED_OUT = rb"""[{\[]*["']?[\w.-]+["']? *[:=]|<?[\w-]+[ >]\S*[=<]|\w+ "\S+" \{"""
+_SECRET_RESOURCE = rb'resource "\w+_secret" "[\w-]+" \{\Z'  # in Terraform
 _SECTION = rb"\[([\w.-]+)\][ ]*"
 
 
@@ -64,6 +65,9 @@ def _read_into(outline: Outline, page: Page, start: int, end: int) -> None:
     if section := re.compile(_SECTION).fullmatch(text, position, end):
         outline.close(0)
         outline.add(Member(-1, section[1]))
+        return
+    if re.compile(_SECRET_RESOURCE).match(text, position, end):
+        outline.add(Member(position - margin, b"secret"))
         return
     level, is_item = position - margin, text.endswith(b"- ", margin, position)
     if is_item:

@@ -19,6 +19,7 @@ _WORD = rb"[ ]*(?:(?P<unspaced>(?:(?!\xe3\x80\x8c)(?:%b))+)|(?P<spaced>(?:(?!%b)
     values.UNSPACED,
     values.UNSPACED,
 )
+_THE_NEW_ONE = rb" (?:(?:and|but) )?(?:the )?(?:new one|now it|[Ii]t)(?: is|'s)(?: now)?(?= )"
 _PLAIN = rb"""["'`*(]*[\w\x80-\xff][\w\x80-\xff@.'"%/-]*["'`*),:]*|[-:.>]+"""
 
 
@@ -63,6 +64,9 @@ def _read_after(page: Page, position: int, kind: str, name: bytes) -> None:
             if text[word.start() - 1] < 0x80 or names.is_other_thing(spelled):
                 return
         if is_linked and _offer(page, word.start("spaced"), word.end(), kind, previous in (b"is", b"is:"), name):
+            if another := re.compile(_THE_NEW_ONE).match(text, position):
+                position, is_linked, previous = another.end(), True, b"is"
+                continue
             if previous != b"from":  # or the new value is still to come
                 return
         if is_abroad and _needs_no_link(spelled) and _offer(page, *word.span("spaced"), kind, False, name):
