@@ -3,34 +3,28 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
 from typing import NamedTuple, cast
 
 import click
 
-from .. import agents, config, log, notes, shielded
+from .. import agents, config, log, shielded
 from ..agents.agent import Agent
 from ..agents.retention import Retention
 from ..archive import sessions
 from ..archive.folder import Folder
 from ..base import clock, dirs
 from ..base.errors import Refused, reason_of
-from ..base.jsonio import Json
-from ..capture import backlog, late_context, late_values, sweep
+from ..capture import backlog, late_values, sweep
 from ..fleet import remembered
 from ..history import panes
 from ..history.catalog import count_listed, count_pulled
 from ..install import extensions, hooks, timer
-from ..policy import exclusions, gaps
-from . import output
-from .output import local_time, plural
+from ..policy import gaps
+from . import output, status_problems
 from .schema import HooksOff, Incomplete, MissingContext, StandingRefusal, Status
 from .status_report import print_report
-
-_LEAST_FREE_BYTES, _LEAST_FREE_INODES = 1 << 20, 32
 
 
 @click.command("status")
@@ -85,14 +79,14 @@ def _gather() -> Status:
         *wiring.problems,
         *config.faults(),
         *work.unreadable,
-        *_exclusion_problems(),
+        *status_problems.in_exclusions(),
         *_unwired_problems(wiring, last_hook),
         *redaction.problems,
-        *_folder_problems(work.root),
-        *_past_failures(shield_failures),
+        *status_problems.in_folders(work.root),
+        *status_problems.past_failures(shield_failures),
         *_late_value_problems(work.root, running),
         *manifest_problems,
-        *_gap_problems(archived),
+        *status_problems.in_context(archived),
         *backlog.chores(work, {session["session_id"] for session in incomplete}),
     ]
     return {
@@ -227,70 +221,13 @@ def _survey(root: str) -> tuple[list[MissingContext], list[str]]:
     return without_context, problems
 
 
-def _exclusion_problems() -> list[str]:
-    try:
-        return exclusions.faults()
-    except Refused:  # a broken config.env is reported by itself
-        return []
-
-
 def _unwired_problems(wiring: _Wiring, last_hook: str | None) -> Iterator[str]:
     """A plugin loaded with --plugin-dir shows only by running."""
     if not (any(wiring.ways.values()) or wiring.hooks_off or last_hook):
         yield "capture is not wired into any agent; run: afterlog install"
 
 
-def _folder_problems(root: str) -> Iterator[str]:
-    for folder in (root, dirs.state(), *filter(os.path.lexists, notes.folders())):
-        nearest = folder
-        while not os.path.lexists(nearest):
-            nearest = os.path.dirname(nearest)
-        if not (os.path.isdir(nearest) and os.access(nearest, os.W_OK | os.X_OK)):
-            yield f"{dirs.contract(folder)} cannot be written"
-        elif folder in (root, dirs.state()) and _is_full(nearest):
-            yield f"{dirs.contract(folder)} is on a full disk, so nothing is captured; make room"
-
-
-def _is_full(folder: str) -> bool:
-    disk = os.statvfs(folder)
-    has_few_inodes = bool(disk.f_files) and disk.f_favail < _LEAST_FREE_INODES  # not every file system counts them
-    return has_few_inodes or disk.f_bavail * disk.f_frsize < _LEAST_FREE_BYTES
-
-
-def _past_failures(shield_failures: Json) -> Iterator[str]:
-    """Names what failed while nobody was looking: a hook, the shield or a sync."""
-    if lost := log.lost_events():
-        count = plural(lost["count"], "event")
-        last = f"the last at {local_time(lost['at'])} ({lost['reason']})"
-        yield f"{count} could not be recorded, {last}; to forget this, run: afterlog status --clear"
-    if shield_failures:
-        count = plural(shield_failures["count"], "tool call")
-        last = f"last at {local_time(shield_failures['at'])} ({shield_failures['reason']})"
-        yield (
-            f"the shield failed on {count}, so secrets may have reached the model, {last}; "
-            "to forget this, run: afterlog status --clear"
-        )
-    if (sync := remembered.last_sync()).get("failure"):
-        yield f"the sync at {local_time(sync['at'])} failed: {sync['failure']}; mend that, then run: afterlog sync"
-
-
 def _late_value_problems(root: str, running: set[str]) -> Iterator[str]:
     for session in sorted(late_values.sessions()):
         if not _is_running(root, session, running) and late_values.are_stored(session):
             yield f"{session}: a secret that was found late is still in earlier lines; run: afterlog sweep"
-
-
-def _gap_problems(archived: set[str]) -> Iterator[str]:
-    """Names the context that the user can supply. A work tree that is gone is mostly gone for good."""
-    if back := late_context.returned():
-        yield f"{plural(len(back), 'session')} lacked a work tree or a .env file that is there now; run: afterlog sweep"
-    lack_in, unread = cache(gaps.lack_in), Counter[str]()
-    for session, directories in gaps.every().items():
-        closed = [directory for directory in directories if lack_in(directory) == gaps.ENV_FILE]
-        if closed and session in archived and not gaps.is_dismissed(session):
-            unread.update(closed)
-    for directory, count in sorted(unread.items()):
-        yield (
-            f"the .env files in {dirs.contract(directory)} cannot all be read, so their values may be in "
-            f"{plural(count, 'session')}; mend that, then run: afterlog sweep"
-        )
