@@ -112,20 +112,23 @@ class Memory:
         from .spreading import is_wordlike, spellings  # late, as most inputs hold no secret
 
         for value in spellings(found):
-            if value not in self._spared and self._add(value, trace_of(value, rule, self._key, is_wordlike(value))):
-                for blob, trace in encoded(value, rule, self._key) if len(self) < _MOST_WITH_ENCODINGS else ():
+            if value in self._spared or not self._may_add(value):
+                continue
+            self._add(value, trace_of(value, rule, self._key, is_wordlike(value)))
+            for blob, trace in encoded(value, rule, self._key) if len(self) < _MOST_WITH_ENCODINGS else ():
+                if self._may_add(blob):
                     self._add(blob, trace)
 
-    def _add(self, value: bytes, trace: Trace) -> bool:
-        """Says whether it is new, and there was room for it."""
-        if self.is_full() or not self.lacks(trace):
-            return False
+    def _may_add(self, value: bytes) -> bool:
+        """Says whether it is new, and there is room for it."""
+        return not self.is_full() and fingerprint(value, self._key) not in self._fingerprints
+
+    def _add(self, value: bytes, trace: Trace) -> None:
         self.learned.append(trace)
         self._fingerprints.add(trace["fingerprint"])
         if (part := unescaped_part(value)) not in self._values:
             self._parts.add(part)
         self._values.setdefault(part, []).append((value, trace))
-        return True
 
     def find(self, text: bytes) -> list[Span]:
         """Finds the values in decoded text."""
