@@ -17,7 +17,7 @@ from ..history.session import Session
 from ..history.steps import numbered, paired
 from ..maintenance import leftovers
 from ..policy.redactors import Redactors
-from ..policy.scan import secrets
+from ..policy.scan import place_of, secrets
 from . import output, selection
 from .show import Span, transcript_name, within
 
@@ -117,8 +117,7 @@ def _findings(session: Session) -> Iterator[str]:
         for name in filter(layout.holds_records, folder.names()):
             faults += secrets(name, folder.content(name), redactor)
         for found in leftovers.with_masked_names(faults, redactor):
-            place = "/".join(filter(None, (folder.name, found["file"])))
-            yield f"{place}:{found['line']}: {found['fault']}" if found["line"] else f"{place}: {found['fault']}"
+            yield f"{place_of(found, folder.name)}: {found['fault']}"
 
 
 def _facts(session: Session, began: str, numbers: list[int]) -> list[str]:

@@ -17,6 +17,7 @@ from ..fleet.pull import Pull
 from ..fleet.push import push
 from ..fleet.rclone import Rclone
 from ..fleet.report import Report
+from ..policy.scan import place_of
 from . import output
 from .output import Command, plural
 
@@ -95,7 +96,7 @@ def sum_up(way: Way, address: Address, reports: list[Report], dry_run: bool, lab
 def _print(entry: Report, dry_run: bool) -> None:
     folder = "/".join(filter(None, (entry.host, entry.user, entry.session_id)))
     for fault in entry.faults:
-        place = "/".join(filter(None, (folder, fault["file"]))) + (f":{fault['line']}" if fault["line"] else "")
+        place = place_of(fault, folder)
         verdict = "refused: " if entry.outcome == report.REFUSED else ""
         program.warn(f"{place}: {verdict}{fault['fault']}")
     if entry.outcome == report.KEPT:

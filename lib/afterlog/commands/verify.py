@@ -13,6 +13,7 @@ from ..base.program import printable
 from ..governance import share_values
 from ..maintenance import verify
 from ..policy.redactors import Redactors
+from ..policy.scan import Fault, place_of
 from . import output
 from .output import plural
 from .selection import complete, spelt_out
@@ -35,17 +36,15 @@ def command(prefixes: tuple[str, ...], as_json: bool, jq: str | None) -> int:
     named = {sessions.resolve(spelt_out(prefix), (folder.name for folder in every)) for prefix in prefixes}
     folders = [folder for folder in every if (folder.name in named if named else sessions.is_session(folder))]
     shared = [] if prefixes else [Folder(holder, ids.SHARED_FOLDER) for holder in sessions.roots(root)]
-    faults: list[Json] = [
-        {"session_id": folder.name, **fault, **({"pulled_from": folder.owner} if folder.owner else {})}
-        for folder in folders + shared
-        for fault in verify.faults(folder, redactors)
-    ]
+    faults = [(folder, fault) for folder in folders + shared for fault in verify.faults(folder, redactors)]
     if as_json:
-        output.print_json(faults, jq)
+        output.print_json((_row(folder, fault) for folder, fault in faults), jq)
         return int(bool(faults))
-    for fault in faults:
-        parts = (fault.get("pulled_from"), fault["session_id"], fault["file"])
-        place = "/".join(filter(None, parts)) + (f":{fault['line']}" if fault["line"] else "")
-        print(printable(f"{place}: {fault['fault']}"))
+    for folder, fault in faults:
+        print(printable(f"{place_of(fault, folder.owner, folder.name)}: {fault['fault']}"))
     print(f"{plural(len(folders), 'session')} checked: {plural(len(faults), 'fault') if faults else 'all sound'}.")
     return int(bool(faults))
+
+
+def _row(folder: Folder, fault: Fault) -> Json:
+    return {"session_id": folder.name, **fault, **({"pulled_from": folder.owner} if folder.owner else {})}

@@ -22,6 +22,11 @@ def fault(name: str | None, text: str, line: int | None = None, rule: str | None
     return {"file": name, "line": line, "rule": rule, "fault": text}
 
 
+def place_of(found: Fault, *folders: str | None) -> str:
+    """Says where a fault is, as people read it: the folders, the file and the line, as far as there are any."""
+    return "/".join(filter(None, (*folders, found["file"]))) + (f":{found['line']}" if found["line"] else "")
+
+
 def secrets(name: str, content: Iterable[bytes], redactor: Redactor, remedy: str = "") -> Iterator[Fault]:
     return worded(name, redactor.check(stored_blocks(content)), remedy)
 
