@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
     Judge = Callable[[bytes], bool]
 
-_MARKER = markers.START_BYTES
 _LONGEST_SECRET = 16384
 _MAX_TWINS = 8
 
@@ -57,7 +56,7 @@ class MaskedRecords:
         self._text, self._records, offset = text, records, 0
         self._places: dict[bytes, list[tuple[int, int]]] = {}
         for line in each_line(text.chunks(0, text.size)):
-            if _MARKER in line and (record_id := self._id(line)):
+            if markers.START_BYTES in line and (record_id := self._id(line)):
                 self._places.setdefault(record_id, []).append((offset, offset + len(line.rstrip(b"\r\n"))))
             offset += len(line)
 
@@ -92,7 +91,7 @@ def _is_same(one: bytes, other: bytes, may_be_masked: Judge) -> bool:
 
 def _masks(masked: bytes, other: bytes, may_be_masked: Judge) -> bool:
     """Says whether masked is what other would be, had more of it been taken for secrets."""
-    first, *rest = masked.split(_MARKER)
+    first, *rest = masked.split(markers.START_BYTES)
     pieces = [piece.partition(b"]")[2] for piece in rest]
     if not pieces or not other.startswith(first) or not other.endswith(pieces[-1]):
         return False
@@ -115,7 +114,7 @@ def _is_start_of(torn: bytes, whole: bytes) -> bool:
     """Knows a line that another hook copied while it was being written, perhaps up to the middle of a secret."""
     if whole.startswith(torn):
         return True
-    marker = whole.rfind(_MARKER, 0, len(torn) + len(_MARKER))
+    marker = whole.rfind(markers.START_BYTES, 0, len(torn) + len(markers.START_BYTES))
     while marker > 0 and not torn.startswith(whole[:marker]):
-        marker = whole.rfind(_MARKER, 0, marker) if len(torn) - marker < _LONGEST_SECRET else -1
+        marker = whole.rfind(markers.START_BYTES, 0, marker) if len(torn) - marker < _LONGEST_SECRET else -1
     return marker > 0 and b'"' not in torn[marker:]

@@ -82,9 +82,9 @@ def _in_clear(masker: Masker, selection: Selection) -> Iterator[tuple[str, set[s
         for folder in (Folder(root, session) for root in roots):
             try:
                 for name in (name for name in folder.names() if name != layout.RESPONSES):
-                    tally = Sightings(masker.values, found := Found())
+                    sightings = Sightings(masker.values, found := Found())
                     for block in folder.blocks(name):
-                        redactor.redact(block, tally)
+                        redactor.redact(block, sightings)
                     if found.secrets:
                         yield masker.shown(folder.join(name)), set(found.secrets)
             except (Refused, OSError) as error:

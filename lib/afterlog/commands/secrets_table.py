@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from .. import config, marks
 from ..archive import sessions
+from ..base import markers
 from ..base.program import printable
 from . import fitting, output
 from .output import plural, styled
@@ -53,7 +54,7 @@ def _in_columns(*cells: str) -> str:
 
 def _around_marker(excerpt: str, rule: str, room: int) -> str:
     """Drops the start, where the end would take the last marker of this rule with it."""
-    end = max((marker.end() for marker in re.finditer(re.escape(f"[REDACTED:{rule}]"), excerpt)), default=0)
+    end = max((marker.end() for marker in re.finditer(re.escape(markers.of(rule)), excerpt)), default=0)
     start = next((start for start in range(end) if fitting.width(excerpt[start:end]) <= room - 2), 0)
     return fitting.cut(("…" if start else "") + excerpt[start:], room)
 

@@ -48,8 +48,8 @@ class Editor:
         return {fingerprint(span.value, state.key()) for span in spans if span.value[:_ENOUGH] not in but_not_in}
 
     def _masked(self, blocks: Iterable[bytes]) -> Iterator[tuple[bytes, bytes]]:
-        tally = Sightings(self._values, self.found)
-        return ((block, self._redactor.redact(block, tally)) for block in blocks)
+        sightings = Sightings(self._values, self.found)
+        return ((block, self._redactor.redact(block, sightings)) for block in blocks)
 
     def _line(self, line: bytes, masked: bytes) -> bytes:
         if line == masked:

@@ -15,8 +15,6 @@ if TYPE_CHECKING:
     from ..base.findings import Finding
     from .call import Call
 
-MARKER = markers.START
-
 
 class OutputMasker:
     def __init__(self, call: Call) -> None:
@@ -48,4 +46,4 @@ class OutputMasker:
 
 def marked_rows(texts: Iterable[str]) -> set[str]:
     """Gives the rows that hold a marker, without the white space around them."""
-    return {row.strip() for text in texts if MARKER in text for row in text.split("\n") if MARKER in row}
+    return {row.strip() for text in texts if markers.START in text for row in text.split("\n") if markers.START in row}

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from .. import shielded
 from ..agents import scripts
+from ..base import markers
 from ..base.errors import Refused
 from ..base.files import TooLarge, read_text
 from ..base.lines import MAX_LINE
-from .masking import MARKER, OutputMasker, marked_rows
+from .masking import OutputMasker, marked_rows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ class _Write(NamedTuple):
 def denial(tool: Shielding, call: Call) -> Json | None:
     files: dict[str, _File] = {}
     for write in _writes(tool.action(), call.directories[0]):
-        if MARKER in write.new:
+        if markers.START in write.new:
             if write.path not in files:
                 files[write.path] = _File(write.path)
             files[write.path].apply(write)
@@ -93,7 +94,7 @@ class _File:
         old = write.old and write.old.replace("\r\n", "\n")
         if old and old in self.after:
             self.after = self.after.replace(old, write.new)
-        elif old is None or MARKER in old:
+        elif old is None or markers.START in old:
             # A marker that the file lacks stands for some secret of its, and some agents edit the nearest match.
             self.after = write.new
         else:

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 # How a function's name ends, which of its arguments is secret, and of what kind.
 _FUNCTIONS = (
     (
-        rb"PlainAuth|getConnection|mysqli?(?:_connect)?|PDO|Sequelize|ftplib\.FTP|create_(?:super)?user|(?:mysql|MySQLdb|client)\.connect",
+        rb"PlainAuth|getConnection|mysqli?(?:_connect)?|PDO|Sequelize|ftplib\.FTP|create_(?:super)?user"
+        rb"|(?:mysql|MySQLdb|client)\.connect",
         2,
         PASSWORD,
     ),

@@ -150,7 +150,7 @@ _OTHER_TABLES = [
     r"(?:Password|Secret|Token)  {1,80}[A-Z][a-z]",
     "FROM stdin;",
 ]
-_INSERT = r"(?i)(?:insert|replace) (?:or \w{1,8} |ignore )?into [^\s(]{1,80}(?: ?\(| *\r?$| *\\+[nr])"
+_INSERT = rf"(?i)(?:insert|replace) (?:or \w{{1,8}} |ignore )?into [^\s(]{{1,80}}(?: ?\(|{_LINE_END}| *\\+[nr])"
 
 _IS = rf"(?:{_QUOTE})?(?: {{0,40}}(?::|=>?) {{0,2}}(?:{_QUOTE})?|>)"
 _SIGNS = r"""[\\"'` :=>]"""
@@ -256,7 +256,8 @@ _CALL = rf"{_TAKES_ONE}(?: ?= ?)?\([^\n()]{{0,160}}(?:(?:Some|Bytes|from|byte)\(
 # What makes a service's client, in any library. It takes a key among its arguments.
 MAKES_A_CLIENT = (
     r"(?:Client(?:V[0-9])?|Api|API|Sdk|SDK|Gateway|Server|Subscription|AccessToken|UserHandler|WebhookHandler|"
-    r"algoliasearch|Credentials?|Authenticator|AuthProvider|AuthTokens?)(?:\.(?:create|of|new|basic))?|\.(?:init(?:ialize)?|getInstance)"
+    r"algoliasearch|Credentials?|Authenticator|AuthProvider|AuthTokens?)(?:\.(?:create|of|new|basic))?|"
+    r"\.(?:init(?:ialize)?|getInstance)"
 )
 _CLIENT = rf"(?:{MAKES_A_CLIENT})\([^\n()]{{0,200}}{_QUOTE}[\w+/=!@#$%-]{{12}}"
 
