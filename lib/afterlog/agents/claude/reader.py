@@ -6,12 +6,13 @@ from ...base import jsonio
 from ...base.jsonio import Json, members
 from .. import edition, records
 from ..records import Records, Remark, in_utc, text_of, timestamp
-from .records import ADDITIONS, PLAN, REJECTED, is_plainly, is_plainly_a_users, messages, parts_of, reason_for_rejecting
+from .records import ADDITIONS, PLAN, REJECTED, messages, parts_of, plain_type, reason_for_rejecting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+Line = tuple[int, int]  # where it begins and ends in its block
 
 # Record type: the field that holds a title, and how much that kind of title is preferred.
 _TITLES = {
@@ -21,6 +22,8 @@ _TITLES = {
 }
 # Those that say nothing, and have none of the fields by which the client's records are known.
 _BOOKKEEPING = ("file-history-snapshot", "file-history-delta", "summary", "queue-operation", *_TITLES)
+_NAMING = ("summary", *_TITLES)
+_FIRSTS = ("cwd", "title", "has_conversation")  # until these facts are known, any record may give them
 _WARM_UP = "Warmup"  # the prompt of a subagent that the client starts only to fill a cache
 _SHORT_LINE = 4096
 _LONGEST_VALUE = _EDGE = 1024
@@ -35,30 +38,45 @@ class ClaudeReader(records.Reader):
         self._is_warming_up = False
         self._summaries: dict[str, str] = {}  # by the record that each ends at, which may be another session's
         self._own_leaves: set[str] = set()
+        self._has_firsts = False
+        self._branch: object = None
+        self._branch_member = b""  # as a line spells it
 
     def read(self, block: bytes) -> bytes:
-        facts, replies, lines = self.facts, [], _Lines(block)
-        for start, end in lines.spans:
-            has_firsts = "cwd" in facts and "title" in facts and "has_conversation" in facts
-            is_users = is_plainly_a_users(block, start, end)
-            if has_firsts and not is_users and is_plainly(b'"type":"progress"', block, start, end):
+        replies: list[bytes] = []
+        stamps: list[tuple[str, Line]] = []
+        for line in _lines(block):
+            if self._may_skim(block, line):
+                stamps += [(stamp, line) for raw in _values(b'"timestamp":', block, line) if (stamp := in_utc(raw))]
                 continue
-            if _may_hold_a_remark(block, start, end, is_users):
-                self.remarks.update(_remarks(jsonio.record(block[start:end]) or {}))
-            if not (has_firsts and is_users):
-                line = block[start:end].removesuffix(b"\n").strip(b"\0")
-                is_title = len(line) < _SHORT_LINE and _may_be_a_title(line)
-                if is_title or b'"assistant"' in line or (not has_firsts and line.strip()):
-                    record = jsonio.record(line) or {}
-                    if record.get("type") == "assistant":
-                        replies.append(line)
-                    if is_title or not has_firsts:
-                        self.note(record)
-        self._learn_times(lines)
-        self._learn_branches(lines)
+            text = _text(block, line)
+            record = _parsed(text)
+            if (kind := str(record.get("type"))) == "assistant":
+                replies.append(text)
+            elif kind == "user":
+                self.remarks.update(_remarks(record))
+            if kind in _NAMING or (not self._has_firsts and text.strip()):
+                self.note(record)
+                self._has_firsts = all(first in self.facts for first in _FIRSTS)
+            if stamp := timestamp(record):
+                stamps.append((stamp, line))
+            self._note_branch(record)
+        self._learn_times(block, stamps)
         if self._summaries:
-            self._learn_summary(lines)
+            self._learn_summary(block)
         return b"\n".join([*replies, b""]) if replies else b""
+
+    def _may_skim(self, block: bytes, line: Line) -> bool:
+        """Knows a result or a progress record that can tell nothing new but its time. Most bytes are in these."""
+        start, end = line
+        kind = plain_type(block, start, end) if self._has_firsts else b""
+        if kind != b"progress" and (kind != b"user" or _may_hold_a_remark(block, start, end)):
+            return False
+        # The branch is named at a record's start or its end, as the client's version has it.
+        same = self._branch_member
+        if same and (block.find(same, start, min(end, start + _EDGE)) > 0 or block.rfind(same, start, end) > 0):
+            return True
+        return block.find(_BRANCH, start, end) < 0
 
     def note(self, record: Json) -> bool:
         kind = str(record.get("type"))
@@ -95,33 +113,26 @@ class ClaudeReader(records.Reader):
             if any(part.get("type") in ("image", "document") for part in parts_of(record)):
                 self.facts["has_conversation"] = True
 
-    def _learn_times(self, lines: _Lines) -> None:
+    def _note_branch(self, record: Json) -> None:
+        branch = record.get("gitBranch", self._branch)
+        if branch != self._branch and record.get("isSidechain") is not True:  # which may have its own work tree
+            self.learn_branch(branch)
+            self._branch, self._branch_member = branch, _BRANCH + jsonio.dumps(branch)
+
+    def _learn_times(self, block: bytes, stamps: list[tuple[str, Line]]) -> None:
         """Parses only the lines that may hold the earliest time or the latest. One in a tool's data is neither."""
-        stamps = sorted((stamp, line) for raw, line in lines.values(b'"timestamp":') if (stamp := in_utc(raw)))
+        stamps.sort()
         for stamp, line in stamps:
             if stamp >= self.facts.get("started_at", "~"):
                 break
-            self.learn(timestamp(lines.record(line)))
+            self.learn(timestamp(_parsed(_text(block, line))))
         for stamp, line in reversed(stamps):
             if stamp <= self.facts.get("updated_at", ""):
                 break
-            self.learn(timestamp(lines.record(line)))
+            self.learn(timestamp(_parsed(_text(block, line))))
 
-    def _learn_branches(self, lines: _Lines) -> None:
-        """Most lines name the same branch as the last, at their start or their end as the client's version has it."""
-        block, last = lines.block, b""
-        for start, end in lines.spans:
-            if last and (block.find(last, start, min(end, start + _EDGE)) > 0 or block.rfind(last, start, end) > 0):
-                continue
-            if (at := block.find(_BRANCH, start, end)) > 0:
-                record = lines.record((start, end))
-                if "gitBranch" in record and record.get("isSidechain") is not True:  # which may have its own work tree
-                    self.learn_branch(record["gitBranch"])
-                    opening = block.find(b'"', at + len(_BRANCH), end)
-                    last = block[at : block.find(b'"', opening + 1, end) + 1]
-
-    def _learn_summary(self, lines: _Lines) -> None:
-        self._own_leaves.update(uuid for uuid, _ in lines.values(b'"uuid":') if uuid in self._summaries)
+    def _learn_summary(self, block: bytes) -> None:
+        self._own_leaves.update(self._summaries.keys() & _values(b'"uuid":', block, (0, len(block))))
         own = [summary for leaf, summary in self._summaries.items() if leaf in self._own_leaves]
         self.learn(title=own[-1] if own else None, rank=records.GENERATED_RANK)
         self.facts.pop("is_unsure", None)
@@ -129,44 +140,33 @@ class ClaudeReader(records.Reader):
             self.facts["is_unsure"] = True
 
 
-class _Lines:
-    """A block, and where its lines begin and end."""
-
-    def __init__(self, block: bytes) -> None:
-        self.block = block
-        self.spans: list[tuple[int, int]] = []
-        self._records: dict[tuple[int, int], Json] = {}
-        start = 3 if block.startswith(b"\xef\xbb\xbf") else 0
-        while start < len(block):
-            end = block.find(b"\n", start) + 1 or len(block)
-            self.spans.append((start, end))
-            start = end
-
-    def record(self, span: tuple[int, int]) -> Json:
-        if span not in self._records:
-            self._records[span] = jsonio.record(self.block[span[0] : span[1]].strip(b"\0\r\n")) or {}
-        return self._records[span]
-
-    def values(self, key: bytes) -> Iterator[tuple[str, tuple[int, int]]]:
-        """Gives the string after each occurrence of a key, at whatever depth, and its line."""
-        block = self.block
-        at = block.find(key)
-        for span in self.spans:
-            while 0 <= at < span[1]:
-                at += len(key)
-                start = block.find(b'"', at, at + 2) + 1
-                if start and (end := block.find(b'"', start, start + _LONGEST_VALUE)) > 0:
-                    yield block[start:end].decode(errors="replace"), span
-                at = block.find(key, at)
+def _lines(block: bytes) -> Iterator[Line]:
+    start = 3 if block.startswith(b"\xef\xbb\xbf") else 0
+    while start < len(block):
+        end = block.find(b"\n", start) + 1 or len(block)
+        yield start, end
+        start = end
 
 
-def _may_be_a_title(line: bytes) -> bool:
-    return b'-title"' in line or b'"agent-name"' in line or b'"leafUuid"' in line
+def _text(block: bytes, line: Line) -> bytes:
+    return block[line[0] : line[1]].removesuffix(b"\n").strip(b"\0")
 
 
-def _may_hold_a_remark(block: bytes, start: int, end: int, is_compact: bool) -> bool:
-    if not is_compact:
-        return block.find(b'"tool_result"', start, end) > 0
+def _parsed(text: bytes) -> Json:
+    return jsonio.record(text) or {}
+
+
+def _values(key: bytes, block: bytes, line: Line) -> Iterator[str]:
+    """Gives the string after each occurrence of a key, at whatever depth."""
+    at, stop = line
+    while (at := block.find(key, at, stop)) >= 0:
+        at += len(key)
+        start = block.find(b'"', at, at + 2) + 1
+        if start and (end := block.find(b'"', start, start + _LONGEST_VALUE)) > 0:
+            yield block[start:end].decode(errors="replace")
+
+
+def _may_hold_a_remark(block: bytes, start: int, end: int) -> bool:
     head = min(end, start + _SHORT_LINE)
     return block.find(b"the user said:", start, head) > 0 or block.find(b'},{"t', start, end) > 0
 

@@ -52,6 +52,7 @@ PLAN = "Implement the following plan:\n"  # how the client opens a session for a
 REJECTED = ("The user doesn't want to proceed with this tool use", "Permission for this tool use was denied")
 _REASON, _AFTER_REASON = "the user said:", "\n\nNote: The user's next message"
 _FROM_PEOPLE = (None, "human")
+_TYPE = b'"type":"'
 
 
 class ClaudeRecords(Records):
@@ -107,15 +108,13 @@ class ClaudeRecords(Records):
         return call if isinstance(call := meta.get("toolUseId"), str) else None
 
 
-def is_plainly_a_users(block: bytes, start: int, end: int) -> bool:
-    """Most bytes are tool results, whose type comes before any nested object."""
-    return is_plainly(b'"type":"user"', block, start, end)
-
-
-def is_plainly(member: bytes, block: bytes, start: int, end: int) -> bool:
-    """Tells a record by a member at its start."""
-    found = block.find(member, start, min(end, start + 512))
-    return found > 0 and block.find(b"{", start + 1, found) < 0
+def plain_type(block: bytes, start: int, end: int) -> bytes:
+    """Gives a record's type if that comes before any nested object, as in tool results, which hold most bytes."""
+    found = block.find(_TYPE, start, min(end, start + 512))
+    if found < 0 or block.find(b"{", start + 1, found) >= 0:
+        return b""
+    found += len(_TYPE)
+    return block[found : max(found, block.find(b'"', found, min(end, found + 64)))]
 
 
 def parts_of(record: Json) -> list[Json]:

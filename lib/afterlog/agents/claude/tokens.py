@@ -7,7 +7,7 @@ from ...base.jsonio import Json, members, objects
 from ..records import count, timestamp
 from ..tally import Charge, Counting, Tally, count_call, dollars, new_call
 from .calls import Calls
-from .records import is_plainly_a_users, relayed
+from .records import plain_type, relayed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class ClaudeCounting(Counting):
         calls.begin_file()
         for line in lines:
             timed = line if line.rfind(b'"timestamp"') > 0 else timed
-            if is_plainly_a_users(line, 0, len(line)):
+            if plain_type(line, 0, len(line)) == b"user":
                 calls.note_users_turn(line)
                 continue
             if not (b'"usage"' in line or b'"cost-state"' in line or b'"model_call"' in line):
