@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .triggers import Triggers
 
 _WORTH_CUTTING = range(1024, 1 << 22)  # beyond that, a list of rows could take too much memory
+_WINDOW, _OVERLAP = 16_384, 2048  # a cue that is longer than the overlap may be missed in a giant row
 SHORT_ROW = 240  # a verdict on a row is remembered only up to this size
 _AFTER_A_NUMBER = (b"\t", b"\\t", "→".encode())
 
@@ -27,10 +28,23 @@ class Excerpt:
         """Where the cue next occurs. Both positions are in the whole text."""
         row = bisect_right(self.starts, position) - 1
         offset = min(self._offsets[row] + position - self.starts[row], self._offsets[row + 1]) if row >= 0 else 0
-        if offset >= len(self.text) or not (hit := regex(cue).search(self.text, offset)):
+        if (start := _first(cue, self.text, offset)) is None:
             return None
-        row = bisect_right(self._offsets, hit.start()) - 1
-        return self.starts[row] + hit.start() - self._offsets[row]
+        row = bisect_right(self._offsets, start) - 1
+        return self.starts[row] + start - self._offsets[row]
+
+
+def _first(cue: str, text: bytes, offset: int) -> int | None:
+    """Searches a window at a time. Otherwise each of a giant row's hits could cost a search to the row's end."""
+    while offset < len(text):
+        stop = min(offset + _WINDOW, len(text))
+        row_end = stop if stop == len(text) else text.rfind(b"\n", offset, stop + 1)
+        following = row_end + 1 if row_end >= 0 else stop - _OVERLAP
+        hit = regex(cue).search(text, offset, row_end if row_end >= 0 else stop)
+        if hit and hit.start() < following:
+            return hit.start()
+        offset = following
+    return None
 
 
 def unnumbered(row: bytes) -> bytes:

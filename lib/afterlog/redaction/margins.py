@@ -25,9 +25,9 @@ _STAMPS = (
 MARGIN = rb"(?x: %b | (?:(?:%b)(?:[ ]|(?=\r?\n|\Z))){1,3} | %b | %b )" % (_NUMBER, b"|".join(_STAMPS), _GREP, _BLAME)
 
 # Cues run on raw JSON and must stay simple, so they know a margin less exactly: as signs and digits, or by how it ends.
-RAW_SHORT = r"(?:[ 0-9+>#-]|\\+t|→){0,40}"
+RAW_SHORT = r"(?:[ 0-9+>#-]|\\+t|→)*"
 RAW_END = "[0-9][|:Z] ?"  # of a line number or a time
-RAW_ANY = r'(?:(?:[^"\\\n]|\\+t)*(?:[0-9][:|Z)-]|[]|]|[0-9:] |│)|E )?'  # only for a trigger: it has no bound
+RAW_ANY = r'(?:(?:[^"\\\n]|\\+t)*(?:[0-9][:|Z)-]|[]|]|[0-9:] |│)|E )?'  # only for a trigger: it takes in much
 
 
 def ends_in_time(before: bytes) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from itertools import takewhile
 
 from . import vocabulary, words
 
@@ -119,4 +120,5 @@ def _with_suffix(kind: str, suffix: list[bytes]) -> str | None:
 
 
 def _unknown(suffix: list[bytes]) -> list[bytes]:
-    return [word for word in suffix if not word.isdigit() and word not in vocabulary.SAME_THING]
+    own = takewhile(b"for".__ne__, suffix)  # what follows only says whose it is
+    return [word for word in own if not word.isdigit() and word not in vocabulary.SAME_THING]

@@ -2,8 +2,8 @@
 
 They also serve as triggers on raw JSON, where a quote, a tab or a row's end stands behind any number of backslashes.
 Words such as "key" and "token" are everywhere in code, so most cues ask for the start of a likely value too. No cue
-crosses a real newline, and only a run of spaces or backslashes is unbounded, so that searching again after each hit
-stays linear.
+crosses a real newline. Long repeats have no upper bound: that is for the reader to set, and RE2 would take longer to
+compile one than to search a whole session.
 """
 
 from __future__ import annotations
@@ -36,33 +36,31 @@ STRONG = (
     "(?:(?i:pass(?:word|wd|phrase)|_pass|secret|token|credential|(?:api|access|private)[ -]?key|_key|"
     "(?:recovery|backup)[ _]code)|[Pp]wd|PWD)"
 )
-_SUFFIX = r"[\w.-]{0,24}"
+_SUFFIX = r"[\w.-]*"
 
 # The starts of values.
 ANYTHING = r"""(?:[^\s"'\\]|\\+u)(?:[^\s"]| [^\s"]){3}"""
 _NO_TEST = r"""(?:[^\sT"'\\]|T[^e\s]|Te[^s\s]|Tes[^t\s]|Test[^A-Z_\s])"""  # test runners print PASS: TestName
 _MIXED = "[A-Z][a-z]{1,2}[A-Z]|[a-z][A-Z]{2,9}[a-z]"  # as random letters are, and few names
 _NO_WORD = f"[A-Za-z][0-9!@#$%]|[0-9][A-Za-z]|[0-9]{{4}}|[a-z]-[a-z]{{3,9}}-[a-z]|{_MIXED}|[a-z]{{14}}"
-_ODD = rf"""[^\s"'\\]{{0,40}}(?:{_NO_WORD})|(?:[A-Z][a-z]{{3,9}}){{3}}"""
+_ODD = rf"""[^\s"'\\]*(?:{_NO_WORD})|(?:[A-Z][a-z]{{3,9}}){{3}}"""
 _DRAWN = (
-    r"[\w+/=:.|~!-]{0,64}(?:(?:[0-9][A-Za-z+/]|[A-Za-z][0-9])[\w+/=-]{3}|"
+    r"[\w+/=:.|~!-]*(?:(?:[0-9][A-Za-z+/]|[A-Za-z][0-9])[\w+/=-]{3}|"
     r"[\w-]{6}[0-9]{2}[A-Za-z]|[a-z-]{5}[0-9]{3}|[0-9]{16})"
-    rf"|[A-Za-z+/_-]{{0,64}}(?:(?:{_MIXED})[\w+/-]{{4}}|[a-z]{{16}}|[A-Z]{{16}})"
+    rf"|[A-Za-z+/_-]*(?:(?:{_MIXED})[\w+/-]{{4}}|[a-z]{{16}}|[A-Z]{{16}})"
 )
 _SHUFFLED = f"(?:[0-9][A-Za-z]|[A-Za-z][0-9]|[0-9]{{8}}|{_MIXED}|[A-Z]{{3}}[a-z]{{1,2}}[A-Z0-9])"
-_LONG = rf"[\w+/=:.|-]{{0,24}}{_SHUFFLED}[\w+/=.-]{{12}}|[\w+/=:.|-]{{14,40}}{_SHUFFLED}|[a-z]{{20}}|[A-Z]{{20}}"
+_LONG = rf"[\w+/=:.|-]*{_SHUFFLED}[\w+/=.-]{{12}}|[\w+/=:.|-]{{14,}}{_SHUFFLED}|[a-z]{{20}}|[A-Z]{{20}}"
 _SIGN_OF_CHANCE, _CHANGE = "[!@#$%^&*~?<>]", "(?:[a-z0-9][A-Z][A-Z0-9]|[A-Z][0-9]|[0-9][a-z])"
-_SCRAMBLED = (
-    rf"""[^\s"\\]{{0,24}}(?:{_SIGN_OF_CHANCE}[^\s"\\]{{0,24}}{_CHANGE}|{_CHANGE}[^\s"\\]{{0,24}}{_SIGN_OF_CHANCE})"""
-)
+_SCRAMBLED = rf"""[^\s"\\]*(?:{_SIGN_OF_CHANCE}[^\s"\\]*{_CHANGE}|{_CHANGE}[^\s"\\]*{_SIGN_OF_CHANCE})"""
 
 # What ties a value to a name.
 _CLOSE = rf"(?:{_QUOTE}|[\])*]|</[a-z]{{1,10}}>){{0,3}}"
-_NOTE = r"(?: ?[\[(][\w *-]{0,24}[\])])?"
-_STATES = rf"(?: \*)?{_QUOTE}(?: \[[\w=]{{1,24}}\]){{1,3}}"  # of a field in a browser's snapshot
+_NOTE = r"(?: ?[\[(][\w *-]*[\])])?"
+_STATES = rf"(?: \*)?{_QUOTE}(?: \[[\w=]+\]){{1,3}}"  # of a field in a browser's snapshot
 _BARE_SIGN = r"(?:[:?+]{0,3}=>?|:-?|:: |：)(?:\*\*|</[a-z]{1,10}>)?"
-_SIGN = rf"(?:{_NOTE}{_CLOSE}|{_STATES}){_BLANK}{{0,40}}{_BARE_SIGN}{_BLANK}{{0,40}}"
-_OPERATOR = r"""(?:(?: [\w\[\]()]{1,14}){1,2} =| {0,40}[=:!?|<{(\[.])[^\n"\\,]{0,48}"""
+_SIGN = rf"(?:{_NOTE}{_CLOSE}|{_STATES}){_BLANK}*{_BARE_SIGN}{_BLANK}*"
+_OPERATOR = r"""(?:(?: [\w\[\]()]{1,14}){1,2} =| *[=:!?|<{(\[.])[^\n"\\,]*"""
 _TO_QUOTE = rf"""{_CLOSE}(?:(?:{_OPERATOR}| or | to | -?eq | (?i:value)=)(?:{_QUOTE}){{1,3}}| \\*["'])"""
 _TO_ARGUMENT = rf"{_CLOSE}, ?(?:(?:default|fallback|unset)\w{{0,6}} ?[=:] ?)?(?:{_QUOTE}){{1,2}}"
 _IN_TAG = rf"(?:{_QUOTE}(?: \w{{1,16}}={_QUOTE}\w{{1,16}}{_QUOTE})?)?>(?:[^\s<]{{4}}|<!\[)"
@@ -84,27 +82,27 @@ def _assignments(password: str, token: str) -> list[str]:
 
 
 _SHORT_NAMES = [
-    *_assigned(_SHORT, rf'{_NO_TEST}(?:[^\s"]{{0,64}}(?:[0-9!@#$%]|{_ROW_END})|[^\s"]{{11}})', r'[^\s"]{4}', _ODD),
+    *_assigned(_SHORT, rf'{_NO_TEST}(?:[^\s"]*(?:[0-9!@#$%]|{_ROW_END})|[^\s"]{{11}})', r'[^\s"]{4}', _ODD),
     *_assigned(_SHORT_TOKEN, _DRAWN, _DRAWN, _DRAWN),
     *_assigned(rf"{_WEAK}s?(?:[_-]\w{{1,16}}| ?[0-9]{{1,2}}|Value|String|Data|Bytes|Hex|Base64)?", _LONG, _LONG, _LONG),
     rf"(?:PASSWORD|SECRET|_PASS|_KEY){_TO_ARGUMENT}[a-z]{{4}}|(?:PASS|PW)=\w{{4}}",
     rf"(?:plaintext_value|api_hash|API_HASH|BW_SESSION|REDISCLI_AUTH|\bsk) ?[=:] ?(?:{_QUOTE})?(?:{_ODD})",
-    rf"pass(?:word|wd|phrase)? [\w-]{{0,24}}(?:{_MIXED})[\w-]{{4}}",
+    rf"pass(?:word|wd|phrase)? [\w-]*(?:{_MIXED})[\w-]{{4}}",
     "(?:-|store|key|require|set)pass(?:word)? [a-z]{11}",
     rf"(?:(?i:token|_key|_salt)|Key)(?:{_QUOTE})?(?: {{0,8}}(?::|=>?) ?|, {{0,12}}){_QUOTE}{_SCRAMBLED}",
     rf"(?:(?:TOKEN|_KEY|_SALT)=|token(?:: |=| {_QUOTE})){_SCRAMBLED}",
 ]
 _DIRECTIVE = (
-    rf"(?:{_PASSWORD}|[a-z_-](?i:pass|pw)|(?i:secret|token|auth|psk|(?:[_-]|api)key))(?:[_-]\w{{1,12}})?{_BLANK}{{1,40}}"
-    r"(?:[\w+/-]{0,24}[0-9][\w+/-]{4}|(?:[A-Z][a-z]{2,12}_)?[A-Za-z@!#]{3,24}_?[0-9@!#]|[A-Za-z]{20})"
+    rf"(?:{_PASSWORD}|[a-z_-](?i:pass|pw)|(?i:secret|token|auth|psk|(?:[_-]|api)key))(?:[_-]\w{{1,12}})?{_BLANK}+"
+    r"(?:[\w+/-]*[0-9][\w+/-]{4}|(?:[A-Z][a-z]{2,12}_)?[A-Za-z@!#]{3,}_?[0-9@!#]|[A-Za-z]{20})"
 )
 
 LINK_WORDS = (
-    r"is|was|be|to|from|as|now|value|—|–|-|→|->|\.{3,80}|"
+    r"is|was|be|to|from|as|now|value|—|–|-|→|->|\.{3,}|"
     "ist|lautet|est|c'est|es|é|è|e|er|är|on|je|jest|adalah|là|это|هي|هو|היא|είναι|คือ"
 )
-_FILLER = r"""[^\s\\(){}="]{0,12}(?:\\*")?(?: [^\s\\(){}=]{1,32}| \\+"[\w@. -]{1,32}\\+"){0,8}"""
-_LEADS_ON = rf"(?:{_FILLER}(?: (?:{LINK_WORDS}):?| ?:) |[a-z'_]{{0,3}} |(?:[\x80-\xff]|\\+u[0-9a-f]{{4}}){{1,45}} ?)"
+_FILLER = r"""[^\s\\(){}="]{0,12}(?:\\*")?(?: [^\s\\(){}=]+| \\+"[\w@. -]+\\+"){0,8}"""
+_LEADS_ON = rf"(?:{_FILLER}(?: (?:{LINK_WORDS}):?| ?:) |[a-z'_]{{0,3}} |(?:[\x80-\xff]|\\+u[0-9a-f]{{4}})+ ?)"
 AFTER_A_VALUE = r"""[\w!@#$%*"'`] (?:as|is) (?:the|my|your|our|a|its) (?:[a-z]{1,12} ){0,2}"""
 NAMED_AFTERWARDS = f"{AFTER_A_VALUE}(?:password|passphrase|(?:API|api) key|secret|token)"
 
@@ -118,44 +116,44 @@ _LEADS_ON_ABROAD = rf"(?:{_LEADS_ON}|{_FILLER} )"  # any word may be the one tha
 
 def _sentences(password: str, token: str, leads_on: str) -> list[str]:
     return [
-        rf"{password}(?:{leads_on}(?:\(?{_QUOTE}|\*\*|{_ODD}|{_FOUR_WORDS})|[A-Za-z0-9]{{0,24}}[0-9!][\x80-\xff])",
+        rf"{password}(?:{leads_on}(?:\(?{_QUOTE}|\*\*|{_ODD}|{_FOUR_WORDS})|[A-Za-z0-9]*[0-9!][\x80-\xff])",
         rf"{token}{_LEADS_ON}(?:\(?{_QUOTE}|\*\*)?(?:{_LONG})",
     ]
 
 
 _BAR = r"(?:\||│|║|┃|</t[dh]>|</dt>)"
 _CELL_START = rf"(?:^|[,;:\t]|\\[nt]|→|{margins.RAW_END}|{_STRING_START})(?:[-+]|> )?"  # also in a diff, or quoted
-AFTER_GAP = r"[a-z]  {1,80}\w{0,16}"
-AFTER_CAPITALS = r"\w  [A-Z_ ]{0,80}"
-AFTER_QUOTED_CELL = r'"[,;]\\*"[\w -]{0,24}'
+AFTER_GAP = r"[a-z]  +\w{0,16}"
+AFTER_CAPITALS = r"\w  [A-Z_ ]*"
+AFTER_QUOTED_CELL = r'"[,;]\\*"[\w -]*'
 
 
 def _tables(word: str) -> list[str]:
     name = rf"{word}\w{{0,16}}{_CLOSE}"
     return [
-        rf"{name} {{0,80}}{_BAR}(?:[^|\n]|{_LINE_END}|\|{_ROW_END})",
-        rf"{AFTER_GAP}{word}(?:  {{1,80}}[a-z]|{_ROW_END})",
-        rf"{_BAR}[\w *`-]{{0,80}}{name} {{0,80}}{_ROW_END}",
-        rf"{_CELL_START}(?:\w[\w -]{{0,24}})?{word}\w{{0,16}}[,;](?:\w|{_QUOTE}\w)",
-        rf"{word}\w{{0,16}}(?:\t|\\+t|  {{1,80}}(?:{_ODD}|[A-Z]{{2}}))",
-        rf'{AFTER_QUOTED_CELL}{word}\w{{0,16}}\\*"(?:[,;]\\*"[\w -]{{1,24}}\\*"){{0,20}}{_ROW_END}',
-        rf"\w(?:[,;\t]|\\+t)(?:\w[\w -]{{0,24}})?{word}\w{{0,16}}{_ROW_END}",
+        rf"{name} *{_BAR}(?:[^|\n]|{_LINE_END}|\|{_ROW_END})",
+        rf"{AFTER_GAP}{word}(?:  +[a-z]|{_ROW_END})",
+        rf"{_BAR}[\w *`-]*{name} *{_ROW_END}",
+        rf"{_CELL_START}(?:\w[\w -]*)?{word}\w{{0,16}}[,;](?:\w|{_QUOTE}\w)",
+        rf"{word}\w{{0,16}}(?:\t|\\+t|  +(?:{_ODD}|[A-Z]{{2}}))",
+        rf'{AFTER_QUOTED_CELL}{word}\w{{0,16}}\\*"(?:[,;]\\*"[\w -]+\\*"){{0,20}}{_ROW_END}',
+        rf"\w(?:[,;\t]|\\+t)(?:\w[\w -]*)?{word}\w{{0,16}}{_ROW_END}",
     ]
 
 
 _OTHER_TABLES = [
-    rf"(?:{_BAR}|{_EDGE}API) {{0,40}}(?:Key|KEY|key|pass|pw|Pass) {{0,80}}(?:{_BAR}|{_ROW_END})",
-    rf"[a-z]Pass {{0,80}}{_BAR}",
+    rf"(?:{_BAR}|{_EDGE}API) *(?:Key|KEY|key|pass|pw|Pass) *(?:{_BAR}|{_ROW_END})",
+    rf"[a-z]Pass *{_BAR}",
     rf"{AFTER_CAPITALS}(?:PASSWORD|TOKEN|SECRET|KEY|Password){_ROW_END}",
-    r"(?:Password|Secret|Token)  {1,80}[A-Z][a-z]",
+    r"(?:Password|Secret|Token)  +[A-Z][a-z]",
     "FROM stdin;",
 ]
-_INSERT = rf"(?i)(?:insert|replace) (?:or \w{{1,8}} |ignore )?into [^\s(]{{1,80}}(?: ?\(|{_LINE_END}| *\\+[nr])"
+_INSERT = rf"(?i)(?:insert|replace) (?:or \w{{1,8}} |ignore )?into [^\s(]+(?: ?\(|{_LINE_END}| *\\+[nr])"
 
-_IS = rf"(?:{_QUOTE})?(?: {{0,40}}(?::|=>?) {{0,2}}(?:{_QUOTE})?|>)"
+_IS = rf"(?:{_QUOTE})?(?: *(?::|=>?) {{0,2}}(?:{_QUOTE})?|>)"
 _SIGNS = r"""[\\"'` :=>]"""
-_MEMBER_BELOW = rf"(?:{_QUOTE})?:(?:{_LAST_ROW}|{_NEXT_ROW}[\w.-]{{1,64}}: %s)"
-_TEXT_MEMBER = rf" ?(?:{_QUOTE})?[\w.-]{{1,64}}(?:{_QUOTE})? ?(?::|=>?) {{0,2}}(?:{_QUOTE}|true)"
+_MEMBER_BELOW = rf"(?:{_QUOTE})?:(?:{_LAST_ROW}|{_NEXT_ROW}[\w.-]+: %s)"
+_TEXT_MEMBER = rf" ?(?:{_QUOTE})?[\w.-]+(?:{_QUOTE})? ?(?::|=>?) {{0,2}}(?:{_QUOTE}|true)"
 _OPENS = rf"\{{(?:{_ROW_END}|{_TEXT_MEMBER})"
 
 
@@ -166,9 +164,9 @@ def _value_of(name: str) -> str:
 
 def _documents(word: str) -> list[str]:
     label = r"(?:\b|\\[nt]|Parameter|Option|Output|[a-z]_)(?i:name|key|label|element|selector|field|variable)|\bid"
-    telling = rf"{word}[\w/'\]-]{{0,48}}(?: \w{{1,12}}){{0,2}}(?:{_QUOTE}|[<,]| --|{_LINE_END}| *\\+[nr])"
+    telling = rf"{word}[\w/'\]-]*(?: \w{{1,12}}){{0,2}}(?:{_QUOTE}|[<,]| --|{_LINE_END}| *\\+[nr])"
     return [
-        rf"(?:{label}){_IS}(?:[\w./#:\[=-]{{0,64}}|(?:\w{{1,12}} ){{1,2}}){telling}",
+        rf"(?:{label}){_IS}(?:[\w./#:\[=-]*|(?:\w{{1,12}} ){{1,2}}){telling}",
         rf"{word}s?(?:(?:{_QUOTE})? ?(?:(?::|=>?) {{0,2}}{_OPENS}|=> \[{_ROW_END})|{_MEMBER_BELOW % ''})",
         rf"\S{word}s?{_QUOTE} ?{_OPENS}",  # a block's label
     ]
@@ -178,29 +176,29 @@ _OTHER_DOCUMENTS = [
     rf"{_value_of('type')}(?:SecureString|CONCEALED|random_password|password|secret|encrypted|sensitive)",
     rf"(?i:sensitive|secret|noecho|masked|secured){_IS}(?i:true)|(?:httpOnly|keyName|kty){_IS}|kind{_IS}Secret",
     rf"{_value_of('name|key')}(?:(?i:(?:proxy-|set-)?(?:authorization|cookie))|(?i:sessionid)\\*[\"'<]|sessionid)",
-    rf"{_value_of('name|key')}\w{{1,24}}_(?i:auth|pw|pat|creds)(?:\b|_)",
+    rf"{_value_of('name|key')}\w+_(?i:auth|pw|pat|creds)(?:\b|_)",
     rf"{STRONG}>(?:{_LINE_END}|{_NEXT_ROW}<[Vv]alue>)",
-    r'_secret\\*" \\*"[\w-]{1,64}\\*" \{',
+    r'_secret\\*" \\*"[\w-]+\\*" \{',
     rf"{_EDGE}data{_MEMBER_BELOW % '[A-Za-z0-9+/]{8}'}|stringData",
-    rf'"(?:data|payload)\\*": {{0,2}}\{{(?:{_LINE_END}|(?:{_NEXT_ROW})?\\*"[\w.-]{{1,64}}\\*": {{0,2}}'
-    rf'\\*"[A-Za-z0-9+/]{{8,200}}={{0,2}}\\*")',
-    rf"(?:https://|projects/)[\w.-]{{1,80}}/secrets/|\[[\w.]{{0,24}}{STRONG}s\]",
-    rf"file_path{_IS}[^\s\"]{{0,200}}\.env[\w.]{{0,16}}{_QUOTE}",
+    rf'"(?:data|payload)\\*": {{0,2}}\{{(?:{_LINE_END}|(?:{_NEXT_ROW})?\\*"[\w.-]+\\*": {{0,2}}'
+    rf'\\*"[A-Za-z0-9+/]{{8,}}={{0,2}}\\*")',
+    rf"(?:https://|projects/)[\w.-]+/secrets/|\[[\w.]*{STRONG}s\]",
+    rf"file_path{_IS}[^\s\"]*\.env[\w.]{{0,16}}{_QUOTE}",
 ]
 
 AFTER_AN_ARTICLE = " (?:the|my) "
 _OPENING = rf"[(\[\\]|\\\\|(?:{_QUOTE}){{3}}|<<[~-]?['A-Z]{{2,12}}"
 _ANNOUNCES = rf"(?:{_CLOSE}(?:(?::|：)(?:\*\*)?|: ?(?:!!binary )?[|>][+-]?| ?[:=] ?(?:{_OPENING})| =)|>)"
 _TO_NEXT_VALUE = rf"(?:{_NEXT_ROW}(?:```\w{{0,10}})?){{1,10}}"
-_VALUE_BELOW = rf"""{_TO_NEXT_VALUE}(?:[.*] )?(?:{_QUOTE}[^\s"]{{4}}|{_ODD}|[a-z ]{{6,64}}\\+n)"""
+_VALUE_BELOW = rf"""{_TO_NEXT_VALUE}(?:[.*] )?(?:{_QUOTE}[^\s"]{{4}}|{_ODD}|[a-z ]{{6,}}\\+n)"""
 # More of a command. It may have quotes, but not one that ends a JSON string, unless another argument follows.
-_ARGUMENTS = r"""(?:[^\n"\\]|\\+[^\nn\\]|", ?"|"[^\n,:}\]\\]){0,200}"?"""
+_ARGUMENTS = r"""(?:[^\n"\\]|\\+[^\nn\\]|", ?"|"[^\n,:}\]\\])*"?"""
 PRINTS_A_SECRET = (
     r"openssl rand |pwgen|wg gen(?:key|psk)|secrets\.token_|randomBytes\(|/dev/urandom|"
     r"(?:gh|fly|heroku) auth[ :]token|(?:print|get)-\w{1,8}-token|"
     r"get-login-password|secrets versions access|pass show |op read |bw get password|"
     rf"(?:generic|internet)-password{_ARGUMENTS} -w|"
-    r"get secret [^\n|]{0,200}\| ?base64|get-secret-value|--with-decryption|keyvault secret show|create token |"
+    r"get secret [^\n|]*\| ?base64|get-secret-value|--with-decryption|keyvault secret show|create token |"
     "rails secret|elasticsearch-reset-password"
 )
 PRINTS_A_NAME = (
@@ -211,7 +209,7 @@ PRINTS_A_NAME = (
 
 
 def _announcements(word: str) -> list[str]:
-    announced = rf"{word}\w{{0,16}}(?:{_ANNOUNCES}|,?(?: [\w'@.-]{{1,24}}){{1,10}}:)"
+    announced = rf"{word}\w{{0,16}}(?:{_ANNOUNCES}|,?(?: [\w'@.-]+){{1,10}}:)"
     title = rf"[A-Z]\w{{1,12}} (?:\w{{1,12}} )?{word}|Password|Secret|Token|API [Kk]ey"
     row_start = rf"(?:^|\\[nt]|\t|→|{margins.RAW_END}|{_STRING_START})"
     heading = rf"(?:{row_start}[#* ]{{0,6}}(?:{title})\**|(?:{AFTER_AN_ARTICLE}| this ){word})"
@@ -219,30 +217,30 @@ def _announcements(word: str) -> list[str]:
 
 
 _OTHER_ANNOUNCEMENTS = [
-    rf"login [\w.@+-]{{1,64}}(?:{_LINE_END}|{_NEXT_ROW}password)",
-    rf"{STRONG}(?:{_QUOTE})? ?[:=] ?{_QUOTE}[\w+/=.-]{{8,200}}(?:{_QUOTE} ?[+\\]|\\)?(?:{_LINE_END}| *\\+[nr])",
-    rf"form-data; name={_QUOTE}[\w\[-]{{0,24}}{STRONG}",
+    rf"login [\w.@+-]+(?:{_LINE_END}|{_NEXT_ROW}password)",
+    rf"{STRONG}(?:{_QUOTE})? ?[:=] ?{_QUOTE}[\w+/=.-]{{8,}}(?:{_QUOTE} ?[+\\]|\\)?(?:{_LINE_END}| *\\+[nr])",
+    rf"form-data; name={_QUOTE}[\w\[-]*{STRONG}",
     PRINTS_A_SECRET,
-    rf"{PRINTS_A_NAME}[\w./~-]{{0,80}}(?:{STRONG}|\.key)",
+    rf"{PRINTS_A_NAME}[\w./~-]*(?:{STRONG}|\.key)",
 ]
 _COMMANDS = [
     r"(?:mysql|mariadb|mongo|redis-cli|valkey-cli|sqlcmd|ldap[a-z]{3}|ipmitool|mosquitto_|smbclient|ssh-keygen|openssl|"
     r"generic-password|internet-password|7za?\b|\b(?:un)?rar\b|zip\b|"
     r"(?:docker|podman|az|oc|cf|registry) login|cqlsh|bcp\b)"
     rf"""{_ARGUMENTS}(?:[ "']-[pPawkKNU]|pass:|\\{_LINE_END}|\\\\+(?:r\\+)?n)""",
-    r" -u [\w.@-]{1,64} -p |lftp |freerdp|sshpass|htpasswd -|rabbitmqctl |net user |wpa_passphrase |"
+    r" -u [\w.@-]+ -p |lftp |freerdp|sshpass|htpasswd -|rabbitmqctl |net user |wpa_passphrase |"
     r"vault (?:login|operator unseal) |ConvertTo-Secure|"
     r"bundle config |consul agent |mysqladmin |wifi connect |add-authtoken |create secret |secretsmanager |"
     r"put-parameter|secrets? (?:set|put|create) ",
     r"(?:unlock|create)-keychain |user(?:add|mod) |security import |signtool|nuget push |mc alias set |net use |"
     r"snmp(?:bulk)?(?:walk|get|set) |snmp-server community |(?:tacacs-server|radius-server|isakmp) key |"
-    r"(?:secret|password) 0 |ACL SETUSER |user \w{1,32} on >|AUTH default |IDENTIFIED BY \w|NEO4J_AUTH|"
+    r"(?:secret|password) 0 |ACL SETUSER |user \w+ on >|AUTH default |IDENTIFIED BY \w|NEO4J_AUTH|"
     r"supabase link |dev-certs |doveadm pw |set-key-partition-list |encrypt_string |composer config |schtasks |cmdkey |"
     r"::add-mask::|mosquitto_passwd -|"
-    rf"(?:wandb|cargo) login | (?:-u|--user) (?:{_QUOTE})?[\w.@-]{{1,200}}:",
+    rf"(?:wandb|cargo) login | (?:-u|--user) (?:{_QUOTE})?[\w.@-]+:",
     r"\| ?(?:sudo )?passwd|(?:ch|smb)passwd|sudo -\w{0,2}S|"
     r"-stdin|--with-token|--passphrase-fd|env add |secrets versions add",
-    rf"""(?:echo|printf) [^\n|>]{{6,200}}(?:\| ?base64|> ?(?:{_QUOTE})?[\w./~${{}}-]{{0,80}}{STRONG})""",
+    rf"""(?:echo|printf) [^\n|>]{{6,}}(?:\| ?base64|> ?(?:{_QUOTE})?[\w./~${{}}-]*{STRONG})""",
 ]
 _TAKES_ONE = (
     r"(?:[Aa]uth(?:enticate)?|Authenticator|AuthProvider|AuthTokens\.basic|"
@@ -252,28 +250,28 @@ _TAKES_ONE = (
     r"(?:mysql|MySQLdb|client)\.connect|NewCookieStore|X509Certificate2|"
     r"AES\.(?:en|de)crypt|hmacShaKeyFor|SymmetricSecurityKey|cookieParser|Wallet|privateKeyToAccount|from_key)"
 )
-_CALL = rf"{_TAKES_ONE}(?: ?= ?)?\([^\n()]{{0,160}}(?:(?:Some|Bytes|from|byte)\()?{_QUOTE}(?:{_ODD}|[a-z]{{11}})"
+_CALL = rf"{_TAKES_ONE}(?: ?= ?)?\([^\n()]*(?:(?:Some|Bytes|from|byte)\()?{_QUOTE}(?:{_ODD}|[a-z]{{11}})"
 # What makes a service's client, in any library. It takes a key among its arguments.
 MAKES_A_CLIENT = (
     r"(?:Client(?:V[0-9])?|Api|API|Sdk|SDK|Gateway|Server|Subscription|AccessToken|UserHandler|WebhookHandler|"
     r"algoliasearch|Credentials?|Authenticator|AuthProvider|AuthTokens?)(?:\.(?:create|of|new|basic))?|"
     r"\.(?:init(?:ialize)?|getInstance)"
 )
-_CLIENT = rf"(?:{MAKES_A_CLIENT})\([^\n()]{{0,200}}{_QUOTE}[\w+/=!@#$%-]{{12}}"
+_CLIENT = rf"(?:{MAKES_A_CLIENT})\([^\n()]*{_QUOTE}[\w+/=!@#$%-]{{12}}"
 
 # After a telling name: within a call or a declaration, before a fallback, or between two cells of a page.
 _BREAKS_OFF = (
-    rf"{_QUOTE}[,)\]]|{_CLOSE} (?:\?\?|\|\||or)|(?:(?: ?=|:) (?:new )?[\w.:()]{{1,48}})?\(|</(?:t[dh]|dt)>|"
-    r"(?:\[\w{0,8}\]|: [\w&'\[\]<> ]{1,32}) =(?: \()?"
+    rf"{_QUOTE}[,)\]]|{_CLOSE} (?:\?\?|\|\||or)|(?:(?: ?=|:) (?:new )?[\w.:()]+)?\(|</(?:t[dh]|dt)>|"
+    r"(?:\[\w{0,8}\]|: [\w&'\[\]<> ]+) =(?: \()?"
 )
-_BELOW = rf'(?:{_NEXT_ROW}|\\*",(?: ?|\\+n {{0,40}})\\*"{margins.RAW_SHORT})'  # also in an array's next string
-_RESUMES = rf"(?:{_BELOW}[\w.]{{1,48}}\()?{_BELOW}(?:[a-z_.?|( ]{{0,24}}{_QUOTE}|<[td]d[^\n]{{0,64}}>)(?:{_ODD})"
+_BELOW = rf'(?:{_NEXT_ROW}|\\*",(?: ?|\\+n *)\\*"{margins.RAW_SHORT})'  # also in an array's next string
+_RESUMES = rf"(?:{_BELOW}[\w.]+\()?{_BELOW}(?:[a-z_.?|( ]*{_QUOTE}|<[td]d[^\n]*>)(?:{_ODD})"
 _PRINTED = rf"{_BELOW}(?:=> |\) |Out\[[0-9]{{1,4}}\]: |\$[0-9]{{1,4}} = (?:0x[0-9a-f]{{4,16}} )?)?b?{_QUOTE}(?:{_ODD})"
 _CONTINUATIONS = [
     rf"(?:{STRONG}|Key)(?:{_BREAKS_OFF})(?:{_LINE_END}|{_RESUMES})",
-    rf"""(?:>|\) pp?|\]:) [\w.$@"'\\\[\]]{{0,80}}{STRONG}\w{{0,16}}(?:{_QUOTE}\])?(?:{_LINE_END}|{_PRINTED})""",
+    rf"""(?:>|\) pp?|\]:) [\w.$@"'\\\[\]]*{STRONG}\w{{0,16}}(?:{_QUOTE}\])?(?:{_LINE_END}|{_PRINTED})""",
     rf"(?:requirepass|masterauth){_QUOTE}(?:{_LINE_END}|{_PRINTED})",
-    rf"(?:{_TAKES_ONE}|{MAKES_A_CLIENT})\((?:{_LINE_END}|{_BELOW}[^\n()]{{0,400}}{_QUOTE}(?:{_ODD}))",
+    rf"(?:{_TAKES_ONE}|{MAKES_A_CLIENT})\((?:{_LINE_END}|{_BELOW}[^\n()]*{_QUOTE}(?:{_ODD}))",
 ]
 
 IN_ENGLISH: Cues = {
@@ -311,7 +309,7 @@ ABROAD: Cues = {
     "assignments": _assignments(_PASSWORD_ABROAD, _TOKEN_ABROAD),
     "sentences": [
         *_sentences(_PASSWORD_ABROAD, _TOKEN_ABROAD, _LEADS_ON_ABROAD),
-        rf"{_PASSWORD_ABROAD}[A-Za-z0-9]{{4,24}}[0-9!@#]",
+        rf"{_PASSWORD_ABROAD}[A-Za-z0-9]{{4,}}[0-9!@#]",
     ],
     "tables": [_PASSWORD_ABROAD],
     "documents": _documents(_PASSWORD_ABROAD),
