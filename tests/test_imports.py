@@ -114,6 +114,15 @@ def test_redaction_knows_no_paths():
     assert ours - allowed == set()
 
 
+def test_only_an_agents_package_knows_its_shape():
+    """redaction cannot ask an agent, and the plugin that catches up is Claude Code's."""
+    words = {"uuid", "parentUuid", "sessionId", "isSidechain", "agentId", "toolUseResult", "tool_use", "--add-dir"}
+    packages = within(*(f"agents.{name}" for name in agents.NAMES))
+    for module in MODULES.keys() - within("agents", "redaction", "capture.catch_up"):
+        constants = {node.value for node in ast.walk(TREES[module]) if isinstance(node, ast.Constant)}
+        assert (constants & words, IMPORTS[module] & packages) == (set(), set()), module
+
+
 def test_the_archive_and_store_know_no_rules():
     assert reached_from(within("archive", "store")) & {*within("redaction", "policy"), "re2", "hyperscan"} == set()
 

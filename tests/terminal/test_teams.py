@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from afterlog import config
+from afterlog import agents, config
 from afterlog.base import dirs
 from afterlog.terminal import episode, team
 
@@ -103,7 +103,7 @@ def test_a_list_saved_on_windows_is_read(tmp_path, encoding):
 )
 def test_add_dir_comes_before_the_cwd_and_both_before_the_declared(cwd, arguments, expected):
     def found():
-        result = episode.resolve(cwd, ["claude", *arguments.split()])
+        result = episode.resolve(cwd, agents.get("claude").processes().added_directories(arguments.split()))
         return result and tuple(result.values())
 
     os.environ["MIADI_CHRONICLE_ROOT"] = "/c/"

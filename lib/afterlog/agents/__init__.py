@@ -8,7 +8,7 @@ from .. import config
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
 
     from ..base.files import Readable
     from ..base.jsonio import Json
@@ -65,28 +65,28 @@ def note_usual_homes(strays: Strays) -> None:
             strays[usual.home()] = f"holds sessions, but {config.AGENT_HOMES[usual.name].name} names another folder"
 
 
-def first_records(transcript: Readable) -> list[Json]:
-    """Reads as far as the first record that says whose a transcript is."""
+def first_records(transcript: Readable) -> Iterator[Json]:
+    """Gives the records that may say whose a transcript is. It reads no further than it is asked to."""
     from ..base import jsonio
 
-    found: list[Json] = []
     size, parsed = _HEAD, 0
     while True:
         lines = transcript.read(0, size).split(b"\n", _TELLING_LINES)
         is_all = size >= min(transcript.size, _LONGEST_HEAD) or len(lines) > _TELLING_LINES
         for line in lines[parsed : _TELLING_LINES if is_all else -1]:
             if record := jsonio.record(line.strip(b"\0")):
-                found.append(record)
-                if "sessionId" in record or "payload" in record or "row" in record:
-                    return found
+                yield record
         if is_all:
-            return found
+            return
         size, parsed = 8 * size, len(lines) - 1
 
 
-def owner_of(name: str, first: list[Json]) -> tuple[str, str] | None:
+def owner_of(name: str, first: Iterable[Json]) -> tuple[str, str] | None:
     """Gives the session that a transcript is only a part of, and what kind of part it is."""
-    return next(filter(None, (get(agent).records().owner(name, first) for agent in NAMES)), None)
+    from itertools import tee
+
+    asked = zip(NAMES, tee(first, len(NAMES)), strict=True)
+    return next(filter(None, (get(agent).records().owner(name, records) for agent, records in asked)), None)
 
 
 def writer_of(lines: Iterable[bytes]) -> str | None:

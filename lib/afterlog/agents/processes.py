@@ -14,6 +14,7 @@ class Processes:
     resume: tuple[str, ...]  # what stands between the program and a session's id
     headless: tuple[str, ...]  # arguments with which it takes no terminal
     shared_server: str | None = None  # an argument of the process that runs the hooks of many terminals
+    directory_flag = "--add-dir"  # with which it is given more directories to work in
 
     def __init__(self, agent: Agent) -> None:
         self.agent = agent
@@ -21,6 +22,21 @@ class Processes:
     def resuming(self, session: str) -> list[str]:
         """Gives the arguments with which it takes a session up again."""
         return [*self.resume, session]
+
+    def added_directories(self, argv: list[str]) -> list[str]:
+        """Finds the values of directory_flag, which takes every argument up to the next flag."""
+        found, is_taking = [], False
+        for argument in argv:
+            if argument == "--":
+                break
+            if argument.startswith("-"):
+                flag, _, value = argument.partition("=")
+                is_taking = argument == self.directory_flag
+                if flag == self.directory_flag:
+                    found.append(value)
+            elif is_taking:
+                found.append(argument)
+        return [path for path in found if path]
 
     def running_sessions(self) -> set[str]:
         return set()

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import Enum
 from fnmatch import fnmatchcase
 
-from ..base import atomic, dirs
+from ..base import atomic, dirs, jsonio
 from .agent import Agent
 from .files import FileSource
 from .sources import Source
@@ -70,6 +70,14 @@ class Purging:
     def folders(self, sessions: dict[str, list[Source]]) -> Iterable[tuple[str, tuple[Rule, ...]]]:
         """Names each folder that it writes to, with its layout."""
         return [(home, self.layout) for home in self.agent.sources().homes()]
+
+    def shape(self, place: Place, line: bytes) -> object:
+        """Gives what the agent goes by in a transcript's line, which masking must leave as it is."""
+        if ".jsonl" not in place.path or not (record := jsonio.record(line)):
+            return None
+        records = self.agent.records()
+        speakers = [message.kind for message in records.messages(record)]
+        return list(record), record.get("type"), records.record_id(record), speakers
 
     def resumable(self, place: Place, line: bytes, masked: bytes) -> bytes:
         """Gives what is to stand in place of a line in which something was masked: one line, with the same ids."""

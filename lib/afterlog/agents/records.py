@@ -98,7 +98,7 @@ class Records:
     def owner(self, name: str, first: Iterable[Json]) -> tuple[str, str] | None:
         """Gives the session that a transcript is a part of, and whether as a SUBAGENT or SET_ASIDE.
 
-        name: the id that it is stored under. first: its first records.
+        name: the id that it is stored under. first: its first records, which are read as they are taken.
         """
         return None
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cache, partial
+from itertools import chain
 
 from .. import agents, caches
 from ..agents import edition
@@ -64,9 +65,9 @@ def _owner(name: str, roots: list[str]) -> tuple[str, ...] | None:
     for root in roots:
         try:
             with Folder(root, name).open(layout.TRANSCRIPT) as copy:
-                first = agents.first_records(copy)
+                records = agents.first_records(copy)
+                if first := next(records, None):
+                    return agents.owner_of(name, chain([first], records)) or ()
         except (Refused, OSError):
             continue
-        if first:
-            return agents.owner_of(name, first) or ()
     return agents.owner_of(name, [])

@@ -15,7 +15,7 @@ from ..archive.folder import Folder
 from ..base import dirs
 from ..base.errors import Refused
 from ..base.jsonio import Json
-from ..terminal import episode, process
+from ..terminal import process
 from .timeline import Timeline
 
 if TYPE_CHECKING:
@@ -132,15 +132,12 @@ def resume_command(run: Run) -> str | None:
         path = dirs.expand(path) if is_ours else path
         return "~/" + shlex.quote(path[2:]) if (path + "/").startswith("~/") else shlex.quote(path)
 
-    cwd = run.text("cwd")
-    words = [
-        shlex.quote(run.text("launch_alias") or agent),
-        *map(shlex.quote, agents.get(agent).processes().resuming(run.text("session_id"))),
-    ]
-    for number, value in enumerate(episode.added_directories(run.argv)):
+    cwd, processes = run.text("cwd"), agents.get(agent).processes()
+    words = list(map(shlex.quote, [run.text("launch_alias") or agent, *processes.resuming(run.text("session_id"))]))
+    for number, value in enumerate(processes.added_directories(run.argv)):
         path = value if value.startswith("~") else os.path.normpath(os.path.join(cwd or "/", value))
-        # A prompt that followed --add-dir looks like one more directory.
+        # A prompt that followed the flag looks like one more directory.
         if not number or len(value.split()) == 1 or os.path.isdir(dirs.expand(path)):
-            words += ["--add-dir", quoted(path)]
+            words += [processes.directory_flag, quoted(path)]
     command = " ".join(words)
     return f"cd {quoted(cwd)} && {command}" if cwd.startswith(("/", "~")) else command

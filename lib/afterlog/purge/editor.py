@@ -54,21 +54,13 @@ class Editor:
     def _line(self, line: bytes, masked: bytes) -> bytes:
         if line == masked:
             return line
-        ending = b"\r" if line.endswith(b"\r") else b""
-        if self._shape(masked) != self._shape(line):
+        purging, ending = self.place.purging, b"\r" if line.endswith(b"\r") else b""
+        if purging.shape(self.place, masked) != purging.shape(self.place, line):
             raise Refused("masking would break a record, as a value is also a word that the agent goes by")
-        edited = self.place.purging.resumable(self.place, line.removesuffix(ending), masked.removesuffix(ending))
+        edited = purging.resumable(self.place, line.removesuffix(ending), masked.removesuffix(ending))
         if jsonio.record(edited) is None and jsonio.record(line) is not None:
             raise Refused("a masked line would no longer be JSON")
         return edited + ending
-
-    def _shape(self, line: bytes) -> object:
-        """Gives what an agent needs of a transcript's line to stay as it is."""
-        if ".jsonl" not in self.place.path or not (record := jsonio.record(line)):
-            return None
-        records = self.place.purging.agent.records()
-        speakers = [message.kind for message in records.messages(record)]
-        return list(record), record.get("type"), records.record_id(record), speakers
 
 
 def _side_by_side(block: bytes, masked: bytes) -> Iterator[tuple[bytes, bytes]]:

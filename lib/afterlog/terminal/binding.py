@@ -28,10 +28,10 @@ def line(job: Job, last: Binding) -> Binding:
 
 
 def _line(job: Job, last: Binding) -> Binding:
-    argv = job.get("argv", [])
+    argv, processes = job.get("argv", []), agents.get(job["agent"]).processes()
     kind = {"SessionStart": "start", "SessionEnd": "end"}.get(job["event"], "observed")
     # At a session's start the agent may not have written its name by the time of the hook.
-    name = job.get("name") or agents.get(job["agent"]).processes().session_name(job.get("pid"), job["session"])
+    name = job.get("name") or processes.session_name(job.get("pid"), job["session"])
     if not name and kind != "start" and isinstance(last_name := last.get("name"), dict):
         name = {**last_name, "source": "last-known"}
     place, declared = _place(last)
@@ -54,7 +54,7 @@ def _line(job: Job, last: Binding) -> Binding:
         "name": name,
         "tmux": place,
         "team": team.resolve(job["cwd"], names, declared),
-        "episode": episode.resolve(job["cwd"], argv),
+        "episode": episode.resolve(job["cwd"], processes.added_directories(argv)),
     }
 
 

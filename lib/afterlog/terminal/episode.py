@@ -9,29 +9,14 @@ from ..base import dirs
 from ..base.jsonio import Json
 
 
-def resolve(cwd: str, argv: list[str]) -> Json | None:
+def resolve(cwd: str, added_directories: list[str]) -> Json | None:
     if root := config.CHRONICLE_ROOT.get():
-        added = [("add-dir", os.path.join(cwd, dirs.expand(path))) for path in added_directories(argv)]
+        added = [("add-dir", os.path.join(cwd, dirs.expand(path))) for path in added_directories]
         for source, path in [*added, ("cwd", cwd)]:
             if _is_episode(name := (dirs.below(path, root) or "").partition("/")[0]):
                 return {"id": name, "source": source}
     declared = os.path.basename(config.EPISODE.text().rstrip("/"))
     return {"id": declared, "source": "declared"} if _is_episode(declared) else None
-
-
-def added_directories(argv: list[str]) -> list[str]:
-    """Finds the values of --add-dir, which takes every argument up to the next flag."""
-    found, is_taking = [], False
-    for argument in argv:
-        if argument == "--":
-            break
-        if argument.startswith("-"):
-            is_taking = argument == "--add-dir"
-            if argument.startswith("--add-dir="):
-                found.append(argument.removeprefix("--add-dir="))
-        elif is_taking:
-            found.append(argument)
-    return [path for path in found if path]
 
 
 def _is_episode(name: str) -> bool:

@@ -9,10 +9,6 @@ from ...base.jsonio import Json
 from ..processes import Processes
 from ..settings import read_settings
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    pass
-
 
 class ClaudeProcesses(Processes):
     resume, headless = ("--resume",), ("-p", "--print")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...base import ids, jsonio
+from ...base import jsonio
 from ...base.jsonio import Json, members, objects
 from .. import records
 from ..records import Message, Records, ToolCall, text_of, timestamp
@@ -74,9 +74,8 @@ class ClaudeRecords(Records):
         if session := names.set_aside_from(name):
             return session, records.SET_ASIDE
         first = first if name.startswith(names.SUBAGENT) else ()
-        named = (record.get("sessionId") for record in first if record.get("isSidechain") is True)
-        session = next(filter(ids.is_valid, named), name)
-        return (str(session), records.SUBAGENT) if session != name else None
+        header = next((record for record in first if "sessionId" in record), {})
+        return records.as_subagent(name, [header["sessionId"]]) if header.get("isSidechain") is True else None
 
     def action(self, call: Message) -> Action:
         from .actions import action
