@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable
 
 from ..archive import layout, manifest, masked, succession
 from ..archive.books import Books
+from ..archive.edit import SessionEdit
 from ..archive.inventory import Inventory
 from ..archive.segments import Segments
 from ..archive.transaction import Transaction
-from ..base import clock, jsonio
+from ..base import clock
 from ..base.errors import Refused
 from ..base.files import File, Readable
 from ..base.lines import each_line
@@ -40,10 +41,11 @@ def mirror(transaction: Transaction, ours: Inventory, theirs: Inventory, open_th
 
 def take_back(transaction: Transaction, ours: Inventory, theirs: Inventory, open_theirs: Opener) -> None:
     """Adds whatever the archive lacks, after which a push can go on. Nothing that it has is lost."""
-    books, folder = Books(transaction), transaction.folder
+    folder = transaction.folder
     if ours.files and not ours.manifest or set(ours.flaws) & set(ours.files):
         raise Refused(f"something else has written to its folder here; first run: afterlog sweep {folder.name}")
     assert theirs.manifest
+    edit = SessionEdit(transaction)
     listed, taken = theirs.manifest["files"], {*ours.files, *theirs.files}
     files = dict(ours.manifest["files"]) if ours.manifest else {}
 
@@ -51,7 +53,7 @@ def take_back(transaction: Transaction, ours: Inventory, theirs: Inventory, open
         segments = Segments()
         transaction.put(name, segments.passing(content))
         transaction.remove(layout.cursor_name(name))
-        books.vouch_for(name, segments.size)
+        edit.books.vouch_for(name, segments.size)
         if not layout.is_from_events(name):
             files[name] = manifest.entry(segments, listed.get(origin))
 
@@ -74,7 +76,6 @@ def take_back(transaction: Transaction, ours: Inventory, theirs: Inventory, open
     if own:
         record = record | own if layout.TRANSCRIPT in only_ours else own | record
     record["files"] = files
-    record["redactions"] = manifest.total_redactions(record)
     record["captured_at"] = max(ours.captured_at, theirs.captured_at) or None
     if values := sorted(ours.rescrubbed_values | theirs.rescrubbed_values):
         record["rescrubbed_values"] = values
@@ -84,10 +85,9 @@ def take_back(transaction: Transaction, ours: Inventory, theirs: Inventory, open
     if latest := max(ours.cleaned_at, theirs.cleaned_at):
         # Lines that differ from the remote's by their masking are then not taken for a loss.
         record["cleaned_at"] = clock.after(latest) if is_behind and only_ours else latest
-    masked.note_unknown_key(books.record)
-    manifest.back_up(record, books.record)
-    transaction.put(layout.MANIFEST, [jsonio.dumps(record) + b"\n"])
-    books.commit()
+    masked.note_unknown_key(edit.books.record)
+    edit.manifest = record
+    edit.commit()
 
 
 def opener(folder: str, paths: dict[str, str], otherwise: Opener) -> Opener:
