@@ -21,7 +21,7 @@ _EXPANSION = re.compile(r"\$[({\w]")
 Way = Literal["replaces", "appends", "edits", "handles"]
 
 
-class Change(NamedTuple):
+class ChangedPath(NamedTuple):
     directory: str
     name: str  # as the command spells it
     way: Way
@@ -41,7 +41,7 @@ def changed_paths(commands: Iterable[shell.Command], directory: str) -> Iterator
     return (joined(change.directory, change.name) for change in changes if not _UNKNOWN.search(change.name))
 
 
-def possible_writes(script: str, directory: str) -> Iterator[tuple[Change, str]]:
+def possible_writes(script: str, directory: str) -> Iterator[tuple[ChangedPath, str]]:
     """Gives each file in which a script may put text of its own, and the part of the script that has that text."""
     searched: set[tuple[str, str]] = set()
     for command, place in _with_those_handed_on(script, directory):
@@ -78,20 +78,20 @@ def _moved(place: _Place, words: list[str]) -> _Place:
 
 def _possible_edits(
     editor: shell.Command, directory: str, searched: set[tuple[str, str]]
-) -> Iterator[tuple[Change, str]]:
+) -> Iterator[tuple[ChangedPath, str]]:
     """What find, xargs or a variable gives an editor is looked for in the rest of its line, once for each line."""
     arguments, line = editor.words[1:], editor.last_line()
     text, files = "\n".join(arguments), _edited(arguments)
     if _EXPANSION.search(text):
         text += f"\n{line}"
-    yield from ((Change(directory, name, "edits"), text) for name in dict.fromkeys(_operands(arguments)))
+    yield from ((ChangedPath(directory, name, "edits"), text) for name in dict.fromkeys(_operands(arguments)))
     if files and not any(map(_UNKNOWN.search, files)):
         return
     whole = f"{text}\n{line}" if any("\n" in word for word in arguments) else line
     if (directory, whole) not in searched:
         searched.add((directory, whole))
         names = dict.fromkeys(word for words in shell.commands(line) for word in words)
-        yield from ((Change(directory, name, "edits"), whole) for name in names)
+        yield from ((ChangedPath(directory, name, "edits"), whole) for name in names)
 
 
 def _with_those_handed_on(script: str, directory: str) -> Iterator[tuple[shell.Command, str]]:
@@ -114,20 +114,20 @@ def _input_of(command: shell.Command) -> str:
     return " ".join(_operands(feeder.words[1:])) if feeder.words[:1] in (["echo"], ["printf"]) else feeder.document
 
 
-def _changes(command: shell.Command, directory: str) -> Iterator[Change]:
+def _changes(command: shell.Command, directory: str) -> Iterator[ChangedPath]:
     for path, is_appended in command.outputs:
-        yield Change(directory, path, "appends" if is_appended else "replaces")
+        yield ChangedPath(directory, path, "appends" if is_appended else "replaces")
     name, *arguments = command.words or [""]
     if name == "git":
         verb, arguments, within = shell.git_verb(arguments)
         name, directory = verb if verb in ("mv", "rm") else "", joined(directory, within)
     if _edits_in_place(command.words):
-        yield from (Change(directory, path, "edits") for path in _edited(arguments))
+        yield from (ChangedPath(directory, path, "edits") for path in _edited(arguments))
     elif name == "tee":
         way: Way = "appends" if any(map(_APPEND.match, arguments)) else "replaces"
-        yield from (Change(directory, path, way) for path in _operands(arguments))
+        yield from (ChangedPath(directory, path, way) for path in _operands(arguments))
     else:
-        yield from (Change(directory, path, "handles") for path in _handled(name, _operands(arguments)))
+        yield from (ChangedPath(directory, path, "handles") for path in _handled(name, _operands(arguments)))
 
 
 def _operands(arguments: list[str]) -> list[str]:

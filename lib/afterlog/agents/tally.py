@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypedDict
 from .records import count
 
 
-class Call(NamedTuple):
+class ModelCall(NamedTuple):
     """One call of the model. The first four counts have the names that `afterlog usage` gives them."""
 
     at: str | None
@@ -26,11 +26,11 @@ class Call(NamedTuple):
         return self[2:-1]
 
 
-Charge = tuple[str, Call]  # a call, and the session that it is counted for
+Charge = tuple[str, ModelCall]  # a call, and the session that it is counted for
 
 
 class Tally(TypedDict):
-    calls: dict[str, Call]  # by the call's id
+    calls: dict[str, ModelCall]  # by the call's id
     running: list[Any]  # totals that the client kept as it went, in plain values, so that they can be cached
     parent: str | bool | None  # the session that this one was forked from, or True if that is not said
     began: str | None  # when, if the records say
@@ -45,7 +45,7 @@ class Counting:
 
     def settle(self, tallies: dict[str, Tally]) -> Iterator[Charge]:
         """Charges each call once, to the first session that has it. Forks must come after their parents."""
-        calls: dict[str, Call] = {}
+        calls: dict[str, ModelCall] = {}
         charged_to: list[str] = []  # for each of those, in their order
         for session, tally in tallies.items():
             own = tally["calls"]
@@ -59,9 +59,9 @@ def new_tally() -> Tally:
     return {"calls": {}, "running": [], "parent": None, "began": None}
 
 
-def new_call(at: str | None, model: object, counts: Iterable[object], cost: object = None) -> Call:
+def new_call(at: str | None, model: object, counts: Iterable[object], cost: object = None) -> ModelCall:
     """Takes the counts that are left out for zero."""
-    return Call._make((at, str(model or "unknown"), *[*map(count, counts), 0, 0, 0, 0, 0, 0][:6], dollars(cost)))
+    return ModelCall._make((at, str(model or "unknown"), *[*map(count, counts), 0, 0, 0, 0, 0, 0][:6], dollars(cost)))
 
 
 def count_call(
@@ -76,9 +76,9 @@ def dollars(value: object) -> float | None:
     return value if isinstance(value, int | float) and 0 <= value < 1e12 else None  # so not NaN or infinity
 
 
-def _final(one: Call, other: Call) -> Call:
+def _final(one: ModelCall, other: ModelCall) -> ModelCall:
     """Joins two sightings of a call. Counts only grow while a reply streams."""
     if one.at and one.counts == other.counts and one.cost == other.cost:
         return one
     cost = max((cost for cost in (one.cost, other.cost) if cost is not None), default=None)
-    return Call._make((one.at or other.at, one.model, *map(max, one.counts, other.counts), cost))
+    return ModelCall._make((one.at or other.at, one.model, *map(max, one.counts, other.counts), cost))

@@ -6,7 +6,7 @@ from ..base import clock, jsonio
 from ..base.files import File, Readable
 from . import layout
 from .segments import Segments
-from .undo import Table
+from .undo import UndoableDict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -94,6 +94,6 @@ class Books:
 
 def _copy_of(books: BooksRecord) -> BooksRecord:
     sections: Any = books
-    copied: Any = {name: Table(section) for name, section in sections.items()}
+    copied: Any = {name: UndoableDict(section) for name, section in sections.items()}
     result: BooksRecord = copied
     return result

@@ -8,7 +8,7 @@ from ..base.files import Readable
 from ..base.program import printable
 from . import layout, manifest, masked
 from .books import Books
-from .undo import Table
+from .undo import UndoableDict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ class SessionEdit:
         found = self.folder.manifest()
         self._saved = jsonio.dumps(found)
         self.manifest = found or manifest.rebuilt(self.folder, agent)
-        self.manifest["files"] = Table(self.manifest["files"])
+        self.manifest["files"] = UndoableDict(self.manifest["files"])
         self.had_copies = bool(self.manifest["files"])
         if not found and self.had_copies:
             masked.note_unknown_key(self.books.record)  # findings have been lost with it
@@ -35,7 +35,7 @@ class SessionEdit:
     def attempt(self, change: Callable[[], bool]) -> bool:
         """Makes a change, and passes on its answer. If it fails, nothing of it stays in the files or the books."""
         staged, sections = self.transaction.savepoint(), self.books.record.copy()
-        tables = [table for table in (self.manifest["files"], *sections.values()) if isinstance(table, Table)]
+        tables = [table for table in (self.manifest["files"], *sections.values()) if isinstance(table, UndoableDict)]
         for table in tables:
             table.savepoint()
         try:

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 _ABSENT = object()
 
 
-class Table(dict[str, "Any"]):
+class UndoableDict(dict[str, "Any"]):
     """A dict that can undo what has been assigned and popped since its savepoint."""
 
     def __init__(self, entries: dict[str, Any]) -> None:

@@ -14,7 +14,7 @@ from ..base.locks import Lock
 from ..base.program import printable
 from ..jobs import ARCHIVE_EVENTS, is_pass, without_event
 from . import seats
-from .order import Place
+from .order import PlaceInLine
 from .runner import Runner
 
 TYPE_CHECKING = False
@@ -31,7 +31,7 @@ _MAX_SECONDS = 600  # for one pass: a filter that hangs must not keep its slot f
 _MAX_SWEEP_SECONDS = 3600  # or each later start would add a sweep that hangs in the same place
 
 
-def work(line: bytes, place: Place | None) -> None:
+def work(line: bytes, place: PlaceInLine | None) -> None:
     """Has a job done. With no place in line, the hook was told to wait."""
     job: Job = jsonio.loads(line)
     waits = not place
@@ -101,7 +101,7 @@ def _take_slot() -> Lock | None:
     return slot
 
 
-def _run(job: Job, waits: bool = False, place: Place | None = None) -> None:
+def _run(job: Job, waits: bool = False, place: PlaceInLine | None = None) -> None:
     if place:
         place.wait()
     # A writer that is stopped must delay only its own session, so no slot is held while waiting for it.
@@ -146,13 +146,13 @@ def _signatures(job: Job) -> list[str]:
     return sources.signatures(sources.of_event(job["session"], job["transcript"]))
 
 
-def _run_once(job: Job, place: Place | None = None) -> Job:
+def _run_once(job: Job, place: PlaceInLine | None = None) -> Job:
     """Runs a job, and gives the next pass's. The event is still due if there was no record yet to write it to."""
     _run(job, place=place)
     return without_event(job) if os.path.isdir(os.path.join(config.root(), job["session"])) else job
 
 
-def _run_and_watch(job: Job, place: Place | None) -> None:
+def _run_and_watch(job: Job, place: PlaceInLine | None) -> None:
     """Runs a job, and again for each late line. Stop can fire before the reply is on disk, and so can SessionEnd.
 
     Only a session's latest worker watches. It looked at the sources before its own pass, so it misses nothing.

@@ -17,7 +17,7 @@ _QUEUES, _QUEUE_BITS = 1021, 50  # 2**50 microseconds are 35 years of uptime
 _PATIENCE_SECONDS = 5  # order is worth less than getting past a worker that is stuck
 
 
-class Place:
+class PlaceInLine:
     """A worker's place in its agent's line."""
 
     def __init__(self, owner: int) -> None:

@@ -10,7 +10,7 @@ import os
 from ..base import jsonio, program
 from ..base.errors import Refused
 from . import presence
-from .order import Place
+from .order import PlaceInLine
 
 
 def main(arguments: list[str]) -> int:
@@ -32,7 +32,7 @@ def main(arguments: list[str]) -> int:
     return 0
 
 
-def _detach(job: bytes) -> Place | None:
+def _detach(job: bytes) -> PlaceInLine | None:
     """Forks twice. Gives a place only in the detached process, which no signal to the hook's group reaches."""
     head = jsonio.record(job[: job.find(b',"payload":')] + b"}") or {}
     if child := os.fork():
@@ -44,7 +44,7 @@ def _detach(job: bytes) -> Place | None:
         os.close(placed)
         os.read(is_placed, 1)  # the agent's next event must find this one in line
         os._exit(0)
-    place = Place(head.get("pid") or int.from_bytes(head.get("session", "").encode()))
+    place = PlaceInLine(head.get("pid") or int.from_bytes(head.get("session", "").encode()))
     presence.announce()
     os.close(is_placed)
     os.close(placed)

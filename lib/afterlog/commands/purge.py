@@ -21,7 +21,7 @@ from ..policy import rulecache
 from ..purge import choosing
 from ..purge.places import Holdings
 from ..purge.survey import Survey, Wanted
-from ..purge.work import DELETE, LEAVE, MASK, Purge, Step
+from ..purge.work import DELETE, LEAVE, MASK, Purge, PurgeStep
 from . import output, values
 from .output import plural
 from .selection import complete, spelt_out
@@ -120,7 +120,7 @@ def _wanted(prefixes: tuple[str, ...], secrets: tuple[str, ...], given: list[byt
     return Wanted(seen, is_open=True, sessions=names)
 
 
-def _confirmed(steps: list[Step], delete_backups: bool, has_values: bool, is_asked: bool) -> bool:
+def _confirmed(steps: list[PurgeStep], delete_backups: bool, has_values: bool, is_asked: bool) -> bool:
     """Asks, and says whether the backups are to be deleted."""
     masked, backups = (sum(step.action == action for step in steps) for action in (MASK, DELETE))
     if has_values and not is_asked:  # they have used up stdin
@@ -140,7 +140,7 @@ def _confirmed(steps: list[Step], delete_backups: bool, has_values: bool, is_ask
     return delete_backups
 
 
-def _show_plan(steps: list[Step], survey: Survey, to_stderr: bool) -> None:
+def _show_plan(steps: list[PurgeStep], survey: Survey, to_stderr: bool) -> None:
     def say(line: str) -> None:
         click.echo(printable(line), err=to_stderr)
 
@@ -172,14 +172,14 @@ def _searched(survey: Survey) -> str:
     return plural(count, "searchable file" if survey.faults else "file")
 
 
-def _lines(steps: Iterable[Step], survey: Survey, with_reasons: bool) -> Iterable[str]:
+def _lines(steps: Iterable[PurgeStep], survey: Survey, with_reasons: bool) -> Iterable[str]:
     for step in steps:
         yield f"  {_path(step, survey)}  ({step.place.what})"
         if with_reasons:
             yield f"      {survey.masker.shown(step.reason)}"
 
 
-def _show_outcome(steps: list[Step], survey: Survey) -> None:
+def _show_outcome(steps: list[PurgeStep], survey: Survey) -> None:
     masked, deleted = (sum(step.is_done and step.action == action for step in steps) for action in (MASK, DELETE))
     print(f"Masked {plural(masked, 'file')}{f', and deleted {deleted:,}' if deleted else ''}.")
     left = [step for step in steps if step.place.path in survey.found]
@@ -204,11 +204,11 @@ def _say_unsearched(survey: Survey) -> int:
     return int(bool(survey.faults))
 
 
-def _path(step: Step, survey: Survey) -> str:
+def _path(step: PurgeStep, survey: Survey) -> str:
     return survey.masker.shown(dirs.contract(step.place.path))
 
 
-def _row(step: Step, survey: Survey) -> Json:
+def _row(step: PurgeStep, survey: Survey) -> Json:
     return {
         "file": survey.masker.shown(step.place.path),
         "agent": step.place.purging.agent.name,

@@ -18,7 +18,7 @@ from ..capture import sweep
 from ..governance import governing
 from ..history.catalog import Catalog
 from ..maintenance import shared_lines
-from ..maintenance.rescrub import Change, Rescrub, clean_state
+from ..maintenance.rescrub import Rescrub, RescrubbedFile, clean_state
 from ..policy.redactors import Redactors
 from ..redaction.engine import Redactor
 from ..redaction.memory import encoded, trace_of
@@ -101,9 +101,9 @@ def _chosen(root: str, prefixes: list[str], selection: Selection) -> list[Folder
     return list(filter(sessions.is_session, chosen))
 
 
-def _take_over(folders: list[Folder]) -> list[Change]:
+def _take_over(folders: list[Folder]) -> list[RescrubbedFile]:
     """Has a sweep make other tools' files ours, and give their folders a manifest."""
-    reports: list[Change] = []
+    reports: list[RescrubbedFile] = []
 
     def note(candidate: sweep.Candidate, report: Report) -> None:
         if report["redactions"]:
@@ -126,7 +126,7 @@ def _needs_taking_over(folder: Folder) -> bool:
 
 def _reports(
     scrub: Rescrub, folders: list[Folder], redactors: Redactors, selection: Selection, is_whole: bool
-) -> Iterator[Change]:
+) -> Iterator[RescrubbedFile]:
     made: dict[str, Redactor] = {}
     for folder in folders:
         try:
@@ -148,7 +148,7 @@ def _reports(
         clean_state(made)
 
 
-def _print(reports: list[Change], sessions_read: int, dry_run: bool) -> None:
+def _print(reports: list[RescrubbedFile], sessions_read: int, dry_run: bool) -> None:
     changed = [report for report in reports if not report["fault"]]
     for report in reports:
         place = f"{report['session_id']}/{report['file']}"

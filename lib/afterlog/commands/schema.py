@@ -43,7 +43,7 @@ class Unread(TypedDict):
     reason: str
 
 
-class Status(TypedDict):
+class StatusReport(TypedDict):
     """What `afterlog status` finds."""
 
     ok: bool

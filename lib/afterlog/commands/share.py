@@ -19,7 +19,7 @@ from ..maintenance import leftovers
 from ..policy.redactors import Redactors
 from ..policy.scan import place_of, secrets
 from . import output, selection
-from .show import Span, transcript_name, within
+from .show import MessageRange, transcript_name, within
 
 _HTML, _MARKDOWN = "html", "markdown"
 _FORMATS = {".html": _HTML, ".htm": _HTML, ".md": _MARKDOWN, ".markdown": _MARKDOWN}
@@ -30,7 +30,7 @@ _LONGEST_COMMENT = 65_536  # characters, on GitHub
 @click.command("share")
 @click.argument("prefix", metavar="ID", shell_complete=selection.complete)
 @click.option("--output", "-o", "path", metavar="FILE", required=True, help="FILE.html or FILE.md; - prints Markdown.")
-@click.option("--range", "span", type=Span(), metavar="A:B", help="Only messages A to B, as show numbers them.")
+@click.option("--range", "span", type=MessageRange(), metavar="A:B", help="Only messages A to B, as show numbers them.")
 @click.option("--full", is_flag=True, help="Cut no tool's input or output short, and include thinking.")
 @click.option("--images", is_flag=True, help="Include images in the HTML. Nothing in them is masked.")
 @click.option("--host", metavar="NAME", help="Share this host's copy, if several have one.")

@@ -23,7 +23,7 @@ from .telling import Telling
 _AROUND = 5  # messages on each side
 
 
-class Span(click.ParamType):  # type: ignore[type-arg]
+class MessageRange(click.ParamType):  # type: ignore[type-arg]
     """The numbers of some messages."""
 
     name = "range"
@@ -38,7 +38,7 @@ class Span(click.ParamType):  # type: ignore[type-arg]
 @click.command("show")
 @click.argument("prefix", metavar="ID", shell_complete=selection.complete)
 @click.option("--around", type=click.IntRange(1), metavar="N", help="Only message N, unfolded, and five on each side.")
-@click.option("--range", "span", type=Span(), metavar="A:B", help="Only messages A to B.")
+@click.option("--range", "span", type=MessageRange(), metavar="A:B", help="Only messages A to B.")
 @click.option("--summary", is_flag=True, help="Only the prompts, changed files, commits and cost.")
 @click.option("--full", is_flag=True, help="Unfold tool calls, results and notices, and include thinking.")
 @click.option("--brief", is_flag=True, help="Cut long messages and lists short.")

@@ -23,7 +23,7 @@ from ..history.catalog import count_listed, count_pulled
 from ..install import extensions, hooks, timer
 from ..policy import gaps
 from . import output, status_problems
-from .schema import HooksOff, Incomplete, MissingContext, StandingRefusal, Status
+from .schema import HooksOff, Incomplete, MissingContext, StandingRefusal, StatusReport
 from .status_report import print_report
 
 
@@ -65,7 +65,7 @@ def _is_rescrub_due(folder: Folder) -> bool:
     return bool(manifest and manifest.get("rescrub_due"))
 
 
-def _gather() -> Status:
+def _gather() -> StatusReport:
     work, known, daily = sweep.Sweep(), agents.every(), timer.for_this_system()
     agents.note_usual_homes(work.strays)
     wiring, redaction = _wiring(known), _redaction()

@@ -11,7 +11,7 @@ from ..base import clock, dirs
 from ..base.program import printable
 from . import fitting, output
 from .output import local_time, plural
-from .schema import StandingRefusal, Status, Unread
+from .schema import StandingRefusal, StatusReport, Unread
 from .table import Column, print_table
 
 _MAX_ROWS = 20
@@ -21,7 +21,7 @@ def _say(text: str = "") -> None:
     print(printable(text))
 
 
-def print_report(status: Status) -> None:
+def print_report(status: StatusReport) -> None:
     slower = " (hyperscan is not in use: same results, more slowly)" if status["engine"] == "re2" else ""
     _say(f"Wired       {_wired(status)}")
     _say(f"Shield      {'on' if status['shield'] else 'off'}")
@@ -60,7 +60,7 @@ def print_report(status: Status) -> None:
     _say("All is well." if status["ok"] else "Something needs attention.")
 
 
-def _wired(status: Status) -> str:
+def _wired(status: StatusReport) -> str:
     if not (any(status["agents"].values()) or status["hooks_off"]):
         return "no, but the hook has run" if status["last_hook_at"] else "no"
     answers = []
@@ -106,7 +106,7 @@ def _print_unread(strays: list[Unread]) -> None:
         _say(f"  and {len(strays) - _MAX_ROWS:,} more; --json lists all")
 
 
-def _print_incomplete(status: Status) -> None:
+def _print_incomplete(status: StatusReport) -> None:
     waiting = [session for session in status["incomplete"] if not session["running"]]
     if running := len(status["incomplete"]) - len(waiting):
         _say(f"Running     {plural(running, 'session')}, to be copied when the turn ends")

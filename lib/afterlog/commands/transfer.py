@@ -16,7 +16,7 @@ from ..fleet.address import Address
 from ..fleet.pull import Pull
 from ..fleet.push import push
 from ..fleet.rclone import Rclone
-from ..fleet.report import Report
+from ..fleet.report import TransferReport
 from ..policy.scan import place_of
 from . import output
 from .output import Command, plural
@@ -25,7 +25,7 @@ from .output import Command, plural
 @dataclass(frozen=True)
 class Way:
     verb: str
-    work: Callable[[Rclone, workspace.Workspace, bool], list[Report]]
+    work: Callable[[Rclone, workspace.Workspace, bool], list[TransferReport]]
     moved: str
     would_move: str
 
@@ -50,7 +50,7 @@ def run(way: Way, remote: str | None, dry_run: bool, as_json: bool, jq: str | No
     return int(has_refused(reports))
 
 
-def move(way: Way, address: Address, dry_run: bool) -> list[Report]:
+def move(way: Way, address: Address, dry_run: bool) -> list[TransferReport]:
     with (
         _progress() as progress,
         workspace.opened(progress, lambda: program.warn("waiting for another push or pull to end")) as space,
@@ -72,15 +72,15 @@ def _remember(way: Way, address: Address) -> None:
         program.warn(f"the remote to use when none is given is now {address.shown}, and no longer {before.shown}")
 
 
-def notable(reports: list[Report]) -> list[Report]:
+def notable(reports: list[TransferReport]) -> list[TransferReport]:
     return [entry for entry in reports if entry.outcome != report.UNCHANGED]
 
 
-def has_refused(reports: list[Report]) -> bool:
+def has_refused(reports: list[TransferReport]) -> bool:
     return any(entry.outcome == report.REFUSED for entry in reports)
 
 
-def sum_up(way: Way, address: Address, reports: list[Report], dry_run: bool, label: str = "") -> None:
+def sum_up(way: Way, address: Address, reports: list[TransferReport], dry_run: bool, label: str = "") -> None:
     for entry in notable(reports):
         _print(entry, dry_run)
     sessions = [entry for entry in reports if ids.is_valid(entry.session_id)]
@@ -93,7 +93,7 @@ def sum_up(way: Way, address: Address, reports: list[Report], dry_run: bool, lab
     print(program.printable(f"{label}{moved.format(amount)} {address.shown}{closing}"), flush=True)
 
 
-def _print(entry: Report, dry_run: bool) -> None:
+def _print(entry: TransferReport, dry_run: bool) -> None:
     folder = "/".join(filter(None, (entry.host, entry.user, entry.session_id)))
     for fault in entry.faults:
         place = place_of(fault, folder)

@@ -13,7 +13,7 @@ from operator import attrgetter, itemgetter
 import click
 
 from .. import config
-from ..agents.tally import Call
+from ..agents.tally import ModelCall
 from ..archive import sessions as archived
 from ..base import dirs
 from ..base.jsonio import Json
@@ -75,10 +75,10 @@ def command(by: tuple[list[str], ...], selection: Selection, as_json: bool, jq: 
 
 def _grouped(
     every: list[Session], names: list[str], selection: Selection
-) -> tuple[dict[Key, list[Call]], dict[Key, Session]]:
+) -> tuple[dict[Key, list[ModelCall]], dict[Key, Session]]:
     """Gives each row's calls, and one of its sessions."""
     admitted = {session.name for session in every if selection.admits(session)}
-    calls: defaultdict[Key, list[Call]] = defaultdict(list)
+    calls: defaultdict[Key, list[ModelCall]] = defaultdict(list)
     sessions: dict[Key, Session] = {}
     readers = [_reader(name, every) for name in names]
     for session, run in usage.charges(every, selection.skip):
@@ -93,7 +93,7 @@ def _grouped(
     return calls, sessions
 
 
-def _reader(name: str, every: list[Session]) -> Callable[[Session, list[Call]], list[str | None]]:
+def _reader(name: str, every: list[Session]) -> Callable[[Session, list[ModelCall]], list[str | None]]:
     """Gives what finds one part of the key for each of a session's calls."""
     if name in _PERIODS:  # by the minute, so that it caches
         return lambda _, run: [

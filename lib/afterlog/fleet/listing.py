@@ -47,7 +47,7 @@ class RemoteFolder:
         if not (listed := self.listed(layout.MANIFEST)):
             return None
         if listed.size > pushed.MAX_BYTES:
-            raise pushed.Damaged(f"is over the limit of {pushed.MAX_BYTES} bytes")
+            raise pushed.DamagedManifest(f"is over the limit of {pushed.MAX_BYTES} bytes")
         return pushed.parse(read_whole(f"{fetched}/{self.path(layout.MANIFEST)}", pushed.MAX_BYTES), self.name)
 
     def path(self, name: str) -> str:

@@ -22,7 +22,7 @@ from ..policy.scan import Fault, fault, secrets
 from ..redaction.engine import Redactor
 from . import names, pushed
 from .listing import RemoteFolder
-from .report import REFUSED, Report
+from .report import REFUSED, TransferReport
 from .shared_ledgers import Ledgers
 
 
@@ -34,13 +34,15 @@ class Outgoing:
         self.inventories: dict[str, Inventory] = {}  # what the remote is to have of each
         self.size = 0  # of all that is in the scratch folder
 
-    def _add(self, ours: Inventory, sending: list[str], report: Report) -> None:
+    def _add(self, ours: Inventory, sending: list[str], report: TransferReport) -> None:
         _write(f"{self.scratch}/{report.session_id}/{layout.MANIFEST}", [pushed.dumps(ours)])
         self.paths += [f"{report.session_id}/{name}" for name in sending]
         self.inventories[report.session_id] = ours
         report.moved([ours.files[name]["size"] for name in sending])
 
-    def session(self, folder: Folder, there: Inventory, is_suspect: bool, redactors: Redactors, report: Report) -> None:
+    def session(
+        self, folder: Folder, there: Inventory, is_suspect: bool, redactors: Redactors, report: TransferReport
+    ) -> None:
         """Adds what the remote lacks. is_suspect: something else has changed its files, if not their sizes."""
         if there.manifest and not is_suspect:
             ours = inventory.survey(folder)
@@ -54,7 +56,13 @@ class Outgoing:
                 shutil.rmtree(copy, ignore_errors=True)
 
     def _stage(
-        self, folder: Folder, copy: str, there: Inventory, is_suspect: bool, redactors: Redactors, report: Report
+        self,
+        folder: Folder,
+        copy: str,
+        there: Inventory,
+        is_suspect: bool,
+        redactors: Redactors,
+        report: TransferReport,
     ) -> None:
         whole = inventory.survey(folder, lambda name, content: _copying(content, f"{copy}/{name}"))
         self.size += sum(entry["size"] for entry in whole.files.values())
@@ -80,7 +88,7 @@ class Outgoing:
         there: Ledgers,
         forgotten: set[str],
         redactors: Redactors,
-        report: Report,
+        report: TransferReport,
     ) -> None:
         """Adds the shared ledgers. A session with a finding keeps the lines that the remote has; others' go on."""
         root = config.root()

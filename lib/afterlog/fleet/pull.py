@@ -20,7 +20,7 @@ from ..maintenance import forget
 from . import incoming, names, pushed, synced
 from .listing import Listing, RemoteFolder
 from .rclone import Failed, Rclone
-from .report import FORGOTTEN, KEPT, REFUSED, Report
+from .report import FORGOTTEN, KEPT, REFUSED, TransferReport
 from .shared_ledgers import Ledgers
 from .workspace import Workspace
 
@@ -42,7 +42,7 @@ class _Transfer:
 
     remote: RemoteFolder
     folder: Folder
-    report: Report
+    report: TransferReport
     ours: Inventory = field(default_factory=Inventory)
     theirs: Inventory = field(default_factory=Inventory)
     wanted: list[str] = field(default_factory=list)
@@ -60,10 +60,10 @@ class Pull:
     def __init__(self, rclone: Rclone, workspace: Workspace, is_dry: bool) -> None:
         self._rclone, self._workspace, self._is_dry, self._root = rclone, workspace, is_dry, config.root()
         self._synced = synced.Synced("pull", f"{rclone.address.text} {self._root}")
-        self._reports: list[Report] = []
+        self._reports: list[TransferReport] = []
         self._failure = ""  # why the last fetch was incomplete
 
-    def run(self) -> list[Report]:
+    def run(self) -> list[TransferReport]:
         transfers = [
             transfer for owner, listing in self._listings().items() for transfer in self._begin(owner, listing)
         ]
@@ -114,8 +114,8 @@ class Pull:
             del found[owner]
         return dict(sorted(found.items()))
 
-    def _report(self, owner: tuple[str, str], name: str) -> Report:
-        self._reports.append(Report(*owner, name))
+    def _report(self, owner: tuple[str, str], name: str) -> TransferReport:
+        self._reports.append(TransferReport(*owner, name))
         return self._reports[-1]
 
     def _begin(self, owner: tuple[str, str], listing: Listing) -> list[_Transfer]:
@@ -193,7 +193,7 @@ class Pull:
         transfer.theirs = theirs
         if folder.name == ids.SHARED_FOLDER:
             if theirs.files.keys() != set(layout.SHARED_LEDGERS):
-                raise pushed.Damaged("does not list the shared ledgers")
+                raise pushed.DamagedManifest("does not list the shared ledgers")
             transfer.wanted = list(theirs.files)
         else:
             folder.require_own()

@@ -17,7 +17,7 @@ from . import names, pushed, synced
 from .listing import INCOMING, Listing, RemoteFolder
 from .outgoing import Outgoing
 from .rclone import Rclone
-from .report import FORGOTTEN, REFUSED, UNCHANGED, Report
+from .report import FORGOTTEN, REFUSED, UNCHANGED, TransferReport
 from .shared_ledgers import Ledgers
 from .workspace import Workspace
 
@@ -25,7 +25,7 @@ _BATCH_BYTES = 512 << 20  # bounds the scratch folder, and what an interruption 
 _KEPT_THERE = "if {} has a trash or keeps versions, what was forgotten or masked is still there; see afterlog-push(1)"
 
 
-def push(rclone: Rclone, workspace: Workspace, is_dry: bool) -> list[Report]:
+def push(rclone: Rclone, workspace: Workspace, is_dry: bool) -> list[TransferReport]:
     """Pushes under this machine's name, and has forget and rescrub reach what it pushed under others."""
     reports = Push(rclone, workspace, is_dry).run()
     for host in rclone.folders(""):
@@ -51,7 +51,7 @@ class Push:
     def _redactors(self) -> Redactors:
         return Redactors(secrets_only=True)
 
-    def run(self) -> list[Report]:
+    def run(self) -> list[TransferReport]:
         self._rclone.reach(self._path)
         listing = self._list()
         if not self._is_dry and any(remote.staged for remote in listing.folders.values()):
@@ -63,7 +63,7 @@ class Push:
         # Marked before they are read, so that whatever is captured meanwhile is left for the next push.
         marks = {name: synced.mark(f"{self._root}/{name}") for name in own}
         marks[ids.SHARED_FOLDER] = synced.mark(f"{self._root}/{ids.SHARED_FOLDER}", repr(own))
-        reports |= {name: Report(*self._owner, name) for name in marks}
+        reports |= {name: TransferReport(*self._owner, name) for name in marks}
         for name in listing.tombstones.intersection(own):
             place = f"{self._path}/{ids.SHARED_FOLDER}/{tombstones.name(name)}"
             reports[name].refuse(f"it was forgotten; run: afterlog forget {name}, or delete {place} on the remote")
@@ -130,7 +130,7 @@ class Push:
         for remote in folders:
             try:
                 theirs = remote.read(fetched)
-            except pushed.Damaged:
+            except pushed.DamagedManifest:
                 continue
             if theirs and remote.is_committed and all(remote.has(n, e["size"]) for n, e in theirs.files.items()):
                 committed[remote.name] = theirs
@@ -154,7 +154,7 @@ class Push:
         )
         self._rclone.move(incoming, [f"{remote}/{layout.MANIFEST}" for remote in inventories], self._path)
 
-    def _forget(self, listing: Listing) -> dict[str, Report]:
+    def _forget(self, listing: Listing) -> dict[str, TransferReport]:
         """Removes what was forgotten. Tombstones go first, and hide a session whose removal is cut off."""
         shared = f"{self._root}/{ids.SHARED_FOLDER}"
         own = {name for name in tombstones.sessions(self._root) if sessions.is_own(f"{shared}/{tombstones.name(name)}")}
@@ -169,9 +169,9 @@ class Push:
             self._rclone.send(shared, files, incoming)
             self._rclone.move(incoming, files, f"{self._path}/{ids.SHARED_FOLDER}")
             self._delete(f"{remote}/{name}" for remote in present for name in listing.folders[remote].placed)
-        return {name: Report(*self._owner, name, FORGOTTEN) for name in sorted(new | present)}
+        return {name: TransferReport(*self._owner, name, FORGOTTEN) for name in sorted(new | present)}
 
-    def _offer(self, listing: Listing, reports: list[Report]) -> None:
+    def _offer(self, listing: Listing, reports: list[TransferReport]) -> None:
         fetched = self._fetch_manifests(listing.folder(report.session_id) for report in reports)
         batch = self._new_batch()
         for done, report in enumerate(reports):
@@ -206,7 +206,7 @@ class Push:
         """Fetches the shared manifest, and the lines, which are kept even if they do not match it."""
         try:
             theirs = remote.read(fetched) or Inventory()
-        except pushed.Damaged:
+        except pushed.DamagedManifest:
             theirs = Inventory()
         self._rclone.fetch(
             self._path, [remote.path(name) for name in layout.SHARED_LEDGERS if remote.listed(name)], fetched
@@ -227,7 +227,7 @@ def _present(remote: RemoteFolder, fetched: str) -> Inventory:
     """Says what the remote really has of a session, so that a file that was removed or cut there is sent again."""
     try:
         theirs = remote.read(fetched)
-    except pushed.Damaged:
+    except pushed.DamagedManifest:
         theirs = None
     if theirs is None:
         sizes = {name: listed.size for name, listed in remote.placed.items() if _is_data(name)}

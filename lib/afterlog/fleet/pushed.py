@@ -17,7 +17,7 @@ from . import names
 MAX_BYTES = 64 << 20
 
 
-class Damaged(Refused):
+class DamagedManifest(Refused):
     def __init__(self, fault: str) -> None:
         super().__init__(f"its manifest on the remote {fault}")
 
@@ -40,13 +40,13 @@ def parse(content: bytes, session: str) -> Inventory:
         and isinstance(files, dict)
         and all(map(_is_measure, files.values()))
     ):
-        raise Damaged("is damaged, or was not written by afterlog push")
+        raise DamagedManifest("is damaged, or was not written by afterlog push")
     for name, fault in names.unfit(files).items():
-        raise Damaged(f"lists '{name[:100]}', and {fault}")
+        raise DamagedManifest(f"lists '{name[:100]}', and {fault}")
     if session != ids.SHARED_FOLDER and not all(
         n in files and agrees(e, files[n]) for n, e in manifest["files"].items()
     ):
-        raise Damaged("contradicts itself")
+        raise DamagedManifest("contradicts itself")
     return Inventory(manifest, files)
 
 

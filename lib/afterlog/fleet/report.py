@@ -11,7 +11,7 @@ UPDATED, UNCHANGED, FORGOTTEN, KEPT, REFUSED = "updated", "unchanged", "forgotte
 
 
 @dataclass
-class Report:
+class TransferReport:
     host: str
     user: str
     session_id: str

@@ -35,7 +35,7 @@ _WHEN = slice(8, 26)  # its time and its place, which settles a tie
 _POSITION_BYTES = 4
 
 
-class Span(NamedTuple):
+class RunLines(NamedTuple):
     """The positions in a timeline of one run's lines."""
 
     positions: range
@@ -86,19 +86,19 @@ class Timeline:
         while found:
             yield int.from_bytes(found.pop()[-_POSITION_BYTES:])
 
-    def span(self, start: int, until: float) -> Span:
+    def span(self, start: int, until: float) -> RunLines:
         first = last = self._mark(start)
         for position in (later := range(start + 1, len(self._marks))):
             mark = self._mark(position)
             if mark.session != first.session:
-                return Span(range(start, position), is_newest=True, went_on=False)
+                return RunLines(range(start, position), is_newest=True, went_on=False)
             if mark.at > until:
                 went_on = not last.is_end and self._is_heard_from(first, range(position, later.stop))
-                return Span(range(start, position), is_newest=True, went_on=went_on)
+                return RunLines(range(start, position), is_newest=True, went_on=went_on)
             if last.is_end or not _is_same_process(first, mark):
-                return Span(range(start, position), is_newest=False, went_on=False)
+                return RunLines(range(start, position), is_newest=False, went_on=False)
             last = mark
-        return Span(range(start, later.stop), is_newest=True, went_on=False)
+        return RunLines(range(start, later.stop), is_newest=True, went_on=False)
 
     def _is_heard_from(self, first: _Mark, positions: range) -> bool:
         for mark in map(self._mark, positions):

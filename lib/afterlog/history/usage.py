@@ -10,7 +10,7 @@ from typing import cast
 
 from .. import caches
 from ..agents import edition
-from ..agents.tally import Call, Tally, new_tally
+from ..agents.tally import ModelCall, Tally, new_tally
 from ..archive import bindings, layout
 from ..archive.folder import Folder
 from ..base import parallel
@@ -24,7 +24,7 @@ from .session import Session
 FIELDS = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
-def charges(sessions: list[Session], on_fault: Callable[[str, str], None]) -> Iterator[tuple[Session, list[Call]]]:
+def charges(sessions: list[Session], on_fault: Callable[[str, str], None]) -> Iterator[tuple[Session, list[ModelCall]]]:
     """Gives each call of the model once, a run of one session's at a time.
 
     Forks repeat their parents' calls, so this needs every session.
@@ -45,7 +45,7 @@ def charges(sessions: list[Session], on_fault: Callable[[str, str], None]) -> It
             yield heads[name], [call for _, call in run]
 
 
-def totals(calls: list[Call], prices: Prices) -> Json:
+def totals(calls: list[ModelCall], prices: Prices) -> Json:
     """Adds calls up."""
     counts = {name: sum(map(attrgetter(name), calls)) for name in FIELDS}
     recorded = [call.cost for call in calls if call.cost is not None]
@@ -103,9 +103,9 @@ def _with_plain_calls(tally: Tally) -> Json:
 
 
 def _with_named_calls(cached: Json) -> Tally:
-    """Converts in place, so that no call is held twice, and without Call._make, which is slow for so many."""
+    """Converts in place, so that no call is held twice, and without ModelCall._make, which is slow for so many."""
     calls = cached["calls"]
-    cached["calls"] = dict(zip(calls, map(tuple.__new__, repeat(Call), calls.values()), strict=True))
+    cached["calls"] = dict(zip(calls, map(tuple.__new__, repeat(ModelCall), calls.values()), strict=True))
     return cast("Tally", cached)
 
 

@@ -25,7 +25,7 @@ from ..redaction.engine import Progress, Redactor, Survivor
 from ..schema import Facts, Outcome
 
 
-class Change(TypedDict):
+class RescrubbedFile(TypedDict):
     """A file that a rescrub changes, or cannot."""
 
     session_id: str
@@ -45,7 +45,7 @@ class Rescrub:
         progress.withhold = placeholder if self._withholds else None
         return progress
 
-    def session(self, folder: Folder, redactor: Redactor) -> Iterator[Change]:
+    def session(self, folder: Folder, redactor: Redactor) -> Iterator[RescrubbedFile]:
         """Cleans one session. A value that is found in one of its files is masked in all."""
         memory = redactor.memory
         assert memory is not None
@@ -71,11 +71,11 @@ class Rescrub:
             return
         yield from changes.values()
 
-    def _survey(self, folder: Folder, redactor: Redactor) -> dict[str, Change]:
+    def _survey(self, folder: Folder, redactor: Redactor) -> dict[str, RescrubbedFile]:
         """Finds the files that would change, or cannot."""
         changes = {}
         for name in folder.names():
-            change = Change(session_id=folder.name, file=redactor.redact_text(name), redactions=0, fault=None)
+            change = RescrubbedFile(session_id=folder.name, file=redactor.redact_text(name), redactions=0, fault=None)
             try:
                 progress = self._progress()
                 if _would_change(folder, name, redactor, progress) or _new_name(name, redactor) != name:
@@ -84,7 +84,7 @@ class Rescrub:
                 changes[name] = change | {"fault": redactor.redact_text(reason_of(error))}
         return changes
 
-    def _carry_out(self, change: Change, edit: SessionEdit, name: str, redactor: Redactor) -> None:
+    def _carry_out(self, change: RescrubbedFile, edit: SessionEdit, name: str, redactor: Redactor) -> None:
         try:
             self._replace(edit, name, redactor)
         except (Refused, OSError) as error:

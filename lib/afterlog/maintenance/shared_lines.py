@@ -15,7 +15,7 @@ from ..base.errors import Refused
 from ..governance import governing
 from ..policy.redactors import Redactors
 from ..redaction.engine import Progress, Redactor
-from .rescrub import Change
+from .rescrub import RescrubbedFile
 
 
 def session_of(line: bytes) -> str:
@@ -46,7 +46,7 @@ def findings(root: str, lines: Iterable[tuple[int, bytes]], redactors: Redactors
     )
 
 
-def rescrub(folder: Folder, redactor_for: Callable[[str], Redactor | None], is_dry: bool) -> Iterator[Change]:
+def rescrub(folder: Folder, redactor_for: Callable[[str], Redactor | None], is_dry: bool) -> Iterator[RescrubbedFile]:
     """Redacts each line again. Those of a session that is given no redactor are left."""
     for name in layout.SHARED_LEDGERS:
         progress = Progress()
@@ -57,7 +57,9 @@ def rescrub(folder: Folder, redactor_for: Callable[[str], Redactor | None], is_d
             return redactor.redact(line, progress) if redactor else line
 
         if sum(scrubbed(line) != line for line in folder.lines(name)):
-            yield Change(session_id=folder.name, file=name, redactions=sum(progress.counts.values()), fault=None)
+            yield RescrubbedFile(
+                session_id=folder.name, file=name, redactions=sum(progress.counts.values()), fault=None
+            )
             if not is_dry:
                 with Transaction(folder, Permissions(folder.root)) as transaction:
                     books = Books(transaction)

@@ -28,7 +28,7 @@ _TRIES = 3
 
 
 @dataclass
-class Step:
+class PurgeStep:
     place: Place
     found: Found
     action: str  # DELETE is only on offer
@@ -42,7 +42,7 @@ class Purge:
         self._unarchived: dict[str, str] = {}  # sessions, and why
         self._is_running = cache(lambda session: running.is_running(session, survey.holdings))
         self.has_failed = False
-        self.steps = [Step(place, found, *self._action(place)) for place, found in survey.found.values()]
+        self.steps = [PurgeStep(place, found, *self._action(place)) for place, found in survey.found.values()]
         self.steps.sort(key=lambda step: step.place.path)
 
     def _action(self, place: Place) -> tuple[str, str]:
@@ -97,11 +97,11 @@ class Purge:
             self._fail(f"{path} had another name (a hard link), under which the secret is still there")
         return True
 
-    def outcome(self) -> list[Step]:
+    def outcome(self) -> list[PurgeStep]:
         """Gives the steps, and one more for each file that a later search has found besides."""
         steps = {step.place.path: step for step in self.steps}
         for path, (place, found) in self._survey.found.items():
-            step = steps.setdefault(path, Step(place, found, LEAVE, "it was written meanwhile; purge again"))
+            step = steps.setdefault(path, PurgeStep(place, found, LEAVE, "it was written meanwhile; purge again"))
             if step.is_done:
                 step.reason = step.reason or "a secret is in a part that cannot be edited, or was added since"
         return list(steps.values())
@@ -115,7 +115,7 @@ class Purge:
             with suppress(FileNotFoundError), files.times_kept(os.path.dirname(path)):
                 (shutil.rmtree if os.path.isdir(path) else os.unlink)(path)
 
-    def _remember(self, due: list[Step]) -> None:
+    def _remember(self, due: list[PurgeStep]) -> None:
         """Keeps the traces of the values, or the archive would take in some, and a second try would miss them."""
         masker, root = self._survey.masker, config.root()
         is_kept = not masker.given_traces or traces.add_given(masker.given_traces)
@@ -158,7 +158,7 @@ class Purge:
             else:
                 yield cursors
 
-    def _carry_out(self, step: Step) -> None:
+    def _carry_out(self, step: PurgeStep) -> None:
         def require_clear() -> None:
             self._is_running.cache_clear()
             if reason := self._obstacle(step.place):
@@ -190,15 +190,15 @@ class Purge:
         files.rewrite(self._survey.editor(place), last_check)
 
 
-def _sessions_of(step: Step) -> set[str]:
+def _sessions_of(step: PurgeStep) -> set[str]:
     return {step.place.session} if step.place.session else step.found.sessions
 
 
 class _Links:
     """Notices a file with more names than those that are purged. Replacing it leaves the others as they were."""
 
-    def __init__(self, steps: list[Step]) -> None:
-        self._names: dict[tuple[int, int, int], list[Step]] = {}
+    def __init__(self, steps: list[PurgeStep]) -> None:
+        self._names: dict[tuple[int, int, int], list[PurgeStep]] = {}
         for step in steps:
             with suppress(OSError, Refused):
                 status = os.lstat(step.place.path)

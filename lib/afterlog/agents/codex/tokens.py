@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...base import clock, jsonio
 from ...base.jsonio import Json, members
 from ..records import count, timestamp
-from ..tally import Call, Charge, Counting, Tally, count_call, new_call
+from ..tally import Charge, Counting, ModelCall, Tally, count_call, new_call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def _inherited(tally: Tally, tallies: dict[str, Tally]) -> set[tuple[int, ...]] 
 
 def _steps(
     totals: list[list[Any]], tally: Tally, inherited: set[tuple[int, ...]] | None
-) -> Iterator[tuple[bool, tuple[int, ...], Call]]:
+) -> Iterator[tuple[bool, tuple[int, ...], ModelCall]]:
     """Gives what each total adds, and whether that is replayed from a parent that the archive lacks."""
     before: tuple[int, ...] | None = None
     is_replay, began = True, clock.seconds(tally["began"]) or 0

@@ -9,7 +9,7 @@ from ...base import jsonio
 from ...base.jsonio import Json
 from ..records import count, timestamp
 from ..rows import row_of
-from ..tally import Call, Charge, Counting, Tally, dollars, new_call
+from ..tally import Charge, Counting, ModelCall, Tally, dollars, new_call
 
 _ACCOUNT = ("model", "billing_provider", "billing_base_url", "billing_mode", "task")
 _COUNTS = ("input_tokens", "output_tokens", "cache_write_tokens", "cache_read_tokens")
@@ -46,7 +46,7 @@ def _totals(record: Json) -> Json:
     }
 
 
-def _calls(before: Json | None, after: Json) -> Iterator[Call]:
+def _calls(before: Json | None, after: Json) -> Iterator[ModelCall]:
     """Spreads the difference evenly over its calls, since the price of a token depends on the size of its call."""
     before = before or {"calls": 0, "counts": [0] * len(_COUNTS), "cost": 0}
     added = [max(0, new - old) for old, new in zip(before["counts"], after["counts"], strict=True)]

@@ -30,7 +30,7 @@ _HEAD, _TAIL = 4000, 2000  # characters of a long tool call or result
 Numbered = tuple[Session, int, Message]  # a copy, and a message with its number there
 
 
-class Entry(NamedTuple):
+class IndexEntry(NamedTuple):
     lineage: str
     opening: str  # the title, and the first prompt or the plan that stands in its place
     said: tuple[str, str]  # prompts, and replies
@@ -53,7 +53,7 @@ def mark(members: dict[str, list[str]]) -> str:
     return " ".join(found)
 
 
-def read(name: str, catalog: Catalog) -> Entry | str:
+def read(name: str, catalog: Catalog) -> IndexEntry | str:
     """Gives a session's entry, or the reason that it cannot be read."""
     try:
         return _entry(catalog.load(name))
@@ -79,7 +79,7 @@ def searched_text(message: Message) -> str:
     return f"{text[:_HEAD]} … {text[-_TAIL:]}"
 
 
-def _entry(session: Session) -> Entry:
+def _entry(session: Session) -> IndexEntry:
     folders = [folder for member in (session, *session.parts) for folder, _ in member.copies]
     lineage = " ".join(sorted(filter(None, map(_lineage, folders))))
     mask = next(map(_masking, filter(_is_unredacted, folders)), str)
@@ -99,7 +99,7 @@ def _entry(session: Session) -> Entry:
     commits = [commit._replace(subject=commit.subject and mask(commit.subject)) for commit in deeds.commits]
     is_kept = not session.copies[1:] and _WORTH_KEEPING * len(prompts + replies) < (session.summary["bytes"] or 0)
     packed = zlib.compress(jsonio.dumps(speech), 1) if is_kept else None
-    return Entry(lineage, opening, (prompts, replies), ran, list(map(mask, deeds.changes)), commits, packed)
+    return IndexEntry(lineage, opening, (prompts, replies), ran, list(map(mask, deeds.changes)), commits, packed)
 
 
 def unpacked(session: Session, speech: bytes) -> list[Numbered]:

@@ -108,7 +108,7 @@ def _catch_up(database: sqlite3.Connection, places: Catalog) -> dict[str, str]:
     return faults
 
 
-def _add(database: sqlite3.Connection, name: str, mark: str, found: entry.Entry) -> None:
+def _add(database: sqlite3.Connection, name: str, mark: str, found: entry.IndexEntry) -> None:
     if database.execute("SELECT 1 FROM sessions WHERE name = ? AND lineage != ?", (name, found.lineage)).fetchone():
         raise _Outdated
     database.execute("UPDATE sessions SET name = NULL WHERE name = ?", (name,))
