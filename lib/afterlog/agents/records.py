@@ -59,6 +59,7 @@ class Remark:
 
     def __init__(self, kind: str, words: str, at: str | None) -> None:
         self.kind, self.words, self.at = kind, words, at
+        self.call: ToolCall | None = None  # if the reader had it at hand
 
 
 class ToolCall:

@@ -29,10 +29,10 @@ def write(books: Books, derived: Derived, agent: str) -> None:
     for kind, (prefix, _, _) in _FIELDS.items():
         for line in folder.lines(layout.EVENT_FILES[kind][0]):
             remarks.pop(str((jsonio.record(line) or {}).get(f"{prefix}_tool_use_id")), None)
-    if not remarks:
-        return
-    replies = chain(each_line(derived.responses.chunks()), folder.lines(layout.RESPONSES))
-    calls = agents.get(agent).records().find_calls(replies, set(remarks))
+    calls = {call_id: remark.call for call_id, remark in remarks.items() if remark.call}
+    if earlier := remarks.keys() - calls:
+        replies = chain(each_line(derived.responses.chunks()), folder.lines(layout.RESPONSES))
+        calls |= agents.get(agent).records().find_calls(replies, earlier)
     for call_id, remark in remarks.items():
         (prefix, words_field, time_field), call = _FIELDS[remark.kind], calls.get(call_id, records.ToolCall())
         record = {

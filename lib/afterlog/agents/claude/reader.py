@@ -25,6 +25,7 @@ _BOOKKEEPING = ("file-history-snapshot", "file-history-delta", "summary", "queue
 _NAMING = ("summary", *_TITLES)
 _FIRSTS = ("cwd", "title", "has_conversation")  # until these facts are known, any record may give them
 _WARM_UP = "Warmup"  # the prompt of a subagent that the client starts only to fill a cache
+_FEW_LEAVES = 6  # a search for each of so many takes less time than reading every id
 _SHORT_LINE = 4096
 _LONGEST_VALUE = _EDGE = 1024
 _BRANCH = b'"gitBranch":'
@@ -44,6 +45,7 @@ class ClaudeReader(records.Reader):
 
     def read(self, block: bytes) -> bytes:
         replies: list[bytes] = []
+        remarks: dict[str, Remark] = {}
         stamps: list[tuple[str, Line]] = []
         for line in _lines(block):
             if self._may_skim(block, line):
@@ -54,13 +56,17 @@ class ClaudeReader(records.Reader):
             if (kind := str(record.get("type"))) == "assistant":
                 replies.append(text)
             elif kind == "user":
-                self.remarks.update(_remarks(record))
+                remarks.update(_remarks(record))
             if kind in _NAMING or (not self._has_firsts and text.strip()):
                 self.note(record)
                 self._has_firsts = all(first in self.facts for first in _FIRSTS)
             if stamp := timestamp(record):
                 stamps.append((stamp, line))
             self._note_branch(record)
+        if remarks:
+            for call_id, call in self._shape.find_calls(replies, set(remarks)).items():
+                remarks[call_id].call = call
+            self.remarks |= remarks
         self._learn_times(block, stamps)
         if self._summaries:
             self._learn_summary(block)
@@ -132,7 +138,9 @@ class ClaudeReader(records.Reader):
             self.learn(timestamp(_parsed(_text(block, line))))
 
     def _learn_summary(self, block: bytes) -> None:
-        self._own_leaves.update(self._summaries.keys() & _values(b'"uuid":', block, (0, len(block))))
+        sought = self._summaries.keys() - self._own_leaves
+        if len(sought) > _FEW_LEAVES or any(leaf.encode(errors="replace") in block for leaf in sought):
+            self._own_leaves.update(sought.intersection(_values(b'"uuid":', block, (0, len(block)))))
         own = [summary for leaf, summary in self._summaries.items() if leaf in self._own_leaves]
         self.learn(title=own[-1] if own else None, rank=records.GENERATED_RANK)
         self.facts.pop("is_unsure", None)
