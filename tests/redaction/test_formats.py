@@ -89,7 +89,7 @@ def test_a_token_that_holds_a_run_is_no_placeholder():
 
 
 @pytest.mark.parametrize("glue", [" ", ", ", "\n", '", "'])
-@pytest.mark.parametrize("lead", ["my seed phrase is ", "Recovery phrase:\n", 'MNEMONIC="'])
+@pytest.mark.parametrize("lead", ["my seed phrase is ", "here are my 12 words: ", "Recovery phrase:\n", 'MNEMONIC="'])
 def test_a_seed_phrase_is_masked_whole(lead, glue):
     out = content(redact(record(lead + glue.join(SEED.split()) + '" and the rest')))
     assert out.endswith("and the rest")

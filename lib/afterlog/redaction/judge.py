@@ -48,6 +48,11 @@ _STRUCTURED = rb"a-z|A-Z|0-9|\(\?:|%[sd]\W|\$\{|\{\{|@[\w.-]+\.[a-z0-9]+\Z"  # a
 _EXPRESSION = rb"[-*&!@(\[{:+~]*(?P<head>[A-Za-z_$][\w$]*)?(?:[(\[<{]|[?!]?\.[A-Za-z_(]|->|::)"
 _CALL_OR_INDEX = rb"[a-z_][\w.]*(?:[(\[]|\([\w.]{0,8}\)|\[\w{0,8}\])|[\w.:]+\(\)"
 _TYPED_ID = rb"[A-Z]{2}[0-9a-f]{32}"  # as Twilio names an account
+_CACHE_KEY = (
+    rb"((?>(?:[A-Za-z][a-z0-9_.]{0,11}|[0-9]{1,2}(?:\.[0-9x]{1,2}){0,2})[-/]){2,}+)[0-9a-f-]{16,}"  # words, a digest
+)
+_SOURCE_FILE = rb"(?:[a-z]{3,}/[a-z0-9/_-]+\.[a-z]{2,4}|[a-z0-9_./-]+\.(?:[jt]sx?|py|go|ya?ml|json|md))(?::[0-9:]*)?"
+_TERM_WITH_DIGITS = rb"I[Pp]v[46]|U(?:TF|tf)8|Base64|S(?:HA|ha)(?:1|256|512)|I18n|E2[Ee]|OAuth2|K8s|Int(?:32|64)|X509"
 _CONSTANT = rb"(?:[A-Z]+[0-9]{0,3}_)+[A-Z]+"
 _JOINED_WITH_A_DIGIT = (  # two words in small letters with a hyphen are a branch's name, or a host's
     rb"(?:[A-Z][a-z][a-z0-9]+|[a-z]{4,}(?=_|-[a-z]+-))(?:[_-][A-Za-z][a-z]{2,})+[0-9]"
@@ -75,12 +80,23 @@ def _is_secret(value: bytes, kind: str, style: str) -> bool:
     if kind == MAYBE and re.fullmatch(rb"[a-z]{1,9}[0-9]", value):  # as many a module's name is
         return False
     if kind == MAYBE or style == LOOSE:
-        return _looks_like_a_password(value)
+        return _looks_like_a_password(value) and not (style == LOOSE and _is_technical_name(value))
     if re.search(rb"\s", value):
         return _is_passphrase(value, style)
     if _names_a_secret(value, style):
         return False
     return style == LITERAL or _looks_like_a_password(value) or _is_plain_word(value)
+
+
+def reads_as_a_name(value: bytes) -> bool:
+    """Whether it reads as words, if terms such as IPv6 count as words too."""
+    return words.reads_as_words(re.sub(_TERM_WITH_DIGITS, b" ", value))
+
+
+def _is_technical_name(value: bytes) -> bool:
+    """Such as decodeBase64Field: its digits are no sign of a password."""
+    rest = re.sub(_TERM_WITH_DIGITS, b"", value)
+    return rest != value and rest.isalpha() and rest[:1].islower() and reads_as_a_name(value)
 
 
 def is_app_password(value: bytes) -> bool:
@@ -130,7 +146,7 @@ def _is_no_value(value: bytes) -> bool:
         return is_plain or words.reads_as_words(value)
     if not re.fullmatch(_RELATIVE_PATH, value):
         return False
-    is_worded = words.reads_as_words(value) or bool(re.fullmatch(rb"[a-z]{3,}/[a-z0-9/_-]+\.[a-z]{2,4}", value))
+    is_worded = words.reads_as_words(value) or bool(re.fullmatch(_SOURCE_FILE, value))
     return is_worded and not _has_drawn_part(value)
 
 
@@ -206,10 +222,8 @@ def _is_plainly_a_key(value: bytes) -> bool:
         return False
     if re.search(rb"\.[a-z]{2,4}\Z|/.*\.[a-z]{5,8}\Z", value) or re.fullmatch(_TYPED_ID, value):
         return False
-    # A cache's key is some words and a digest.
-    if (lead := re.match(rb"(?:[A-Za-z][a-z0-9_.]{0,11}[-/]){2,}", value)) and re.search(rb"[g-z][a-z]{2}", lead[0]):
-        if re.fullmatch(rb"[0-9a-f-]{16,}", value[lead.end() :]):
-            return False
+    if (cached := re.fullmatch(_CACHE_KEY, value)) and re.search(rb"[a-z]{2}[g-z]|[g-z][a-z]{2}", cached[1]):
+        return False
     return _is_drawn(value) and not words.reads_as_words(value)
 
 

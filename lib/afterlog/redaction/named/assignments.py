@@ -295,4 +295,4 @@ def _is_no_test(value: bytes) -> bool:
     """Test runners write PASS: before a test's name or file."""
     if re.search(rb"\w[!#$%]|\A[A-Z][a-z]+[0-9]{3,}\Z", value):
         return True
-    return value.isalnum() and len(value) >= 10 and not value.islower() and not words.reads_as_words(value)
+    return value.isalnum() and len(value) >= 10 and not value.islower() and not judge.reads_as_a_name(value)

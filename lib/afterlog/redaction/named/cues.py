@@ -56,7 +56,7 @@ _SCRAMBLED = rf"""[^\s"\\]*(?:{_SIGN_OF_CHANCE}[^\s"\\]*{_CHANGE}|{_CHANGE}[^\s"
 
 # What ties a value to a name.
 _CLOSE = rf"(?:{_QUOTE}|[\])*]|</[a-z]{{1,10}}>){{0,3}}"
-_NOTE = r"(?: ?[\[(][\w *-]*[\])])?"
+_NOTE = r"(?: ?[\[(][\w *,'-]*[\])])?"  # a remark after a name
 _STATES = rf"(?: \*)?{_QUOTE}(?: \[[\w=]+\]){{1,3}}"  # of a field in a browser's snapshot
 _BARE_SIGN = r"(?:[:?+]{0,3}=>?|:-?|:: |：)(?:\*\*|</[a-z]{1,10}>)?"
 _SIGN = rf"(?:{_NOTE}{_CLOSE}|{_STATES}){_BLANK}*{_BARE_SIGN}{_BLANK}*"
@@ -88,6 +88,7 @@ _SHORT_NAMES = [
     rf"(?:PASSWORD|SECRET|_PASS|_KEY){_TO_ARGUMENT}[a-z]{{4}}|(?:PASS|PW)=\w{{4}}",
     rf"(?:plaintext_value|api_hash|API_HASH|BW_SESSION|REDISCLI_AUTH|\bsk) ?[=:] ?(?:{_QUOTE})?(?:{_ODD})",
     rf"pass(?:word|wd|phrase)? [\w-]*(?:{_MIXED})[\w-]{{4}}",
+    rf"password = {_QUOTE}\w{{1,3}}{_QUOTE}, ",  # a short name, and then the password
     "(?:-|store|key|require|set)pass(?:word)? [a-z]{11}",
     rf"(?:(?i:token|_key|_salt)|Key)(?:{_QUOTE})?(?: {{0,8}}(?::|=>?) ?|, {{0,12}}){_QUOTE}{_SCRAMBLED}",
     rf"(?:(?:TOKEN|_KEY|_SALT)=|token(?:: |=| {_QUOTE})){_SCRAMBLED}",
@@ -98,11 +99,11 @@ _DIRECTIVE = (
 )
 
 LINK_WORDS = (
-    r"is|was|be|to|from|as|now|value|—|–|-|→|->|\.{3,}|"
+    r"is|was|be|to|from|with|as|now|value|—|–|-|→|->|\.{3,}|"
     "ist|lautet|est|c'est|es|é|è|e|er|är|on|je|jest|adalah|là|это|هي|هو|היא|είναι|คือ"
 )
 _FILLER = r"""[^\s\\(){}="]{0,12}(?:\\*")?(?: [^\s\\(){}=]+| \\+"[\w@. -]+\\+"){0,8}"""
-_LEADS_ON = rf"(?:{_FILLER}(?: (?:{LINK_WORDS}):?| ?:) |[a-z'_]{{0,3}} |(?:[\x80-\xff]|\\+u[0-9a-f]{{4}})+ ?)"
+_LEADS_ON = rf"(?:{_FILLER}{_NOTE}(?: (?:{LINK_WORDS}):?| ?:) |[a-z'_]{{0,3}} |(?:[\x80-\xff]|\\+u[0-9a-f]{{4}})+ ?)"
 AFTER_A_VALUE = r"""[\w!@#$%*"'`] (?:as|is) (?:the|my|your|our|a|its) (?:[a-z]{1,12} ){0,2}"""
 NAMED_AFTERWARDS = f"{AFTER_A_VALUE}(?:password|passphrase|(?:API|api) key|secret|token)"
 
@@ -131,7 +132,7 @@ AFTER_QUOTED_CELL = r'"[,;]\\*"[\w -]*'
 def _tables(word: str) -> list[str]:
     name = rf"{word}\w{{0,16}}{_CLOSE}"
     return [
-        rf"{name} *{_BAR}(?:[^|\n]|{_LINE_END}|\|{_ROW_END})",
+        rf"{name}{_NOTE} *{_BAR}(?:[^|\n]|{_LINE_END}|\|{_ROW_END})",
         rf"{AFTER_GAP}{word}(?:  +[a-z]|{_ROW_END})",
         rf"{_BAR}[\w *`-]*{name} *{_ROW_END}",
         rf"{_CELL_START}(?:\w[\w -]*)?{word}\w{{0,16}}[,;](?:\w|{_QUOTE}\w)",
@@ -227,7 +228,7 @@ _COMMANDS = [
     r"(?:mysql|mariadb|mongo|redis-cli|valkey-cli|sqlcmd|ldap[a-z]{3}|ipmitool|mosquitto_|smbclient|ssh-keygen|openssl|"
     r"generic-password|internet-password|7za?\b|\b(?:un)?rar\b|zip\b|"
     r"(?:docker|podman|az|oc|cf|registry) login|cqlsh|bcp\b)"
-    rf"""{_ARGUMENTS}(?:[ "']-[pPawkKNU]|pass:|\\{_LINE_END}|\\\\+(?:r\\+)?n)""",
+    rf"""{_ARGUMENTS}(?:(?:[ ']|,? ?\\*")-[pPawkKNU]|pass:|\\{_LINE_END}|\\\\+(?:r\\+)?n)""",
     r" -u [\w.@-]+ -p |lftp |freerdp|sshpass|htpasswd -|rabbitmqctl |net user |wpa_passphrase |"
     r"vault (?:login|operator unseal) |ConvertTo-Secure|"
     r"bundle config |consul agent |mysqladmin |wifi connect |add-authtoken |create secret |secretsmanager |"

@@ -30,7 +30,7 @@ _HOLDERS = (
     rb"(?:default|parameter|output|string|secret|current|initial|plain|new|old)?_?value"
     rb"|default|val|string|plaintext|computed"
 )
-_LOOSE_HOLDERS = (b"text", b"content", b"data")
+_LOOSE_HOLDERS = (b"text", b"content", b"data", b"production", b"prod", b"staging", b"development", b"dev")
 _LABELS = (
     rb"(?:parameter|option|output|variable|header|field|env)?_?(?:name|key)|label|element|selector|field|variable|id"
 )
@@ -149,12 +149,13 @@ class Outline:
                 self._open(_Scope(level, _ENCODED, PASSWORD, True))
                 self._open(_Scope(level, _UNDECIDED, PASSWORD))
         elif name == b"payload":  # as Google's Secret Manager answers
-            self._open(_Scope(level, _ENCODED, PASSWORD, True))
+            is_told = any((scope.level, scope.reach) == (level, _VALUE) for scope in self._scopes)
+            self._open(_Scope(level, _VALUE, SECRET, True) if is_told else _Scope(level, _ENCODED, PASSWORD, True))
         elif kind := names.kind_of(name):
             self._open(_Scope(level, _VALUE, kind, True))
             if name.lower().endswith(b"s") and kind != WEAK:
                 self._open(_Scope(level, _EVERY, kind, True))
-            elif kind == SECRET:  # it may have one for each stage
+            elif kind == SECRET:  # it may have one for each stage, of any name
                 self._open(_Scope(level, _EVERY, WEAK, True))
 
     def _learn(self, teller: Member, value: bytes) -> None:

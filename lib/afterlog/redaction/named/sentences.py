@@ -19,7 +19,8 @@ _WORD = rb"[ ]*(?:(?P<unspaced>(?:(?!\xe3\x80\x8c)(?:%b))+)|(?P<spaced>(?:(?!%b)
     values.UNSPACED,
     values.UNSPACED,
 )
-_THE_NEW_ONE = rb" (?:(?:and|but) )?(?:the )?(?:new one|now it|[Ii]t)(?: is|'s)(?: now)?(?= )"
+_REMARK = rb" \([\w ,'-]+\)(?=[ :])"
+_ANOTHER = rb" (?:(?:(?:and|but) )?(?:the )?(?:new one|now it|[Ii]t)(?: is|'s)(?: now)?|not|instead of)(?= )"
 _PLAIN = rb"""["'`*(]*[\w\x80-\xff][\w\x80-\xff@.'"%/-]*["'`*),:]*|[-:.>]+"""
 
 
@@ -45,6 +46,8 @@ def _read_after(page: Page, position: int, kind: str, name: bytes) -> None:
     if ending := re.compile(rb"(?:'s|\*\*|[`_,]|[a-z\x80-\xdf]{1,12})(?=[ :])").match(text, position):  # markup, a case
         position = ending.end()
     for count in range(_MOST_WORDS):
+        if remark := re.compile(_REMARK).match(text, position, limit):
+            position, previous = remark.end(), remark[0]
         word = re.compile(_WORD).match(text, position, limit)
         if not word:
             return
@@ -64,7 +67,7 @@ def _read_after(page: Page, position: int, kind: str, name: bytes) -> None:
             if text[word.start() - 1] < 0x80 or names.is_other_thing(spelled):
                 return
         if is_linked and _offer(page, word.start("spaced"), word.end(), kind, previous in (b"is", b"is:"), name):
-            if another := re.compile(_THE_NEW_ONE).match(text, position):
+            if another := re.compile(_ANOTHER).match(text, position):
                 position, is_linked, previous = another.end(), True, b"is"
                 continue
             if previous != b"from":  # or the new value is still to come

@@ -29,6 +29,7 @@ _LABEL = rb"\(?[A-Za-z_\x80-\xff#/](?:[\w\x80-\xff./()#-]|[ ](?![ ])){0,63}:?"
 _RULE = rb"(?:[-=+|:#> \t]|\xe2[\x94\x95][\x80-\xbf]|</?t(?:head|body)>)+"
 _TYPE = rb"(?i)(?:secure)?string|str|REG_SZ"
 _ACCOUNT = rb"(?i)user|login|mail|account"
+_AFTER_A_USER = rb"`?[\w.@+-]+`? / `?([^\s`]+)`?"
 _COPY = rb"COPY [^\s(]+ \(([^()]*)\) FROM stdin;"
 _FLUSH = " flush"
 _LONGEST_ROW = 16384
@@ -59,7 +60,13 @@ def read_row(page: Page, start: int, end: int, state: str) -> str:
 def _labels(page: Page, cells: list[Cell]) -> list[bytes]:
     """The cells' texts. That of the first may stand behind the sign of a diff, a comment or a quotation."""
     first, *others = (page.text[start:end] for start, end in cells)
-    return [first.lstrip(b'+-#> "').rstrip(b'"'), *others]
+    return [_without_remark(label) for label in (first.lstrip(b'+-#> "').rstrip(b'"'), *others)]
+
+
+def _without_remark(label: bytes) -> bytes:
+    """A remark of several words, unlike (hashed), does not change what a label names."""
+    name, _, remark = label.partition(b" (")
+    return name if name and b" " in remark and remark.endswith(b")") else label
 
 
 def _kind_of(label: bytes) -> str | None:
@@ -109,7 +116,12 @@ def _read_across(page: Page, cells: list[Cell], labels: list[bytes], delimiter: 
 
 def _offer(page: Page, cell: Cell, kind: str, style: str, name: bytes = b"") -> bool:
     """A cell with a quote or an escape in it is more likely a piece of something else."""
-    return not re.search(rb'"|\\[nrtu\\]|\\\Z', page.text[cell[0] : cell[1]]) and page.offer(*cell, kind, style, name)
+    if re.search(rb'"|\\[nrtu\\]|\\\Z', page.text[cell[0] : cell[1]]):
+        return False
+    if page.offer(*cell, kind, style, name):
+        return True
+    pair = re.compile(_AFTER_A_USER).fullmatch(page.text, *cell)
+    return bool(pair and page.offer(*pair.span(1), kind, LOOSE, name))
 
 
 def _header(delimiter: str, labels: list[bytes], offsets: list[int]) -> str:
