@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from . import formats, jsonwalk, judge, names
+from . import formats, jsonwalk, judge, lookalikes, names
 from .catalog import Catalog
 from .exemptions import Exemptions
 from .jsonwalk import HEADERS, Place
@@ -35,7 +35,7 @@ class Members:
         if not kind or not judge.is_secret(self._markers.blanked(value), kind, style):
             return []
         is_document = value.lstrip().startswith((b"{", b"[")) and jsonwalk.is_json(value)
-        return [] if is_document or judge.is_only_a_name(name, value) else self._whole(name, kind, value)
+        return [] if is_document or lookalikes.is_only_a_name(name, value) else self._whole(name, kind, value)
 
     def in_number(self, number: bytes, place: Place) -> list[Span]:
         found = self._beside(place.name, number) if formats.needs_name(place.name) else []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .. import judge, margins, names, words
+from .. import judge, lookalikes, margins, names, words
 from ..judge import ARGUMENT, LITERAL, LOOSE, SETTING
 from . import calls, values
 from .page import Page, is_indent
@@ -125,7 +125,7 @@ class _Assignment:
         if self.name.lower() == b"key" and b"cache" in self.before.lower():
             return False
         in_url = self.before.endswith((b"?", b"&"))
-        if not in_url and judge.is_only_a_name(self.name, self.text[start : min(end, start + judge.JUDGED)]):
+        if not in_url and lookalikes.is_only_a_name(self.name, self.text[start : min(end, start + judge.JUDGED)]):
             return False
         return self.page.offer(start, end, self.kind, style, self.name)
 
@@ -295,4 +295,4 @@ def _is_no_test(value: bytes) -> bool:
     """Test runners write PASS: before a test's name or file."""
     if re.search(rb"\w[!#$%]|\A[A-Z][a-z]+[0-9]{3,}\Z", value):
         return True
-    return value.isalnum() and len(value) >= 10 and not value.islower() and not judge.reads_as_a_name(value)
+    return value.isalnum() and len(value) >= 10 and not value.islower() and not lookalikes.reads_as_a_name(value)
