@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from .triggers import Triggers
 
 _WORTH_CUTTING = range(1024, 1 << 22)  # beyond that, a list of rows could take too much memory
-_WINDOW, _OVERLAP = 16_384, 2048  # a cue that is longer than the overlap may be missed in a giant row
+_WINDOW, _OVERLAP = 4096, 1024  # a cue that is longer than the overlap may be missed in a longer row
 SHORT_ROW = 240  # a verdict on a row is remembered only up to this size
 _AFTER_A_NUMBER = (b"\t", b"\\t", "→".encode())
 
@@ -37,10 +37,13 @@ class Excerpt:
 def _first(cue: str, text: bytes, offset: int) -> int | None:
     """Searches a window at a time. Otherwise each of a giant row's hits could cost a search to the row's end."""
     while offset < len(text):
-        stop = min(offset + _WINDOW, len(text))
-        row_end = stop if stop == len(text) else text.rfind(b"\n", offset, stop + 1)
-        following = row_end + 1 if row_end >= 0 else stop - _OVERLAP
-        hit = regex(cue).search(text, offset, row_end if row_end >= 0 else stop)
+        if (stop := offset + _WINDOW) >= len(text):
+            following = len(text)
+        elif (row_end := text.rfind(b"\n", offset, stop + 1)) >= 0:
+            stop, following = row_end, row_end + 1
+        else:
+            following = stop - _OVERLAP
+        hit = regex(cue).search(text, offset, stop)
         if hit and hit.start() < following:
             return hit.start()
         offset = following

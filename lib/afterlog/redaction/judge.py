@@ -20,9 +20,8 @@ _SHORTEST = {PASSWORD: 4, SECRET: 8, MAYBE: 6, TOKEN: 8, WEAK: 20}
 
 # Patterns are compiled on first use, by re's own cache.
 _TYPED_ID = rb"[A-Z]{2}[0-9a-f]{32}"  # as Twilio names an account
-_CACHE_KEY = (
-    rb"((?>(?:[A-Za-z][a-z0-9_.]{0,11}|[0-9]{1,2}(?:\.[0-9x]{1,2}){0,2})[-/]){2,}+)[0-9a-f-]{16,}"  # words, a digest
-)
+# Some words or versions, and a digest.
+_CACHE_KEY = rb"((?>(?:[A-Za-z][a-z0-9_.]{0,11}|[0-9]+\.[0-9x.]{1,6})[-/]){2,}+)[0-9a-f-]{16,}"
 _JOINED_WITH_A_DIGIT = (  # two words in small letters with a hyphen are a branch's name, or a host's
     rb"(?:[A-Z][a-z][a-z0-9]+|[a-z]{4,}(?=_|-[a-z]+-))(?:[_-][A-Za-z][a-z]{2,})+[0-9]"
 )
@@ -101,7 +100,7 @@ def _is_plainly_a_key(value: bytes) -> bool:
         return False
     if re.search(rb"\.[a-z]{2,4}\Z|/.*\.[a-z]{5,8}\Z", value) or re.fullmatch(_TYPED_ID, value):
         return False
-    if (cached := re.fullmatch(_CACHE_KEY, value)) and re.search(rb"[a-z]{2}[g-z]|[g-z][a-z]{2}", cached[1]):
+    if (cached := re.fullmatch(_CACHE_KEY, value)) and re.search(rb"[g-z][a-z]{2}|\Av[0-9]", cached[1]):
         return False
     return _is_drawn(value) and not words.reads_as_words(value)
 

@@ -22,10 +22,10 @@ _TEMPLATE = rb"\$\{|\$\(|\{\{|#\{|<%|%\(\w+\)|\\\("
 _VARIABLE = rb"\$[A-Za-z_]\w*(?:[./:-][\w./:$-]*|->.*|\[.*)?"
 _PATH_OR_URL = rb"(~|\.{0,2}|[A-Za-z]:)[/\\][\w./\\~@ -]*|[a-z][a-z0-9+]*://.*|arn:aws.*"
 _RELATIVE_PATH = rb"[\w.@-]+(?:/[\w.@+-]+){2,}|[\w./@+-]+\.(?:[a-z]{2,4}|p12|[ch])(?::[0-9:]*)?"
-_SOURCE_FILE = rb"(?:[a-z]{3,}/[a-z0-9/_-]+\.[a-z]{2,4}|[a-z0-9_./-]+\.(?:[jt]sx?|py|go|ya?ml|json|md))(?::[0-9:]*)?"
+_SOURCE_FILE = rb"(?:[a-z]{3,}/[a-z0-9/_-]+\.[a-z]{2,4}|[a-z0-9_./-]+\.(?:ya?ml|json))(?::[0-9:]*)?"
 _TECHNICAL = (
     rb"(?i)[v^~<>=]*[0-9]+(\.[0-9x]+)+(-[a-z]+\.?[0-9]*)?|0x[0-9a-f]{1,8}[ul]{0,3}|![01](?:,\w+:|[)}][;,]).*"
-    rb"|[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9:.+Z-]+)?"
+    rb"|[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9:.+Z-]+)?|(min|max|size|between|digits):[0-9,]+"
     rb"|[0-9][0-9,._]*[+-]?(ms|[smhdk%]|px|[kmg]i?b|(bit|byte|char|character|digit|day|hour|min|sec)s?)"
     rb"|(sha|md|aes|rsa|[hre]s|utf|base|argon|pbkdf|oauth|pkcs|x|ed|u?int|float|n?varchar|ipv|tls|rfc|iso|latin)"
     rb"[#-]?[0-9]+(id|[id])?([-_][a-z0-9]{1,9}){0,2}|(scram|hmac)-sha-?[0-9]+|(pbkdf2with)?hmacsha[0-9]+"
@@ -108,14 +108,16 @@ def reads_as_a_name(value: bytes) -> bool:
 def is_technical_name(value: bytes) -> bool:
     """Such as decodeBase64Field: its digits are no sign of a password."""
     rest = re.sub(_TERM_WITH_DIGITS, b"", value)
-    return rest != value and rest.isalpha() and rest[:1].islower() and reads_as_a_name(value)
+    return rest != value and rest.isalpha() and rest[:1].islower() and traits.has_code_word(rest)
 
 
 def names_a_secret(value: bytes, is_literal: bool) -> bool:
     """Is the value itself a name or a label, such as db_password or Passwort?"""
     if re.fullmatch(_CONSTANT, value) and names.kind_of(value):
         return True
-    if re.search(rb"[0-9!@#$]", re.sub(rb"[0-9]+(?=[\xe3-\xed])", b"", value)) or not mentions_a_secret(value):
+    if re.search(rb"[0-9!@#$]", re.sub(rb"[0-9]+(?=[\xe3-\xed])|-v[0-9]\Z", b"", value)) or not mentions_a_secret(
+        value
+    ):
         return False
     if value.isascii() and not words.reads_as_words(value):
         return False

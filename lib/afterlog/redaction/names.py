@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from itertools import takewhile
 
 from . import vocabulary, words
 
@@ -20,7 +19,7 @@ _TELLING = r"""(?x)(?:
     (?P<password> pass\ ?(?:word|wd|phrase|code) | passw\b | psw(?:or)?d | pwd | (?:pass|psw|pw)\b | key\ content
                 | redis\ ?cli\ auth )
   | (?P<secret>   secret(?:\ ?(?:access\ ?)?key)?(?!\ id$) | api\ ?key | \bpsk\b | (?:recovery|backup)\ code
-                | (?:pre\ ?shared|encryption|master|signing)\ ?key | plaintext\ value )
+                | (?:pre\ ?shared|encryption|master|signing|recovery)\ ?key | plaintext\ value )
   | (?P<maybe>    \bpin(?:\ ?code)?$ | (?:credential|\bcred)s?\b )
   | (?P<token>    token | secret\ id | (?:\b|master|basic)auth\b(?:\ code)?
                 | \b(?:pat|jwt|bearer|pepper|totp)\b | (?:session|release|erlang)\ ?cookie | api\ hash | \bbw\ session
@@ -46,6 +45,7 @@ _STEMS = (
     b"plaintext bw_"
 ).split()
 _UNCERTAIN = {PASSWORD: MAYBE, SECRET: MAYBE, MAYBE: WEAK, TOKEN: WEAK, WEAK: WEAK}
+_MOST_UNKNOWN = 3  # words after the telling one; with more, the name is about something else
 _LONGEST = 80
 
 
@@ -75,6 +75,12 @@ def without_widget(label: bytes) -> bytes:
 def is_other_thing(name: bytes) -> bool:
     """Does the name say that its value is an id, an address or the like?"""
     return not vocabulary.OTHER_THING.isdisjoint(words.split(name[-_LONGEST:])[-1:])
+
+
+def is_aside(remark: bytes) -> bool:
+    """Knows a remark in brackets that leaves a name as it is: (shown only once), but not (key id) or (last changed)."""
+    is_worded = b" " in remark or remark.lower() in (b"required", b"optional")
+    return is_worded and not is_other_thing(remark) and not remark.endswith((b"changed", b" set"))
 
 
 @lru_cache(maxsize=4096)
@@ -116,9 +122,10 @@ def _kind_abroad(name: bytes) -> str | None:
 def _with_suffix(kind: str, suffix: list[bytes]) -> str | None:
     if not (unknown := _unknown(suffix)):
         return kind
-    return _UNCERTAIN[kind] if vocabulary.OTHER_THING.isdisjoint(unknown) else None
+    if not vocabulary.OTHER_THING.isdisjoint(unknown):
+        return None
+    return WEAK if len(set(unknown) - vocabulary.PROSE) > _MOST_UNKNOWN else _UNCERTAIN[kind]
 
 
 def _unknown(suffix: list[bytes]) -> list[bytes]:
-    own = takewhile(b"for".__ne__, suffix)  # what follows only says whose it is
-    return [word for word in own if not word.isdigit() and word not in vocabulary.SAME_THING]
+    return [word for word in suffix if not word.isdigit() and word not in vocabulary.SAME_THING]

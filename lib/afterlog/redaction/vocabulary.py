@@ -64,6 +64,8 @@ CODE = (
         "service util utils helper validator vars locals module item entry row node obj argv other"
     )
 )
+# A row that begins with one of these and ends in a colon is Python, and announces nothing.
+OPENS_A_BLOCK = _set("if elif for while with case class except")
 # The glue of sentences and messages.
 PROSE = _set(
     "the a an is are was be been to of for in on by with from or and not if it its as at that this your you will can "

@@ -41,7 +41,7 @@ class ClaudeReader(records.Reader):
         self._own_leaves: set[str] = set()
         self._has_firsts = False
         self._branch: object = None
-        self._branch_member = b""  # as a line spells it
+        self._branch_member = b""  # in compact JSON
 
     def read(self, block: bytes) -> bytes:
         replies: list[bytes] = []
@@ -73,10 +73,9 @@ class ClaudeReader(records.Reader):
         return b"\n".join([*replies, b""]) if replies else b""
 
     def _may_skim(self, block: bytes, line: Line) -> bool:
-        """Knows a result or a progress record that can tell nothing new but its time. Most bytes are in these."""
+        """Knows a record that can tell nothing new but its time. Most bytes are in these."""
         start, end = line
-        kind = plain_type(block, start, end) if self._has_firsts else b""
-        if kind != b"progress" and (kind != b"user" or _may_hold_a_remark(block, start, end)):
+        if not self._has_firsts or _may_say_more(block, start, end):
             return False
         # The branch is named at a record's start or its end, as the client's version has it.
         same = self._branch_member
@@ -174,14 +173,19 @@ def _values(key: bytes, block: bytes, line: Line) -> Iterator[str]:
             yield block[start:end].decode(errors="replace")
 
 
-def _may_hold_a_remark(block: bytes, start: int, end: int) -> bool:
-    head = min(end, start + _SHORT_LINE)
-    return block.find(b"the user said:", start, head) > 0 or block.find(b'},{"t', start, end) > 0
+def _may_say_more(block: bytes, start: int, end: int) -> bool:
+    """Could the line be a reply, or hold a title or a remark?"""
+    kind, head = plain_type(block, start, end), min(end, start + _SHORT_LINE)
+    if kind == b"user":
+        return block.find(b"the user said:", start, head) > 0 or block.find(b'},{"t', start, end) > 0
+    if kind == b"progress":
+        return False
+    return head == end or block.find(b'"assistant"', start, end) > 0 or block.find(b'"tool_result"', start, end) > 0
 
 
 def _remarks(record: Json) -> Iterator[tuple[str, Remark]]:
     """Finds what was typed at a permission prompt: within a rejected call's result, or beside an accepted one's."""
-    parts = parts_of(record) if record.get("type") == "user" else []
+    parts = parts_of(record)
     was_asked = str(members(record.get("permissionDecision")).get("source", "user")).startswith("user")
     for part, following in zip(parts, [*parts[1:], {}], strict=False):
         if part.get("type") != "tool_result" or not isinstance(call := part.get("tool_use_id"), str):

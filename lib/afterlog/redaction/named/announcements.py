@@ -8,13 +8,15 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from .. import judge, names
+from .. import judge, names, vocabulary
 from ..judge import LITERAL, LOOSE
 from ..patterns import regex
 from . import cues, values
 from .page import Page
 
-_NETRC = "netrc"
+# What asks for a password in a row of .netrc or of an Expect script, and the word before it in the next row.
+_ASKS_FOR = {"netrc": rb"(?:\A|\s)login \S+\Z", "expect": rb"""\bexpect ["'].*assword:? ?\*?["']\Z"""}
+_ANSWER = {"netrc": rb"password +(\S+) *", "expect": rb'send (?:-- )?"([^"\\]+)\\[rn]" *'}
 _ENDS_IN_NAME = rb"""(?x)
     < (?P<tag>[\w:.-]+) > \Z
   | (?<![\w.-]) (?P<name>[\w.-]+) ["'\]]{0,2} [ ]?
@@ -26,7 +28,7 @@ _UNFINISHED = (
     rb"""(?x) (?<![\w.-]) ([\w.-]+) ["']? [ ]? [:=] [ ]? ["'] ([\w+/=.-]{8,}) (?: ["'] [ ]? [+\\] | \\? ) \Z"""
 )
 _SENTENCE = rb"""([\w\x80-\xff '@.,*#-]{1,160}?)\**(?::|\xef\xbc\x9a)\**\Z"""
-_HEADING = rb"[#* ]*([A-Z]\w+(?: \w+){0,2})\**|.* (?:the|my|this) (\w+)"
+_HEADING = rb"[#* ]*(?:[\x80-\xff]{3,7} )?([A-Z]\w+(?: \w+){0,2})\**|.* (?:the|my|this) (\w+)"
 _FILLER = rb"(?:```\w*|[-=]*|\W{1,3})[ \t]*"
 _BULLET = rb"(?:[0-9]{1,2}[.)] +)?"
 _AFTER_VALUE = rb"""["']?[,;+\\ \t)]*(?:#.*)?"""
@@ -45,10 +47,12 @@ def read_row(page: Page, start: int, end: int, state: str) -> str:
 def announced_by(row: bytes) -> str:
     if kind := printed_by(row):
         return f"{kind} {LOOSE} 1"
-    if re.search(rb"(?:\A|\s)login \S+\Z", row):
-        return f"{names.PASSWORD} {_NETRC} 0"
+    if style := next((style for style, asks in _ASKS_FOR.items() if re.search(asks, row)), ""):
+        return f"{names.PASSWORD} {style} 0"
     if (part := re.search(rb'form-data; name="([^"]+)"\Z', row)) and (kind := names.kind_of(part[1])):
         return f"{kind} {LOOSE} 1"
+    if (flag := re.search(rb"- --([\w-]+)\Z", row)) and (kind := names.kind_of(flag[1])):  # arguments in YAML
+        return f"{kind} {LOOSE} 0"
     if (begun := re.search(_UNFINISHED, row)) and (kind := names.kind_of(begun[1])):
         return f"{kind} {LOOSE} 0" if judge.is_secret(begun[2], kind, LOOSE) else ""
     named = re.search(_ENDS_IN_NAME, row)
@@ -69,7 +73,7 @@ def announced_by(row: bytes) -> str:
 
 def _spoken_of(sentence: bytes) -> str | None:
     parts = sentence.split()[-10:]
-    if parts[:1] and parts[0] in (b"if", b"elif", b"for", b"while", b"with", b"case", b"class", b"except"):
+    if parts[:1] and parts[0] in vocabulary.OPENS_A_BLOCK:
         return None
     for index in range(len(parts)):
         kind = names.kind_of(b" ".join(parts[max(0, index - 2) : index + 1]))
@@ -92,8 +96,8 @@ def _read_value(page: Page, start: int, end: int, state: str) -> str:
     kind, style, patience = state.split()
     indent = re.compile(rb"[-+]?[ \t]*(?:[-*] )?" + _BULLET).match(text, start, end)
     start = indent.end() if indent else start
-    if style == _NETRC:
-        if field := re.compile(rb"password +(\S+) *").fullmatch(text, start, end):
+    if style in _ANSWER:
+        if field := re.compile(_ANSWER[style]).fullmatch(text, start, end):
             page.offer(*values.shell_word(text, field.start(1)), kind, LITERAL)
         return ""
     if re.compile(_FILLER).fullmatch(text, start, end):
@@ -113,5 +117,7 @@ def _read_value(page: Page, start: int, end: int, state: str) -> str:
 
 
 def _is_no_value(row: bytes) -> bool:
-    """A setting of its own, a tag, or the end of a here-document."""
-    return bool(re.fullmatch(rb"(?:[A-Z][A-Z_]+|[a-z][a-z_]+)=[^=].*|[\w.-]+:|</?[\w:]+/?>.*|EO[A-Z]|END\w*", row))
+    """A setting of its own, a flag, a tag, or the end of a here-document."""
+    return bool(
+        re.fullmatch(rb"(?:[A-Z][A-Z_]+|[a-z][a-z_]+)=[^=].*|[\w.-]+:|--[a-z].*|</?[\w:]+/?>.*|EO[A-Z]|END\w*", row)
+    )

@@ -19,21 +19,26 @@ if TYPE_CHECKING:
 _FUNCTIONS = (
     (
         rb"PlainAuth|getConnection|mysqli?(?:_connect)?|PDO|Sequelize|ftplib\.FTP|create_(?:super)?user"
-        rb"|(?:mysql|MySQLdb|client)\.connect",
+        rb"|(?:mysql|MySQLdb|client)\.connect|DBI->connect",
         2,
         PASSWORD,
     ),
+    (rb"mysqli?_real_connect", 3, PASSWORD),
     (rb"jwt\.\w+|createHmac|AES\.(?:en|de)crypt", 1, SECRET),
     (rb"hmac\.new|SecretKeySpec|Fernet|hmacShaKeyFor|SymmetricSecurityKey|cookieParser|NewCookieStore", 0, SECRET),
     (rb"Wallet|privateKeyToAccount|from_key", 0, TOKEN),
     (rb"password_(?:hash|verify)|bcrypt\.\w+|Hash::make|\bcrypt", 0, PASSWORD),
-    (rb"(?i:auth(?:enticate)?|log_?in)|sign[Ii]n\w*|Credentials?|AuthenticationToken|WiFi\.begin", 1, PASSWORD),
+    (
+        rb"(?i:auth(?:enticate)?|log_?in)|sign[Ii]n\w*|Credentials?(?:::new)?|AuthenticationToken|WiFi\.begin",
+        1,
+        PASSWORD,
+    ),
     (rb"Authenticator|AuthProvider|AuthTokens\.basic|X509Certificate2", 1, PASSWORD),
 )
 _TAKES_AN_ID = rb"(?:\b|_)(?i:get|find|fetch|load|delete|remove|update|select|cancel|revoke)(?!Instance)\w*\Z"
 ANY = 9  # as an index: any of them
 MOST_ARGUMENTS = 4
-_FUNCTION = rb"([\w.:]{1,40})(?: ?= ?)?\([ ]?"
+_FUNCTION = rb"((?:[\w.:]|->){1,40})(?: ?= ?)?\([ ]?"
 _WRAPPER = rb"Some\(|[\w.]{0,24}(?:GetBytes|Buffer\.from)\(|\[\]byte\("
 _ANY_WRAPPER = rb"""(?:\w+(?:\(\))?\.){0,3}\w+\((?=["'])"""
 _OTHER_ARGUMENT = rb"(?>[^,(){}\n]|\{[^{}\n]{0,120}\}|\([^()\n]{0,120}\)){0,200}+"

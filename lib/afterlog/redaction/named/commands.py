@@ -14,6 +14,7 @@ from .page import Page
 
 _RULE = "command-password"
 _GAP = rb"""(?:["'], ?|[ =]+)"""  # also between the strings of an argument list
+_NEXT = rb"""(?:["'], ?| )"""
 _WORD = rb"""[ ]+(?:"[^"]*"|'[^']*'|[^\s-]\S*)"""
 _OPTIONS = rb"(?:[ ]+-\S+)*"
 _SECRET_MEMBER = rb"""[= ]["']?(?![\w-]*(?i:user|name|host|port|url))[\w.-]+="""
@@ -25,10 +26,10 @@ def _flag(flags: bytes, gap: bytes = _GAP) -> bytes:
 
 # A program, what stands just before the secret among its arguments, and how sure that is.
 _TAKES_A_SECRET = (
-    (rb"mysqladmin", _flag(b"password"), LITERAL),
+    (rb"mysqladmin", _flag(b"password") + b"|" + _flag(b"-p", b""), LITERAL),
     (rb"(?:mysql|mariadb)[\w-]*|7za?|(?:un)?rar", _flag(b"-p", b""), LITERAL),
     (rb"sshpass", rb"""\A["', ]*""" + _flag(b"-p", _GAP + b"?"), LITERAL),
-    (rb"mongo\w*|cqlsh|(?:docker|podman|az|oc|cf|registry) login", _flag(b"-p", _GAP + b"?"), LITERAL),
+    (rb"""mongo\w*|cqlsh|(?:docker|podman|az|oc|cf|registry)["', \[]{1,6}login""", _flag(b"-p", _GAP + b"?"), LITERAL),
     (rb"(?:redis|valkey)-cli", _flag(b"-a"), LITERAL),
     (rb"sqlcmd|bcp|(?:un)?zip|ipmitool|mosquitto_(?!passwd)\w+", _flag(b"-P", _GAP + b"?"), LITERAL),
     (rb"ldap\w+|add-(?:generic|internet)-password", _flag(b"-w"), LITERAL),
@@ -61,7 +62,11 @@ _TAKES_A_SECRET = (
     (rb"AUTH default|IDENTIFIED BY(?= \w)", rb"\A +", ARGUMENT),
     (rb"NEO4J_AUTH", rb"""\A"?(?:=|: )["']?neo4j/""", ARGUMENT),
     (rb"""-u(?= ["']?(?=[\w-]*[0-9])[\w-]{20,}:[xX]?(?![^\s"']))""", rb"\A ", ARGUMENT),  # a key in the user's place
-    (rb"""(?:-u|--user)(?= ["']?[\w.@-]+:)""", rb"""\A ["']?[\w.@-]+:""", LOOSE),  # or a user and a group
+    (
+        rb"""(?:-u|--user)(?=%b["']?[\w.@-]+:)""" % _NEXT,
+        rb"""\A%b["']?[\w.@-]+:""" % _NEXT,
+        LOOSE,
+    ),  # or a user and a group
     (
         rb"bundle config(?: set)?",
         rb"\A" + _OPTIONS + rb" +(?!gem\.|build\.|local\.)[a-z-]+(?:\.[a-z-]+)*\.[a-z]{2,4}/? +(?:[\w.@-]+:)?",

@@ -2,8 +2,8 @@
 
 They also serve as triggers on raw JSON, where a quote, a tab or a row's end stands behind any number of backslashes.
 Words such as "key" and "token" are everywhere in code, so most cues ask for the start of a likely value too. No cue
-crosses a real newline. Long repeats have no upper bound: that is for the reader to set, and RE2 would take longer to
-compile one than to search a whole session.
+crosses a real newline. Long repeats have no upper bound, as RE2 would take longer to compile one than to search a whole
+session.
 """
 
 from __future__ import annotations
@@ -34,7 +34,7 @@ _SHORT_TOKEN = r"(?i:auth|_pat|jwt|cookie|totp)(?:_\w{1,16}|[0-9])?"
 _WEAK = "(?i:key|salt|[_.-](?:api|login|sk))"
 STRONG = (
     "(?:(?i:pass(?:word|wd|phrase)|_pass|secret|token|credential|(?:api|access|private)[ -]?key|_key|"
-    "(?:recovery|backup)[ _]code)|[Pp]wd|PWD)"
+    "(?:recovery|backup)[ _]code|recovery key)|[Pp]wd|PWD)"
 )
 _SUFFIX = r"[\w.-]*"
 
@@ -62,7 +62,9 @@ _BARE_SIGN = r"(?:[:?+]{0,3}=>?|:-?|:: |：)(?:\*\*|</[a-z]{1,10}>)?"
 _SIGN = rf"(?:{_NOTE}{_CLOSE}|{_STATES}){_BLANK}*{_BARE_SIGN}{_BLANK}*"
 _OPERATOR = r"""(?:(?: [\w\[\]()]{1,14}){1,2} =| *[=:!?|<{(\[.])[^\n"\\,]*"""
 _TO_QUOTE = rf"""{_CLOSE}(?:(?:{_OPERATOR}| or | to | -?eq | (?i:value)=)(?:{_QUOTE}){{1,3}}| \\*["'])"""
-_TO_ARGUMENT = rf"{_CLOSE}, ?(?:(?:default|fallback|unset)\w{{0,6}} ?[=:] ?)?(?:{_QUOTE}){{1,2}}"
+_TO_ARGUMENT = (
+    rf"{_CLOSE}, ?(?:(?:\w+=[^,\n]+, ?)*(?:default|fallback|unset|with)\w{{0,6}} ?[=:] ?)?(?:{_QUOTE}){{1,2}}"
+)
 _IN_TAG = rf"(?:{_QUOTE}(?: \w{{1,16}}={_QUOTE}\w{{1,16}}{_QUOTE})?)?>(?:[^\s<]{{4}}|<!\[)"
 
 
@@ -99,7 +101,7 @@ _DIRECTIVE = (
 )
 
 LINK_WORDS = (
-    r"is|was|be|to|from|with|as|now|value|—|–|-|→|->|\.{3,}|"
+    r"is|was|be|to|from|as|now|value|—|–|-|→|->|…|\.{3,}|"
     "ist|lautet|est|c'est|es|é|è|e|er|är|on|je|jest|adalah|là|это|هي|هو|היא|είναι|คือ"
 )
 _FILLER = r"""[^\s\\(){}="]{0,12}(?:\\*")?(?: [^\s\\(){}=]+| \\+"[\w@. -]+\\+"){0,8}"""
@@ -113,6 +115,13 @@ SPOKEN_TOKEN = "(?i:secret|token|key)"
 
 
 _LEADS_ON_ABROAD = rf"(?:{_LEADS_ON}|{_FILLER} )"  # any word may be the one that links
+
+
+# A password that looks like one needs no link, and a key none after a word on whose it is.
+_UNLINKED = [
+    rf"{_PASSWORD}[a-z,]{{0,2}}(?: [^\s\\(){{}}=]+){{1,12}} [*`]*[A-Za-z]+(?:[0-9][A-Za-z]|[0-9]{{2}}|[!@#$%][0-9])",
+    rf"{SPOKEN_TOKEN} (?:(?:for|you) \w+,?|with) [*`]*(?:{_LONG})",
+]
 
 
 def _sentences(password: str, token: str, leads_on: str) -> list[str]:
@@ -132,10 +141,10 @@ AFTER_QUOTED_CELL = r'"[,;]\\*"[\w -]*'
 def _tables(word: str) -> list[str]:
     name = rf"{word}\w{{0,16}}{_CLOSE}"
     return [
-        rf"{name}{_NOTE} *{_BAR}(?:[^|\n]|{_LINE_END}|\|{_ROW_END})",
+        rf"{name}(?: for [\w ]+)?{_NOTE} *{_BAR}(?:[^|\n]|{_LINE_END}|\|{_ROW_END})",
         rf"{AFTER_GAP}{word}(?:  +[a-z]|{_ROW_END})",
         rf"{_BAR}[\w *`-]*{name} *{_ROW_END}",
-        rf"{_CELL_START}(?:\w[\w -]*)?{word}\w{{0,16}}[,;](?:\w|{_QUOTE}\w)",
+        rf"{_CELL_START}(?:\w[\w -]*)?{word}\w{{0,16}}{_NOTE}[,;](?:\w|{_QUOTE}\w)",
         rf"{word}\w{{0,16}}(?:\t|\\+t|  +(?:{_ODD}|[A-Z]{{2}}))",
         rf'{AFTER_QUOTED_CELL}{word}\w{{0,16}}\\*"(?:[,;]\\*"[\w -]+\\*"){{0,20}}{_ROW_END}',
         rf"\w(?:[,;\t]|\\+t)(?:\w[\w -]*)?{word}\w{{0,16}}{_ROW_END}",
@@ -164,7 +173,9 @@ def _value_of(name: str) -> str:
 
 
 def _documents(word: str) -> list[str]:
-    label = r"(?:\b|\\[nt]|Parameter|Option|Output|[a-z]_)(?i:name|key|label|element|selector|field|variable)|\bid"
+    label = (
+        r"(?:\b|\\[nt]|Parameter|Option|Output|[a-z]_)(?i:name|key|label|element|selector|field|variable)|\bid|\bpath"
+    )
     telling = rf"{word}[\w/'\]-]*(?: \w{{1,12}}){{0,2}}(?:{_QUOTE}|[<,]| --|{_LINE_END}| *\\+[nr])"
     return [
         rf"(?:{label}){_IS}(?:[\w./#:\[=-]*|(?:\w{{1,12}} ){{1,2}}){telling}",
@@ -213,13 +224,15 @@ def _announcements(word: str) -> list[str]:
     announced = rf"{word}\w{{0,16}}(?:{_ANNOUNCES}|,?(?: [\w'@.-]+){{1,10}}:)"
     title = rf"[A-Z]\w{{1,12}} (?:\w{{1,12}} )?{word}|Password|Secret|Token|API [Kk]ey"
     row_start = rf"(?:^|\\[nt]|\t|→|{margins.RAW_END}|{_STRING_START})"
-    heading = rf"(?:{row_start}[#* ]{{0,6}}(?:{title})\**|(?:{AFTER_AN_ARTICLE}| this ){word})"
+    heading = rf"(?:{row_start}[#* ]{{0,6}}(?:[\x80-\xff]{{3,7}} )?(?:{title})\**|(?:{AFTER_AN_ARTICLE}| this ){word})"
     return [announced + _LAST_ROW, announced + _VALUE_BELOW, heading + _LAST_ROW, heading + _VALUE_BELOW]
 
 
 _OTHER_ANNOUNCEMENTS = [
     rf"login [\w.@+-]+(?:{_LINE_END}|{_NEXT_ROW}password)",
     rf"{STRONG}(?:{_QUOTE})? ?[:=] ?{_QUOTE}[\w+/=.-]{{8,}}(?:{_QUOTE} ?[+\\]|\\)?(?:{_LINE_END}| *\\+[nr])",
+    rf"- --[\w-]*{STRONG}(?:{_LINE_END}|{_NEXT_ROW}(?:{_QUOTE})?(?:{_ODD}))",
+    rf"expect {_QUOTE}[^\n\\]*assword",
     rf"form-data; name={_QUOTE}[\w\[-]*{STRONG}",
     PRINTS_A_SECRET,
     rf"{PRINTS_A_NAME}[\w./~-]*(?:{STRONG}|\.key)",
@@ -227,7 +240,7 @@ _OTHER_ANNOUNCEMENTS = [
 _COMMANDS = [
     r"(?:mysql|mariadb|mongo|redis-cli|valkey-cli|sqlcmd|ldap[a-z]{3}|ipmitool|mosquitto_|smbclient|ssh-keygen|openssl|"
     r"generic-password|internet-password|7za?\b|\b(?:un)?rar\b|zip\b|"
-    r"(?:docker|podman|az|oc|cf|registry) login|cqlsh|bcp\b)"
+    r"""(?:docker|podman|az|oc|cf|registry) login|docker[\\"', \[]+login|cqlsh|bcp\b)"""
     rf"""{_ARGUMENTS}(?:(?:[ ']|,? ?\\*")-[pPawkKNU]|pass:|\\{_LINE_END}|\\\\+(?:r\\+)?n)""",
     r" -u [\w.@-]+ -p |lftp |freerdp|sshpass|htpasswd -|rabbitmqctl |net user |wpa_passphrase |"
     r"vault (?:login|operator unseal) |ConvertTo-Secure|"
@@ -238,7 +251,7 @@ _COMMANDS = [
     r"(?:secret|password) 0 |ACL SETUSER |user \w+ on >|AUTH default |IDENTIFIED BY \w|NEO4J_AUTH|"
     r"supabase link |dev-certs |doveadm pw |set-key-partition-list |encrypt_string |composer config |schtasks |cmdkey |"
     r"::add-mask::|mosquitto_passwd -|"
-    rf"(?:wandb|cargo) login | (?:-u|--user) (?:{_QUOTE})?[\w.@-]+:",
+    rf"(?:wandb|cargo) login |(?: (?:-u|--user) |-u{_QUOTE}, ?)(?:{_QUOTE})?[\w.@-]+:",
     r"\| ?(?:sudo )?passwd|(?:ch|smb)passwd|sudo -\w{0,2}S|"
     r"-stdin|--with-token|--passphrase-fd|env add |secrets versions add",
     rf"""(?:echo|printf) [^\n|>]{{6,}}(?:\| ?base64|> ?(?:{_QUOTE})?[\w./~${{}}-]*{STRONG})""",
@@ -246,7 +259,7 @@ _COMMANDS = [
 _TAKES_ONE = (
     r"(?:[Aa]uth(?:enticate)?|Authenticator|AuthProvider|AuthTokens\.basic|"
     r"Credentials?|AuthenticationToken|[Ll]og[Ii]n|sign[Ii]n\w{0,20}|getConnection|"
-    r"mysqli?(?:_connect)?|PDO|Sequelize|WiFi\.begin|jwt\.(?:sign|verify|encode|decode)|createHmac|hmac\.new|"
+    r"mysqli?(?:_real)?(?:_connect)?|DBI->connect|Credentials::new|PDO|Sequelize|WiFi\.begin|jwt\.(?:sign|verify|encode|decode)|createHmac|hmac\.new|"
     r"SecretKeySpec|Fernet|\bcrypt|password_(?:hash|verify)|bcrypt\.\w{1,20}|Hash::make|ftplib\.FTP|create_(?:super)?user|"
     r"(?:mysql|MySQLdb|client)\.connect|NewCookieStore|X509Certificate2|"
     r"AES\.(?:en|de)crypt|hmacShaKeyFor|SymmetricSecurityKey|cookieParser|Wallet|privateKeyToAccount|from_key)"
@@ -277,7 +290,7 @@ _CONTINUATIONS = [
 
 IN_ENGLISH: Cues = {
     "assignments": [*_assignments(f"(?:{_PASSWORD}|{_SECRET})", TOKEN), *_SHORT_NAMES, _DIRECTIVE],
-    "sentences": [*_sentences(_SPOKEN, SPOKEN_TOKEN, _LEADS_ON), NAMED_AFTERWARDS, "PIN is [0-9]{4}"],
+    "sentences": [*_sentences(_SPOKEN, SPOKEN_TOKEN, _LEADS_ON), *_UNLINKED, NAMED_AFTERWARDS, "PIN is [0-9]{4}"],
     "calls": [_CALL, _CLIENT],
     "tables": [*_tables(STRONG), *_OTHER_TABLES],
     "inserts": [_INSERT],

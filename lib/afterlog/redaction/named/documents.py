@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from .. import vocabulary
 from ..judge import LITERAL, LOOSE, SETTING
 from . import values
 from .outline import Member, Outline
@@ -70,6 +71,9 @@ def _read_into(outline: Outline, page: Page, start: int, end: int) -> None:
         outline.add(Member(position - margin, b"secret"))
         return
     level, is_item = position - margin, text.endswith(b"- ", margin, position)
+    if text.endswith(b":", position, end) and text[position:end].partition(b" ")[0] in vocabulary.OPENS_A_BLOCK:
+        outline.close(level)
+        return
     if is_item:
         outline.close_siblings(level)
     if not _read_members(page, outline, (position, end), [level], margin):

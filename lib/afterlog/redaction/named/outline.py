@@ -24,15 +24,17 @@ _UNDECIDED = "undecided"  # none, but it keeps the reader going until a manifest
 _BY_NAME = {
     "jwk": (b"d", b"p", b"q", b"dp", b"dq", b"qi", b"k"),
     "edit": (b"old_string", b"new_string", b"oldstring", b"newstring"),
+    "stages": (b"production", b"prod", b"staging", b"development", b"dev"),
     "result": (b"result",),  # at any depth
 }
 _HOLDERS = (
     rb"(?:default|parameter|output|string|secret|current|initial|plain|new|old)?_?value"
     rb"|default|val|string|plaintext|computed"
 )
-_LOOSE_HOLDERS = (b"text", b"content", b"data", b"production", b"prod", b"staging", b"development", b"dev")
+_LOOSE_HOLDERS = (b"text", b"content", b"data")
 _LABELS = (
-    rb"(?:parameter|option|output|variable|header|field|env)?_?(?:name|key)|label|element|selector|field|variable|id"
+    rb"(?:parameter|option|output|variable|header|field|env)?_?(?:name|key)"
+    rb"|label|element|selector|field|variable|id|path"
 )
 _PUBLIC_IN_A_MANIFEST = rb"(?:user|name|namespace|host|port|crt|id|cursor)\Z"
 _PART_OF_A_HEADER = rb"""(?:\A|(?<=[ ="']))[\w.~+/%:|-]{12,}=*(?![\w=])"""
@@ -149,14 +151,17 @@ class Outline:
                 self._open(_Scope(level, _ENCODED, PASSWORD, True))
                 self._open(_Scope(level, _UNDECIDED, PASSWORD))
         elif name == b"payload":  # as Google's Secret Manager answers
-            is_told = any((scope.level, scope.reach) == (level, _VALUE) for scope in self._scopes)
-            self._open(_Scope(level, _VALUE, SECRET, True) if is_told else _Scope(level, _ENCODED, PASSWORD, True))
+            self._open(_Scope(level, _ENCODED, PASSWORD, True))
+            if any((scope.level, scope.reach) == (level, _VALUE) for scope in self._scopes):
+                self._open(_Scope(level, _VALUE, SECRET, True))
         elif kind := names.kind_of(name):
             self._open(_Scope(level, _VALUE, kind, True))
             if name.lower().endswith(b"s") and kind != WEAK:
                 self._open(_Scope(level, _EVERY, kind, True))
-            elif kind == SECRET:  # it may have one for each stage, of any name
+            elif kind == SECRET:  # it may have one for each stage
                 self._open(_Scope(level, _EVERY, WEAK, True))
+            elif kind == PASSWORD:
+                self._open(_Scope(level, "stages", MAYBE, True))
 
     def _learn(self, teller: Member, value: bytes) -> None:
         level, name, path = teller.level, teller.role, teller.path

@@ -35,6 +35,8 @@ class Page:
             return False
         if self.text.startswith(_SAID_OF_A_NAME, end) and self.text.endswith(_BEFORE_A_NAME, 0, start):
             return False
+        if b"checksum/" in self.text[max(0, start - 40) : start]:  # an annotation of Helm's, named after its file
+            return False
         return self.keep(start, end, kind, name, rule)
 
     def keep(self, start: int, end: int, kind: str, name: bytes = b"", rule: str = "") -> bool:

@@ -10,7 +10,7 @@ from ..patterns import regex
 from . import cues, values
 from .page import Page
 
-_MOST_WORDS = 10
+_MOST_WORDS = 13
 _REACH = 240
 _LONGEST_VALUE = 4096
 _PHRASE = rb"(?m)[a-z]+(?: [a-z]+){3,11}(?=[.,]| *\r?$)"
@@ -19,9 +19,10 @@ _WORD = rb"[ ]*(?:(?P<unspaced>(?:(?!\xe3\x80\x8c)(?:%b))+)|(?P<spaced>(?:(?!%b)
     values.UNSPACED,
     values.UNSPACED,
 )
-_REMARK = rb" \([\w ,'-]+\)(?=[ :])"
+_ADVERB = rb"[a-z]{3,}ly|still|just|also|always"
+_REMARK = rb" \(([\w ,'-]+)\)(?=[ :])"
 _ANOTHER = rb" (?:(?:(?:and|but) )?(?:the )?(?:new one|now it|[Ii]t)(?: is|'s)(?: now)?|not|instead of)(?= )"
-_PLAIN = rb"""["'`*(]*[\w\x80-\xff][\w\x80-\xff@.'"%/-]*["'`*),:]*|[-:.>]+"""
+_PLAIN = rb"""["'`*(]*[./~]{0,2}[\w\x80-\xff][\w\x80-\xff@.'"%/-]*["'`*),:]*|[-:.>]+"""
 
 
 def read_at(page: Page, position: int) -> int:
@@ -46,7 +47,7 @@ def _read_after(page: Page, position: int, kind: str, name: bytes) -> None:
     if ending := re.compile(rb"(?:'s|\*\*|[`_,]|[a-z\x80-\xdf]{1,12})(?=[ :])").match(text, position):  # markup, a case
         position = ending.end()
     for count in range(_MOST_WORDS):
-        if remark := re.compile(_REMARK).match(text, position, limit):
+        if (remark := re.compile(_REMARK).match(text, position, limit)) and names.is_aside(remark[1]):
             position, previous = remark.end(), remark[0]
         word = re.compile(_WORD).match(text, position, limit)
         if not word:
@@ -72,21 +73,35 @@ def _read_after(page: Page, position: int, kind: str, name: bytes) -> None:
                 continue
             if previous != b"from":  # or the new value is still to come
                 return
-        if is_abroad and _needs_no_link(spelled) and _offer(page, *word.span("spaced"), kind, False, name):
+        may_lack_link = is_abroad or (kind == names.PASSWORD and previous.rstrip(b",").isalpha())
+        if may_lack_link and _needs_no_link(spelled) and _offer(page, *word.span("spaced"), kind, False, name):
             return
         ends_sentence = re.search(rb"\w\.\Z", spelled) and not text.startswith(b" It", position)
         if ends_sentence or not re.fullmatch(_PLAIN, spelled) or _is_another_subject(spelled, says_whose):
             return
-        is_linked = spelled.endswith(b":") or bool(re.fullmatch(cues.LINK_WORDS.encode(), spelled.lower()))
+        names_its_owner = count == 1 and previous in (b"for", b"you") and kind != names.PASSWORD
+        is_linked = (
+            _is_link(spelled)
+            or (_is_link(previous) and (is_abroad or bool(re.fullmatch(_ADVERB, spelled))))
+            or (count == 0 and spelled == b"with" and b"eplace " in page.row_before(position, 60))
+            or (names_its_owner and spelled.lower().rstrip(b",") not in vocabulary.CODE)
+        )
         says_whose, previous = not is_linked and (says_whose or spelled in (b"for", b"of")), spelled
 
 
+def _is_link(word: bytes) -> bool:
+    return word.endswith(b":") or bool(re.fullmatch(cues.LINK_WORDS.encode(), word.lower()))
+
+
 def _needs_no_link(word: bytes) -> bool:
-    """In another language any word may be the one that links. This could be no user's or product's name."""
+    """Knows a word that could be no user's or product's name, nor an id with its prefix."""
     if not (re.search(rb"[0-9]", word) and re.search(rb"[a-z]", word)):
         return False
     is_drawn = len(word) >= 12 and not word.islower() and not words.reads_as_words(word)
-    return is_drawn or bool(re.search(rb"\w[!#$%^&*+]", word.removesuffix(b"**")))
+    is_id_or_path = re.match(rb"\W*[a-z]+[_/]", word)
+    return (is_drawn and not is_id_or_path) or bool(
+        re.search(rb"\w[!#$%^&*+]|[a-z]@[0-9]+\W*\Z", word.removesuffix(b"**"))
+    )
 
 
 def _is_another_subject(word: bytes, says_whose: bool) -> bool:
@@ -96,12 +111,12 @@ def _is_another_subject(word: bytes, says_whose: bool) -> bool:
 
 
 def _offer(page: Page, start: int, end: int, kind: str, is_stated: bool, name: bytes) -> bool:
+    if page.text.startswith(b"**", start):
+        start += 2
     if literal := values.quoted(page.text, start + page.text.startswith(b"(", start)):
         is_word = page.text[literal.start : literal.end] in vocabulary.PROSE
         style = LITERAL if is_stated and not literal.is_markup and not is_word else LOOSE
         return page.offer(literal.start, literal.end, kind, style, name)
-    if page.text.startswith(b"**", start):
-        start += 2
     whole = values.whole_end(page.text, start, values.bare_end(page.text, start, values.TEXT), values.TEXT)
     if page.text[end : end + 1] >= b"\x80":
         whole = min(whole, end)

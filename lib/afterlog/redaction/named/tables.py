@@ -29,7 +29,8 @@ _LABEL = rb"\(?[A-Za-z_\x80-\xff#/](?:[\w\x80-\xff./()#-]|[ ](?![ ])){0,63}:?"
 _RULE = rb"(?:[-=+|:#> \t]|\xe2[\x94\x95][\x80-\xbf]|</?t(?:head|body)>)+"
 _TYPE = rb"(?i)(?:secure)?string|str|REG_SZ"
 _ACCOUNT = rb"(?i)user|login|mail|account"
-_AFTER_A_USER = rb"`?[\w.@+-]+`? / `?([^\s`]+)`?"
+# A value after its user, or before a remark or a tick.
+_IN_COMPANY = rb"(?:`?[a-z][\w.@+-]*`? / )?`?([^\s`]+)`?(?: \([^()]*\)| [\x80-\xff]{3,7})?"
 _COPY = rb"COPY [^\s(]+ \(([^()]*)\) FROM stdin;"
 _FLUSH = " flush"
 _LONGEST_ROW = 16384
@@ -64,15 +65,18 @@ def _labels(page: Page, cells: list[Cell]) -> list[bytes]:
 
 
 def _without_remark(label: bytes) -> bytes:
-    """A remark of several words, unlike (hashed), does not change what a label names."""
-    name, _, remark = label.partition(b" (")
-    return name if name and b" " in remark and remark.endswith(b")") else label
+    parts = re.fullmatch(rb"(.{1,80}) [(\[]([^()\[\]]{1,60})[)\]]", label) if label.endswith((b")", b"]")) else None
+    if not parts or not names.is_aside(parts[2]):
+        return label
+    return label if _kind_of(label) and not _kind_of(parts[1]) else parts[1]  # as in Stripe (API key)
 
 
 def _kind_of(label: bytes) -> str | None:
     if b"...." in label:  # as in a list of contents
         return None
-    return names.kind_of(label) if re.fullmatch(_LABEL, label) and label.count(b" ") < 4 else None
+    return (
+        names.kind_of(label) if re.fullmatch(_LABEL, label) and label.partition(b" for ")[0].count(b" ") < 4 else None
+    )
 
 
 def _cells(page: Page, start: int, content: int, end: int, delimiter: str) -> list[Cell]:
@@ -120,8 +124,8 @@ def _offer(page: Page, cell: Cell, kind: str, style: str, name: bytes = b"") -> 
         return False
     if page.offer(*cell, kind, style, name):
         return True
-    pair = re.compile(_AFTER_A_USER).fullmatch(page.text, *cell)
-    return bool(pair and page.offer(*pair.span(1), kind, LOOSE, name))
+    value = re.compile(_IN_COMPANY).fullmatch(page.text, *cell)
+    return bool(value and page.offer(*value.span(1), kind, LOOSE, name))
 
 
 def _header(delimiter: str, labels: list[bytes], offsets: list[int]) -> str:
