@@ -12,7 +12,7 @@ from .base.program import printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .schema import Refusal
+    from .schema import RefusalNote
 
 _MAX_BYTES = 512 << 10  # and as much again in afterlog.log.1
 _NO_SESSION = ""
@@ -62,7 +62,7 @@ def lost_events() -> Json:
     return notes.LOST_EVENTS.get(_NO_SESSION)
 
 
-def set_refusals(session: str, refusals: list[Refusal], shown: str = "") -> None:
+def set_refusals(session: str, refusals: list[RefusalNote], shown: str = "") -> None:
     """Replaces a session's refusals: every pass tries all that it lacks."""
     if refusals:
         kept = [{**refusal, "reason": _tidy(refusal["reason"])} for refusal in refusals[:20]]
@@ -71,7 +71,7 @@ def set_refusals(session: str, refusals: list[Refusal], shown: str = "") -> None
         notes.REFUSALS.drop(session)
 
 
-def add_refusal(session: str, refusal: Refusal) -> None:
+def add_refusal(session: str, refusal: RefusalNote) -> None:
     """Records a refusal beside those of the session's last pass."""
     earlier = notes.REFUSALS.get(session).get("refusals", [])
     set_refusals(session, [*(other for other in earlier if other["reason"] != _tidy(refusal["reason"])), refusal])

@@ -53,7 +53,7 @@ class Meta(TypedDict, total=False):
     reason: str
 
 
-class Project(TypedDict):
+class ProjectField(TypedDict):
     directories: list[str]
     live: bool
 
@@ -95,7 +95,7 @@ class Begin(Details):
     job: int
     session: str
     agent: str
-    project: NotRequired[Project]
+    project: NotRequired[ProjectField]
     missing: NotRequired[list[str]]
     meta: Meta
 
@@ -165,7 +165,7 @@ class Report(TypedDict, total=False):
     refused: list[str]
 
 
-class Refusal(TypedDict, total=False):
+class RefusalNote(TypedDict, total=False):
     """Something that was not stored, as `status` shows it."""
 
     file: str | None

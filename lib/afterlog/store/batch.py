@@ -19,7 +19,7 @@ from .item import Item, Stale
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..archive.schema import Manifest
-    from ..schema import Begin, Meta, Refusal, Report
+    from ..schema import Begin, Meta, RefusalNote, Report
 
 _MAX_PENDING_BYTES = 16 << 20
 _MAX_PENDING_ITEMS = 100
@@ -32,7 +32,7 @@ class Batch:
         self._pending_bytes = 0
         self._untraced: list[str] = []
         self._left_out: dict[str, str] = {}
-        self._refusals: list[Refusal] = []
+        self._refusals: list[RefusalNote] = []
         self._occasion = "pass"
         self.report: Report = {"job": self.job, "session_id": self.session, "files": 0, "bytes": 0, "redactions": 0}
         self.failed = False
