@@ -213,13 +213,15 @@ def result(name, content, *beside, **fields):
 
 
 @pytest.mark.parametrize("spaced", [False, True])
-def test_feedback_is_read_from_the_transcript_once_for_each_call(box, spaced):
+@pytest.mark.parametrize("in_one_pass", [False, True])
+def test_feedback_is_read_from_the_transcript_once_for_each_call(box, spaced, in_one_pass):
     def save(content):
         append(box.source(), b"".join(json.dumps(r).encode() + b"\n" for r in records(content)) if spaced else content)
 
     write(box.source(), box.turns())
     save(call("t1") + call("t2", "make"))
-    box.capture()
+    if not in_one_pass:
+        box.capture()
     save(result("t1", f"{REJECTED}To tell you how to proceed, the user said:\nnot {box.secret()}", is_error=True))
     save(result("t2", "built", "now test it"))
     box.capture()
