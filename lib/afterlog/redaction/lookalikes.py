@@ -115,9 +115,7 @@ def names_a_secret(value: bytes, is_literal: bool) -> bool:
     """Is the value itself a name or a label, such as db_password or Passwort?"""
     if re.fullmatch(_CONSTANT, value) and names.kind_of(value):
         return True
-    if re.search(rb"[0-9!@#$]", re.sub(rb"[0-9]+(?=[\xe3-\xed])|-v[0-9]\Z", b"", value)) or not mentions_a_secret(
-        value
-    ):
+    if re.search(rb"[0-9!@#$]", re.sub(rb"[0-9]+(?=[\xe3-\xed])", b"", value)) or not mentions_a_secret(value):
         return False
     if value.isascii() and not words.reads_as_words(value):
         return False

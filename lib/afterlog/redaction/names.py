@@ -45,7 +45,6 @@ _STEMS = (
     b"plaintext bw_"
 ).split()
 _UNCERTAIN = {PASSWORD: MAYBE, SECRET: MAYBE, MAYBE: WEAK, TOKEN: WEAK, WEAK: WEAK}
-_MOST_UNKNOWN = 3  # words after the telling one; with more, the name is about something else
 _LONGEST = 80
 
 
@@ -80,7 +79,7 @@ def is_other_thing(name: bytes) -> bool:
 def is_aside(remark: bytes) -> bool:
     """Knows a remark in brackets that leaves a name as it is: (shown only once), but not (key id) or (last changed)."""
     is_worded = b" " in remark or remark.lower() in (b"required", b"optional")
-    return is_worded and not is_other_thing(remark) and not remark.endswith((b"changed", b" set"))
+    return is_worded and not is_other_thing(remark) and not re.search(rb"\b(?:last|is|or|where)\b", remark)
 
 
 @lru_cache(maxsize=4096)
@@ -122,9 +121,7 @@ def _kind_abroad(name: bytes) -> str | None:
 def _with_suffix(kind: str, suffix: list[bytes]) -> str | None:
     if not (unknown := _unknown(suffix)):
         return kind
-    if not vocabulary.OTHER_THING.isdisjoint(unknown):
-        return None
-    return WEAK if len(set(unknown) - vocabulary.PROSE) > _MOST_UNKNOWN else _UNCERTAIN[kind]
+    return _UNCERTAIN[kind] if vocabulary.OTHER_THING.isdisjoint(unknown) else None
 
 
 def _unknown(suffix: list[bytes]) -> list[bytes]:

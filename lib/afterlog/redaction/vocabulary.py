@@ -34,7 +34,8 @@ OTHER_THING = _set(
     "link page route template rule rules strength less izer ize ized ary icon input location namespace crt cert pub "
     "public cursor checksum etag issuer audience account project tenant mint contract commit go py js ts rs rb md "
     "java tsx json yaml yml sh html accessor usage signature uuid uid image database "
-    "iterations rounds attempts resets spec smanager mgr integrity stdin primaria primaire"
+    "iterations rounds attempts resets spec smanager mgr integrity stdin primaria primaire "
+    "milliseconds seconds minutes sql vue swift"
 )
 # Before it, these say that the name is of an event, a question or a reference: forgotPassword, existingSecret.
 ABOUT_IT = _set(
@@ -49,7 +50,7 @@ ORDINARY = _set(
     "incorrect invalid missing correct changed expired provided response result callback function self this varchar "
     "files compat systemd stdin env file auto todo sensitive encrypted hashed filtered removed present absent yes "
     "always never unchanged mandatory nullable failed passed skipped success error utf-8 ascii blank secure "
-    "confirm repeat on_create"
+    "confirm repeat on_create 1password"
 )
 # A value made with one of these is more likely a programmer's name than a person's password.
 CODE = (

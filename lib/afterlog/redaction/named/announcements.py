@@ -16,7 +16,7 @@ from .page import Page
 
 # What asks for a password in a row of .netrc or of an Expect script, and the word before it in the next row.
 _ASKS_FOR = {"netrc": rb"(?:\A|\s)login \S+\Z", "expect": rb"""\bexpect ["'].*assword:? ?\*?["']\Z"""}
-_ANSWER = {"netrc": rb"password +(\S+) *", "expect": rb'send (?:-- )?"([^"\\]+)\\[rn]" *'}
+_ANSWER = {"netrc": rb"password +(\S+) *", "expect": rb'send (?:-- )?"(?![$\[])([^"\\]+)\\[rn]" *'}
 _ENDS_IN_NAME = rb"""(?x)
     < (?P<tag>[\w:.-]+) > \Z
   | (?<![\w.-]) (?P<name>[\w.-]+) ["'\]]{0,2} [ ]?
@@ -28,10 +28,15 @@ _UNFINISHED = (
     rb"""(?x) (?<![\w.-]) ([\w.-]+) ["']? [ ]? [:=] [ ]? ["'] ([\w+/=.-]{8,}) (?: ["'] [ ]? [+\\] | \\? ) \Z"""
 )
 _SENTENCE = rb"""([\w\x80-\xff '@.,*#-]{1,160}?)\**(?::|\xef\xbc\x9a)\**\Z"""
-_HEADING = rb"[#* ]*(?:[\x80-\xff]{3,7} )?([A-Z]\w+(?: \w+){0,2})\**|.* (?:the|my|this) (\w+)"
+_HEADING = rb"[#*> ]*(?:[\x80-\xff]{3,7} )?([A-Z]\w+(?: \w+){0,2})\**|.* (?:the|my|this) (\w+)"
 _FILLER = rb"(?:```\w*|[-=]*|\W{1,3})[ \t]*"
 _BULLET = rb"(?:[0-9]{1,2}[.)] +)?"
 _AFTER_VALUE = rb"""["']?[,;+\\ \t)]*(?:#.*)?"""
+# A setting of its own, a flag, a tag, the end of a here-document, or the next prompt.
+_NO_VALUE = (
+    rb"(?:[A-Z][A-Z_]+|[a-z][a-z_]+)=[^=].*|[\w.-]+:|--[a-z-]+(?:=.*)?|</?[\w:]+/?>.*|EO[A-Z]|END\w*"
+    rb"|[a-z][\w-]*@[\w.-]+:[~/]\S*[#$]|[a-z]+[0-9]*>"
+)
 _SENT_ELSEWHERE = rb"\|(?! ?(?:base64|jq|tr|head|cut|fold)\b)|(?<!2)>|\$\("
 _LONGEST_ROW = 400
 
@@ -51,7 +56,9 @@ def announced_by(row: bytes) -> str:
         return f"{names.PASSWORD} {style} 0"
     if (part := re.search(rb'form-data; name="([^"]+)"\Z', row)) and (kind := names.kind_of(part[1])):
         return f"{kind} {LOOSE} 1"
-    if (flag := re.search(rb"- --([\w-]+)\Z", row)) and (kind := names.kind_of(flag[1])):  # arguments in YAML
+    if (flag := re.search(rb"- --(?!no-|use-)([\w-]+)\Z", row)) and (
+        kind := names.kind_of(flag[1])
+    ):  # arguments in YAML
         return f"{kind} {LOOSE} 0"
     if (begun := re.search(_UNFINISHED, row)) and (kind := names.kind_of(begun[1])):
         return f"{kind} {LOOSE} 0" if judge.is_secret(begun[2], kind, LOOSE) else ""
@@ -94,7 +101,7 @@ def printed_by(command: bytes) -> str | None:
 def _read_value(page: Page, start: int, end: int, state: str) -> str:
     text = page.text
     kind, style, patience = state.split()
-    indent = re.compile(rb"[-+]?[ \t]*(?:[-*] )?" + _BULLET).match(text, start, end)
+    indent = re.compile(rb"[-+]?[ \t]*(?:[-*>] )?" + _BULLET).match(text, start, end)
     start = indent.end() if indent else start
     if style in _ANSWER:
         if field := re.compile(_ANSWER[style]).fullmatch(text, start, end):
@@ -111,13 +118,6 @@ def _read_value(page: Page, start: int, end: int, state: str) -> str:
         last = after = values.phrase_end(text, start, last) if style == LITERAL else last
     if text.startswith(b"\0", first):  # masked already
         return f"{kind} {style} 0"
-    if not re.compile(_AFTER_VALUE).fullmatch(text, after, end) or _is_no_value(text[first:last]):
+    if not re.compile(_AFTER_VALUE).fullmatch(text, after, end) or re.fullmatch(_NO_VALUE, text[first:last]):
         return ""
     return f"{kind} {style} 0" if page.offer(first, last, kind, written) else ""
-
-
-def _is_no_value(row: bytes) -> bool:
-    """A setting of its own, a flag, a tag, or the end of a here-document."""
-    return bool(
-        re.fullmatch(rb"(?:[A-Z][A-Z_]+|[a-z][a-z_]+)=[^=].*|[\w.-]+:|--[a-z].*|</?[\w:]+/?>.*|EO[A-Z]|END\w*", row)
-    )

@@ -63,7 +63,7 @@ _SIGN = rf"(?:{_NOTE}{_CLOSE}|{_STATES}){_BLANK}*{_BARE_SIGN}{_BLANK}*"
 _OPERATOR = r"""(?:(?: [\w\[\]()]{1,14}){1,2} =| *[=:!?|<{(\[.])[^\n"\\,]*"""
 _TO_QUOTE = rf"""{_CLOSE}(?:(?:{_OPERATOR}| or | to | -?eq | (?i:value)=)(?:{_QUOTE}){{1,3}}| \\*["'])"""
 _TO_ARGUMENT = (
-    rf"{_CLOSE}, ?(?:(?:\w+=[^,\n]+, ?)*(?:default|fallback|unset|with)\w{{0,6}} ?[=:] ?)?(?:{_QUOTE}){{1,2}}"
+    rf"{_CLOSE}, ?(?:(?:\w+=[^,\n]+, ?)*(?:default|fallback|unset|with)\w{{0,6}} ?[=:] ?)?b?(?:{_QUOTE}){{1,2}}"
 )
 _IN_TAG = rf"(?:{_QUOTE}(?: \w{{1,16}}={_QUOTE}\w{{1,16}}{_QUOTE})?)?>(?:[^\s<]{{4}}|<!\[)"
 
@@ -106,7 +106,7 @@ LINK_WORDS = (
 )
 _FILLER = r"""[^\s\\(){}="]{0,12}(?:\\*")?(?: [^\s\\(){}=]+| \\+"[\w@. -]+\\+"){0,8}"""
 _LEADS_ON = rf"(?:{_FILLER}{_NOTE}(?: (?:{LINK_WORDS}):?| ?:) |[a-z'_]{{0,3}} |(?:[\x80-\xff]|\\+u[0-9a-f]{{4}})+ ?)"
-AFTER_A_VALUE = r"""[\w!@#$%*"'`] (?:as|is) (?:the|my|your|our|a|its) (?:[a-z]{1,12} ){0,2}"""
+AFTER_A_VALUE = r"""[\w!@#$%*"'`] (?:as|is|for) (?:the|my|your|our|a|its) (?:[a-z]{1,12} ){0,2}"""
 NAMED_AFTERWARDS = f"{AFTER_A_VALUE}(?:password|passphrase|(?:API|api) key|secret|token)"
 
 _FOUR_WORDS = "[a-z]{4,12}(?: [a-z]{4,12}){3}"
@@ -117,9 +117,10 @@ SPOKEN_TOKEN = "(?i:secret|token|key)"
 _LEADS_ON_ABROAD = rf"(?:{_LEADS_ON}|{_FILLER} )"  # any word may be the one that links
 
 
-# A password that looks like one needs no link, and a key none after a word on whose it is.
-_UNLINKED = [
-    rf"{_PASSWORD}[a-z,]{{0,2}}(?: [^\s\\(){{}}=]+){{1,12}} [*`]*[A-Za-z]+(?:[0-9][A-Za-z]|[0-9]{{2}}|[!@#$%][0-9])",
+# Where more words come between than _LEADS_ON allows, or other ones, the value must show more.
+_OTHER_SENTENCES = [
+    rf"{_PASSWORD}[a-z,]{{0,2}}(?: \(?[^\s\\(){{}}=]+){{1,12}} [*`]*[A-Za-z]+(?:[0-9][A-Za-z]|[0-9]{{2}}|[!@#$%][0-9])",
+    rf"\bpwd? - (?:{_ODD})",
     rf"{SPOKEN_TOKEN} (?:(?:for|you) \w+,?|with) [*`]*(?:{_LONG})",
 ]
 
@@ -173,9 +174,7 @@ def _value_of(name: str) -> str:
 
 
 def _documents(word: str) -> list[str]:
-    label = (
-        r"(?:\b|\\[nt]|Parameter|Option|Output|[a-z]_)(?i:name|key|label|element|selector|field|variable)|\bid|\bpath"
-    )
+    label = r"(?:\b|\\[nt]|Parameter|Option|Output|[a-z]_)(?i:name|key|label|element|selector|field|variable)|\bid"
     telling = rf"{word}[\w/'\]-]*(?: \w{{1,12}}){{0,2}}(?:{_QUOTE}|[<,]| --|{_LINE_END}| *\\+[nr])"
     return [
         rf"(?:{label}){_IS}(?:[\w./#:\[=-]*|(?:\w{{1,12}} ){{1,2}}){telling}",
@@ -224,7 +223,7 @@ def _announcements(word: str) -> list[str]:
     announced = rf"{word}\w{{0,16}}(?:{_ANNOUNCES}|,?(?: [\w'@.-]+){{1,10}}:)"
     title = rf"[A-Z]\w{{1,12}} (?:\w{{1,12}} )?{word}|Password|Secret|Token|API [Kk]ey"
     row_start = rf"(?:^|\\[nt]|\t|→|{margins.RAW_END}|{_STRING_START})"
-    heading = rf"(?:{row_start}[#* ]{{0,6}}(?:[\x80-\xff]{{3,7}} )?(?:{title})\**|(?:{AFTER_AN_ARTICLE}| this ){word})"
+    heading = rf"(?:{row_start}[#*> ]{{0,6}}(?:[\x80-\xff]{{3,7}} )?(?:{title})\**|(?:{AFTER_AN_ARTICLE}| this ){word})"
     return [announced + _LAST_ROW, announced + _VALUE_BELOW, heading + _LAST_ROW, heading + _VALUE_BELOW]
 
 
@@ -290,7 +289,12 @@ _CONTINUATIONS = [
 
 IN_ENGLISH: Cues = {
     "assignments": [*_assignments(f"(?:{_PASSWORD}|{_SECRET})", TOKEN), *_SHORT_NAMES, _DIRECTIVE],
-    "sentences": [*_sentences(_SPOKEN, SPOKEN_TOKEN, _LEADS_ON), *_UNLINKED, NAMED_AFTERWARDS, "PIN is [0-9]{4}"],
+    "sentences": [
+        *_sentences(_SPOKEN, SPOKEN_TOKEN, _LEADS_ON),
+        *_OTHER_SENTENCES,
+        NAMED_AFTERWARDS,
+        "PIN is [0-9]{4}",
+    ],
     "calls": [_CALL, _CLIENT],
     "tables": [*_tables(STRONG), *_OTHER_TABLES],
     "inserts": [_INSERT],

@@ -30,6 +30,7 @@ _OPENS_A_DOCUMENT = rb"""[{\[][ ]?["']\w[\w.-]{0,64}["']|<[\w:-]{1,40}[ ][\w:]{1
 _LONGEST_OPENING, _DEEPEST = 96, 2
 _COMMENTED_OUT = rb"""[{\[]*["']?[\w.-]+["']? *[:=]|<?[\w-]+[ >]\S*[=<]|\w+ "\S+" \{"""
 _SECRET_RESOURCE = rb'resource "\w+_secret" "[\w-]+" \{\Z'  # in Terraform
+_BLOCK = rb"""([a-z]+) [^"']*:"""
 _SECTION = rb"\[([\w.-]+)\][ ]*"
 
 
@@ -71,7 +72,7 @@ def _read_into(outline: Outline, page: Page, start: int, end: int) -> None:
         outline.add(Member(position - margin, b"secret"))
         return
     level, is_item = position - margin, text.endswith(b"- ", margin, position)
-    if text.endswith(b":", position, end) and text[position:end].partition(b" ")[0] in vocabulary.OPENS_A_BLOCK:
+    if (block := re.compile(_BLOCK).fullmatch(text, position, end)) and block[1] in vocabulary.OPENS_A_BLOCK:
         outline.close(level)
         return
     if is_item:

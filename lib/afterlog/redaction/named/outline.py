@@ -33,8 +33,7 @@ _HOLDERS = (
 )
 _LOOSE_HOLDERS = (b"text", b"content", b"data")
 _LABELS = (
-    rb"(?:parameter|option|output|variable|header|field|env)?_?(?:name|key)"
-    rb"|label|element|selector|field|variable|id|path"
+    rb"(?:parameter|option|output|variable|header|field|env)?_?(?:name|key)|label|element|selector|field|variable|id"
 )
 _PUBLIC_IN_A_MANIFEST = rb"(?:user|name|namespace|host|port|crt|id|cursor)\Z"
 _PART_OF_A_HEADER = rb"""(?:\A|(?<=[ ="']))[\w.~+/%:|-]{12,}=*(?![\w=])"""

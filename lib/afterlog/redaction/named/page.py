@@ -19,6 +19,7 @@ _DOCUMENT = rb'(?>\s|\\+[nrt])*+[{\[](?>[\s{\[]|\\+[nrt])*+\\*"'
 # As Kubernetes says it: secret "db-2024" not found
 _BEFORE_A_NAME = (b'ecret "', b'ecrets "')
 _SAID_OF_A_NAME = (b'" not found', b'" does not exist', b'" already exists', b'" created', b'" deleted')
+_HELMS_CHECKSUM = rb'\bchecksum/[\w.-]+"?: "?\Z'  # an annotation that is named after the file which it digests
 _LONGEST_MARGIN = 240
 
 
@@ -35,7 +36,7 @@ class Page:
             return False
         if self.text.startswith(_SAID_OF_A_NAME, end) and self.text.endswith(_BEFORE_A_NAME, 0, start):
             return False
-        if b"checksum/" in self.text[max(0, start - 40) : start]:  # an annotation of Helm's, named after its file
+        if end - start == 64 and re.search(_HELMS_CHECKSUM, self.text[max(0, start - 64) : start]):
             return False
         return self.keep(start, end, kind, name, rule)
 

@@ -19,9 +19,11 @@ _WORD = rb"[ ]*(?:(?P<unspaced>(?:(?!\xe3\x80\x8c)(?:%b))+)|(?P<spaced>(?:(?!%b)
     values.UNSPACED,
     values.UNSPACED,
 )
-_ADVERB = rb"[a-z]{3,}ly|still|just|also|always"
+_ADVERB = "actually|currently|really|still|just|übrigens|jetzt|ahora|agora|maintenant".encode()
+# It is no commit or digest, and no link follows to say that the key is still to come.
+_PLAINLY_A_KEY = rb" [*`]*+(?![0-9a-f]{40})[A-Za-z0-9]{20,200}+[*`]*+(?![\w:-]| (?:is|to) )"
 _REMARK = rb" \(([\w ,'-]+)\)(?=[ :])"
-_ANOTHER = rb" (?:(?:(?:and|but) )?(?:the )?(?:new one|now it|[Ii]t)(?: is|'s)(?: now)?|not|instead of)(?= )"
+_ANOTHER = rb" (?:(?:(?:and|but) )?(?:the )?(?:new one|now it|[Ii]t)(?: is|'s)(?: now)?|not|or|instead of)(?= )"
 _PLAIN = rb"""["'`*(]*[./~]{0,2}[\w\x80-\xff][\w\x80-\xff@.'"%/-]*["'`*),:]*|[-:.>]+"""
 
 
@@ -71,20 +73,19 @@ def _read_after(page: Page, position: int, kind: str, name: bytes) -> None:
             if another := re.compile(_ANOTHER).match(text, position):
                 position, is_linked, previous = another.end(), True, b"is"
                 continue
-            if previous != b"from":  # or the new value is still to come
+            if previous != b"from":
                 return
-        may_lack_link = is_abroad or (kind == names.PASSWORD and previous.rstrip(b",").isalpha())
-        if may_lack_link and _needs_no_link(spelled) and _offer(page, *word.span("spaced"), kind, False, name):
+            is_linked, previous = False, b""  # the new value is still to come
+            continue
+        if is_abroad and _needs_no_link(spelled) and _offer(page, *word.span("spaced"), kind, False, name):
             return
         ends_sentence = re.search(rb"\w\.\Z", spelled) and not text.startswith(b" It", position)
         if ends_sentence or not re.fullmatch(_PLAIN, spelled) or _is_another_subject(spelled, says_whose):
             return
-        names_its_owner = count == 1 and previous in (b"for", b"you") and kind != names.PASSWORD
         is_linked = (
             _is_link(spelled)
-            or (_is_link(previous) and (is_abroad or bool(re.fullmatch(_ADVERB, spelled))))
-            or (count == 0 and spelled == b"with" and b"eplace " in page.row_before(position, 60))
-            or (names_its_owner and spelled.lower().rstrip(b",") not in vocabulary.CODE)
+            or (_is_link(previous) and bool(re.fullmatch(_ADVERB, spelled)))
+            or (kind == names.TOKEN and _leads_to_a_key(page, previous, spelled, position))
         )
         says_whose, previous = not is_linked and (says_whose or spelled in (b"for", b"of")), spelled
 
@@ -93,15 +94,19 @@ def _is_link(word: bytes) -> bool:
     return word.endswith(b":") or bool(re.fullmatch(cues.LINK_WORDS.encode(), word.lower()))
 
 
+def _leads_to_a_key(page: Page, previous: bytes, word: bytes, end: int) -> bool:
+    """Knows "key for acme X", "token you pasted, X" and "replace the key with X", where X could be no id."""
+    is_owner = previous in (b"for", b"you") and word.lower() not in vocabulary.CODE
+    is_replaced = word == b"with" and b"eplace " in page.row_before(end, 60)
+    return (is_owner or is_replaced) and bool(re.compile(_PLAINLY_A_KEY).match(page.text, end))
+
+
 def _needs_no_link(word: bytes) -> bool:
-    """Knows a word that could be no user's or product's name, nor an id with its prefix."""
+    """In another language any word may be the one that links. This could be no user's or product's name."""
     if not (re.search(rb"[0-9]", word) and re.search(rb"[a-z]", word)):
         return False
     is_drawn = len(word) >= 12 and not word.islower() and not words.reads_as_words(word)
-    is_id_or_path = re.match(rb"\W*[a-z]+[_/]", word)
-    return (is_drawn and not is_id_or_path) or bool(
-        re.search(rb"\w[!#$%^&*+]|[a-z]@[0-9]+\W*\Z", word.removesuffix(b"**"))
-    )
+    return is_drawn or bool(re.search(rb"\w[!#$%^&*+]|[a-z]@[0-9]{3,}\W*\Z", word.removesuffix(b"**")))
 
 
 def _is_another_subject(word: bytes, says_whose: bool) -> bool:
@@ -139,5 +144,8 @@ def _read_before(page: Page, end: int, kind: str) -> None:
     word = page.row_before(end, _LONGEST_VALUE).rpartition(b" ")[2]
     bare = word.strip(b"\"'`*")
     start = end - len(word) + word.find(bare)
+    is_only_for = page.text.startswith(b" for ", end)  # as in "see the commit for the password reset"
+    if is_only_for and not page.row_before(end - len(word)).lower().endswith((b"use ", b"try ")):
+        return
     if b'"' not in bare and b"\\" not in bare:
         page.offer(start, start + len(bare), kind, LOOSE)

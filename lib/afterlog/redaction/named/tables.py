@@ -30,8 +30,9 @@ _RULE = rb"(?:[-=+|:#> \t]|\xe2[\x94\x95][\x80-\xbf]|</?t(?:head|body)>)+"
 _TYPE = rb"(?i)(?:secure)?string|str|REG_SZ"
 _ACCOUNT = rb"(?i)user|login|mail|account"
 # A value after its user, or before a remark or a tick.
-_IN_COMPANY = rb"(?:`?[a-z][\w.@+-]*`? / )?`?([^\s`]+)`?(?: \([^()]*\)| [\x80-\xff]{3,7})?"
+_IN_COMPANY = rb"(?:`?[a-z][\w.@+-]*`? / )?`?([^\s`]+)`?(?: \(([^()]*)\)| [\x80-\xff]{3,7})?"
 _COPY = rb"COPY [^\s(]+ \(([^()]*)\) FROM stdin;"
+_TELLING = (names.PASSWORD, names.SECRET, names.TOKEN)
 _FLUSH = " flush"
 _LONGEST_ROW = 16384
 
@@ -68,7 +69,7 @@ def _without_remark(label: bytes) -> bytes:
     parts = re.fullmatch(rb"(.{1,80}) [(\[]([^()\[\]]{1,60})[)\]]", label) if label.endswith((b")", b"]")) else None
     if not parts or not names.is_aside(parts[2]):
         return label
-    return label if _kind_of(label) and not _kind_of(parts[1]) else parts[1]  # as in Stripe (API key)
+    return label if names.kind_of(parts[2]) in _TELLING else parts[1]  # as in Stripe (API key)
 
 
 def _kind_of(label: bytes) -> str | None:
@@ -125,7 +126,7 @@ def _offer(page: Page, cell: Cell, kind: str, style: str, name: bytes = b"") -> 
     if page.offer(*cell, kind, style, name):
         return True
     value = re.compile(_IN_COMPANY).fullmatch(page.text, *cell)
-    return bool(value and page.offer(*value.span(1), kind, LOOSE, name))
+    return bool(value and not names.is_other_thing(value[2] or b"") and page.offer(*value.span(1), kind, LOOSE, name))
 
 
 def _header(delimiter: str, labels: list[bytes], offsets: list[int]) -> str:
