@@ -21,7 +21,7 @@ _WORD = rb"[ ]*(?:(?P<unspaced>(?:(?!\xe3\x80\x8c)(?:%b))+)|(?P<spaced>(?:(?!%b)
 )
 _ADVERB = "actually|currently|really|still|just|übrigens|jetzt|ahora|agora|maintenant".encode()
 # It is no commit or digest, and no link follows to say that the key is still to come.
-_PLAINLY_A_KEY = rb" [*`]*+(?![0-9a-f]{40})[A-Za-z0-9]{20,200}+[*`]*+(?![\w:-]| (?:is|to) )"
+_PLAINLY_A_KEY = rb" [*`]*+(?!(?:0x)?[0-9a-f]{40})[A-Za-z0-9]{20,200}+[*`]*+(?![\w:-]| (?:is|to) )"
 _REMARK = rb" \(([\w ,'-]+)\)(?=[ :])"
 _ANOTHER = rb" (?:(?:(?:and|but) )?(?:the )?(?:new one|now it|[Ii]t)(?: is|'s)(?: now)?|not|or|instead of)(?= )"
 _PLAIN = rb"""["'`*(]*[./~]{0,2}[\w\x80-\xff][\w\x80-\xff@.'"%/-]*["'`*),:]*|[-:.>]+"""
