@@ -15,18 +15,13 @@ _FLAGS = ("--no-validate", "--no-update-check", "--max-file-size", "0", "--forma
 
 def run(bench):
     small = bench.corpus(33, bench.sources / f"{SESSION}.jsonl")
-    payload, copy = bench.payload("SessionEnd"), bench.root / SESSION / "_transcript_final.jsonl"
-
-    def capture():
-        shutil.rmtree(bench.root, ignore_errors=True)
-        return bench.run(CAPTURE, "--wait", stdin=payload)
-
+    copy = bench.root / SESSION / "_transcript_final.jsonl"
     bench.run(REDACT, env={"AFTERLOG_ENGINE": "re2"})
     theirs, ours, whole, plain, floor = in_turn(
         9,
         lambda: kingfisher(bench, small),
         lambda: bench.run(REDACT, small),
-        capture,
+        lambda: first_capture(bench),
         lambda: bench.run(REDACT, small, env={"AFTERLOG_ENGINE": "re2"}),
         _floor(small),
     )
@@ -56,6 +51,11 @@ def run(bench):
     tiny = bench.corpus(0.01)
     start, ours = in_turn(41, bench.bare_start, lambda: bench.run(REDACT, tiny))
     bench.ratio("redact, 10 kB / a bare start", ours.wall, start.wall, 5)
+
+
+def first_capture(bench, env=None):
+    shutil.rmtree(bench.root, ignore_errors=True)
+    return bench.run(CAPTURE, "--wait", stdin=bench.payload("SessionEnd"), env=env)
 
 
 def kingfisher(bench, path):

@@ -7,8 +7,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from .harness import REDACT, in_turn
-from .redaction import kingfisher
+from .harness import REDACT, SESSION, in_turn
+from .redaction import first_capture, kingfisher
 
 
 def run(bench):
@@ -36,6 +36,19 @@ def run(bench):
     bench.ratio(f"{what} / Kingfisher, in processor time", ours.cpu, theirs.cpu)
     bench.ratio(f"{what} / Kingfisher, with a home to mask", own.wall, theirs.wall)
     bench.report(f"{what}: peak MB", ours.megabytes)
+
+    start = bench.sources / f"{SESSION}.jsonl"
+    with history.open("rb") as joined:
+        start.write_bytes(b"".join(joined.readlines(33_000_000)))
+    theirs, ours, whole = in_turn(
+        9,
+        lambda: kingfisher(bench, start),
+        lambda: bench.run(REDACT, start, env=author),
+        lambda: first_capture(bench, author),
+    )
+    what = f"their first {start.stat().st_size / 1e6:,.0f} MB, with a home to mask"
+    bench.ratio(f"redact, {what} / Kingfisher", ours.wall, theirs.wall)
+    bench.ratio(f"capture, {what} / Kingfisher", whole.wall, theirs.wall)
 
 
 def _commonest_user(history):
