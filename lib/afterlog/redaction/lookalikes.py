@@ -38,7 +38,7 @@ _TERM_WITH_DIGITS = rb"I[Pp]v[46]|U(?:TF|tf)8|Base64|S(?:HA|ha)(?:1|256|512)|I18
 _CONSTANT = rb"(?:[A-Z]+[0-9]{0,3}_)+[A-Z]+"
 
 
-def is_placeholder(value: bytes) -> bool:
+def _is_placeholder(value: bytes) -> bool:
     """Does the value only show where a secret would go?"""
     if re.fullmatch(_BLANK_FORM, value):
         return True
@@ -56,7 +56,7 @@ def is_no_value(value: bytes) -> bool:
     if (
         first.lower().rstrip(b".") in vocabulary.ORDINARY
         or re.fullmatch(_TECHNICAL, value.strip(b"()"))
-        or is_placeholder(value)
+        or _is_placeholder(value)
     ):
         return True
     if re.search(_REGEX, value) or all(alphabet in value for alphabet in _ALPHABETS):

@@ -17,6 +17,7 @@ from .page import Page
 # What asks for a password in a row of .netrc or of an Expect script, and the word before it in the next row.
 _ASKS_FOR = {"netrc": rb"(?:\A|\s)login \S+\Z", "expect": rb"""\bexpect ["'].*assword:? ?\*?["']\Z"""}
 _ANSWER = {"netrc": rb"password +(\S+) *", "expect": rb'send (?:-- )?"(?![$\[])([^"\\]+)\\[rn]" *'}
+_LISTED_FLAG = rb"- --(?!no-|use-)([\w-]+)\Z"  # among arguments in YAML
 _ENDS_IN_NAME = rb"""(?x)
     < (?P<tag>[\w:.-]+) > \Z
   | (?<![\w.-]) (?P<name>[\w.-]+) ["'\]]{0,2} [ ]?
@@ -56,9 +57,7 @@ def announced_by(row: bytes) -> str:
         return f"{names.PASSWORD} {style} 0"
     if (part := re.search(rb'form-data; name="([^"]+)"\Z', row)) and (kind := names.kind_of(part[1])):
         return f"{kind} {LOOSE} 1"
-    if (flag := re.search(rb"- --(?!no-|use-)([\w-]+)\Z", row)) and (
-        kind := names.kind_of(flag[1])
-    ):  # arguments in YAML
+    if (flag := re.search(_LISTED_FLAG, row)) and (kind := names.kind_of(flag[1])):
         return f"{kind} {LOOSE} 0"
     if (begun := re.search(_UNFINISHED, row)) and (kind := names.kind_of(begun[1])):
         return f"{kind} {LOOSE} 0" if judge.is_secret(begun[2], kind, LOOSE) else ""

@@ -14,7 +14,7 @@ from .page import Page
 
 _RULE = "command-password"
 _GAP = rb"""(?:["'], ?|[ =]+)"""  # also between the strings of an argument list
-_NEXT = rb"""(?:["'], ?| )"""
+_USER = rb"""(?:["'], ?| )["']?[\w.@-]+:"""
 _WORD = rb"""[ ]+(?:"[^"]*"|'[^']*'|[^\s-]\S*)"""
 _OPTIONS = rb"(?:[ ]+-\S+)*"
 _SECRET_MEMBER = rb"""[= ]["']?(?![\w-]*(?i:user|name|host|port|url))[\w.-]+="""
@@ -62,11 +62,7 @@ _TAKES_A_SECRET = (
     (rb"AUTH default|IDENTIFIED BY(?= \w)", rb"\A +", ARGUMENT),
     (rb"NEO4J_AUTH", rb"""\A"?(?:=|: )["']?neo4j/""", ARGUMENT),
     (rb"""-u(?= ["']?(?=[\w-]*[0-9])[\w-]{20,}:[xX]?(?![^\s"']))""", rb"\A ", ARGUMENT),  # a key in the user's place
-    (
-        rb"""(?:-u|--user)(?=%b["']?[\w.@-]+:)""" % _NEXT,
-        rb"""\A%b["']?[\w.@-]+:""" % _NEXT,
-        LOOSE,
-    ),  # or a user and a group
+    (rb"(?:-u|--user)(?=%b)" % _USER, rb"\A" + _USER, LOOSE),  # or a user and a group
     (
         rb"bundle config(?: set)?",
         rb"\A" + _OPTIONS + rb" +(?!gem\.|build\.|local\.)[a-z-]+(?:\.[a-z-]+)*\.[a-z]{2,4}/? +(?:[\w.@-]+:)?",

@@ -19,7 +19,7 @@ _WORD = rb"[ ]*(?:(?P<unspaced>(?:(?!\xe3\x80\x8c)(?:%b))+)|(?P<spaced>(?:(?!%b)
     values.UNSPACED,
     values.UNSPACED,
 )
-_ADVERB = "actually|currently|really|still|just|übrigens|jetzt|ahora|agora|maintenant".encode()
+_ADVERBS = "actually currently really still just übrigens jetzt ahora agora maintenant".encode().split()
 # It is no commit or digest, and no link follows to say that the key is still to come.
 _PLAINLY_A_KEY = rb" [*`]*+(?!(?:0x)?[0-9a-f]{40})[A-Za-z0-9]{20,200}+[*`]*+(?![\w:-]| (?:is|to) )"
 _REMARK = rb" \(([\w ,'-]+)\)(?=[ :])"
@@ -84,7 +84,7 @@ def _read_after(page: Page, position: int, kind: str, name: bytes) -> None:
             return
         is_linked = (
             _is_link(spelled)
-            or (_is_link(previous) and bool(re.fullmatch(_ADVERB, spelled)))
+            or (spelled in _ADVERBS and _is_link(previous))
             or (kind == names.TOKEN and _leads_to_a_key(page, previous, spelled, position))
         )
         says_whose, previous = not is_linked and (says_whose or spelled in (b"for", b"of")), spelled
