@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from . import envelopes
 from .patterns import regex
 from .spans import Span
 
@@ -32,6 +33,7 @@ TRIGGERS = [
         "\N{NO-BREAK SPACE}",
         _ENTITY,
         f"<(?:/(?:{_INLINE_TAGS}|tr)|br ?/?)>",
+        envelopes.SIGN,
     )
 ]
 MAX_DEPTH = 16  # layers of encoding; each costs one more pass over the text
@@ -225,9 +227,10 @@ _HIDDEN_TEXT = rb"\\(?<!\\\\)\\*+(?:/|u[0-9a-fA-F]{4}(?>\\++u[0-9a-fA-F]{4}){0,6
 
 def unveiled(block: bytes) -> Iterator[bytes]:
     """The block as each layer that can hide a trigger comes off. It keeps its lines, and the escapes of quotes."""
+    alike = [layer.peel_raw for layer in _ALIKE_WHEN_RAW]
     for _ in range(MAX_DEPTH):
         size = len(block)
-        for peel in (_without_colour, _without_unicode_escapes, *(layer.peel_raw for layer in _ALIKE_WHEN_RAW)):
+        for peel in (_without_colour, _without_unicode_escapes, envelopes.opened_raw, *alike):
             if len(peeled := peel(block)) < len(block):
                 yield (block := peeled)
         if len(block) == size:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import blobs, formats, jsonwalk, judge, keys, layers, screens
+from . import blobs, envelopes, formats, jsonwalk, judge, keys, layers, screens
 from .carry import Carry, is_open, join
 from .catalog import Catalog
 from .excerpt import Excerpt, triggered_in, whole
@@ -119,7 +119,8 @@ class Scanner:
             found: list[Span] = []
             if carry or place.is_wanted:
                 found, carry = self._scan_string(raw, depth, carry, place)
-                if carry and depth == 0 and place.name == fields.COMMAND_NAME and (kind := _printed_by(decoded(raw))):
+                is_command = place.name == fields.COMMAND_NAME or envelopes.ends_with_a_command(raw)
+                if carry and depth == 0 and is_command and (kind := _printed_by(decoded(raw))):
                     carried.expect_output(kind)
             place.wants_next = bool(carry or expected)
             if place.previous or (place.name and is_telling(place.name)):
@@ -171,7 +172,8 @@ class Scanner:
         return found
 
     def _scan_text(self, text: bytes, carry: str) -> tuple[list[Span], str]:
-        opaque = self._markers.blanked(text)
+        blanked = self._markers.blanked(text)
+        opaque = envelopes.opened(blanked)
         triggered, excerpt = triggered_in(opaque, self._triggers)
         spans = self._catalog.find(opaque, triggered)
         carried = Carry(carry)
@@ -183,7 +185,7 @@ class Scanner:
         carry = join(carried.key, carried.rows)
         if triggered & self._catalog.base64 and not self._in_base64:
             spans += self._scan_base64(opaque)
-        spans += self._find_values(opaque)
+        spans += self._find_values(blanked)
         spans = self._exemptions.to_mask(spans) + self.home.find(text)
         return spans + self._find_patterns(text), carry
 
@@ -248,7 +250,7 @@ class Scanner:
 def _printed_by(command: bytes) -> str | None:
     from .named.announcements import printed_by
 
-    return printed_by(command[-400:])
+    return printed_by(envelopes.opened(command[-400:]))
 
 
 def _is_by_chance(first: Span, value: bytes, place: jsonwalk.Place) -> bool:
