@@ -21,6 +21,14 @@ SIGNATURE_NAME_BY_TYPE = {b"redacted_thinking": b"data"}
 SIGNATURE = r"[A-Za-z0-9+/]{64,}={0,2}|gAAAA[A-Za-z0-9_-]{64,}={0,2}"
 IMAGE_NAMES: tuple[bytes, ...] = (b"data", b"base64", b"image_url", b"url")
 
+# The text before and after, in a tool's edit of a file. In lower case.
+EDIT_NAMES: tuple[bytes, ...] = (b"old_string", b"new_string", b"oldstring", b"newstring", b"oldtext", b"newtext")
+
+# Gemini CLI keeps a command's output as a terminal's screen: rows of cells, each an object.
+SCREEN_TRIGGER = r', ?\\*"bold\\*":'
+SCREEN_SIGN = b'"bold":'
+SCREEN_CELL = rb'(\[ ?)?\{"text": ?"((?>[^"\\]|\\.)*+)", ?"bold":'
+
 
 def slug(directory: str) -> str:
     """Names a directory as Claude Code does, with a dash for each UTF-16 unit that is no letter or digit."""

@@ -15,6 +15,10 @@ class Fields(Protocol):
     SIGNATURE_NAME_BY_TYPE: dict[bytes, bytes]  # a name that counts only in one kind of block
     SIGNATURE: str  # a pattern for RE2
     IMAGE_NAMES: tuple[bytes, ...]
+    EDIT_NAMES: tuple[bytes, ...]  # of the text before and after an edit, in lower case
+    SCREEN_TRIGGER: str  # shows a terminal's screen, under any depth of escapes
+    SCREEN_SIGN: bytes  # is in each cell of one
+    SCREEN_CELL: bytes  # a pattern for `re`, whose groups are what opens a row, and the cell's raw text
 
     def slug(self, directory: str) -> str:
         """Gives the directory as it is spelled within one folder's name."""
