@@ -7,12 +7,13 @@ import re
 
 import fakes
 from afterlog.agents import fields
+from afterlog.policy import rulecache
 from afterlog.redaction import catalog
 from afterlog.redaction.engine import Progress, Redactor
 from afterlog.redaction.policy import Policy
 from afterlog.redaction.triggers import Hyperscan, Re2Set
 
-CATALOG = catalog.Catalog(catalog.read_rules())
+CATALOG = rulecache.catalog_of(catalog.read_rules())
 
 
 @functools.cache

@@ -46,6 +46,7 @@ AGENTS_WORDS = set(
     """
     uuid tool_use tool_result tool_use_id tool_name tool_input tool_response redacted_thinking encrypted_content
     image_url toolu session_meta response_item event_msg old_string new_string file_path bold
+    oldstring newstring oldtext newtext
     transcript_path hook_event_name agent_transcript_path last_assistant_message cursor_version
     .claude .codex .gemini .hermes .pi installed_plugins rollout- --add-dir --include-directories --resume
     """.split()
@@ -58,9 +59,6 @@ ALSO_SPELLED_IN = {
     "store.feedback": {"hook_event_name"},
     "terminal.binding": {"transcript_path"},
     "redaction.vocabulary": {"uuid"},  # a word of any program's
-    # Rules that find a secret in a tool's edit of a .env file, and on Gemini CLI's screen. They exempt nothing.
-    "redaction.named.outline": {"old_string", "new_string"},
-    "redaction.screens": {"bold"},
 }
 
 

@@ -28,6 +28,10 @@ def _uses_hyperscan() -> bool:
     return True
 
 
+def catalog_of(rules: list[catalog.Rule]) -> catalog.Catalog:
+    return catalog.Catalog(rules, fields.SCREEN_TRIGGER)
+
+
 class Rules:
     def __init__(self) -> None:
         with open(fields.__file__, "rb", buffering=0) as declarations:
@@ -50,7 +54,7 @@ class Rules:
         return True
 
     def _use(self, rules: list[catalog.Rule], compiled: bytes) -> None:
-        self.catalog = catalog.Catalog(rules)
+        self.catalog = catalog_of(rules)
         self.triggers = Hyperscan(compiled) if compiled else Re2Set(self.catalog.triggers, self.catalog.families)
 
     def _build_once(self) -> None:
@@ -72,7 +76,7 @@ class Rules:
     def _build(self) -> None:
         rules = [{key: rule[key] for key in rule if key not in _FOR_TESTS} for rule in catalog.read_rules()]
         try:
-            compiled = Hyperscan.compile(catalog.Catalog(rules).triggers) if self._is_fast else b""
+            compiled = Hyperscan.compile(catalog_of(rules).triggers) if self._is_fast else b""
             self._use(rules, compiled)
         except Exception:  # this processor lacks an instruction that hyperscan needs
             self._use(rules, b"")

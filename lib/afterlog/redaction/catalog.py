@@ -6,7 +6,7 @@ import os
 import re
 
 from ..base.keyed import hashed
-from . import blobs, formats, judge, keys, layers, names, screens
+from . import blobs, formats, judge, keys, layers, names
 from .formats import Rule as Rule
 from .named import cue_triggers, cues
 from .patterns import regex
@@ -47,8 +47,9 @@ def read_rules() -> list[Rule]:
 class Catalog:
     """The rules, and the numbered triggers that say which of them a text needs."""
 
-    def __init__(self, rules: list[Rule]) -> None:
-        self.rules = rules
+    def __init__(self, rules: list[Rule], *more_triggers: str) -> None:
+        """more_triggers: they pick a line for the scanner, and call for no rule."""
+        self.rules, self._more_triggers = rules, more_triggers
         self._named = [rule for rule in rules if "names" in rule]
         self._labels: dict[bytes, str] = {}
         self._triggered = [rule for rule in rules if "anchor" in rule or "trigger" in rule]
@@ -71,7 +72,7 @@ class Catalog:
             keys.TRIGGER,
             blobs.TRIGGER,
             *layers.TRIGGERS,
-            screens.TRIGGER,
+            *self._more_triggers,
         ]
 
     @property

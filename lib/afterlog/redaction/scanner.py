@@ -102,9 +102,9 @@ class Scanner:
         """Updates carried."""
         carry, expected = carried.key, carried.printed
         carried.records_left = max(0, carried.records_left - 1)
-        is_screen = depth < 2 and screens.SIGN in text
-        spans = screens.find(text, lambda screen: self._scan_peeled(screen, depth + 1)) if is_screen else []
         place, fields, first = walk.place, self._policy.fields, not text.startswith(b'{"')
+        is_screen = depth < 2 and fields.SCREEN_SIGN in text
+        spans = screens.find(text, fields, lambda screen: self._scan_peeled(screen, depth + 1)) if is_screen else []
         place.wants_next = bool(first or carry or expected)
         for start, raw in walk.through(text):
             if place.is_number:
@@ -211,7 +211,8 @@ class Scanner:
             return [], ""
         from .named.reading import read  # late, as most inputs show no cue
 
-        return read(opaque, excerpt, cued, states, self._catalog.label, across_rows_only)
+        edit_names = self._policy.fields.EDIT_NAMES
+        return read(opaque, excerpt, cued, states, self._catalog.label, edit_names, across_rows_only)
 
     def _scan_base64(self, text: bytes) -> list[Span]:
         spans = []

@@ -1,4 +1,4 @@
-"""A terminal's screen kept as JSON, as Gemini CLI keeps a command's output: rows of cells, each a string of its own.
+"""A terminal's screen kept as JSON: rows of cells, each a string of its own.
 
 A secret may run through several, so the text is put together again, scanned, and each finding dealt back out.
 """
@@ -15,14 +15,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-TRIGGER = r', ?\\*"bold\\*":'
-SIGN = b'"bold":'
-_CELL = rb'(\[ ?)?\{"text": ?"((?>[^"\\]|\\.)*+)", ?"bold":'
+    from .fields import Fields
 
 
-def find(text: bytes, scan: Callable[[bytes], list[Span]]) -> list[Span]:
-    """Nothing says whether a full row was wrapped or happened to end there, so both readings are scanned."""
-    cells = list(re.finditer(_CELL, text))
+def find(text: bytes, fields: Fields, scan: Callable[[bytes], list[Span]]) -> list[Span]:
+    """Scans the screen in two readings, as nothing says whether a full row was wrapped or happened to end there."""
+    cells = list(re.finditer(fields.SCREEN_CELL, text))
     rows: list[list[bytes]] = []
     for cell in cells:
         if cell[1] or not rows:

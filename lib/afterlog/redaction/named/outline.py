@@ -21,15 +21,15 @@ _HEADER = "header"  # the random parts of that value
 _EVERY = "every"  # all but ids, addresses and the like
 _ENCODED = "encoded"  # those whose base64 holds a password
 _CARD = "card"  # its number, if that is a card's
+_EDIT = "edit"  # the text before and after a tool's edit
 _MANIFEST = "manifest"  # none, but it makes all of a Kubernetes Secret's data secret
 _UNDECIDED = "undecided"  # none, but it keeps the reader going until a manifest's kind is known
 _BY_NAME = {
     "jwk": (b"d", b"p", b"q", b"dp", b"dq", b"qi", b"k"),
-    "edit": (b"old_string", b"new_string", b"oldstring", b"newstring", b"oldtext", b"newtext"),
     "stages": (b"production", b"prod", b"staging", b"development", b"dev"),
     "result": (b"result",),
 }
-_AT_ANY_DEPTH = ("result", "edit")
+_AT_ANY_DEPTH = ("result", _EDIT)
 _HOLDERS = (
     rb"(?:default|parameter|output|string|secret|current|initial|plain|new|old)?_?value"
     rb"|default|val|string|plaintext|computed"
@@ -54,7 +54,7 @@ _FACTS = (
     (rb"name|key", rb"(?i:(?:proxy-)?authorization|(?:set-)?cookie|sessionid)", _HEADER, TOKEN),
     (rb"kty", rb".*", "jwk", WEAK),
     (rb"kind", rb"Secret", _MANIFEST, PASSWORD),
-    (rb"(?:file_?)?path", rb".*\.env(?:\.(?!example|sample|template)\w+)?", "edit", MAYBE),
+    (rb"(?:file_?)?path", rb".*\.env(?:\.(?!example|sample|template)\w+)?", _EDIT, MAYBE),
 )
 _TELLING_MEMBERS = b"|".join([_LABELS, *(fact[0] for fact in _FACTS)])
 _MOST_SCOPES = 8
@@ -201,8 +201,11 @@ class Outline:
             value = page.text[start:end]
             if name == b"number" and re.fullmatch(rb"[2-6](?:[ -]?[0-9]){13,18}", value) and card_number(value, b""):
                 page.keep(start, end, kind, rule="card-number")
+        elif reach == _EDIT:
+            if name in page.edit_names and not re.match(rb"\w+=.|#", page.text[start:end]):
+                page.offer(start, end, kind, member.style)
         elif reach in _BY_NAME:
-            if name in _BY_NAME[reach] and not (reach == "edit" and re.match(rb"\w+=.|#", page.text[start:end])):
+            if name in _BY_NAME[reach]:
                 page.offer(start, end, kind, member.style)
         elif reach in (_EVERY, _ENCODED):
             is_manifests = reach == _ENCODED or kind == PASSWORD

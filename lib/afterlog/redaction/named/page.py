@@ -24,9 +24,9 @@ _LONGEST_MARGIN = 240
 
 
 class Page:
-    def __init__(self, text: bytes, label: Callable[[bytes, str], str]) -> None:
+    def __init__(self, text: bytes, label: Callable[[bytes, str], str], edit_names: tuple[bytes, ...] = ()) -> None:
         """Markers in text have been blanked with NULs. label gives the rule to credit for a name and its kind."""
-        self.text, self._label = text, label
+        self.text, self._label, self.edit_names = text, label, edit_names
         self.spans: list[Span] = []
         self.members: list[Member] = []  # those read so far that a later sibling could still tell of
 

@@ -29,10 +29,16 @@ _idle: set[tuple[str, bytes]] = set()
 
 
 def read(
-    text: bytes, excerpt: Excerpt, cued: Cues, carry: str, label: Callable[[bytes, str], str], across_rows_only: bool
+    text: bytes,
+    excerpt: Excerpt,
+    cued: Cues,
+    carry: str,
+    label: Callable[[bytes, str], str],
+    edit_names: tuple[bytes, ...],
+    across_rows_only: bool,
 ) -> tuple[list[Span], str]:
     """The findings, and what the next row needs to know."""
-    page = Page(text, label)
+    page = Page(text, label, edit_names)
     states = dict(state.partition("=")[::2] for state in carry.split("|") if state)
     carried = []
     for name in IN_ENGLISH:
