@@ -46,7 +46,7 @@ AGENTS_WORDS = set(
     """
     uuid tool_use tool_result tool_use_id tool_name tool_input tool_response redacted_thinking encrypted_content
     image_url toolu session_meta response_item event_msg old_string new_string file_path bold
-    oldstring newstring oldtext newtext
+    oldstring newstring oldtext newtext matcher
     transcript_path hook_event_name agent_transcript_path last_assistant_message cursor_version
     .claude .codex .gemini .hermes .pi installed_plugins rollout- --add-dir --include-directories --resume
     """.split()

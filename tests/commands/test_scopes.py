@@ -203,10 +203,11 @@ def test_hooks_that_another_agent_imported_from_claude_code(box, driver):
     (job,) = records(box.run("bin/payload-parse", stdin=session.payload("SessionStart")).stdout)
     assert job["agent"] == driver.name
 
-    settings = write(box.home / f".{driver.name}" / agents.get(driver.name).wiring().hooks_file, "")
+    wiring = agents.get(driver.name).wiring()
+    settings = write(box.home / f".{driver.name}" / wiring.hooks_file, "")
     settings.write_text(json.dumps(wired()).replace("Stop", "SessionEnd"))
     box.afterlog("install", "--yes", "--no-sweep", "--agent", driver.name)
-    commands = {hook["command"].partition("/hooks/")[2] for *_, hook in hooks.entries(json.loads(settings.read_text()))}
+    commands = {hook.command.partition("/hooks/")[2] for hook in wiring.hooks(json.loads(settings.read_text()))}
     assert commands == {f"{hook} --agent {driver.name}" for hook in ("capture", "shield")}
 
 

@@ -9,15 +9,15 @@ import re
 import shlex
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
 
 from .. import agents, config, receipts
-from ..agents.wiring import Position, Wiring
+from ..agents.wiring import Hook, Position, Wiring
 from ..base import dirs, jsonedit
 from ..base.errors import Refused
-from ..base.jsonio import Json, members, objects
+from ..base.jsonio import Json
 from ..policy import exclusions
 from . import location
 from .change import Change
@@ -26,23 +26,16 @@ _SCRIPTS = ("/hooks/capture", "/hooks/git-guard", "/hooks/shield")
 _OLDER = re.compile(r"(?<![\w.-])claude_hooks[\"']?/")
 MEND = "to mend that, run: afterlog install"
 _QUIETING = r"[0-9&]?>>? ?(?:&[0-9]|\S+)|(?:\|\||;) *(?:true|:|exit 0) *$"
-Entry = tuple[str, Json, Json]  # an event, one of its groups, and a hook in that
 
 
-def entries(settings: Json) -> Iterator[Entry]:
-    for event, groups in members(settings.get("hooks")).items():
-        for group in objects(groups):
-            yield from ((event, group, hook) for hook in objects(group.get("hooks")))
+def is_older(hook: Hook) -> bool:
+    return bool(_OLDER.search(hook.command)) and not our_script(hook)
 
 
-def is_older(hook: Json) -> bool:
-    return bool(_OLDER.search(str(hook.get("command")))) and not our_script(hook)
-
-
-def our_script(hook: Json) -> str | None:
+def our_script(hook: Hook) -> str | None:
     """Finds the script of afterlog's that a hook runs. Another tool's may have the same name."""
     try:
-        words = shlex.split(str(hook.get("command")))
+        words = shlex.split(hook.command)
     except ValueError:
         return None
     script = next((word for word in (word.rstrip(";") for word in words) if word.endswith(_SCRIPTS)), "")
@@ -55,15 +48,15 @@ def our_script(hook: Json) -> str | None:
     return path if was_ours or "/afterlog" in path else None
 
 
-def _is_only_ours(hook: Json) -> bool:
+def _is_only_ours(hook: Hook) -> bool:
     """Knows a hook that does nothing of the user's too. One that does is theirs to change."""
     script = our_script(hook)
-    rest = re.sub(_QUIETING, "", str(hook.get("command")).rpartition("/hooks/")[2])
+    rest = re.sub(_QUIETING, "", hook.command.rpartition("/hooks/")[2])
     return bool(script) and not re.search("[;&|]", rest) and not {"&&", "||", "|", ";"} & _words_before(hook)
 
 
-def _words_before(hook: Json) -> set[str]:
-    words = takewhile(lambda word: not word.endswith(_SCRIPTS), shlex.split(str(hook.get("command"))))
+def _words_before(hook: Hook) -> set[str]:
+    words = takewhile(lambda word: not word.endswith(_SCRIPTS), shlex.split(hook.command))
     return {";" if word.endswith(";") else word for word in words}
 
 
@@ -81,9 +74,9 @@ def is_shield_on() -> bool:
         return False
 
 
-def _agent_of(hook: Json) -> str:
+def _agent_of(hook: Hook) -> str:
     """Gives the agent that a hook's command tells it of."""
-    named = re.findall(r"""--agent[= ]+["']?([\w.-]+)""", str(hook.get("command")))
+    named = re.findall(r"""--agent[= ]+["']?([\w.-]+)""", hook.command)
     return named[-1] if named else agents.DEFAULT
 
 
@@ -110,7 +103,7 @@ class Hooks:
         return self.file
 
     def _differences(self) -> Iterator[str]:
-        before, after = (Counter(_roles(settings)) for settings in (self._original, self.settings))
+        before, after = (Counter(_roles(self.wiring.hooks(settings))) for settings in (self._original, self.settings))
         for verb, changed in (("adds", after - before), ("removes", before - after)):
             for role, count in Counter(role for role, *_ in changed.elements()).items():
                 yield f"{verb} {count} {role} {'hook' if count == 1 else 'hooks'}"
@@ -124,22 +117,21 @@ class Hooks:
     def has_plugin_files(self) -> bool:
         return any(self.wiring.plugins(self.settings)[name] for name in self.our_plugins())
 
+    def _hooks(self) -> list[Hook]:
+        return self.wiring.hooks(self.settings)
+
     def our_scripts(self) -> set[str]:
-        return {script for *_, hook in entries(self.settings) if (script := our_script(hook))}
+        return {script for hook in self._hooks() if (script := our_script(hook))}
 
     def runs_the_shield(self) -> bool:
         """Says whether the shield is wired, in the settings or in our plugin, for each event that it needs."""
         plugins = self.wiring.plugins(self.settings)
         files = [self.settings, *(file for name in self.our_plugins() for file in plugins[name])]
-        events = {event for file in files for event, _, hook in entries(file) if "/hooks/shield" in str(hook)}
-        return events >= self.wiring.shielded_tools.keys()
+        hooks = (hook for file in files for hook in self.wiring.hooks(file))
+        return {hook.event for hook in hooks if "/hooks/shield" in str(hook.entry)} >= self.wiring.shielded_tools.keys()
 
     def _positions(self) -> list[Position]:
-        return [
-            (event, self.settings["hooks"][event].index(group), group["hooks"].index(hook))
-            for event, group, hook in entries(self.settings)
-            if our_script(hook)
-        ]
+        return [self.wiring.position(self.settings, hook) for hook in self._hooks() if our_script(hook)]
 
     def switched_off(self) -> dict[str, str]:
         """Gives the setting that stops our hooks everywhere, under no name; or else that of each project with one."""
@@ -171,75 +163,61 @@ class Hooks:
         return [
             name
             for name, files in self.wiring.plugins(self.settings).items()
-            if any(is_older(hook) for file in files for *_, hook in entries(file)) and name not in self.our_plugins()
+            if any(is_older(hook) for file in files for hook in self.wiring.hooks(file))
+            and name not in self.our_plugins()
         ]
 
     def older(self) -> list[str]:
         """Says where older capture hooks are wired."""
-        in_settings = any(is_older(hook) for *_, hook in entries(self.settings))
+        in_settings = any(map(is_older, self._hooks()))
         return ([self.file.name] if in_settings else []) + [f"the plugin {name}" for name in self.older_plugins()]
 
     def add_ours(self) -> None:
         """Adds the hooks that are missing. One that runs the right script stays, with what the user added."""
-        wanted = {(event, location.hook("capture")): None for event in self.wiring.hook_events}
+        wanted = {(event, location.hook("capture")): "" for event in self.wiring.hook_events}
         guard = {(event, location.hook("git-guard")): tool for event, tool in self.wiring.guarded_tools.items()}
         shield = {(event, location.hook("shield")): tools for event, tools in self.wiring.shielded_tools.items()}
         missing = {**wanted, **guard, **shield}
         stale = []
-        for event, _, hook in entries(self.settings):
+        for hook in self._hooks():
             script = our_script(hook)
-            # Codex can import Claude Code's hooks as they are.
+            # Another agent can import the default one's hooks as they are.
             is_imported = _is_only_ours(hook) and _agent_of(hook) == agents.DEFAULT != self.agent.name
-            if script and (event, script) in missing and not is_imported:
-                del missing[event, script]
+            if script and (hook.event, script) in missing and not is_imported:
+                del missing[hook.event, script]
             elif _is_only_ours(hook):
                 stale.append(hook)
-        for (event, script), tool in missing.items():
-            flag = "" if self.agent.name == agents.DEFAULT else f" --agent {self.agent.name}"
-            hook = {"type": "command", "command": shlex.quote(script) + flag}
-            self._add(event, {**({"matcher": tool} if tool else {}), "hooks": [hook]})
-        self._remove(lambda hook: any(hook is other for other in stale))
+        flag = "" if self.agent.name == agents.DEFAULT else f" --agent {self.agent.name}"
+        for (event, script), tools in missing.items():
+            self._add([self.wiring.new_hook(event, shlex.quote(script) + flag, tools)])
+        self.wiring.remove_hooks(self.settings, stale)
 
     def remove_ours(self) -> None:
-        self._remove(_is_only_ours)
+        self.wiring.remove_hooks(self.settings, list(filter(_is_only_ours, self._hooks())))
 
     def turn_off_older(self) -> None:
         for name in self.older_plugins():
             self.wiring.switch_plugin(self.settings, name, False)
-        self._remove(is_older)
+        self.wiring.remove_hooks(self.settings, list(filter(is_older, self._hooks())))
 
     def turn_on_older(self, earlier: Hooks) -> None:
         """Puts back the older hooks that were on in a backup."""
         for name in earlier.older_plugins():
             self.wiring.switch_plugin(self.settings, name, True)
-        present = [(event, hook) for event, _, hook in entries(self.settings)]
-        for event, groups in members(earlier.settings.get("hooks")).items():
-            for group in objects(groups):
-                if gone := [h for h in objects(group.get("hooks")) if is_older(h) and (event, h) not in present]:
-                    self._add(event, {**group, "hooks": gone})
+        present = [(hook.event, hook.entry) for hook in self._hooks()]
+        self._add([hook for hook in earlier._hooks() if is_older(hook) and (hook.event, hook.entry) not in present])
 
-    def _add(self, event: str, group: Json) -> None:
-        events = self.settings.setdefault("hooks", {})
-        if not isinstance(events, dict) or not isinstance(events.setdefault(event, []), list):
-            raise Refused(f'{self.file.name}: "hooks" is not an object of lists, so it was left alone')
-        events[event].append(group)
-
-    def _remove(self, is_unwanted: Callable[[Json], bool]) -> None:
-        """Removes hooks, and whatever that leaves empty."""
-        for event, group, hook in [entry for entry in entries(self.settings) if is_unwanted(entry[2])]:
-            events = self.settings["hooks"]
-            group["hooks"] = [other for other in group["hooks"] if other is not hook]
-            events[event] = [other for other in events[event] if other is not group or group["hooks"]]
-            if not events[event]:
-                del events[event]
-            if not events:
-                del self.settings["hooks"]
+    def _add(self, hooks: list[Hook]) -> None:
+        try:
+            self.wiring.add_hooks(self.settings, hooks)
+        except Refused as error:
+            raise Refused(f"{self.file.name}: {error}") from None
 
 
-def _roles(settings: Json) -> Iterator[tuple[str, str, str]]:
+def _roles(hooks: list[Hook]) -> Iterator[tuple[str, str, str]]:
     """Gives what each hook is for, its event, and the hook itself."""
-    for event, _, hook in entries(settings):
-        yield os.path.basename(our_script(hook) or "older"), event, json.dumps(hook, sort_keys=True)
+    for hook in hooks:
+        yield os.path.basename(our_script(hook) or "older"), hook.event, json.dumps(hook.entry, sort_keys=True)
 
 
 @dataclass
