@@ -83,6 +83,10 @@ class Purging:
         """Gives what is to stand in place of a line in which something was masked: one line, with the same ids."""
         return masked
 
+    def is_text(self, cell: bytes) -> bool:
+        """Says whether a database's cell can be masked. One NUL may lead it, as in Hermes's cells of JSON."""
+        return b"\0" not in cell[1:]
+
     def resumable_cell(self, cell: bytes, masked: bytes) -> bytes:
         """Gives what is to stand in place of a database's cell in which something was masked."""
         return masked

@@ -102,19 +102,15 @@ def _changes(
     database: sqlite3.Connection, table: _Table, editor: Editor, left_alone: Container[str]
 ) -> Iterator[tuple[_Row, str, str | bytes]]:
     """Gives each cell that holds a secret, masked, with its row's keys and its column."""
-    rows, first = _rows(database, table), len(table.keys)
+    rows, first, is_text = _rows(database, table), len(table.keys), editor.place.purging.is_text
     for batch in _batches(row for row in rows if not any(isinstance(cell, str) and cell in left_alone for cell in row)):
         texts = {_as_bytes(cell) for row in batch for cell in row[first:]}
-        changed = editor.cells([text for text in texts if len(text) >= _SHORTEST_CELL and _is_text(text)])
+        changed = editor.cells([text for text in texts if len(text) >= _SHORTEST_CELL and is_text(text)])
         for row in batch if changed else ():
             for column, cell in zip(table.columns, row[first:], strict=True):
                 if masked := changed.get(_as_bytes(cell)):
                     editor.found.sessions.update(c for c in row if isinstance(c, str) and c in editor.sessions)
                     yield row[:first], column, masked if isinstance(cell, bytes) else masked.decode(errors=AS_IT_IS)
-
-
-def _is_text(cell: bytes) -> bool:
-    return b"\0" not in cell[1:]  # Hermes begins a cell of JSON with one
 
 
 def _batches(rows: Iterator[_Row]) -> Iterator[list[_Row]]:
