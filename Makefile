@@ -50,8 +50,8 @@ UV = .tools/uv-$(UV_VERSION)/bin/uv
 WHEELS = .tools/wheels
 BATS := $(if $(shell command -v bats),,$(BATS_DIR)/node_modules/bats/bin/bats)
 
-SHELL_FILES = $(wildcard bin/* hooks/capture hooks/git-guard hooks/shield lib/*.sh pkg/launcher pkg/*.sh nix/*.sh .ci/run demo/run tests/rig/*.sh \
-	tests/run-bats tests/*.bash tests/*/*.bats tests/*/*.bash)
+SHELL_FILES = $(wildcard bin/* hooks/capture hooks/git-guard hooks/shield lib/*.sh lib/afterlog/agents/*/*.sh \
+	pkg/launcher pkg/*.sh nix/*.sh .ci/run demo/run tests/rig/*.sh tests/run-bats tests/*.bash tests/*/*.bats tests/*/*.bash)
 FAULT_BATS = $(wildcard tests/*/*_kills.bats)
 LONG_BATS = $(addprefix tests/,capture/hook_broken.bats capture/hook_detach.bats capture/hook_refusals.bats \
 	capture/settings.bats commands/commands.bats)

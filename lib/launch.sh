@@ -9,8 +9,8 @@ launch() {
     # shellcheck source=../pkg/wheel.sh
     . "$top/lib/installed.sh"
   elif [ ! -x "$python" ]; then
-    # shellcheck source=plugin.sh
-    . "$top/lib/plugin.sh"
+    # shellcheck source=afterlog/agents/claude/plugin.sh
+    . "$top/lib/afterlog/agents/claude/plugin.sh"
     as_plugin "$@"
   fi
   # -I and -S: no working directory, PYTHON* variable or site file has a say in which code runs.

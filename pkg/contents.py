@@ -21,6 +21,7 @@ _PATTERNS = (
     "lib/afterlog/**/*.py",
     "lib/afterlog/**/*.css",
     "lib/afterlog/**/*.json",
+    "lib/afterlog/**/*.sh",
     "lib/afterlog/**/*.toml",
     "skills/**/*.md",
 )

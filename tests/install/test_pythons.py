@@ -19,13 +19,13 @@ def script(path, body):
 
 
 class Mac:
-    """lib/plugin.sh, with the system's folders moved below a root of our own."""
+    """plugin.sh, with the system's folders moved below a root of our own."""
 
     def __init__(self, root):
         self.root, self.home, self.dialog = root, root / "Users/alice", root / "dialog"
         self.stub = script(root / "usr/bin/python3", f': >"{self.dialog}"; exit 1')
         self.home.mkdir(parents=True)
-        text = (CHECKOUT / "lib/plugin.sh").read_text()
+        text = (CHECKOUT / "lib/afterlog/agents/claude/plugin.sh").read_text()
         for folder in ("/usr/", "/opt/", "/Library/", "/home/", "/run/", "/etc/"):
             text = text.replace(f" {folder}", f" {root}{folder}")
         self.script = write(root / "plugin.sh", text.replace("command -p uname -sr", 'echo "$UNAME"'))

@@ -96,7 +96,7 @@ def test_the_hooks_and_their_flags_are_in_the_manual():
 
 
 def test_every_setting_is_in_the_manual():
-    sources = [*CHECKOUT.glob("lib/**/*.py"), *CHECKOUT.glob("lib/*.sh"), *CHECKOUT.glob("hooks/*")]
+    sources = [*CHECKOUT.glob("lib/**/*.py"), *CHECKOUT.glob("lib/**/*.sh"), *CHECKOUT.glob("hooks/*")]
     code = "\n".join(path.read_text() for path in sources)
     setting = r"\b(?:AFTERLOG|MIADI)_[A-Z0-9_]+"
     used = {*re.findall(setting, code), *(each.name for each in config.SETTINGS), *config.ROOT.names}

@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2034  # launch.sh uses $python and $packages
-# Sourced by launch.sh in a copy that has no Python of its own: the client installs none for a plugin.
+# Sourced by launch.sh in a copy that has no Python of its own: Claude Code installs none for a plugin.
 
 # as_plugin PROGRAM [ARG...]: returns with $python set, or untouched if this copy is no plugin.
 as_plugin() {
