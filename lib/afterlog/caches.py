@@ -32,7 +32,10 @@ class Cache:
         self._path, self._made_by = path(name), hashed(f"{made_by} {sys.version}", 16).encode()
 
     def _head(self, content: bytes | memoryview) -> bytes:
-        """The checksum is against damage only. hashlib would add a third of a start to every filter."""
+        """Gives what stands before the content.
+
+        The checksum is against damage only. hashlib would add a third of a start to every filter.
+        """
         return self._made_by + crc32(content).to_bytes(_CHECKSUM_BYTES)
 
     def load(self) -> Any:

@@ -78,7 +78,7 @@ def all_sessions(strays: Strays | None = None) -> dict[str, tuple[Agent, list[So
 
 
 def note_usual_homes(strays: Strays) -> None:
-    """A setting that moves an agent's folder may leave sessions behind in the usual one."""
+    """Notes each usual folder that holds sessions, though a setting has moved the agent to another."""
     read = {os.path.realpath(agent.home()) for agent in every()}
     for usual in (get(name).at(get(name).home_for("")) for name in NAMES):
         if os.path.realpath(usual.home()) not in read and usual.sources().every():

@@ -22,7 +22,10 @@ if TYPE_CHECKING:
 
 
 class Agent:
-    """Each role is imported only when it is asked for: the agent waits for payload-parse, which needs few."""
+    """One agent, which hands out its roles.
+
+    Each role is imported only when it is asked for: the agent waits for payload-parse, which needs few.
+    """
 
     name: str
     title: str

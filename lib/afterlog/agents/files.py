@@ -49,7 +49,10 @@ class _PackedSource(FileSource):
     is_packed = True
 
     def open(self, limit: int, remedy: str = "") -> Readable:
-        """Finding that it is too large or cut short takes unpacking it, so a refusal holds until the file changes."""
+        """Unpacks it.
+
+        Finding that it is too large or cut short takes unpacking it, so a refusal holds until the file changes.
+        """
         from ..base import zstd
 
         status, note = self.status(), notes.UNPACKING.get(self.id)

@@ -25,6 +25,8 @@ _MAX_BRANCHES = 100
 
 
 class Message:
+    """One thing that was said or done, in the same terms for every agent."""
+
     input: object = None  # of a call, as the agent recorded it
     cwd = ""  # of a call, if its record says
     has_failed = False  # of a result: the call was refused, or ended in an error

@@ -20,7 +20,7 @@ class Restoring:
         self.agent = agent
 
     def transcript_path(self, session: str, cwd: str, started_at: str, first: Json) -> str:
-        """first: the transcript's first record."""
+        """Says where the agent looks for a session's transcript. first: its first record."""
         raise NotImplementedError
 
     def expect(self, session: str, transcript: str) -> None:

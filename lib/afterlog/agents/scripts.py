@@ -79,7 +79,7 @@ def _moved(place: _Place, words: list[str]) -> _Place:
 def _possible_edits(
     editor: shell.Command, directory: str, searched: set[tuple[str, str]]
 ) -> Iterator[tuple[ChangedPath, str]]:
-    """What find, xargs or a variable gives an editor is looked for in the rest of its line, once for each line."""
+    """Looks for what find, xargs or a variable gives an editor in the rest of its line, once for each line."""
     arguments, line = editor.words[1:], editor.last_line()
     text, files = "\n".join(arguments), _edited(arguments)
     if _EXPANSION.search(text):

@@ -30,6 +30,8 @@ Charge = tuple[str, ModelCall]  # a call, and the session that it is counted for
 
 
 class Tally(TypedDict):
+    """One session's calls of the model, before those that it shares with its forks are settled."""
+
     calls: dict[str, ModelCall]  # by the call's id
     running: list[Any]  # totals that the client kept as it went, in plain values, so that they can be cached
     parent: str | bool | None  # the session that this one was forked from, or True if that is not said

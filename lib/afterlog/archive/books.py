@@ -54,7 +54,7 @@ class Books:
         self.record["sizes"] = sizes
 
     def drop_size(self, name: str) -> None:
-        """For a file that is gone, or that a cursor vouches for from now on."""
+        """Forgets the size of a file that is gone, or that a cursor vouches for from now on."""
         self.record["sizes"].pop(name, None)
 
     def append(self, name: str, content: Readable) -> None:

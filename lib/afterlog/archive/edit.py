@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 
 class SessionEdit:
+    """The changes to one session's manifest and books."""
+
     def __init__(self, transaction: Transaction, agent: str = agents.DEFAULT) -> None:
         """agent: for the manifest, if one has to be made."""
         self.transaction, self.folder, self.books = transaction, transaction.folder, Books(transaction)

@@ -18,6 +18,8 @@ from .folder import Folder
 
 
 class Families:
+    """The folders that are parts of other sessions, and whose parts they are."""
+
     def __init__(self, root: str, places: dict[str, list[str]]) -> None:
         """places: each session's id, and the roots that hold it."""
         memo = caches.Memo(caches.OWNERS, edition.of_everything)
@@ -33,7 +35,7 @@ class Families:
         buried = cache(tombstones.sessions)
 
         def is_orphan(part: str) -> bool:
-            """Another host's word counts only for its own copies."""
+            """Says whether a part's owner was forgotten. Another host's word counts only for its own copies."""
             owner = self.owners[part]
             return owner not in places and (owner in buried(root) or all(owner in buried(at) for at in places[part]))
 

@@ -39,6 +39,8 @@ class EventFinding(TypedDict):
 
 
 class Labels(TypedDict, total=False):
+    """What a session's binding lines add to its manifest."""
+
     team: str
     episode: str
 

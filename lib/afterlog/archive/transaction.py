@@ -36,6 +36,8 @@ class Busy(Refused):
 
 
 class Transaction:
+    """Gathers changes to a folder, and commits all or none of them."""
+
     def __init__(self, folder: Folder, permissions: Permissions, patience: float | None = None) -> None:
         """patience: the seconds after which to give up on a folder that another writer holds."""
         self.folder, self._permissions, self._patience = folder, permissions, patience

@@ -74,12 +74,15 @@ def state(path: str) -> list[str]:
 
 @cache  # a sweep asks once for each session
 def _resolved(path: str) -> str:
-    """The journals lie beside the file, not beside a link to it."""
+    """Follows links, as the journals lie beside the file and not beside a link to it."""
     return os.path.realpath(path)
 
 
 def _is_half_written(path: str) -> bool:
-    """A journal that is kept between transactions is empty, or begins with zeros."""
+    """Looks for the journal of an unfinished transaction.
+
+    A journal that is kept between transactions is empty, or begins with zeros.
+    """
     try:
         with open(path + "-journal", "rb") as journal:
             return any(journal.read(8))

@@ -8,7 +8,7 @@ from types import ModuleType
 
 @cache
 def load_alone(package: str, name: str) -> ModuleType:
-    """The module must import nothing from its package."""
+    """Loads a module without running its package, from which it must import nothing."""
     from importlib.machinery import PathFinder
 
     parent = PathFinder.find_spec(package)

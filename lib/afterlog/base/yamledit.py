@@ -41,7 +41,7 @@ def with_item(text: str, path: Sequence[str], word: str) -> str:
 
 
 def without_item(text: str, path: Sequence[str], word: str) -> str:
-    """Also removes the keys that this leaves with nothing."""
+    """Takes a word out of a list, and removes the keys that this leaves with nothing."""
     if word not in (listed := items(text, path)):
         return text
     chain = _chain(text, path)
@@ -89,7 +89,7 @@ def _flow(keys: Sequence[str], word: str) -> str:
 
 
 def _checked(text: str, edited: str, path: Sequence[str], wanted: list[object]) -> str:
-    """YAML has many more forms than are edited here, so the result is read back."""
+    """Reads the result back and refuses a wrong one, as YAML has many more forms than are edited here."""
     try:
         is_right = items(edited, path) == wanted and _rest(_loaded(edited), path) == _rest(_loaded(text), path)
     except Refused:

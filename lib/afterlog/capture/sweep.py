@@ -65,6 +65,8 @@ class Candidate:
 
 
 class Sweep:
+    """Finds the sessions that may have changed, and runs a job for each."""
+
     def __init__(self, live: str = "") -> None:
         """live: the session whose environment this process has."""
         self.root, self._live = config.root(), live
@@ -85,7 +87,7 @@ class Sweep:
         self.looked_at, self.has_failed = 0, False
 
     def _keep_apart(self) -> None:
-        """A source that the first release took for a session stays with its folder, and so with its rescrubs."""
+        """Leaves a source that the first release took for a session with its folder, and so with its rescrubs."""
         for session, (agent, sources) in list(self.sources.items()):
             former_id = agent.sources().former_id
             for source in list(sources):

@@ -48,7 +48,7 @@ def cut_end(text: str, room: int) -> str:
 
 
 def cut_start(text: str, room: int) -> str:
-    """For a path, whose end says most."""
+    """Shortens a text at its start, as suits a path, whose end says most."""
     return cut_end(text[::-1], room)[::-1]
 
 

@@ -100,7 +100,10 @@ def _hits(search: Search, prefixes: tuple[str, ...], selection: Selection, only_
 
 
 def _lines(hits: Iterator[Json], with_host: bool) -> Iterator[str]:
-    """With context, a match's place is a heading, and the match is marked among the lines around it."""
+    """Lays the hits out.
+
+    With context, a match's place is a heading, and the match is marked among the lines around it.
+    """
     last = None
     for hit in hits:
         place, excerpt = _parts(hit, with_host)

@@ -148,7 +148,10 @@ def _offer_git_guard(ask: Callable[[str], bool]) -> bool | None:
 
 
 def _offer_shield(may_ask: bool) -> bool | None:
-    """It changes what the model sees, so neither --yes nor a script's answers turn it on."""
+    """Asks whether to turn the shield on.
+
+    It changes what the model sees, so neither --yes nor a script's answers turn it on.
+    """
     if config.SHIELD.text():
         return None
     say("The shield masks secrets in tool output before the model gets them; see afterlog-shield(1).")
@@ -179,7 +182,7 @@ def _settings(flags: dict[config.Flag, bool | None]) -> tuple[Change, list[confi
 
 
 def _skill_files(wired: list[Hooks], extended: list[Extended]) -> list[Change]:
-    """The plugin brings the skill along, so an agent that has the plugin needs none."""
+    """Plans the skill's file for each agent but those that have the plugin, which brings it along."""
     if location.is_plugin():
         return []
     taught = [hooks.agent for hooks in wired if not hooks.our_plugins()] + [each.agent for each in extended]

@@ -37,7 +37,10 @@ def json_options(command: Command) -> Command:
 
 
 def _tried(context: click.Context, _option: click.Parameter, jq: str | None) -> str | None:
-    """A broken filter must stop a verb before it acts, or it would cost the report of what was done."""
+    """Tries the filter of --jq on no input.
+
+    A broken filter must stop a verb before it acts, or it would cost the report of what was done.
+    """
     if jq is not None and not context.resilient_parsing:
         print_json((), jq)
     return jq

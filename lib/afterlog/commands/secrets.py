@@ -202,7 +202,7 @@ def _places(admitted: list[Session], wanted: set[str]) -> dict[str, Whereabouts]
 
 
 def _passing_over_damage() -> suppress:
-    """A damaged session has been named already."""
+    """Ignores the errors of a damaged session, which has been named already."""
     return suppress(Refused, OSError, KeyError, TypeError, AttributeError)
 
 

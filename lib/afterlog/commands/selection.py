@@ -31,6 +31,8 @@ _LABELS = {
 
 @dataclass
 class Selection:
+    """The sessions that a verb's options choose, and whether any could not be read."""
+
     wanted: dict[str, str] = field(default_factory=dict)  # fields of a summary
     since: str = ""
     until: str = ""

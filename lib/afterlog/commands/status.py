@@ -187,7 +187,7 @@ def _incomplete(work: sweep.Sweep, known: list[Agent], archived: set[str], runni
 
 
 def _is_running(root: str, session: str, running: set[str]) -> bool:
-    """running: those that the agents list, which not every agent does."""
+    """Says whether a session runs. running: those that the agents list, which not every agent does."""
     return session in running or panes.is_running(Folder(root, session))
 
 
@@ -222,7 +222,7 @@ def _survey(root: str) -> tuple[list[MissingContext], list[str]]:
 
 
 def _unwired_problems(wiring: _Wiring, last_hook: str | None) -> Iterator[str]:
-    """A plugin loaded with --plugin-dir shows only by running."""
+    """Says so if nothing is wired. A plugin loaded with --plugin-dir shows only by running."""
     if not (any(wiring.ways.values()) or wiring.hooks_off or last_hook):
         yield "capture is not wired into any agent; run: afterlog install"
 

@@ -78,7 +78,7 @@ def prepare(patience: int) -> None:
 
 
 def _await_workers(patience: int) -> None:
-    """A sweep makes up for a killed worker's copy, but not for its event."""
+    """Waits for the hooks' workers. A sweep makes up for a killed worker's copy, but not for its event."""
     begun = presence.now()
     if presence.have_ended(begun, _QUIET_SECONDS):
         return

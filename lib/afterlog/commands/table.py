@@ -16,7 +16,7 @@ _LEGIBLE, _NARROWEST = 16, 8  # of a column that is cut: before spare ones go, a
 
 @dataclass
 class Column:
-    """Its other fields say how it gives way where the table is too wide."""
+    """A table's column. Its other fields say how it gives way where the table is too wide."""
 
     heading: str
     is_number: bool = False

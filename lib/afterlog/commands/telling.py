@@ -27,6 +27,8 @@ _HANGING = re.compile(r" *(?:[-*•+>] |[0-9]{1,3}[.)] )?")
 
 @dataclass
 class Telling:
+    """Lays one session's conversation out, in the detail that the options ask for."""
+
     session: Session
     is_full: bool = False
     is_brief: bool = False
@@ -175,7 +177,7 @@ def _row(text: str) -> str:
 
 
 def speaker(message: Message) -> str:
-    """What a subagent was told is not the user's words."""
+    """Names who speaks. What a subagent was told is not the user's words."""
     return "Task" if message.kind == records.USER and message.subagent else message.kind.capitalize()
 
 

@@ -24,6 +24,8 @@ from .output import Command, plural
 
 @dataclass(frozen=True)
 class Way:
+    """Push or pull: its work, and the words for what it did."""
+
     verb: str
     work: Callable[[Rclone, workspace.Workspace, bool], list[TransferReport]]
     moved: str
@@ -64,7 +66,10 @@ def move(way: Way, address: Address, dry_run: bool) -> list[TransferReport]:
 
 
 def _remember(way: Way, address: Address) -> None:
-    """A pull replaces no remote: one look at somebody's archive must not send the next push there."""
+    """Makes a remote the usual one.
+
+    A pull replaces no remote: one look at somebody's archive must not send the next push there.
+    """
     before = remembered.remote()
     if (before and (way is PULL or before.text == address.text)) or not remembered.remember(address):
         return

@@ -18,6 +18,8 @@ NOT_CREDENTIALS = frozenset(("git-email", "git-name", "email-address", "ip-addre
 
 
 class Sighting(NamedTuple):
+    """One time at which a credential was masked."""
+
     fingerprint: str
     rule: str
     at: str

@@ -27,7 +27,7 @@ class Commit(NamedTuple):
 
 
 class Deeds:
-    """Is given a session's messages in turn."""
+    """Gathers a session's changed files and commits, from its messages in turn."""
 
     def __init__(self, session: Session) -> None:
         self._records, self._cwd = session.agent.records(), session.summary["cwd"] or ""
@@ -36,7 +36,10 @@ class Deeds:
         self.commits: list[Commit] = []
 
     def note(self, number: int, message: Message) -> None:
-        """A call counts once it has a result: one that was left at the question for permission did nothing."""
+        """Takes the next message.
+
+        A call counts once it has a result: one that was left at the question for permission did nothing.
+        """
         if message.kind == records.CALL:
             self._waiting[message.key] = number, message
         elif message.kind == records.RESULT and message.key in self._waiting:

@@ -28,6 +28,8 @@ _LEDGERS = {layout.EVENT_FILES[event][0]: event for event in SPOKEN}
 
 
 class Search:
+    """One pattern, to be looked for in any number of sessions."""
+
     def __init__(
         self, pattern: str, is_fixed: bool, ignores_case: bool, speakers: Sequence[str] = (), context: int = 0
     ) -> None:

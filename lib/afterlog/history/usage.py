@@ -63,7 +63,7 @@ def combined(parts: list[Json]) -> Json:
 
 
 def _totals(counts: dict[str, int], recorded: list[float], estimate: float, unpriced: set[str]) -> Json:
-    """An estimate that would leave some calls out is not given as one."""
+    """Rounds the sums. An estimate that would leave some calls out is not given as one."""
     priced = round(estimate, 9)
     return {
         **counts,

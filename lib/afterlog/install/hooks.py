@@ -222,6 +222,8 @@ def _roles(hooks: list[Hook]) -> Iterator[tuple[str, str, str]]:
 
 @dataclass
 class Inspection:
+    """What `status` learns from one agent's settings."""
+
     ways: list[str] = field(default_factory=list)  # in which our hook is wired, unless it is off where the user stands
     problems: list[str] = field(default_factory=list)
     switched_off: dict[str, str] = field(default_factory=dict)  # see Hooks.switched_off

@@ -43,7 +43,10 @@ def export(importing: Importing, session: Session, transcript: str, cwd: str, fo
 
 
 def _run(command: list[str], cwd: str) -> None:
-    """What it says goes to stderr, since stdout is for the command that resumes the session."""
+    """Runs the agent's command.
+
+    What it says goes to stderr, since stdout is for the command that resumes the session.
+    """
     try:
         subprocess.run(command, cwd=cwd, stdin=subprocess.DEVNULL, stdout=2, timeout=_PATIENCE_SECONDS, check=True)
     except subprocess.SubprocessError:

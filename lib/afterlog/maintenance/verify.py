@@ -43,7 +43,7 @@ def _faults(folder: Folder, manifest: Manifest | None, redactors: Redactors) -> 
 def _in_files(
     folder: Folder, manifest: Manifest | None, redactor: Redactor, by_line: Redactors | None
 ) -> Iterator[Fault]:
-    """by_line: gives each line of a shared ledger the rules of its own session."""
+    """Finds the faults in a folder's files. by_line: gives each line of a shared ledger its own session's rules."""
     is_shared, listed = folder.name == ids.SHARED_FOLDER, check.listed_in(manifest)
     present = filter(folder.size, layout.SHARED_LEDGERS) if is_shared else folder.names()
     for name in sorted({*listed, *present}):

@@ -18,7 +18,7 @@ _loaded: Rules | None = None
 
 
 def _uses_hyperscan() -> bool:
-    """If not, the RE2 set does its job."""
+    """Says whether hyperscan is wanted and loads. If not, the RE2 set does its job."""
     if config.ENGINE.get() == "re2":
         return False
     try:

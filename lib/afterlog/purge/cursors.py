@@ -24,7 +24,7 @@ from ..source.roles import Roles
 
 
 class Cursors:
-    """Those of one session, which has just been archived."""
+    """The cursors of one session, which has just been archived."""
 
     def __init__(self, session: str, sources: Sources, found: list[Source]) -> None:
         self._folder, self._sources, self._found = Folder(config.root(), session), sources, found
@@ -49,7 +49,10 @@ class Cursors:
         return {source.id: status.signature for source, status in self._sources.statuses(found)}
 
     def _move(self, position: Callable[[Growth], Position], signatures: dict[str, str]) -> None:
-        """signatures: the new ones, by the old, for the sources that are known by nothing else."""
+        """Gives each cursor a new position.
+
+        signatures: the new ones, by the old, for the sources that are known by nothing else.
+        """
         folder = self._folder
         if not folder.exists():
             return

@@ -18,6 +18,8 @@ _QUOTED_WORD = re.compile(rb'"([A-Za-z0-9][\w.-]{7,127})"')
 
 
 class Editor:
+    """Searches or masks one of the agents' files."""
+
     def __init__(self, place: Place, redactor: Redactor, values: Values, sessions: Container[str]) -> None:
         """sessions: the ids to look for in the lines and rows of a file that they share."""
         self.place, self.found, self.sessions = place, Found(), sessions

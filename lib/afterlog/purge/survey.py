@@ -24,6 +24,8 @@ from .places import Holdings
 
 @dataclass
 class Wanted:
+    """The secrets that a purge is after, and the sessions that it may change."""
+
     fingerprints: Collection[str] = ()
     given: Sequence[bytes] = ()
     is_open: bool = False  # then so is whatever a rule finds in the agents' records

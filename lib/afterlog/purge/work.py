@@ -131,7 +131,10 @@ class Purge:
                 self._fail(f"{session}: {reason}")
 
     def _archive(self, names: list[str]) -> None:
-        """A session that is forgotten or excluded is not archived, and is purged all the same."""
+        """Archives the sessions.
+
+        A session that is forgotten or excluded is not archived, and is purged all the same.
+        """
         if not names:
             return
         work = sweep.Sweep()
@@ -183,7 +186,10 @@ class Purge:
             step.reason = reason_of(error)
 
     def _rewrite(self, place: Place, last_check: Callable[[], None]) -> None:
-        """Any session may add to a file that all share, such as the prompt history, so that is tried again."""
+        """Masks a file.
+
+        Any session may add to a file that all share, such as the prompt history, so that is tried again.
+        """
         for _ in range(0 if place.session else _TRIES - 1):
             with suppress(files.Changed):
                 return files.rewrite(self._survey.editor(place), last_check)

@@ -69,6 +69,8 @@ Part = Speech | Fold | Aside
 
 
 class Story:
+    """A conversation as the parts of a page."""
+
     def __init__(self, session: Session, most_rows: int | None, has_thinking: bool, has_images: bool) -> None:
         """most_rows: of each listing."""
         self._session, self._most_rows = session, most_rows
@@ -81,7 +83,7 @@ class Story:
         self.title = self._shown(printable(session.summary["title"] or "Untitled"))
 
     def tell(self, steps: Iterable[Step]) -> None:
-        """steps: with each result in its call's."""
+        """Adds steps, each with its result in its call's."""
         open_asides: list[tuple[int, Aside]] = []
         for step in steps:
             if not (part := self._part(step)):

@@ -49,7 +49,10 @@ def _texts_only(value: object, tool: Shielding) -> object:
 
 
 def _is_no_text(members: Json, name: str, tool: Shielding) -> bool:
-    """A marker within an image or a PDF would make the API refuse every later request of the session."""
+    """Knows a tag or a medium, which stays whole.
+
+    A marker within an image or a PDF would make the API refuse every later request of the session.
+    """
     value = members[name]
     return isinstance(value, str) and (_is_word(value) if name in tool.tags else tool.is_media(members, name))
 

@@ -51,7 +51,10 @@ class Plan:
             yield from self._side_file(side)
 
     def _takes_the_copys_place(self, source: Source) -> bool:
-        """One that was set aside does so only if there is no copy, or if the copy is of that very file."""
+        """Says whether a source becomes the copy.
+
+        One that was set aside does so only if there is no copy, or if the copy is of that very file.
+        """
         if source not in self._subject.set_aside or not self._folder.has(layout.TRANSCRIPT):
             return True
         cursor, status = self._folder.cursor(layout.TRANSCRIPT), source.status()

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 
 class Roles:
+    """A session's sources, sorted into transcripts, parts and those set aside."""
+
     def __init__(self, folder: Folder, sources: Sources, found: list[Source], named: str = "") -> None:
         """named: the transcript that an event has named, if any."""
         by_role: dict[str, list[Source]] = {"transcript": [], "set-aside": [], "part": []}

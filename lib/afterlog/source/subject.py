@@ -106,7 +106,7 @@ class Subject:
             return content.read(0, BLOCK)
 
     def _find_side_files(self) -> list[SideFile]:
-        """Of two with one name, takes that of the newer transcript."""
+        """Lists the side files. Of two with one name, takes that of the newer transcript."""
         found: dict[str, SideFile] = {}
         for side in chain.from_iterable(map(self.sources.side_files, (*self.transcripts, *self.parts))):
             if side.source not in self.transcripts:

@@ -12,7 +12,10 @@ _SECONDS = 2
 
 
 class PaneGone(Exception):
-    """The agent may be the pane's own command, so that the pane closes before its last hook can ask."""
+    """The pane is no longer there.
+
+    The agent may be the pane's own command, so that the pane closes before its last hook can ask.
+    """
 
 
 def inherited() -> tuple[str, str, str]:

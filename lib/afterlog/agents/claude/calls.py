@@ -39,7 +39,10 @@ class Calls:
         self._last.clear()
 
     def note_users_turn(self, line: bytes) -> None:
-        """A tool's result may stand between two records of one call. A prompt cannot."""
+        """Counts the user's records, and the prompts among them.
+
+        A tool's result may stand between two records of one call. A prompt cannot.
+        """
         if b'"tool_result"' in line:
             self._turns += 1
         elif (record := jsonio.record(line) or {}).get("type") == "user":
@@ -77,7 +80,10 @@ class Calls:
         return self._first_seen[than] < self._first_seen[key] == self._file
 
     def _goes_on(self, last: _Last, given: tuple[int, ...], has_request: bool) -> bool:
-        """After a tool's result, the next call has more input. A gateway may count none until a reply has ended."""
+        """Says whether a record is still of the last call.
+
+        After a tool's result, the next call has more input. A gateway may count none until a reply has ended.
+        """
         if last.turns == self._turns or (has_request and given == last.given):
             return True
         return last.prompts == self._prompts and (given == last.given or not any(last.given))

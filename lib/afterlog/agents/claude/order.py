@@ -15,7 +15,10 @@ _NEAREST = 50  # of a queue: only so many are looked through, so that a long one
 
 
 def in_order(entries: Iterable[Json | Message]) -> Iterator[Message]:
-    """A subagent is told in one piece, though other subagents and tools ran beside it."""
+    """Gives the messages in the order in which to read them.
+
+    A subagent is told in one piece, though other subagents and tools ran beside it.
+    """
     queue = _Queue()
     held: dict[str, list[Message]] = {}
     for entry in entries:

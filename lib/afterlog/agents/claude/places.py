@@ -14,7 +14,7 @@ _DESKTOP_LEVELS = 5
 
 
 def other_homes() -> list[str]:
-    """Version 1.0.30 went by XDG, and Xcode and Claude Desktop have folders of their own."""
+    """Lists its other folders. Version 1.0.30 went by XDG, and Xcode and Claude Desktop have folders of their own."""
     homes = [os.path.join(os.path.dirname(dirs.config()), "claude"), *map(dirs.expand, ("~/.config/claude", _XCODE))]
     level = [dirs.expand(f"{application}/local-agent-mode-sessions") for application in _DESKTOP]
     for _ in range(_DESKTOP_LEVELS):  # an account, an organisation, and then a folder for each session

@@ -22,7 +22,7 @@ class ClaudePlugin(Plugin):
         return os.path.basename(cache) == "cache" and os.path.isfile(f"{cache}/../{_REGISTRY}")
 
     def install_times(self, data: str) -> list[float | None]:
-        """The client has no record of one that was given with --plugin-dir."""
+        """Reads them from the client's registry, which lacks a copy that was given with --plugin-dir."""
         name = os.path.basename(data).replace("-", "@", 1)
         copies = objects(members(_read(f"{data}/../../{_REGISTRY}").get("plugins")).get(name))
         return [clock.seconds(copy.get("installedAt")) for copy in copies]

@@ -65,5 +65,5 @@ class ClaudePurging(Purging):
         return jsonio.dumps(after)
 
     def is_live(self, place: Place) -> bool:
-        """A session loads its shell's snapshot for every command, and nothing says which is whose."""
+        """Knows a shell's snapshot while any session runs: each loads its own, and nothing says which is whose."""
         return place.what == _SNAPSHOT and not place.session and bool(self.agent.processes().running_sessions())

@@ -175,7 +175,7 @@ def _values(key: bytes, block: bytes, line: Line) -> Iterator[str]:
 
 
 def _may_say_more(block: bytes, start: int, end: int) -> bool:
-    """Could the line be a reply, or hold a title or a remark?"""
+    """Says whether the line could be a reply, or hold a title or a remark."""
     kind, head = plain_type(block, start, end), min(end, start + _SHORT_LINE)
     if kind == b"user":
         return block.find(b"the user said:", start, head) > 0 or block.find(b'},{"t', start, end) > 0

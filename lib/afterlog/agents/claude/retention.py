@@ -18,7 +18,10 @@ class ClaudeRetention(Retention):
 
     @cached_property
     def _shortest(self) -> tuple[float, str]:
-        """A start in any project cleans up after all of them, by that project's settings."""
+        """Finds the shortest period, and its setting.
+
+        A start in any project cleans up after all of them, by that project's settings.
+        """
         scopes = ClaudeScopes(self.agent)
         return min((period(scopes.of(project)) for project in ("", *scopes.projects())), key=lambda found: found[0])
 

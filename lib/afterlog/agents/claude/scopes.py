@@ -31,7 +31,7 @@ class ClaudeScopes:
 
     @cached_property
     def managed(self) -> list[Scope]:
-        """An organisation's: as last fetched from its server, from a Mac's device profiles, and from files."""
+        """Reads an organisation's settings: as last fetched, from a Mac's device profiles, and from files."""
         profiles = (f"/Library/Managed Preferences{user}/com.anthropic.claudecode.plist" for user in _profile_users())
         folder = system_path("/etc/claude-code", "/Library/Application Support/ClaudeCode")
         pieces = [entry.path for entry in dirs.entries(f"{folder}/managed-settings.d") if _is_piece(entry.name)]

@@ -15,7 +15,7 @@ _NO_STATUS = " A command's exit status is missing from such output."  # Codex do
 
 class CodexShielding(Shielding):
     def action(self) -> Action:
-        """Its hooks are told of any shell as Bash, and of a patch as a command."""
+        """Says what the call does. Its hooks are told of any shell as Bash, and of a patch as a command."""
         from .actions import action
 
         if self._tool == "apply_patch":

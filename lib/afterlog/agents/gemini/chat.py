@@ -30,7 +30,10 @@ class Chat:
                 self._is_compressing |= _is_a_summary(entry)
 
     def messages(self) -> Iterator[Message]:
-        """A result stands with its call, and again in the next message. The later one counts, in the first's place."""
+        """Gives each message once.
+
+        A result stands with its call, and again in the next message. The later one counts, in the first's place.
+        """
         found: dict[object, Message] = {}
         for entry in (*self._compressed, *self._entries.values()):
             for message in [entry] if isinstance(entry, Message) else said_in(entry):
@@ -56,7 +59,7 @@ class Chat:
                 self._entries[key] = self._entries.pop(key)
 
     def _keep_if_restated(self, replaced: list[Json | Message], is_summed_up: bool) -> None:
-        """To shorten the history, the client writes what is left of it again, under new ids, and removes the old.
+        """Keeps the messages that the client removes once it has written them again, under new ids, to shorten history.
 
         That takes nothing back. The old is kept, and what repeats it says nothing more.
         """

@@ -10,6 +10,6 @@ class GeminiProcesses(Processes):
     directory_flag = "--include-directories"
 
     def added_directories(self, argv: list[str]) -> list[str]:
-        """Each value is a list, with commas."""
+        """Splits each value too, as it is a list with commas."""
         paths = (path.strip() for value in super().added_directories(argv) for path in value.split(","))
         return list(filter(None, paths))

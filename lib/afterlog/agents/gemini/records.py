@@ -96,7 +96,7 @@ def said_in(entry: Json) -> Iterator[Message]:
 
 
 def _parts(content: object) -> list[Json]:
-    """Content is a part or a list of them, and a part may be a bare string."""
+    """Lists content's parts. It is one part or a list of them, and a part may be a bare string."""
     parts = content if isinstance(content, list) else [content]
     return [{"text": part} if isinstance(part, str) else members(part) for part in parts]
 

@@ -44,7 +44,7 @@ class GeminiScopes:
         return f"{self._trust.name} does not trust that folder" if self._rule_for(project) == "DO_NOT_TRUST" else ""
 
     def _rule_for(self, project: str) -> object:
-        """Of the rules that cover a directory, the longest counts."""
+        """Finds the longest of the rules that cover a directory."""
         rules = self._trust.settings
         covered = {path: os.path.dirname(path) if rule == "TRUST_PARENT" else path for path, rule in rules.items()}
         fitting = [path for path, folder in covered.items() if dirs.below(project, folder) is not None]

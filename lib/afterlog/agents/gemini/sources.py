@@ -72,7 +72,7 @@ class GeminiSources(FileSources):
         return subagents | found  # with a chat, its subagents' folder is among its side files
 
     def other_homes(self) -> list[str]:
-        """Under the macOS sandbox it may write only to the cache."""
+        """Names its folders in the cache: under the macOS sandbox it may write only there."""
         return [f"{os.path.dirname(self.agent.home())}/.cache/.gemini", dirs.expand("~/.cache/.gemini")]
 
     def paths(self, strays: Strays) -> dict[str, list[str]]:
@@ -135,7 +135,10 @@ def _is_named_as_a_chat(name: str) -> bool:
 
 
 def _is_a_subagents(path: str) -> bool:
-    """Some versions put a subagent's chat beside its session's, under the same id. A document says so at either end."""
+    """Knows a subagent's chat.
+
+    Some versions put a subagent's chat beside its session's, under the same id. A document says so at either end.
+    """
     try:
         with File(path) as file:
             head, tail = file.read(0, _HEAD), file.read(max(0, file.size - _HEAD), _HEAD)

@@ -20,7 +20,10 @@ class _Processes(Processes):
     resume, headless = ("--resume",), ("-q", "--query", "-z", "--oneshot", "gateway", "acp")
 
     def resuming(self, session: str) -> list[str]:
-        """It looks in one profile only: the one that is named, or else the one that `hermes profile use` chose."""
+        """Names the session's profile too.
+
+        It looks in one profile only: the one that is named, or else the one that `hermes profile use` chose.
+        """
         home = self.agent.home()
         names = {profile.home(): os.path.basename(profile.home()) for profile in self.agent.profiles()}
         if os.path.isfile(f"{home}/active_profile"):

@@ -22,7 +22,10 @@ class HermesRecords(RowRecords):
     tables = ("sessions", "messages", "session_model_usage")
 
     def messages(self, record: Json) -> Iterator[Message]:
-        """To compact or retry, it writes messages again under new ids. Their times stay, and so are their keys."""
+        """Gives what a row says.
+
+        To compact or retry, it writes messages again under new ids. Their times stay, and so are their keys.
+        """
         if record.get("table") != "messages":
             return
         row, at = row_of(record), timestamp(record)
@@ -76,7 +79,7 @@ def _parsed(value: object) -> object:
 
 
 def _result(text: str, at: str | None, call: object) -> Message:
-    """Most tools answer in JSON."""
+    """Makes a message of a tool's answer, which is mostly JSON."""
     fields = members(_parsed(text))
     has_failed = bool(fields.get("error") or fields.get("exit_code")) or fields.get("success") is False
     return records.result("\n".join(records.strings_in(fields)) if fields else text, at, call, has_failed)

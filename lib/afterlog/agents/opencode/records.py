@@ -30,7 +30,10 @@ class OpenCodeRecords(RowRecords):
             yield Message(records.NOTICE, error, at, key)
 
     def undone(self, latest: list[Json]) -> set[object]:
-        """OpenCode deletes them at the next prompt, which then follows an earlier message than the one before it."""
+        """Finds the messages that were taken back.
+
+        OpenCode deletes them at the next prompt, which then follows an earlier message than the one before it.
+        """
         messages = {str(row_of(record).get("id")): record for record in latest if record.get("table") == "message"}
         key = max(messages, key=lambda key: (timestamp(messages[key]) or "", key), default=None)
         session = row_of(messages[key]).get("session_id") if key else None

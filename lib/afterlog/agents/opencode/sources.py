@@ -26,7 +26,7 @@ class OpenCodeSources(DatabaseSources):
     )
 
     def databases(self) -> list[str]:
-        """A build from another channel than the usual has a database of its own."""
+        """Lists them all, as a build from another channel than the usual has a database of its own."""
         home = self.agent.home()
         own = sorted(e.path for e in dirs.entries(home) if e.name.startswith("opencode") and e.name.endswith(".db"))
         named = config.AGENT_HOMES[self.agent.name].text()

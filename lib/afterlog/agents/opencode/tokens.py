@@ -14,7 +14,10 @@ from .records import data_of
 
 class OpenCodeCounting(Counting):
     def add(self, lines: Iterable[bytes], tally: Tally) -> None:
-        """A fork repeats its parent's messages under new ids, so a call is known by its times and its counts."""
+        """Counts the calls in some lines.
+
+        A fork repeats its parent's messages under new ids, so a call is known by its times and its counts.
+        """
         began, messages = "", dict[str, Json]()
         for line in (line for line in lines if b'"table":"part"' not in line[:32]):
             record = jsonio.record(line.strip(b"\0")) or {}
@@ -32,7 +35,7 @@ class OpenCodeCounting(Counting):
 
 
 def _counts(tokens: Json) -> list[int]:
-    """Older releases count the reasoning as output too, which shows in the total."""
+    """Gives a call's four counts. Older releases count the reasoning as output too, which shows in the total."""
     cache = members(tokens.get("cache"))
     counts = list(map(count, (tokens.get("input"), tokens.get("output"), cache.get("write"), cache.get("read"))))
     if tokens.get("total") != sum(counts):

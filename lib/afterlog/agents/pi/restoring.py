@@ -20,7 +20,7 @@ class PiRestoring(Restoring):
         return f"{folder}/{re.sub('[:.]', '-', clock.stamp(clock.seconds(started_at)))}_{session}.jsonl"
 
     def resumable(self, lines: Iterable[bytes], cwd: str) -> Iterator[bytes]:
-        """pi works in the directory that the header names, and does not know ~."""
+        """Puts cwd in the header: pi works in the directory that it names, and does not know ~."""
         for number, line in enumerate(lines):
             header = None if number else jsonio.record(line)
             if header and "cwd" in header:

@@ -12,7 +12,10 @@ from ..tally import Counting, Tally, count_call
 
 class PiCounting(Counting):
     def add(self, lines: Iterable[bytes], tally: Tally) -> None:
-        """A fork repeats its parent's entries, with their ids and times. An id alone is too short to be unique."""
+        """Counts the calls in some lines.
+
+        A fork repeats its parent's entries, with their ids and times. An id alone is too short to be unique.
+        """
         for line in (line for line in lines if b'"usage"' in line or b'"parentSession"' in line):
             record = jsonio.record(line.strip(b"\0")) or {}
             message = members(record.get("message"))

@@ -65,7 +65,10 @@ def of_file(database: sqlite3.Connection, typed: str, describe: Describe) -> set
 
 
 def _is_in_a_clone(changed: str, within: str, cwd: str) -> bool:
-    """A clone's top is not recorded. If it is not to be found, it is where the session began or above that."""
+    """Says whether a changed file is at some path within the session's clone.
+
+    A clone's top is not recorded. If it is not to be found, it is where the session began or above that.
+    """
     known = git.work_tree(here) if os.path.isdir(here := dirs.expand(cwd)) else None
     tops = [known, dirs.contract(known)] if known else [cwd, *map(str, PurePosixPath(cwd).parents if within else ())]
     tops += re.findall(r"^.*worktrees/[^/]+", changed)  # one that the session entered later
