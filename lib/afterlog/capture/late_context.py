@@ -29,7 +29,7 @@ def clean(names: Iterable[str], live: str = "") -> list[str]:
 
     Gives a message for each failure, which the next pass with that context tries again.
     """
-    due = [found for name in sorted(names) if (found := _Due.of(name, name == live))]
+    due = [found for name in sorted(names) if (found := _RegainedContext.of(name, name == live))]
     if not due:
         return []
     from ..maintenance import spread
@@ -42,8 +42,8 @@ def clean(names: Iterable[str], live: str = "") -> list[str]:
     return [f"afterlog: {name}: {reason}" for name, reason in failures.items()]
 
 
-class _Due:
-    """A session, and the context that it lacked and that is at hand."""
+class _RegainedContext:
+    """The context that one session lacked, and that is now at hand."""
 
     def __init__(self, folder: Folder, manifest: Manifest, lacked: list[str], is_live: bool) -> None:
         self.folder, self._manifest = folder, manifest
@@ -52,7 +52,7 @@ class _Due:
         self._has_environment = is_live and gaps.ENVIRONMENT in manifest["missing_context"]
 
     @classmethod
-    def of(cls, session: str, is_live: bool) -> _Due | None:
+    def of(cls, session: str, is_live: bool) -> _RegainedContext | None:
         try:
             folder = Folder(config.root(), session)
             folder.require_own()

@@ -19,7 +19,7 @@ from ..history import leaks
 from ..history.catalog import Catalog
 from ..policy import rulecache
 from ..purge import choosing
-from ..purge.places import Holdings
+from ..purge.places import AgentFiles
 from ..purge.survey import Survey, Wanted
 from ..purge.work import DELETE, LEAVE, MASK, Purge, PurgeStep
 from . import output, values
@@ -60,8 +60,8 @@ def command(
       afterlog purge --secret 3f9a1c2e
       pass show db/prod | afterlog purge -
     """
-    holdings = Holdings()
-    survey = Survey(_wanted(prefixes, secrets, _given(ask, "-" in prefixes), holdings), holdings)
+    agent_files = AgentFiles()
+    survey = Survey(_wanted(prefixes, secrets, _given(ask, "-" in prefixes), agent_files), agent_files)
     survey.search()
     purge = Purge(survey, lambda message: program.warn(survey.masker.shown(message)))
     if not (as_json and (yes or dry_run)):
@@ -96,11 +96,11 @@ def _given(ask: bool, is_promised: bool) -> list[bytes]:
     return given
 
 
-def _wanted(prefixes: tuple[str, ...], secrets: tuple[str, ...], given: list[bytes], holdings: Holdings) -> Wanted:
+def _wanted(prefixes: tuple[str, ...], secrets: tuple[str, ...], given: list[bytes], agent_files: AgentFiles) -> Wanted:
     """Takes an operand that names no session for a fingerprint."""
     root, catalog = config.root(), Catalog(config.root())
     listed = leaks.fingerprints(root)
-    known = {*catalog.folders, *holdings.sessions, *tombstones.sessions(root)}
+    known = {*catalog.folders, *agent_files.sessions, *tombstones.sessions(root)}
     names, starts = set(), list(secrets)
     for prefix in (spelt_out(prefix, catalog) for prefix in prefixes if prefix != "-"):
         if any(name.startswith(prefix) for name in known):
@@ -168,7 +168,7 @@ def _entry(digest: str, survey: Survey) -> str:
 
 
 def _searched(survey: Survey) -> str:
-    count = len(survey.holdings.places) - len(survey.faults)
+    count = len(survey.agent_files.places) - len(survey.faults)
     return plural(count, "searchable file" if survey.faults else "file")
 
 

@@ -168,7 +168,7 @@ def bring_forward(ahead: Session, live: Source, cwd: str) -> Restored:
 def _is_running(session: Session, live: Source) -> bool:
     from ..purge import places, running
 
-    return bool(running.writer_of(live.id)) or running.is_running(session.name, places.Holdings())
+    return bool(running.writer_of(live.id)) or running.is_running(session.name, places.AgentFiles())
 
 
 def _resume_line(session: Session, cwd: str) -> str:

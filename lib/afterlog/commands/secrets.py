@@ -17,7 +17,7 @@ from ..history.session import Session
 from ..history.whereabouts import Whereabouts
 from ..policy import rulecache
 from ..purge import choosing
-from ..purge.places import Holdings
+from ..purge.places import AgentFiles
 from ..purge.survey import Survey, Wanted
 from ..redaction.keys import KEY_RULE
 from ..redaction.spans import KNOWN_RULE
@@ -210,7 +210,7 @@ def _holders(wanted: set[str], survey: Survey | None) -> dict[str, list[str]]:
     if not wanted:
         return {}
     if not survey:
-        survey = Survey(Wanted(leaks.fingerprints(config.root())), Holdings())  # all, so that one cache serves
+        survey = Survey(Wanted(leaks.fingerprints(config.root())), AgentFiles())  # all, so that one cache serves
         survey.search_what_changed()
         for path, reason in survey.faults.items():
             program.warn(survey.masker.shown(f"{dirs.contract(path)}: could not be searched: {reason}"))

@@ -14,7 +14,7 @@ from ..base.errors import Refused, reason_of
 from ..base.program import printable
 from ..history import leaks
 from ..purge.masking import Found, Masker, Sightings
-from ..purge.places import Holdings
+from ..purge.places import AgentFiles
 from ..purge.survey import Survey, Wanted
 from . import output, secrets_table, values
 from .schema import Credential
@@ -37,7 +37,7 @@ def answer(selection: Selection, entries: Callable[[Survey], list[Credential]], 
     if not given:
         raise Refused("no value was given")
     forms = [_fingerprints(value) for value in given]
-    survey = Survey(Wanted(set().union(*forms), given), Holdings())
+    survey = Survey(Wanted(set().union(*forms), given), AgentFiles())
     survey.search(thorough=False)
     for path, reason in survey.faults.items():
         selection.skip(survey.masker.shown(dirs.contract(path)), reason)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from ..base.findings import Trace
 from ..history import leaks
-from .places import Holdings
+from .places import AgentFiles
 from .survey import Survey, Wanted
 
 
@@ -22,7 +22,7 @@ def resolved(prefixes: list[str], listed: Iterable[str]) -> tuple[dict[str, str]
     """
     known, learned = set(listed), list[Trace]()
     if any(may_be_fingerprint(prefix) and not any(d.startswith(prefix) for d in known) for prefix in prefixes):
-        survey = Survey(Wanted(known, is_open=True), Holdings())
+        survey = Survey(Wanted(known, is_open=True), AgentFiles())
         survey.search()
         known, learned = known | survey.holders().keys(), survey.masker.values.learned
     chosen = {prefix: leaks.resolve(prefix, known) for prefix in prefixes}

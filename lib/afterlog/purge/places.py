@@ -21,8 +21,8 @@ from .databases import COMPANIONS
 ELSEWHERE = "outside the agents' folders"
 
 
-class Holdings:
-    """What the agents have on this machine, as it is when this is made."""
+class AgentFiles:
+    """The agents' files and sessions on this machine, as they are when this is made."""
 
     def __init__(self) -> None:
         self.sessions: dict[str, tuple[Purging, list[Source]]] = {}

@@ -11,7 +11,7 @@ from ..archive.folder import Folder
 from ..history import panes
 from ..terminal import process
 from . import processes
-from .places import Holdings
+from .places import AgentFiles
 
 _CLOCK_SLACK = 2  # seconds
 _LOOKING_SHARE = 3  # with many files to edit, a third of the time at most goes into looking at processes
@@ -41,10 +41,10 @@ def writer_of(path: str) -> int | None:
     return next(iter(_writing.at(path)), None)
 
 
-def is_running(session: str, holdings: Holdings) -> bool:
-    if session not in holdings.sessions:
+def is_running(session: str, agent_files: AgentFiles) -> bool:
+    if session not in agent_files.sessions:
         return False
-    purging, sources = holdings.sessions[session]
+    purging, sources = agent_files.sessions[session]
     if session in purging.agent.processes().running_sessions() or panes.is_running(Folder(config.root(), session)):
         return True
     if purging.names_running_sessions:
@@ -53,7 +53,7 @@ def is_running(session: str, holdings: Holdings) -> bool:
     written = max((status.modified for source in sources if (status := source.status())), default=0)
     return any(
         process.is_agent(process.arguments(pid), purging.agent.name) and _started(pid) <= written + _CLOCK_SLACK
-        for directory in holdings.directories(session)
+        for directory in agent_files.directories(session)
         for pid in _standing.at(directory)
     )
 

@@ -19,7 +19,7 @@ from ..policy import rulecache
 from . import databases, files
 from .editor import Editor
 from .masking import Found, Masker
-from .places import Holdings
+from .places import AgentFiles
 
 
 @dataclass
@@ -34,10 +34,10 @@ class Wanted:
 
 
 class Survey:
-    def __init__(self, wanted: Wanted, holdings: Holdings) -> None:
-        self.wanted, self.holdings = wanted, holdings
-        sessions = self.holdings.sessions
-        names = {*sessions, *(path for session in sessions for path in self.holdings.directories(session))}
+    def __init__(self, wanted: Wanted, agent_files: AgentFiles) -> None:
+        self.wanted, self.agent_files = wanted, agent_files
+        sessions = self.agent_files.sessions
+        names = {*sessions, *(path for session in sessions for path in self.agent_files.directories(session))}
         self.masker = Masker(names, wanted.fingerprints, wanted.given)
         known = (*traces.every(), *wanted.traces)
         self.masker.values.recall([trace for trace in known if self._is_wanted(trace["fingerprint"])])
@@ -53,7 +53,7 @@ class Survey:
         values = self.masker.values
         known_at: dict[Place, int] = {}
         # The files that may teach the most come first.
-        places = sorted(self.holdings.places, key=lambda place: (not self._is_open(place), not place.session))
+        places = sorted(self.agent_files.places, key=lambda place: (not self._is_open(place), not place.session))
         for _ in range(1 + thorough):
             for place in places:
                 if known_at.get(place) != len(values):
@@ -64,7 +64,7 @@ class Survey:
         """Searches once, but takes a file's fingerprints from the cache while neither it nor the search has changed."""
         sought = " ".join([rulecache.rules().version, *sorted({*self.wanted.fingerprints, *self.masker.values.rules})])
         memo = caches.Memo(caches.HOLDERS, lambda: sought + " ".join(sorted(marks.not_secrets())))
-        for place in self.holdings.places:
+        for place in self.agent_files.places:
             if digests := memo.get(state.digest(place.path), _signatures(place), partial(self._digests_in, place)):
                 self.found[place.path] = place, Found(Counter(digests))
         memo.save()
@@ -76,7 +76,7 @@ class Survey:
         return list(self.found[place.path][1].secrets) if place.path in self.found else []
 
     def again(self) -> None:
-        self.holdings = Holdings()
+        self.agent_files = AgentFiles()
         self.search()
 
     def holders(self) -> dict[str, list[str]]:
@@ -88,7 +88,7 @@ class Survey:
         return holders
 
     def named_after_a_secret(self) -> list[str]:
-        names = {place.path: os.path.basename(place.path) for place in self.holdings.places}
+        names = {place.path: os.path.basename(place.path) for place in self.agent_files.places}
         suspects = self.masker.redactor([], is_open=False).suspects([os.fsencode(name) for name in names.values()])
         return [p for p, name in names.items() if os.fsencode(name) in suspects and self.masker.shown(name) != name]
 
@@ -105,8 +105,8 @@ class Survey:
             self.found[place.path] = place, editor.found
 
     def editor(self, place: Place) -> Editor:
-        redactor = self.masker.redactor(self.holdings.directories(place.session), self._is_open(place))
-        return Editor(place, redactor, self.masker.values, self.holdings.sessions)
+        redactor = self.masker.redactor(self.agent_files.directories(place.session), self._is_open(place))
+        return Editor(place, redactor, self.masker.values, self.agent_files.sessions)
 
     def _is_open(self, place: Place) -> bool:
         """Settings and backups hold secrets of their own, which never passed through a session."""

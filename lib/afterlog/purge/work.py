@@ -40,7 +40,7 @@ class Purge:
     def __init__(self, survey: Survey, on_message: Callable[[str], None]) -> None:
         self._survey, self._on_message = survey, on_message
         self._unarchived: dict[str, str] = {}  # sessions, and why
-        self._is_running = cache(lambda session: running.is_running(session, survey.holdings))
+        self._is_running = cache(lambda session: running.is_running(session, survey.agent_files))
         self.has_failed = False
         self.steps = [PurgeStep(place, found, *self._action(place)) for place, found in survey.found.values()]
         self.steps.sort(key=lambda step: step.place.path)
@@ -76,14 +76,14 @@ class Purge:
     def run(self, deletes_backups: bool) -> bool:
         """Says whether there was anything to do."""
         due = [step for step in self.steps if step.action == MASK or (step.action == DELETE and deletes_backups)]
-        if not (due or self._survey.holdings.leftovers or self._survey.wanted.given):
+        if not (due or self._survey.agent_files.leftovers or self._survey.wanted.given):
             return False
         # Both locks are held until this process ends.
         if not Lock.at(state.path("purge.lock")).try_take():
             raise Refused("another purge is at work, so nothing was changed")
         sweep.take_turn(wait=True, on_wait=lambda: self._on_message("waiting for a sweep to end"))
         self._remove_leftovers()
-        touched = {name for step in due for name in _sessions_of(step)} & self._survey.holdings.sessions.keys()
+        touched = {name for step in due for name in _sessions_of(step)} & self._survey.agent_files.sessions.keys()
         self._remember(due)
         self._archive(sorted(touched))
         cursors = list(self._loosened(sorted(touched - self._unarchived.keys())))
@@ -111,7 +111,7 @@ class Purge:
         self.has_failed = True
 
     def _remove_leftovers(self) -> None:
-        for path in self._survey.holdings.leftovers:
+        for path in self._survey.agent_files.leftovers:
             with suppress(FileNotFoundError), files.times_kept(os.path.dirname(path)):
                 (shutil.rmtree if os.path.isdir(path) else os.unlink)(path)
 
@@ -152,7 +152,7 @@ class Purge:
 
     def _loosened(self, names: list[str]) -> Iterator[Cursors]:
         for name in names:
-            purging, sources = self._survey.holdings.sessions[name]
+            purging, sources = self._survey.agent_files.sessions[name]
             try:
                 cursors = Cursors(name, purging.agent.sources(), sources)
                 cursors.loosen()
