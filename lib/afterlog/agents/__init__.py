@@ -94,7 +94,7 @@ def first_records(transcript: Readable) -> Iterator[Json]:
         lines = transcript.read(0, size).split(b"\n", _TELLING_LINES)
         is_all = size >= min(transcript.size, _LONGEST_HEAD) or len(lines) > _TELLING_LINES
         for line in lines[parsed : _TELLING_LINES if is_all else -1]:
-            if record := jsonio.record(line.strip(b"\0")):
+            if record := jsonio.padded_record(line):
                 yield record
         if is_all:
             return

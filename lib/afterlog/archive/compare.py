@@ -61,7 +61,7 @@ class MaskedRecords:
             offset += len(line)
 
     def _id(self, line: bytes) -> bytes:
-        record = jsonio.record(line.strip(b"\0"))
+        record = jsonio.padded_record(line)
         record_id = self._records.record_id(record) if record else None
         return jsonio.dumps(record_id) if record_id else b""
 

@@ -49,6 +49,11 @@ def record(data: bytes) -> Json | None:
     return value if isinstance(value, dict) else None
 
 
+def padded_record(line: bytes) -> Json | None:
+    """Parses a transcript's line, which may have NULs around it if its source was damaged."""
+    return record(line.strip(b"\0"))
+
+
 def members(value: object) -> Json:
     """Gives a value that ought to be an object, or else an empty one."""
     return value if isinstance(value, dict) else {}

@@ -93,7 +93,7 @@ class Session:
 def entries(blocks: Iterable[bytes]) -> Iterator[Json | Message]:
     """Gives the records in some lines, and a notice for each that is damaged."""
     for line in each_line(blocks):
-        if (record := jsonio.record(line.strip(b"\0"))) is not None:
+        if (record := jsonio.padded_record(line)) is not None:
             yield record
             continue
         whole, rest = _salvaged(line)

@@ -37,7 +37,7 @@ class ClaudeCounting(Counting):
                 if b'"user"' in line:
                     calls.note_users_turn(line)
                 continue
-            record = jsonio.record(line.strip(b"\0")) or {}
+            record = jsonio.padded_record(line) or {}
             record = relayed(record) or record
             kind, reply, call = record.get("type"), members(record.get("message")), members(record.get("attachment"))
             at = timestamp(record) or at

@@ -23,7 +23,7 @@ class CodexCounting(Counting):
         for line in lines:
             if not any(word in line for word in (b'"token_', b'"turn_context"', b'"session_meta"')):
                 continue
-            record = jsonio.record(line.strip(b"\0")) or {}
+            record = jsonio.padded_record(line) or {}
             kind, payload, at = record.get("type"), members(record.get("payload")), timestamp(record)
             if kind == "session_meta" and not tally["began"]:  # a later one is the parent's, replayed
                 tally["began"], tally["parent"] = at, _parent(payload)

@@ -21,7 +21,7 @@ class GeminiCounting(Counting):
         """Converts as it adds: Gemini's input includes the cached tokens, and its output leaves out the reasoning."""
         latest: Json = {}
         for line in (line for line in lines if b'"tokens"' in line):
-            found = entries_of(jsonio.record(line.strip(b"\0")) or {})
+            found = entries_of(jsonio.padded_record(line) or {})
             latest |= {str(entry.get("id")): entry for entry in found if members(entry.get("tokens"))}
         for key in latest.keys() - tally["calls"].keys():  # the current copy is read first
             entry = latest[key]

@@ -20,7 +20,7 @@ _MOST_CALLS = 10_000  # in one turn
 class HermesCounting(Counting):
     def add(self, lines: Iterable[bytes], tally: Tally) -> None:
         for line in (line for line in lines if b'"output_tokens":' in line):
-            record = jsonio.record(line.strip(b"\0")) or {}
+            record = jsonio.padded_record(line) or {}
             if record.get("table") in ("sessions", "session_model_usage"):
                 tally["running"].append(_totals(record))
 

@@ -20,7 +20,7 @@ class OpenCodeCounting(Counting):
         """
         began, messages = "", dict[str, Json]()
         for line in (line for line in lines if b'"table":"part"' not in line[:32]):
-            record = jsonio.record(line.strip(b"\0")) or {}
+            record = jsonio.padded_record(line) or {}
             if record.get("table") == "session":
                 began = timestamp(record) or ""
             elif record.get("table") == "message":

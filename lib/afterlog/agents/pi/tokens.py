@@ -17,7 +17,7 @@ class PiCounting(Counting):
         A fork repeats its parent's entries, with their ids and times. An id alone is too short to be unique.
         """
         for line in (line for line in lines if b'"usage"' in line or b'"parentSession"' in line):
-            record = jsonio.record(line.strip(b"\0")) or {}
+            record = jsonio.padded_record(line) or {}
             message = members(record.get("message"))
             if record.get("parentSession"):
                 tally["parent"] = True
