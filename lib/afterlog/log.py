@@ -6,13 +6,12 @@ import os
 
 from . import notes, state
 from .base import clock, dirs
-from .base.jsonio import Json
 from .base.locks import Lock
 from .base.program import printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .schema import RefusalNote
+    from .schema import Failures, RecordedRefusal, RefusalNote
 
 _MAX_BYTES = 512 << 10  # and as much again in afterlog.log.1
 _NO_SESSION = ""
@@ -57,9 +56,9 @@ def lost_event(message: str) -> None:
     )
 
 
-def lost_events() -> Json:
-    """Gives their count, and the time and the reason of the last."""
-    return notes.LOST_EVENTS.get(_NO_SESSION)
+def lost_events() -> Failures | None:
+    note = notes.LOST_EVENTS.get(_NO_SESSION)
+    return {"count": note["count"], "at": note["at"], "reason": note["reason"]} if note else None
 
 
 def set_refusals(session: str, refusals: list[RefusalNote], shown: str = "") -> None:
@@ -82,12 +81,12 @@ def has_refused_a_source(session: str, of_copy: str = "") -> bool:
     return any(refusal.get("source") and of_copy in ("", refusal.get("file")) for refusal in found)
 
 
-def refusals() -> list[Json]:
-    return [
-        {"session_id": note["session_id"] or None, "at": note["at"], **refusal}
-        for note in notes.REFUSALS.all()
-        for refusal in note["refusals"]
-    ]
+def refusals() -> list[RecordedRefusal]:
+    found: list[RecordedRefusal] = []
+    for note in notes.REFUSALS.all():
+        own: list[RefusalNote] = note["refusals"]
+        found += ({"session_id": note["session_id"] or None, "at": note["at"], **refusal} for refusal in own)
+    return found
 
 
 def clear_refusals() -> None:

@@ -10,12 +10,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
 
+    from .schema import Mark
+
 ROTATED, NOT_SECRET = "rotated", "not-secret"
 _ALL = ""
 
 
-def every() -> dict[str, Json]:
-    """Gives each one's mark, and the time at which it got that."""
+def every() -> dict[str, Mark]:
+    """Gives the marks, by fingerprint."""
     return members(notes.MARKS.get(_ALL).get("marks"))
 
 

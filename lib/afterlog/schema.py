@@ -1,4 +1,4 @@
-"""The records that pass between the programs. afterlog-stream(7) says what each field means.
+"""The records that pass between the programs, by pipe or in the state folder. See afterlog-stream(7).
 
 They are plain dicts at run time. Import this module only under TYPE_CHECKING: `typing` is slow to load.
 """
@@ -171,6 +171,34 @@ class RefusalNote(TypedDict, total=False):
     file: str | None
     reason: Required[str]
     source: str | None
+
+
+class RecordedRefusal(RefusalNote):
+    session_id: str | None
+    at: str
+
+
+class Failures(TypedDict):
+    """How often something has failed, and when and why it last did."""
+
+    count: int
+    at: str
+    reason: str
+
+
+class Mark(TypedDict):
+    """What the user has said of a credential, and when."""
+
+    mark: str
+    at: str
+
+
+class ShieldedValue(TypedDict):
+    """A value that the shield has masked in one session."""
+
+    rule: str
+    first_at: str
+    last_at: str
 
 
 class Binding(TypedDict, total=False):

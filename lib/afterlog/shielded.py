@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
     from .base.findings import Finding
+    from .schema import Failures, ShieldedValue
 
 _MAX_VALUES, _MAX_ROWS = 2000, 2000  # for each session
 _FAILURES = ("shield-failures.1", "shield-failures")  # which hooks/shield writes: a time and a reason on each line
@@ -40,8 +41,8 @@ def add(session: str, reader: str, findings: list[Finding], rows: Iterable[str])
     return notes.SHIELDED.update(session, extended), is_first
 
 
-def values() -> dict[str, Json]:
-    """Gives, by session and then by fingerprint, each masked value's rule, first_at and last_at."""
+def values() -> dict[str, dict[str, ShieldedValue]]:
+    """Gives the masked values, by session and then by fingerprint."""
     return {note["session_id"]: note["values"] for note in notes.SHIELDED.all()}
 
 
@@ -51,11 +52,10 @@ def was_shown_in(session: str) -> Callable[[str], bool]:
     return lambda row: bool(shown) and state.digest(row) in shown
 
 
-def failures() -> Json:
-    """Gives their count, and the time and the reason of the last; or nothing."""
+def failures() -> Failures | None:
     lines = [line for name in _FAILURES for line in state.read(state.path(name)).splitlines()]
     if not lines:
-        return {}
+        return None
     at, _, reason = lines[-1].decode(errors="replace").partition(" ")
     return {"count": len(lines), "at": at, "reason": reason}
 

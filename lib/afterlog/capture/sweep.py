@@ -111,7 +111,7 @@ class Sweep:
 
     def candidates(self, everything: bool = False, only: list[str] | None = None) -> list[Candidate]:
         """Lists the sessions to read, oldest first: the agent's clean-up runs seconds after it starts."""
-        refused = {refusal["session_id"] for refusal in log.refusals()}
+        refused = {session for refusal in log.refusals() if (session := refusal["session_id"])}
         wanted = only or {*self.archived(), *filter(ids.is_valid, refused), *(self.sources if everything else ())}
         wanted = set(wanted) - self._forgotten
         self._only, self.looked_at, found = only or None, len(wanted), []

@@ -12,10 +12,9 @@ from ..agents import records
 from ..archive import sessions
 from ..base import parallel
 from ..base.errors import Refused, reason_of
-from ..base.jsonio import Json
 from ..base.program import printable
 from ..history.catalog import Catalog
-from ..history.search import Search
+from ..history.search import Hit, Search
 from . import output
 from .output import styled
 from .selection import Selection, complete, options, resolved
@@ -65,7 +64,7 @@ def command(
       afterlog grep -lF 'rm -rf' --since 1w
     """
     search = Search(pattern, fixed_strings, ignore_case, speakers, context)
-    hits: Iterator[Json] = islice(_hits(search, prefixes, selection, only_ids), limit)
+    hits: Iterator[Hit] = islice(_hits(search, prefixes, selection, only_ids), limit)
     if first := next(hits, None):
         hits = chain([first], hits)
         if as_json:
@@ -78,7 +77,7 @@ def command(
     return 2 if selection.has_failed else int(not first)
 
 
-def _hits(search: Search, prefixes: tuple[str, ...], selection: Selection, only_first: bool) -> Iterator[Json]:
+def _hits(search: Search, prefixes: tuple[str, ...], selection: Selection, only_first: bool) -> Iterator[Hit]:
     catalog = Catalog(config.root())
 
     def may_match(name: str) -> bool:
@@ -99,7 +98,7 @@ def _hits(search: Search, prefixes: tuple[str, ...], selection: Selection, only_
             selection.skip(session.name, reason_of(error))
 
 
-def _lines(hits: Iterator[Json], with_host: bool) -> Iterator[str]:
+def _lines(hits: Iterator[Hit], with_host: bool) -> Iterator[str]:
     """Lays the hits out.
 
     With context, a match's place is a heading, and the match is marked among the lines around it.
@@ -112,11 +111,13 @@ def _lines(hits: Iterator[Json], with_host: bool) -> Iterator[str]:
             continue
         yield from [place.rstrip()] if last is None else ["  --"] if place == last else ["", place.rstrip()]
         last = place
-        above, below = ([f"    {printable(row.expandtabs(4))}" for row in hit[side]] for side in ("before", "after"))
+        above, below = (
+            [f"    {printable(row.expandtabs(4))}" for row in side] for side in (hit["before"], hit["after"])
+        )
         yield from (*above, f"  > {excerpt}", *below)
 
 
-def _parts(hit: Json, with_host: bool) -> tuple[str, str]:
+def _parts(hit: Hit, with_host: bool) -> tuple[str, str]:
     text, start, end = hit["excerpt"].replace("\t", " "), hit["start"], hit["end"]
     excerpt = printable(text[:start]) + styled(printable(text[start:end]), fg="red", bold=True) + printable(text[end:])
     when = styled(printable(output.local_time(hit["at"]) or "-").ljust(16), fg="green")

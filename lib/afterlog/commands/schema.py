@@ -5,7 +5,9 @@
 
 from __future__ import annotations
 
-from typing import NotRequired, TypedDict
+from typing import TypedDict
+
+from ..schema import RecordedRefusal
 
 
 class HooksOff(TypedDict):
@@ -24,12 +26,7 @@ class Incomplete(TypedDict):
     deleted_by: str | None
 
 
-class StandingRefusal(TypedDict):
-    session_id: str | None
-    at: str
-    file: NotRequired[str | None]
-    reason: str
-    source: NotRequired[str | None]
+class StandingRefusal(RecordedRefusal):
     deleted_at: str | None
 
 

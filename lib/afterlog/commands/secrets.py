@@ -122,9 +122,9 @@ def _entries(selection: Selection, everything: bool, survey: Survey | None = Non
     gone = tombstones.sessions(config.root())
 
     def described(digest: str, row: Sighted) -> Credential:
-        place, mark = places.get(digest), marked.get(digest, {})
+        place, mark = places.get(digest), marked.get(digest)
         # Another host's fingerprints were made with its key, and what is no secret is not looked for.
-        is_unknown = pulled.issuperset(row["sessions"]) or mark.get("mark") == marks.NOT_SECRET
+        is_unknown = pulled.issuperset(row["sessions"]) or bool(mark and mark["mark"] == marks.NOT_SECRET)
         return {
             **row,
             "name": (place.name if place else None) or names.get(digest),
@@ -134,8 +134,8 @@ def _entries(selection: Selection, everything: bool, survey: Survey | None = Non
             "file": place.file if place else None,
             "line": place.line if place else None,
             "forgotten": gone.issuperset(row["sessions"]),
-            "mark": mark.get("mark"),
-            "marked_at": mark.get("at"),
+            "mark": mark["mark"] if mark else None,
+            "marked_at": mark["at"] if mark else None,
             "held_in": holders.get(digest, None if is_unknown else []),
         }
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import click
 
@@ -95,7 +95,7 @@ def _gather() -> StatusReport:
         "agents": wiring.ways,
         "hooks_off": wiring.hooks_off,
         "shield": hooks.is_shield_on(),
-        "shield_failures": shield_failures.get("count", 0),
+        "shield_failures": shield_failures["count"] if shield_failures else 0,
         "last_hook_at": last_hook,
         "last_sweep_at": log.last_run("sweep"),
         "last_push_at": log.last_run("push"),
@@ -201,8 +201,7 @@ def _deadline(candidate: sweep.Candidate, retention: Retention) -> tuple[str | N
 
 def _refusals(incomplete: list[Incomplete]) -> list[StandingRefusal]:
     deadlines = {session["session_id"]: session["deleted_at"] for session in incomplete}
-    dated = [{**refusal, "deleted_at": deadlines.get(refusal["session_id"])} for refusal in log.refusals()]
-    return cast("list[StandingRefusal]", dated)
+    return [{**refusal, "deleted_at": deadlines.get(refusal["session_id"] or "")} for refusal in log.refusals()]
 
 
 def _survey(root: str) -> tuple[list[MissingContext], list[str]]:

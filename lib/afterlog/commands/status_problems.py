@@ -10,10 +10,10 @@ from functools import cache
 from .. import log, notes
 from ..base import dirs
 from ..base.errors import Refused
-from ..base.jsonio import Json
 from ..capture import late_context
 from ..fleet import remembered
 from ..policy import exclusions, gaps
+from ..schema import Failures
 from .output import local_time, plural
 
 _LEAST_FREE_BYTES, _LEAST_FREE_INODES = 1 << 20, 32
@@ -43,7 +43,7 @@ def _is_full(folder: str) -> bool:
     return has_few_inodes or disk.f_bavail * disk.f_frsize < _LEAST_FREE_BYTES
 
 
-def past_failures(shield_failures: Json) -> Iterator[str]:
+def past_failures(shield_failures: Failures | None) -> Iterator[str]:
     """Names what failed while nobody was looking: a hook, the shield or a sync."""
     if lost := log.lost_events():
         count = plural(lost["count"], "event")
@@ -56,8 +56,9 @@ def past_failures(shield_failures: Json) -> Iterator[str]:
             f"the shield failed on {count}, so secrets may have reached the model, {last}; "
             "to forget this, run: afterlog status --clear"
         )
-    if (sync := remembered.last_sync()).get("failure"):
-        yield f"the sync at {local_time(sync['at'])} failed: {sync['failure']}; mend that, then run: afterlog sync"
+    if failure := remembered.sync_failure():
+        at, reason = failure
+        yield f"the sync at {local_time(at)} failed: {reason}; mend that, then run: afterlog sync"
 
 
 def in_context(archived: set[str]) -> Iterator[str]:

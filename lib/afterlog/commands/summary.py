@@ -24,11 +24,11 @@ _BRIEF_ITEMS = 30
 
 
 def print_summary(telling: Telling, name: str, markdown: bool, as_json: bool, jq: str | None) -> None:
-    summary = _summary(telling.session, name)
+    summary, totals = _summary(telling.session, name), _usage(telling.session)
     if as_json:
-        output.print_json([summary], jq)
+        output.print_json([{**summary, **totals}], jq)
     else:
-        output.page(_lines(telling, summary, markdown))
+        output.page(_lines(telling, summary, totals, markdown))
 
 
 def _summary(session: Session, name: str) -> Json:
@@ -46,11 +46,10 @@ def _summary(session: Session, name: str) -> Json:
             for commit in deeds.commits
             if commit.is_likely
         ],
-        **_usage(session),
     }
 
 
-def _usage(session: Session) -> Json:
+def _usage(session: Session) -> usage.Totals:
     """Counts as `usage` does, which takes every session: a fork is not charged for what it inherited."""
     catalog, every = Catalog(config.root()), [session]
     for name in catalog.keys() - {session.name, catalog.families.head(session.name)}:
@@ -63,7 +62,7 @@ def _usage(session: Session) -> Json:
     return usage.totals(calls, prices.Prices({call.model for call in calls}))
 
 
-def _lines(telling: Telling, summary: Json, markdown: bool) -> Iterator[str]:
+def _lines(telling: Telling, summary: Json, totals: usage.Totals, markdown: bool) -> Iterator[str]:
     room = fitting.columns() if fitting.is_wanted() and not markdown else _WIDTH
     title, facts = telling.header()
     yield from (f"# {span(title)}", "", span(facts)) if markdown else telling.heading(room)
@@ -84,10 +83,10 @@ def _lines(telling: Telling, summary: Json, markdown: bool) -> Iterator[str]:
             line, label = line if whole else fitting.cut(line, room - 9), f"#{number}"
             yield f"- {span(label)} {span(line)}" if markdown else f"  {styled(label.ljust(5), dim=True)}  {line}"
         yield from [f"  … and {len(items) - len(shown):,} more"] if items[len(shown) :] else ()
-    unpriced = printable(", ".join(summary["unpriced_models"]))[:_WIDTH]
+    unpriced = printable(", ".join(totals["unpriced_models"]))[:_WIDTH]
     note = f"; no price for {span(unpriced) if markdown else unpriced}" if unpriced else ", estimated at list prices"
     yield from _heading("Cost", markdown)
-    yield f"  {cost_of(summary)} for {plural(sum(summary[name] for name in usage.FIELDS), 'token')}{note}"
+    yield f"  {cost_of(totals)} for {plural(sum(totals[name] for name in usage.FIELDS), 'token')}{note}"
 
 
 def _heading(text: str, markdown: bool) -> tuple[str, ...]:

@@ -21,6 +21,7 @@ from ..base.program import printable
 from ..history import prices, usage
 from ..history.catalog import Catalog
 from ..history.session import Session
+from ..history.usage import Totals
 from ..terminal import team
 from . import fitting, output
 from .selection import Selection, options
@@ -59,15 +60,13 @@ def command(by: tuple[list[str], ...], selection: Selection, as_json: bool, jq: 
     every = selection.load(Catalog(config.root()))
     calls, sessions = _grouped(every, names, selection)
     price_list = prices.Prices({call.model for found in calls.values() for call in found})
-    rows = [_row(names, key, usage.totals(found, price_list)) for key, found in calls.items()]
-    rows.sort(
-        key=lambda row: ([row[name] or "" for name in names if name in _PERIODS], -_tokens(row), row["key"] or "")
-    )
+    unsorted = ((key, usage.totals(found, price_list)) for key, found in calls.items())
+    rows = dict(sorted(unsorted, key=lambda row: _rank(names, *row)))
     if as_json:
         nothing = [_row(names, ("total",), usage.totals([], price_list))] if names == ["total"] else []
-        output.print_json(rows or nothing, jq)
+        output.print_json([_row(names, *row) for row in rows.items()] or nothing, jq)
     elif rows:
-        _print(rows, usage.combined(rows), names, sessions)
+        _print(rows, usage.combined(list(rows.values())), names, sessions)
     else:
         selection.say_none("tokens are recorded")
     return int(selection.has_failed)
@@ -131,16 +130,26 @@ def _period(name: str, at: str) -> str | None:
     return {"day": day, "week": str(monday), "month": day[:7]}[name]
 
 
-def _row(names: list[str], key: Key, totals: Json) -> Json:
+def _rank(names: list[str], key: Key, totals: Totals) -> tuple[list[str], int, str]:
+    """Orders rows by period, and within one the largest first."""
+    periods = [part or "" for name, part in zip(names, key, strict=True) if name in _PERIODS]
+    return periods, -_tokens(totals), _joined(key) or ""
+
+
+def _joined(key: Key) -> str | None:
+    return " ".join(part or "-" for part in key) if key[1:] else key[0]
+
+
+def _row(names: list[str], key: Key, totals: Totals) -> Json:
     parts = {name: part for name, part in zip(names, key, strict=True) if name != "total"}
-    return {"key": " ".join(part or "-" for part in key) if key[1:] else key[0], **totals, **parts}
+    return {"key": _joined(key), **totals, **parts}
 
 
-def _tokens(row: Json) -> int:
+def _tokens(row: Totals) -> int:
     return sum(row[name] for name in usage.FIELDS)
 
 
-def cost_of(totals: Json) -> str:
+def cost_of(totals: Totals) -> str:
     """Writes an estimate, and marks it as one, or as a part of one."""
     dollars = totals["priced_cost_usd"]
     if totals["unpriced_models"] and not dollars:
@@ -148,17 +157,16 @@ def cost_of(totals: Json) -> str:
     return f"{'>' if totals['unpriced_models'] else '~'}${dollars:,.{4 if 0 < dollars < 0.1 else 2}f}"
 
 
-def _print(rows: list[Json], total: Json, names: list[str], sessions: dict[Key, Session]) -> None:
+def _print(rows: dict[Key, Totals], total: Totals, names: list[str], sessions: dict[Key, Session]) -> None:
     noted = [_NOTED[name] for name in _NOTED if name in names][:1]
-    most = max(map(_tokens, rows)) or 1
+    most = max(map(_tokens, rows.values())) or 1
     has_bars = sys.stdout.isatty() and len(rows) > 1 and len(names) == 1 and not noted
     ids = fitting.table_ids(archived.everywhere(config.root())) if "session" in names else {}
 
-    def figures(row: Json) -> list[object]:
+    def figures(row: Totals) -> list[object]:
         return [*(f"{row[name]:,}" for name in usage.FIELDS), cost_of(row)]
 
-    def cells(row: Json) -> list[object]:
-        key = tuple(row.get(name, name) for name in names)
+    def cells(key: Key, row: Totals) -> list[object]:
         bar = ["█" * round(_BAR * _tokens(row) / most) or "▏"] if has_bars else []
         notes = [sessions[key].summary.get(field) or "" for _, field in noted]
         return [*map(partial(_shortened, ids), names, key), *figures(row), *bar, *notes]
@@ -167,7 +175,7 @@ def _print(rows: list[Json], total: Json, names: list[str], sessions: dict[Key, 
     counts = [Column(heading, is_number=True, brief=_rounded, is_spare="CACHE" in heading) for heading in _COUNTS]
     last = [Column("", brief=_halved, is_spare=True)] if has_bars else []
     last += [Column(heading, cut=_CUTS[field], is_spare=True) for heading, field in noted]
-    table = list(map(cells, rows))
+    table = [cells(*row) for row in rows.items()]
     if len(rows) > 1:
         table.append(["total", *[""] * len(names[1:]), *figures(total), *[""] * len(last)])
     print_table([*labels, *counts, Column("COST", is_number=True), *last], table, footer=_legend(total))
@@ -192,7 +200,7 @@ def _shortened(ids: dict[str, str], name: str, key: str | None) -> str | None:
     return key
 
 
-def _legend(total: Json) -> list[str]:
+def _legend(total: Totals) -> list[str]:
     legend = ["~ is an estimate at the API's list prices, whatever your plan."] if total["priced_cost_usd"] else []
     if unpriced := total["unpriced_models"]:
         legend += [f"> and ? leave out what has no price: {printable(', '.join(unpriced))}."]

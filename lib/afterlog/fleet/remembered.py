@@ -7,7 +7,6 @@ import os
 from .. import config, notes
 from ..base import clock, dirs
 from ..base.errors import Misuse, Refused
-from ..base.jsonio import Json
 from .address import Address
 
 _SYNC = "sync"
@@ -46,10 +45,12 @@ def note_sync(failure: str | None) -> None:
     notes.RUNS.put(_SYNC, {"at": clock.stamp(), "failure": failure})
 
 
-def last_sync() -> Json:
-    return notes.RUNS.get(_SYNC)
+def sync_failure() -> tuple[str, str] | None:
+    """Gives the time of the last sync and the reason, if it failed."""
+    note = notes.RUNS.get(_SYNC)
+    return (note["at"], note["failure"]) if note.get("failure") else None
 
 
 def dismiss_failure() -> None:
-    if (note := last_sync()).get("failure"):
+    if (note := notes.RUNS.get(_SYNC)).get("failure"):
         notes.RUNS.put(_SYNC, note | {"failure": None})

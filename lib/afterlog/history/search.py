@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from typing import NotRequired, TypedDict
 
 import re2
 
@@ -15,7 +16,6 @@ from ..archive import layout
 from ..archive.folder import Folder
 from ..base import encoding, jsonio
 from ..base.errors import Misuse
-from ..base.jsonio import Json
 from ..base.lines import MAX_LINE, stored_blocks
 from ..redaction.patterns import options
 from .conversation import SessionFile, conversation, files, identity
@@ -25,6 +25,25 @@ from .session import Session, entries
 _CONTEXT = 60  # characters on each side of a match
 # All that there is of a session with no transcript: each ledger, and its event.
 _LEDGERS = {layout.EVENT_FILES[event][0]: event for event in SPOKEN}
+
+
+class _Match(TypedDict):
+    excerpt: str
+    start: int  # of the match, in the excerpt
+    end: int
+    before: NotRequired[list[str]]  # lines of context, if they were asked for
+    after: NotRequired[list[str]]
+
+
+class Hit(_Match):
+    """A row of `afterlog grep --json`."""
+
+    session_id: str
+    at: str | None
+    speaker: str
+    tool: str | None
+    file: str
+    host: str | None
 
 
 class Search:
@@ -60,7 +79,7 @@ class Search:
             return True  # the closer look says what is wrong
         return not prefix and not os.path.exists(f"{path}/{layout.TRANSCRIPT}")
 
-    def hits(self, session: Session) -> Iterator[Json]:
+    def hits(self, session: Session) -> Iterator[Hit]:
         """Gives a hit for each matching line of each message, or failing that for the title."""
         seen, has_matched = set(), False
         for copy in (session.only([copy]) for copy in session.copies):
@@ -74,16 +93,22 @@ class Search:
             title = Message(records.NOTICE, session.summary["title"] or "", None, "title")
             yield from self._hits(session, title, layout.MANIFEST)
 
-    def _hits(self, copy: Session, message: Message, name: str) -> Iterator[Json]:
+    def _hits(self, copy: Session, message: Message, name: str) -> Iterator[Hit]:
         if self._speakers and message.kind not in self._speakers:
             return
-        place = {"session_id": copy.name, "at": message.at, "speaker": message.kind, "tool": message.tool or None}
         for text in filter(None, (message.text, message.tool)):
             matches = self._matches(text.encode(errors="replace"))
             if first := next(matches, None):
-                yield from (
-                    {**place, "file": name, **found, "host": copy.summary["host"]} for found in chain([first], matches)
-                )
+                for found in chain([first], matches):
+                    yield {
+                        "session_id": copy.name,
+                        "at": message.at,
+                        "speaker": message.kind,
+                        "tool": message.tool or None,
+                        "file": name,
+                        **found,
+                        "host": copy.summary["host"],
+                    }
                 return
 
     def _messages(self, session: Session) -> Iterator[tuple[Message, str]]:
@@ -107,7 +132,7 @@ class Search:
             for text in _texts(folder, name):
                 yield Message(records.RESULT, text, None, "file")
 
-    def _matches(self, text: bytes) -> Iterator[Json]:
+    def _matches(self, text: bytes) -> Iterator[_Match]:
         position = shown = 0
         match = self._regex.search(text) if text else None
         while match:
@@ -120,7 +145,7 @@ class Search:
             if len(after) > _CONTEXT:
                 after = after[:_CONTEXT] + "…"
             found = text[start : min(end, start + 16 * _CONTEXT)].decode(errors="ignore")
-            hit: Json = {"excerpt": before + found + after, "start": len(before), "end": len(before) + len(found)}
+            hit: _Match = {"excerpt": before + found + after, "start": len(before), "end": len(before) + len(found)}
             match = self._regex.search(text, position) if position < len(text) else None
             if self._context:  # no line is given twice, nor one that matches
                 above = _lines(text[shown : text.rfind(b"\n", 0, start) + 1])

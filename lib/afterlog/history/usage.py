@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterator
 from itertools import groupby, repeat
 from operator import attrgetter, itemgetter
-from typing import cast
+from typing import Literal, TypedDict, cast, get_args
 
 from .. import caches
 from ..agents import edition
@@ -21,7 +21,21 @@ from ..base.lines import each_line
 from .prices import Prices
 from .session import Session
 
-FIELDS = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+Field = Literal["input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"]
+FIELDS: tuple[Field, ...] = get_args(Field)
+
+
+class Totals(TypedDict):
+    """The sums of some calls; see afterlog-usage(1)."""
+
+    input_tokens: int
+    output_tokens: int
+    cache_creation_input_tokens: int
+    cache_read_input_tokens: int
+    cost_usd: float | None
+    estimated_cost_usd: float | None
+    priced_cost_usd: float
+    unpriced_models: list[str]
 
 
 def charges(sessions: list[Session], on_fault: Callable[[str, str], None]) -> Iterator[tuple[Session, list[ModelCall]]]:
@@ -45,7 +59,7 @@ def charges(sessions: list[Session], on_fault: Callable[[str, str], None]) -> It
             yield heads[name], [call for _, call in run]
 
 
-def totals(calls: list[ModelCall], prices: Prices) -> Json:
+def totals(calls: list[ModelCall], prices: Prices) -> Totals:
     """Adds calls up."""
     counts = {name: sum(map(attrgetter(name), calls)) for name in FIELDS}
     recorded = [call.cost for call in calls if call.cost is not None]
@@ -54,7 +68,7 @@ def totals(calls: list[ModelCall], prices: Prices) -> Json:
     return _totals(counts, recorded, sum(filter(None, estimates)), unpriced)
 
 
-def combined(parts: list[Json]) -> Json:
+def combined(parts: list[Totals]) -> Totals:
     """Adds totals up, so that no call is priced twice."""
     counts = {name: sum(part[name] for part in parts) for name in FIELDS}
     recorded = [part["cost_usd"] for part in parts if part["cost_usd"] is not None]
@@ -62,11 +76,14 @@ def combined(parts: list[Json]) -> Json:
     return _totals(counts, recorded, sum(part["priced_cost_usd"] for part in parts), unpriced)
 
 
-def _totals(counts: dict[str, int], recorded: list[float], estimate: float, unpriced: set[str]) -> Json:
+def _totals(counts: dict[Field, int], recorded: list[float], estimate: float, unpriced: set[str]) -> Totals:
     """Rounds the sums. An estimate that would leave some calls out is not given as one."""
     priced = round(estimate, 9)
     return {
-        **counts,
+        "input_tokens": counts["input_tokens"],
+        "output_tokens": counts["output_tokens"],
+        "cache_creation_input_tokens": counts["cache_creation_input_tokens"],
+        "cache_read_input_tokens": counts["cache_read_input_tokens"],
         "cost_usd": round(sum(recorded), 9) if recorded else None,
         "estimated_cost_usd": None if unpriced else priced,
         "priced_cost_usd": priced,
