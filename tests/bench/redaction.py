@@ -5,6 +5,7 @@ import json
 import shutil
 import time
 
+from afterlog.policy import rulecache
 from afterlog.redaction import catalog
 from afterlog.redaction.triggers import Hyperscan
 
@@ -67,7 +68,7 @@ def kingfisher(bench, path):
 
 
 def _floor(path):
-    triggers = Hyperscan(Hyperscan.compile(catalog.Catalog(catalog.read_rules()).triggers))
+    triggers = Hyperscan(Hyperscan.compile(rulecache.catalog_of(catalog.read_rules()).triggers))
 
     def once():
         digest, started = hashlib.sha256(), time.perf_counter()
