@@ -1,6 +1,7 @@
 """A text that another program has quoted or respelled gives up the same secrets."""
 
 import csv
+import html
 import io
 import json
 import random
@@ -87,3 +88,35 @@ def test_a_layers_hint_shows_wherever_an_escape_does(layer):
 
 def test_a_password_that_is_mostly_entities_is_judged_without_delay():
     assert redact("password: " + "&#39;" * 48 + "Zq7", "re2") == "password: •"
+
+
+def in_html(text):
+    return f"<code>{html.escape(text)}</code>"
+
+
+def in_colour(text):
+    return f"{text}\x1b[0m"
+
+
+@pytest.mark.parametrize("shown", [in_html, in_colour])
+@pytest.mark.parametrize(
+    "case",
+    [
+        'docker login -u ann -p "$PASS" registry.test',
+        'docker login -u ann -p "«pw»" registry.test',
+        "password: 'required|min:8|confirmed'",
+        "password: '«human»'",
+        'secret = "projects/shop/secrets/db/versions/1"',
+        "sshpass -p «human»",
+        "username,password,email",
+    ],
+)
+def test_markup_is_no_part_of_a_value(case, shown):
+    text, expected = casebook.draw(case, 0)
+    assert redact(shown(text), ENGINES[0]) == shown(expected)
+
+
+@pytest.mark.parametrize("end", ["&quot", "&#39", "</q", "\x1b"])
+def test_a_password_that_only_resembles_markup_is_masked(end):
+    password = fake("Q7{alnum:12}")
+    assert password not in redact(f'password = "{password}{end}"', ENGINES[0])

@@ -40,12 +40,24 @@ MAX_DEPTH = 16  # layers of encoding; each costs one more pass over the text
 
 _COLOUR = rb"(?:\[[0-9;?]{0,32}[A-Za-z]|\(B)"
 _ESCAPED_TO_NUL = bytes.maketrans(bytes(range(32)) + b'"\\', bytes(34))
+_QUOTE_ENTITY = b"&(?:quot|apos|#0?3[49]|#x2[27]);"
+_AROUND_A_VALUE = rb"\A%b(?!&)|%b[,)\]]{0,3}.?\Z|</(?:%b)>|\x1b%b" % (
+    _QUOTE_ENTITY,
+    _QUOTE_ENTITY,
+    _INLINE_TAGS.encode(),
+    _COLOUR,
+)
 _ESCAPE_BEFORE = rb"(?:\\[nrtbf]|\\u[0-9a-fA-F]{4}|%[0-9A-Fa-f]{2}|\[[0-9;]*[mK])\Z"
 
 
 def ends_in_escape(text: bytes, position: int) -> bool:
     """Is the letter or digit before position only the end of an escape, such as the n of a newline?"""
     return bool(re.search(_ESCAPE_BEFORE, text[max(0, position - 24) : position]))
+
+
+def takes_in_markup(text: bytes, span: Span) -> bool:
+    """Knows a value that was read past its edge, into a colour code, a closing tag, or a quote as HTML writes it."""
+    return bool(re.search(_AROUND_A_VALUE, text[span.start : span.end + 1]))  # an entity's ; may be left out
 
 
 def unescaped_part(text: bytes) -> bytes:

@@ -182,6 +182,8 @@ class Scanner:
             spans += body
         named, carried.rows = self._read(opaque, excerpt, self._catalog.cued(triggered), carried.rows)
         spans += named
+        if not carry:  # the text is read again without its markup, but not with what the line before left
+            spans = [span for span in spans if span.rank < 0 or not layers.takes_in_markup(text, span)]
         carry = join(carried.key, carried.rows)
         if triggered & self._catalog.base64 and not self._in_base64:
             spans += self._scan_base64(opaque)
