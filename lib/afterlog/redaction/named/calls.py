@@ -6,36 +6,15 @@ import re
 
 from .. import names
 from ..judge import ARGUMENT, LOOSE
-from ..names import PASSWORD, SECRET, TOKEN, WEAK
+from ..names import PASSWORD, WEAK
 from . import values
-from .cues import MAKES_A_CLIENT
 from .page import Page
+from .takers import FUNCTIONS, MAKES_A_CLIENT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-# How a function's name ends, which of its arguments is secret, and of what kind.
-_FUNCTIONS = (
-    (
-        rb"PlainAuth|getConnection|mysqli?(?:_connect)?|PDO|Sequelize|ftplib\.FTP|create_(?:super)?user"
-        rb"|(?:mysql|MySQLdb|client)\.connect|DBI->connect|PDO->__construct",
-        2,
-        PASSWORD,
-    ),
-    (rb"mysqli?_real_connect|DBI::connect", 3, PASSWORD),
-    (rb"jwt\.\w+|signWith|createHmac|AES\.(?:en|de)crypt", 1, SECRET),
-    (rb"hmac\.new|SecretKeySpec|Fernet|hmacShaKeyFor|SymmetricSecurityKey|cookieParser|NewCookieStore", 0, SECRET),
-    (rb"Wallet|privateKeyToAccount|from_key", 0, TOKEN),
-    (rb"password_(?:hash|verify)|bcrypt\.\w+|Hash::make|\bcrypt", 0, PASSWORD),
-    (
-        rb"(?i:auth(?:enticate)?|log_?in)|sign[Ii]n\w*|add_credentials|Credentials?(?:::new|\.create)?"
-        rb"|AuthenticationToken|WiFi\.begin",
-        1,
-        PASSWORD,
-    ),
-    (rb"Authenticator|AuthProvider|AuthTokens\.basic|X509Certificate2|db\.addUser", 1, PASSWORD),
-)
 _TAKES_AN_ID = rb"(?:\b|_)(?i:get|find|fetch|load|delete|remove|update|select|cancel|revoke)(?!Instance)\w*\Z"
 ANY = 9  # as an index: any of them
 MOST_ARGUMENTS = 4
@@ -56,9 +35,13 @@ def read_at(page: Page, position: int) -> int:
 
 def secrets_of(function: bytes) -> list[tuple[str, int]]:
     """The kind and the index of each argument that may be secret."""
-    is_client = re.search(rb"(?:%b)\Z" % MAKES_A_CLIENT.encode(), function) and not re.search(_TAKES_AN_ID, function)
-    known = [(kind, index) for ending, index, kind in _FUNCTIONS if re.search(rb"(?:%b)\Z" % ending, function)]
+    is_client = _ends_in(MAKES_A_CLIENT, function) and not re.search(_TAKES_AN_ID, function)
+    known = [(kind, index) for ending, index, kind in FUNCTIONS if _ends_in(ending, function)]
     return known[:1] + ([(WEAK, ANY)] if is_client else [])
+
+
+def _ends_in(ending: str, function: bytes) -> bool:
+    return bool(re.search(rb"(?:%b)\Z" % ending.encode(), function))
 
 
 def read_arguments(page: Page, position: int, kind: str, index: int) -> int:

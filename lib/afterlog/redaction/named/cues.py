@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from .. import margins
 from ..vocabulary import PASSWORD_ABROAD, TOKEN_ABROAD
+from . import takers
 
 Cues = dict[str, list[str]]  # by the name of the module that reads on from them
 
@@ -239,45 +240,16 @@ _OTHER_ANNOUNCEMENTS = [
     PRINTS_A_SECRET,
     rf"{PRINTS_A_NAME}[\w./~-]*(?:{STRONG}|\.key)",
 ]
+_COMMON_PROGRAM, _COMMON_FLAG = ("|".join(dict.fromkeys(row[column] for row in takers.COMMON)) for column in (0, 1))
 _COMMANDS = [
-    r"(?:mysql|mariadb|mongo|redis-cli|valkey-cli|sqlcmd|ldap[a-z]{3}|ipmitool|mosquitto_|smbclient|samba-tool|rpcclient|ssh-keygen|openssl|"
-    r"generic-password|internet-password|7za?\b|\b(?:un)?rar\b|zip\b|"
-    r"""(?:docker|podman|az|oc|cf|registry) login|docker[\\"', \[]+login|cqlsh|bcp\b)"""
-    rf"""{_ARGUMENTS}(?:(?:[ ']|,? ?\\*")-[pPawkKNU]|pass:|\\{_LINE_END}|\\\\+(?:r\\+)?n)""",
-    r" -u [\w.@-]+ -p |lftp |freerdp|sshpass|htpasswd -|rabbitmqctl |net user |wpa_passphrase |"
-    r"vault (?:login|operator unseal) |(?i:ConvertTo-Secure)|"
-    r"bundle config |consul agent |mysqladmin |wifi connect |add-authtoken |create secret |secretsmanager |"
-    r"put-parameter|secrets? (?:set|put|create) ",
-    r"(?:unlock|create)-keychain |user(?:add|mod) |security import |signtool|nuget push |mc alias set |"
-    r"net(?:\.exe)? use |snmp(?:bulk)?(?:walk|get|set) |snmp-server (?:community|user) |rootpw --|authentication-key |"
-    r"(?:tacacs|radius)-server |isakmp key |sqlplus |sqlldr |(?:exp|imp)dp |(?i: as sys(?:dba|oper))|"
-    r"(?:secret|password) 0 |ACL SETUSER |user \w+ on >|IDENTIFIED BY \w|NEO4J_AUTH|"
-    r'AUTH(?:ENTICATE)? (?:default|PLAIN|XOAUTH2) |"AUTH\\*" |[0-9\]]> (?:auth|AUTH) |[0-9] LOGIN |'
-    r"FTP: PASS |PASSWORD [a-z_]+ = |stats auth |"
-    r"supabase link |dev-certs |doveadm pw |set-key-partition-list |encrypt_string |composer config |schtasks |cmdkey |"
-    r"::add-mask::|mosquitto_passwd -|"
-    rf"(?:wandb|cargo) login |shodan init |(?: (?:-u|--user) |-u{_QUOTE}, ?)(?:{_QUOTE})?[\w.@-]+:",
-    r"\| ?(?:sudo )?passwd|(?:ch|smb)passwd|sudo -\w{0,2}S|"
-    r"-stdin|--with-token|--passphrase-fd|env add |secrets versions add",
+    rf"""(?:{_COMMON_PROGRAM})\b{_ARGUMENTS}(?:(?:[ ']|,? ?\\*")(?:{_COMMON_FLAG})|\\{_LINE_END}|\\\\+(?:r\\+)?n)""",
+    "|".join(dict.fromkeys(command.cue for command in takers.RARE)),
+    takers.READS_A_SECRET,
     rf"""(?:echo|printf) [^\n|>]{{6,}}(?:\| ?base64|> ?(?:{_QUOTE})?[\w./~${{}}-]*{STRONG})""",
 ]
-_TAKES_ONE = (
-    r"(?:[Aa]uth(?:enticate)?|Authenticator|AuthProvider|AuthTokens\.basic|"
-    r"add_credentials|Credentials?|AuthenticationToken|[Ll]og[Ii]n|sign[Ii]n\w{0,20}|getConnection|"
-    r"mysqli?(?:_real)?(?:_connect)?|DBI(?:->|::)connect|Credentials(?:::new|\.create)|PDO(?:->__construct)?|signWith|db\.addUser|"
-    r"Sequelize|WiFi\.begin|jwt\.(?:sign|verify|encode|decode)|createHmac|hmac\.new|"
-    r"SecretKeySpec|Fernet|\bcrypt|password_(?:hash|verify)|bcrypt\.\w{1,20}|Hash::make|ftplib\.FTP|create_(?:super)?user|"
-    r"(?:mysql|MySQLdb|client)\.connect|NewCookieStore|X509Certificate2|"
-    r"AES\.(?:en|de)crypt|hmacShaKeyFor|SymmetricSecurityKey|cookieParser|Wallet|privateKeyToAccount|from_key)"
-)
+_TAKES_ONE = f"(?:{'|'.join(ending for ending, _, _ in takers.FUNCTIONS)})"
 _CALL = rf"{_TAKES_ONE}(?: ?= ?)?\([^\n()]*(?:(?:Some|Bytes|from|byte)\()?{_QUOTE}(?:{_ODD}|[a-z]{{11}})"
-# What makes a service's client, in any library. It takes a key among its arguments.
-MAKES_A_CLIENT = (
-    r"(?:Client(?:V[0-9])?|Api|API|Sdk|SDK|Gateway|Server|Subscription|AccessToken|UserHandler|AuthHandler|WebhookHandler|"
-    r"algoliasearch|Credentials?|Authenticator|AuthProvider|AuthTokens?)(?:\.(?:create|of|new|basic))?|"
-    r"\.(?:init(?:ialize)?|getInstance)"
-)
-_CLIENT = rf"(?:{MAKES_A_CLIENT})\([^\n()]*{_QUOTE}[\w+/=!@#$%-]{{12}}"
+_CLIENT = rf"(?:{takers.MAKES_A_CLIENT})\([^\n()]*{_QUOTE}[\w+/=!@#$%-]{{12}}"
 
 # After a telling name: within a call or a declaration, before a fallback, or between two cells of a page.
 _BREAKS_OFF = (
@@ -293,7 +265,7 @@ _CONTINUATIONS = [
     rf'{STRONG}\\*"[\w\\":]*\]=>(?:{_LINE_END}|{_BELOW}string)',
     rf"{STRONG}\({_QUOTE}[\w-]{{20,}}{_QUOTE},(?:{_LINE_END}|{_BELOW}{_QUOTE})",
     rf"(?:requirepass|masterauth){_QUOTE}(?:{_LINE_END}|{_PRINTED})",
-    rf"(?:{_TAKES_ONE}|{MAKES_A_CLIENT})\((?:[^\n()]*,)?(?:{_LINE_END}|{_BELOW}[^\n()]*{_QUOTE}(?:{_ODD}))",
+    rf"(?:{_TAKES_ONE}|{takers.MAKES_A_CLIENT})\((?:[^\n()]*,)?(?:{_LINE_END}|{_BELOW}[^\n()]*{_QUOTE}(?:{_ODD}))",
 ]
 
 IN_ENGLISH: Cues = {
