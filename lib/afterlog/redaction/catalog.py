@@ -6,7 +6,7 @@ import os
 import re
 
 from ..base.keyed import hashed
-from . import blobs, formats, judge, keys, layers, names
+from . import blobs, formats, judge, keys, layers, margins, names
 from .formats import Rule as Rule
 from .named import cue_triggers, cues
 from .patterns import regex
@@ -39,9 +39,15 @@ def read_rules() -> list[Rule]:
     for name in sorted(os.listdir(_RULES)):
         with open(os.path.join(_RULES, name), "rb") as file:
             for rule_id, fields in tomllib.load(file).items():
-                present = {key: str(value) for key, value in fields.items() if value}
+                present = {key: _with_margins(str(value)) for key, value in fields.items() if value}
                 rules.append({"id": rule_id, "field": name.removesuffix(".toml"), **present})
     return rules
+
+
+def _with_margins(field: str) -> str:
+    for name, pattern in margins.IN_RULES.items():
+        field = field.replace(name, pattern)
+    return field
 
 
 class Catalog:

@@ -12,6 +12,8 @@ A shape is `lead`, `anchor` and `rest` in a row. Its group named `secret` is mas
     unless     it does not count if this is found in the word that the secret ends
     check      a test that no pattern can make, from checks.py
     generic    any other rule that finds the value names it better; within a digest it is there by chance
+
+{gap} stands for white space with any line numbers in it, and {raw gap} for the same in a trigger.
 """
 
 from __future__ import annotations

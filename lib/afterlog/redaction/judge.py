@@ -26,7 +26,7 @@ _JOINED_WITH_A_DIGIT = (  # two words in small letters with a hyphen are a branc
     rb"(?:[A-Z][a-z][a-z0-9]+|[a-z]{4,}(?=_|-[a-z]+-))(?:[_-][A-Za-z][a-z]{2,})+[0-9]"
 )
 _ENDING = rb"(?:ed|ing|ly|ion|ble|[ae]n(?:t|ce)|ive|ate|ous|al|ity|ist|ness|[oa]ry|i[sz]e|ure|[ei]r|or)s?\Z"
-_CLAUSE = rb"(?:[\xe3-\xed][\x80-\xbf]{2}){4}.*[\x80-\xbf]"  # in a script that has no spaces
+_CLAUSE = rb"(?:%b){4}.*[\x80-\xbf]" % words.UNSPACED
 _RUN_TOGETHER = rb"[a-z]{4,}+(?:[_-][a-z]{4,}|[A-Z][a-z]{3,})?"
 _IDENTIFIER = rb"[-*&!@:+]*[A-Za-z_][\w'./|:=-]*[?:=]?"
 

@@ -53,6 +53,7 @@ _CALL_OR_INDEX = rb"[a-z_][\w.]*(?:[(\[]|\([\w.]{0,8}\)|\[\w{0,8}\])|[\w.:]+\(\)
 _METHOD_WITH_TEXT = rb"""[a-z_]+\.[a-z]\w*\(["']"""
 _TERM_WITH_DIGITS = rb"I[Pp]v[46]|U(?:TF|tf)8|Base64|S(?:HA|ha)(?:1|256|512)|I18n|E2[Ee]|OAuth2|K8s|Int(?:32|64)|X509"
 _GPG_KEY_ID = rb"[0-9A-F]{16}|[0-9A-F]{40}"
+_COUNT_IN_A_CLAUSE = rb"[0-9]+(?=%b)" % words.UNSPACED
 _CONSTANT = rb"(?:[A-Z]+[0-9]{0,3}_)+[A-Z]+"
 
 
@@ -133,7 +134,7 @@ def names_a_secret(value: bytes, is_literal: bool) -> bool:
     """Is the value itself a name or a label, such as db_password or Passwort?"""
     if re.fullmatch(_CONSTANT, value) and names.kind_of(value):
         return True
-    if re.search(rb"[0-9!@#$]", re.sub(rb"[0-9]+(?=[\xe3-\xed])", b"", value)) or not mentions_a_secret(value):
+    if re.search(rb"[0-9!@#$]", re.sub(_COUNT_IN_A_CLAUSE, b"", value)) or not mentions_a_secret(value):
         return False
     if value.isascii() and not words.reads_as_words(value):
         return False

@@ -24,10 +24,17 @@ _STAMPS = (
 
 MARGIN = rb"(?x: %b | (?:(?:%b)(?:[ ]|(?=\r?\n|\Z))){1,3} | %b | %b )" % (_NUMBER, b"|".join(_STAMPS), _GREP, _BLAME)
 
+# What a log puts between a margin and a message. A row of a table or a file may begin in the same way, so it is skipped
+# only before a value that stands alone.
+LOG_PREFIX = rb"(?: ?(?:[\w-]+  +\||\[LF\]>))?"
+
 # Cues run on raw JSON and must stay simple, so they know a margin less exactly: as signs and digits, or by how it ends.
 RAW_SHORT = r"(?:[ 0-9+>#-]|\\+t|→)*"
 RAW_END = "[0-9][|:Z] ?"  # of a line number or a time
 RAW_ANY = r'(?:(?:[^"\\\n]|\\+t)*(?:[0-9][:|Z)-]|[]|]|[0-9:] |│)|E )?'  # only for a trigger: it takes in much
+
+# For a rule that goes on through several rows, by the name that stands for each in rules/.
+IN_RULES = {"{gap}": r"(?:\s|[0-9]+(?:→|\t))*", "{raw gap}": r"(?:[\s0-9-]|\\+[nrt]|→)*"}
 
 
 def ends_in_time(before: bytes) -> bool:

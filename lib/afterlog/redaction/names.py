@@ -14,7 +14,7 @@ TOKEN = "token"  # drawn by a machine; the word also has harmless meanings
 WEAK = "weak"  # usually harmless: only a long random value counts
 KINDS = (PASSWORD, SECRET, MAYBE, TOKEN, WEAK)
 
-# These two run on a name's lower-cased words, with spaces between them.
+# This runs on a name's lower-cased words, with spaces between them.
 _TELLING = r"""(?x)(?:
     (?P<password> pass\ ?(?:word|wd|phrase|code) | passw\b | psw(?:or)?d | pwd | (?:pass|psw|pw)\b | key\ content
                 | redis\ ?cli\ auth )
@@ -28,14 +28,15 @@ _TELLING = r"""(?x)(?:
                 | (?:wallet|master|validator|hotkey)\ ?seed )
   | (?P<weak>     key(?=s?\b) | salt\b | (?<=\ )api$ | (?<=\ )login$ | \bsk$ )
 )(?P<plural>s\b)?"""
+# If the name has hyphens, this one sees those instead: Postman-Token is a header, and POSTMAN_TOKEN a credential.
 _HARMLESS = r"""(?x)(?:
-    (?:page|next|skip|continuation|sync|cancel(?:lation)?|public\ ?key|[eb]os|pad|unk|idempotency|request
-      |change)\ ?token
-  | (?:pub(?:lic)?|publishable|site|cache|foreign|partition|sort|idempotency|object|s\ 3|host|row|gpg|project|dedupe?
-      |resource|translation|message|socket|restore|lock|query|hot|mon|don|tur|hoc|whis|joc)\ ?key
+    (?:page|next|skip|continuation|sync|cancel(?:lation)?|public[- ]?key|[eb]os|pad|unk|idempotency|request
+      |change)[- ]?token
+  | (?:pub(?:lic)?|publishable|site|cache|foreign|partition|sort|idempotency|object|s[- ]3|host|row|gpg|project|dedupe?
+      |resource|translation|message|socket|restore|lock|query|hot|mon|don|tur|hoc|whis|joc)[- ]?key
   | (?:first|second|last|render|by|one|com|sur|over|tres|under|multi|sub|low|high|band|depth|all|tests?|proxy
-      |battle|season|boarding)\ ?pass
-  | old\ ?pwd | from\ secret
+      |battle|season|boarding)[- ]?pass
+  | old[- ]?pwd | from[- ]secret | postman-token
 )s?$"""
 _LOOKS_UP = (
     rb"(?i)get(?!Bytes)|env|fetch|read|find|query|select|lookup|load|open|require|input|prompt|ask|field|column|flag"
@@ -47,7 +48,6 @@ _STEMS = (
     b"plaintext bw_ seed"
 ).split()
 _UNCERTAIN = {PASSWORD: MAYBE, SECRET: MAYBE, MAYBE: WEAK, TOKEN: WEAK, WEAK: WEAK}
-_REQUEST_ID = b"postman-token"  # a header; POSTMAN_TOKEN is a credential
 _LONGEST = 80
 
 
@@ -55,8 +55,6 @@ _LONGEST = 80
 def kind_of(name: bytes) -> str | None:
     """The kind of secret that a name stands for, if any. The last telling word in it decides."""
     name = name[-_LONGEST:]
-    if name.lower().endswith(_REQUEST_ID):
-        return None
     kind = _kind_in_english(name) if _has_stem(name) else None
     return kind or _kind_abroad(name)
 
@@ -100,7 +98,7 @@ def looks_one_up(function: bytes) -> bool:
 def _kind_in_english(name: bytes) -> str | None:
     phrase = b" ".join(words.split(name)).decode()
     matches = list(re.finditer(_TELLING, phrase))
-    if not matches or re.search(_HARMLESS, phrase[: matches[-1].end()]):
+    if not matches or re.search(_HARMLESS, phrase[: matches[-1].end()].replace(" ", "-" if b"-" in name else " ")):
         return None
     match = matches[-1]
     kind = next(kind for kind in KINDS if match[kind])

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+# A character of a script in which no space need end a word: Chinese, Japanese, Korean or Thai.
+UNSPACED = rb"[\xe3-\xed\xef][\x80-\xbf]{2}|\xe0[\xb8\xb9][\x80-\xbf]"
 _WORD = re.compile(rb"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 
 # Row: a letter. Column: the next one. Each digit is 6 plus the log2 of how much more often the pair

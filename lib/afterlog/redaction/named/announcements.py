@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from .. import judge, names, vocabulary
+from .. import judge, margins, names, vocabulary
 from ..judge import LITERAL, LOOSE
 from ..patterns import regex
 from . import cues, values
@@ -36,8 +36,8 @@ _UNFINISHED = (
 _SENTENCE = rb"""([\w\x80-\xff '@.,*#-]{1,160}?)\**(?::|\xef\xbc\x9a)\**\Z"""
 _HEADING = rb"[#*> ]*(?:[\x80-\xff]{3,7} )?([A-Z]\w+(?: \w+){0,2})\**|.* (?:the|my|this) (\w+)"
 _FILLER = rb"(?:```\w*|[-=]*|\W{1,3})[ \t]*"
-# What may stand before the value: a prefix of Compose's log or of Jenkins's, a diff's sign, a bullet, a number.
-_LEAD = rb"(?: ?(?:[\w-]+  +\||\[LF\]>))?[-+]?[ \t]*(?:[-*>] |# (?=['\"]))?(?:\(?[0-9]{1,2}[.)] +)?"
+# What may stand before the value: a diff's sign, a bullet, a number.
+_LEAD = margins.LOG_PREFIX + rb"[-+]?[ \t]*(?:[-*>] |# (?=['\"]))?(?:\(?[0-9]{1,2}[.)] +)?"
 _AFTER_VALUE = rb"""["']?[,;+\\ \t)]*(?:#.*)?"""
 # A setting of its own, a flag, a tag, the end of a here-document, or the next prompt.
 _NO_VALUE = (

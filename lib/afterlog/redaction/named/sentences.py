@@ -16,8 +16,8 @@ _LONGEST_VALUE = 4096
 _PHRASE = rb"(?m)[a-z]+(?: [a-z]+){3,11}(?=[.,]| *\r?$)"
 # A run of letters of a script that has no spaces, or else a word up to a space or to one of them.
 _WORD = rb"[ ]*(?:(?P<unspaced>(?:(?!\xe3\x80\x8c)(?:%b))+)|(?P<spaced>(?:(?!%b)\S)+|\xe3\x80\x8c))" % (
-    values.UNSPACED,
-    values.UNSPACED,
+    words.UNSPACED,
+    words.UNSPACED,
 )
 _IS = f"{cues.IS}|は|是|为|為".encode()  # also as the last letter of a run without spaces
 _ADVERBS = "actually currently really still just übrigens jetzt ahora agora maintenant".encode().split()

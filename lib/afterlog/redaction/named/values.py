@@ -12,7 +12,6 @@ TEXT = "text"  # code, a command or a sentence
 FIELDS = "fields"  # a connection string or a list of settings
 QUERY = "query"  # a URL
 
-UNSPACED = rb"[\xe3-\xed\xef][\x80-\xbf]{2}|\xe0[\xb8\xb9][\x80-\xbf]"  # Chinese, Japanese, Korean and Thai
 FALLBACK_CALL = rb"\.(?:unwrap_or|or_?[eE]lse|getOrElse)\w*\("
 
 _QUOTED = rb'''(?x) (?: [bruBRUNLE@$]{1,2} \#? | u8 )? (?:
@@ -64,7 +63,7 @@ def bare_end(text: bytes, start: int, within: str, limit: int = judge.JUDGED) ->
     value = match[0]
     if cut := re.search(_ENDS[within], value + b" " if text.startswith(b" ", match.end()) else value):
         value = value[: cut.start()]
-    if not value.isascii() and (before_a_sentence := re.match(rb"[!-~]{12,}(?=%b)" % UNSPACED, value)):
+    if not value.isascii() and (before_a_sentence := re.match(rb"[!-~]{12,}(?=%b)" % words.UNSPACED, value)):
         value = before_a_sentence[0]
     if within == ROW and ends_row(text, start + len(value)):
         return start + len(value.rstrip(b",;"))
