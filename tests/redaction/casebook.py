@@ -66,6 +66,8 @@ _SHAPES = {
     "wallet": "0x{hex:64}",
     "pin": "{digits:1}70{digits:1}92",
     "key": "{alnum:32}",
+    "digits": "73{digits:18}",
+    "32 digits": "58{digits:30}",
     "hex": "{hex:40}",
     "hex32": "{hex:32}",
     "b64": "{base64:43}=",

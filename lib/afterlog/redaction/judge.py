@@ -20,6 +20,8 @@ _SHORTEST = {PASSWORD: 4, SECRET: 8, MAYBE: 6, TOKEN: 8, WEAK: 20}
 
 # Patterns are compiled on first use, by re's own cache.
 _TYPED_ID = rb"[A-Z]{2}[0-9a-f]{32}"  # as Twilio names an account
+# It begins as no time does, and does not repeat itself as a sample does.
+_DRAWN_NUMBER = rb"(?=[0-9]{20,64}\Z)(?!20[0-9]{2}[01][0-9][0-3]|1[5-9]|0{4}|.*(.{8}).*\1)"
 # Some words or versions, and a digest.
 _CACHE_KEY = rb"((?>(?:[A-Za-z][a-z0-9_.]{0,11}|[0-9]+\.[0-9x.]{1,6})[-/]){2,}+)[0-9a-f-]{16,}"
 _JOINED_WITH_A_DIGIT = (  # two words in small letters with a hyphen are a branch's name, or a host's
@@ -31,7 +33,10 @@ _RUN_TOGETHER = rb"[a-z]{4,}+(?:[_-][a-z]{4,}|[A-Z][a-z]{3,})?"
 _IDENTIFIER = rb"[-*&!@:+]*[A-Za-z_][\w'./|:=-]*[?:=]?"
 
 
-def is_secret(value: bytes, kind: str, style: str) -> bool:
+def is_secret(value: bytes, kind: str, style: str, name: bytes = b"") -> bool:
+    # Under other weak names, such as tokenBalance, a long number is an amount.
+    if kind == WEAK and name[-3:].lower() == b"key" and re.match(_DRAWN_NUMBER, value):
+        kind = TOKEN
     return _is_secret(value[:JUDGED], kind, style)
 
 

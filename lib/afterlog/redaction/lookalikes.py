@@ -110,7 +110,7 @@ def is_expression(value: bytes) -> bool:
 def is_only_a_name(name: bytes, value: bytes) -> bool:
     """Is this an id or a colour under a name that is known for those, or a constant that spells out its own name?"""
     if name.lower() == b"key":
-        return bool(re.fullmatch(rb"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{24}", value))
+        return bool(re.fullmatch(rb"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{24}|[0-9]{1,31}", value))
     if name.startswith(b"--") and re.fullmatch(rb"#[0-9a-f]{6}(?:[0-9a-f]{2})?", value):  # a colour in CSS
         return True
     if name in (b"signingkey", b"user.signingkey") and re.fullmatch(_GPG_KEY_ID, value):  # in git's settings

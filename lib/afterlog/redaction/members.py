@@ -32,7 +32,7 @@ class Members:
         if formats.needs_name(name) and (found := self._beside(name, value)):
             return found
         kind = names.kind_of(name)
-        if not kind or not judge.is_secret(self._markers.blanked(value), kind, style):
+        if not kind or not judge.is_secret(self._markers.blanked(value), kind, style, name):
             return []
         is_document = value.lstrip().startswith((b"{", b"[")) and jsonwalk.is_json(value)
         return [] if is_document or lookalikes.is_only_a_name(name, value) else self._whole(name, kind, value)

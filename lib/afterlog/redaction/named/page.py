@@ -32,7 +32,7 @@ class Page:
 
     def offer(self, start: int, end: int, kind: str, style: str, name: bytes = b"", rule: str = "") -> bool:
         """Keeps the range if it holds a secret, and says whether it does."""
-        if not judge.is_secret(self.text[start : min(end, start + judge.JUDGED)], kind, style):
+        if not judge.is_secret(self.text[start : min(end, start + judge.JUDGED)], kind, style, name):
             return False
         if self.text.startswith(_SAID_OF_A_NAME, end) and self.text.endswith(_BEFORE_A_NAME, 0, start):
             return False
