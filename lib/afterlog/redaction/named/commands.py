@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import re
 
-from .. import names
-from ..judge import ARGUMENT, LITERAL
+from .. import blobs, judge, names
+from ..judge import ARGUMENT, LITERAL, LOOSE
 from . import values
 from .page import Page
 from .takers import COMMANDS, READS_A_SECRET
@@ -19,7 +19,10 @@ _PROMPTS = rb"(?:mysql|mariadb)[^|;&]* -p [a-z][a-z0-9_]*(?:[\s;`')]|\\n|\Z)"
 _OPEN_QUOTE = rb"""(?<=.)(["'])\w[^"' ]*\Z"""  # as in -U 'ann%
 _FEEDS = rb"""\b(?:echo(?: -[ne]+)?|printf(?: ["']?%s(?:\\n)?["']?)?) +"""
 _TO_A_FILE = rb"""["']? *> *["']?(?:[\w./~${}-]{0,200}/)?([\w.-]{1,80}?)(?:\.txt)?(?![\w./-])"""
-_ENCODES = rb"\| *base64(?!.* -(?:[dD]|-decode))"  # as for a Secret of Kubernetes, which also holds a user's name
+_ENCODES = rb"\| *base64"  # as for a Secret of Kubernetes, which also holds a user's name
+_DECODES = rb"\bbase64(?: -\w+)? -(?:[dD]|-decode)\b"
+_ONE_WORD = rb"(?:[a-z][\w.@-]*:)?([\w!@#$%^&*+=.~?-]+)\n?"  # perhaps after a user; no document, URL or sentence
+_NUMBER_OR_HOST = rb"[0-9]+|[a-z]+(?:[.-][a-z0-9]+)+"
 _NAME_OR_ID = rb"[a-z0-9_.-]+"
 _COMMAND = rb"""(?>[^|;&"'\n]|"[^"\n]{0,200}"|'[^'\n]{0,200}'|["']|[|;&](?![ |&])){0,1000}+"""
 _PROGRAM = rb"(?<![\w.-])(?:%b)(?![\w.-])" % "|".join(f"({command.program})" for command in COMMANDS).encode()
@@ -72,9 +75,20 @@ def _read_input(page: Page, feed: re.Match[bytes], row_start: int, row_end: int)
         reader = pipe[1] if pipe else b""
         if (target := re.compile(_TO_A_FILE).match(text, end, row_end)) and (kind := names.kind_of(target[1])):
             page.offer(start, end, kind, ARGUMENT, rule=_RULE)
-        elif re.match(_ENCODES, reader) and not re.fullmatch(_NAME_OR_ID, text[start:end]):
-            page.offer(start, end, names.MAYBE, ARGUMENT, rule=_RULE)
+    if re.search(_DECODES, reader):
+        _read_encoded(page, start, end)
+    elif re.match(_ENCODES, reader) and not re.fullmatch(_NAME_OR_ID, text[start:end]):
+        page.offer(start, end, names.MAYBE, ARGUMENT, rule=_RULE)
     if re.search(READS_A_SECRET.encode(), reader):
         if b"chpasswd" in reader:
             start = text.find(b":", start, end) + 1 or start
         page.offer(start, end, names.PASSWORD, LITERAL, rule=_RULE)
+
+
+def _read_encoded(page: Page, start: int, end: int) -> None:
+    """The finding's value is the password itself, so that what the command prints is masked too."""
+    encoded = re.compile(rb"[A-Za-z0-9+/]{8,256}={0,2}").fullmatch(page.text, start, end)
+    word = re.fullmatch(_ONE_WORD, blobs.decoded(encoded[0])) if encoded else None
+    if word and not re.fullmatch(_NUMBER_OR_HOST, word[1]) and judge.is_secret(word[1], names.MAYBE, LOOSE):
+        page.keep(start, end, names.PASSWORD, rule=_RULE)
+        page.spans[-1].value = word[1]

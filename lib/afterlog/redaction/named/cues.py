@@ -244,7 +244,7 @@ _COMMON_PROGRAM, _COMMON_FLAG = ("|".join(dict.fromkeys(row[column] for row in t
 _COMMANDS = [
     rf"""(?:{_COMMON_PROGRAM})\b{_ARGUMENTS}(?:(?:[ ']|,? ?\\*")(?:{_COMMON_FLAG})|\\{_LINE_END}|\\\\+(?:r\\+)?n)""",
     "|".join(dict.fromkeys(command.cue for command in takers.RARE)),
-    takers.READS_A_SECRET,
+    takers.READS_A_SECRET + r"|base64 [\w-]+ <<<",
     rf"""(?:echo|printf) [^\n|>]{{6,}}(?:\| ?base64|> ?(?:{_QUOTE})?[\w./~${{}}-]*{STRONG})""",
 ]
 _TAKES_ONE = f"(?:{'|'.join(ending for ending, _, _ in takers.FUNCTIONS)})"
