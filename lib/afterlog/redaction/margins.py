@@ -22,16 +22,26 @@ _STAMPS = (
     rb"E(?=[ ]{3}) | \xe2\x94\x82",  # pytest, and a frame
 )
 
-MARGIN = rb"(?x: %b | (?:(?:%b)(?:[ ]|(?=\r?\n|\Z))){1,3} | %b | %b )" % (_NUMBER, b"|".join(_STAMPS), _GREP, _BLAME)
+_STAMPED = rb"(?x: (?:%b) (?:[ ]|(?=\r?\n|\Z)) ){1,3}" % b"|".join(_STAMPS)
+MARGIN = rb"(?x: %b | %b | %b | %b )" % (_NUMBER, _STAMPED, _GREP, _BLAME)
 
-# What a log puts between a margin and a message. A row of a table or a file may begin in the same way, so it is skipped
-# only before a value that stands alone.
-LOG_PREFIX = rb"(?: ?(?:[\w-]+  +\||\[LF\]>))?"
+# What a log puts before a message. A row of a table or a file may begin like some of these, so they are no margin, and
+# are skipped only before a value that stands alone.
+_LEVEL = "INFO|WARN(?:ING)?|DEBUG"
+_LOG_FIELDS = (
+    rb"[\w-]+ [ ]{2,} \|",  # a container with no number
+    rb"(?<=[a-z][ ][ 0-9][0-9][ ][0-9:]{8}[ ]) [\w.-]+ [ ] [\w./-]+ :",  # syslog's host and program, with no process id
+    rb"\w+ \[ \w+\.[0-9]+ \]:",  # a dyno at Heroku
+    rb"(?: %b | \[ [\w .:-]{2,40} \] ) [:>]?" % _LEVEL.encode(),  # a level, a thread, or Jenkins's [LF]>
+)
+LOG_PREFIX = rb"(?x: [ ]*+ (?: %b | (?:%b) (?:[ ]|\Z) ) ){0,4}" % (_STAMPED, b"|".join(_LOG_FIELDS))
 
 # Cues run on raw JSON and must stay simple, so they know a margin less exactly: as signs and digits, or by how it ends.
 RAW_SHORT = r"(?:[ 0-9+>#-]|\\+t|→)*"
 RAW_END = "[0-9][|:Z] ?"  # of a line number or a time
-RAW_ANY = r'(?:(?:[^"\\\n]|\\+t)*(?:[0-9][:|Z)-]|[]|]|[0-9:] |│)|E )?'  # only for a trigger: it takes in much
+RAW_ANY = (
+    rf'(?:(?:[^"\\\n]|\\+t)*(?:[0-9][:|Z)-]|\]:?|\||[0-9:] |│|{_LEVEL})|E )?'  # only for a trigger: it takes in much
+)
 
 # For a rule that goes on through several rows, by the name that stands for each in rules/.
 IN_RULES = {"{gap}": r"(?:\s|[0-9]+(?:→|\t))*", "{raw gap}": r"(?:[\s0-9-]|\\+[nrt]|→)*"}
