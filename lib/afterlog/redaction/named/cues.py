@@ -122,7 +122,7 @@ _LEADS_ON_ABROAD = rf"(?:{_LEADS_ON}|{_FILLER} )"  # any word may be the one tha
 _OTHER_SENTENCES = [
     rf"{_PASSWORD}[a-z,]{{0,2}}(?: \(?[^\s\\(){{}}=]+){{1,12}} [*`]*[A-Za-z]+(?:[0-9][A-Za-z]|[0-9]{{2}}|[!@#$%][0-9])",
     rf"\bpwd? - (?:{_ODD})",
-    rf"{SPOKEN_TOKEN} (?:(?:for|you) \w+,?|with) [*`]*(?:{_LONG})",
+    rf"{SPOKEN_TOKEN} (?:(?:(?:for|you) \w+,?|with) [*`]*|\()(?:{_LONG})",
 ]
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .. import names, vocabulary, words
+from .. import names, traits, vocabulary, words
 from ..judge import ARGUMENT, LITERAL, LOOSE
 from ..patterns import regex
 from . import cues, values
@@ -24,6 +24,9 @@ _ADVERBS = "actually currently really still just übrigens jetzt ahora agora mai
 # It is no commit or digest, and no link follows to say that the key is still to come.
 _PLAINLY_A_KEY = rb" [*`]*+(?!(?:0x)?[0-9a-f]{40})[A-Za-z0-9]{20,200}+[*`]*+(?![\w:-]| (?:is|to) )"
 _REMARK = rb" \(([\w ,'-]+)\)(?=[ :])"
+_IN_BRACKETS = rb""" \(([^\s()"'`\\]{1,200}+)(?:\)(?![^\s.,;:])|(?=\s|\Z))"""
+_ID_OR_DIGEST = rb"[0-9a-f]{8}-|\w+[:=]\w"
+_GRANTS_ACCESS = rb"(?i)(?:auth\w*|access|api|bearer|refresh|session(?!.?key))[ _-]?(?:token|key)\Z"
 _ANOTHER = rb" (?:(?:(?:and|but) )?(?:the )?(?:new one|now it|[Ii]t)(?: is|'s)(?: now)?|not|or|instead of)(?= )"
 _PLAIN = rb"""["'`*(]*[./~]{0,2}[\w\x80-\xff][\w\x80-\xff@.'"%/-]*["'`*),:]*|[-:.>]+"""
 
@@ -49,6 +52,10 @@ def _read_after(page: Page, position: int, kind: str, name: bytes) -> None:
     limit = position + _REACH
     if ending := re.compile(rb"(?:'s|\*\*|[`_,]|[a-z\x80-\xdf]{1,12})(?=[ :])").match(text, position):  # markup, a case
         position = ending.end()
+    if bracketed := re.compile(_IN_BRACKETS).match(text, position):
+        if _is_plainly_its_value(bracketed[1], kind, name) and page.offer(*bracketed.span(1), kind, LOOSE, name):
+            return
+        is_linked = kind == names.PASSWORD
     for count in range(_MOST_WORDS):
         if (remark := re.compile(_REMARK).match(text, position, limit)) and names.is_aside(remark[1]):
             position, previous = remark.end(), remark[0]
@@ -142,6 +149,13 @@ def _offer(page: Page, start: int, end: int, kind: str, link: bytes, name: bytes
     ):
         return False
     return page.offer(start, whole, kind, LOOSE, name)
+
+
+def _is_plainly_its_value(bracketed: bytes, kind: str, name: bytes) -> bool:
+    """As in "found auth token (X)". After a token of any other sort comes its id or its address."""
+    if not (kind == names.PASSWORD or re.match(_GRANTS_ACCESS, name)) or re.match(_ID_OR_DIGEST, bracketed):
+        return False
+    return traits.has_drawn_part(bracketed) or traits.is_jumbled(bracketed)
 
 
 def _read_before(page: Page, end: int, kind: str) -> None:
