@@ -163,3 +163,15 @@ def test_a_key_written_as_bytes_is_masked_through_all_its_rows(spelled):
     text = "byte[] aesKey = {\n  " + ",\n  ".join(rows) + "\n};"
     assert dotted(content(redact(record(text)))) == "byte[] aesKey = {\n  •\n};"
     assert dotted(content(redact(record(as_read(text))))) == as_read("byte[] aesKey = {\n  •\n};").replace("3→", "4→")
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("name", ["mnemonic", "seedPhrase", "mnemonics", "words"])
+def test_a_seed_phrase_in_an_array_is_masked_word_by_word(name, indent):
+    def document(items):
+        return json.dumps({"chain": "main", name: items}, indent=indent)
+
+    phrase = [f"w{casebook.draw('{lower:5}', seed)[0]}" for seed in range(12)]
+    expected = phrase if name.endswith("s") else ["•"] * 12
+    assert json.loads(dotted(content(redact(record(document(phrase)))))) == json.loads(document(expected))
+    assert indent or json.loads(dotted(redact(document(phrase)))) == json.loads(document(expected))

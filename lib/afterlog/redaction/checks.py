@@ -28,7 +28,7 @@ def card_number(value: bytes, before: bytes) -> Part:
     return None
 
 
-def _seed_phrase(value: bytes, _before: bytes) -> Part:
+def seed_phrase(value: bytes, _before: bytes) -> Part:
     """A stretch with no grammar in it. The phrases that tools use as samples repeat one word."""
     start = 0
     for end, next_start in [*(word.span() for word in re.finditer(_FUNCTION_WORDS, value)), (len(value), 0)]:
@@ -72,6 +72,6 @@ CHECKS = {
     "drawn": _drawn,
     "drawn-bytes": _drawn_bytes,
     "card-number": card_number,
-    "seed-phrase": _seed_phrase,
+    "seed-phrase": seed_phrase,
     "mixed-case": _mixed_case,
 }

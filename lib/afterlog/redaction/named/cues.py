@@ -185,12 +185,15 @@ def _documents(word: str) -> list[str]:
     ]
 
 
+OPENS_A_SEED_PHRASE = r'(?i:mnemonic(?:_?words)?|(?:mnemonic|seed|recovery)_?phrase)\\*": ?\['
 _OTHER_DOCUMENTS = [
     rf"{_value_of('type')}(?:SecureString|CONCEALED|random_password|password|secret|encrypted|sensitive)",
     rf"(?i:sensitive|secret|noecho|masked|secured){_IS}(?i:true)|(?:httpOnly|keyName|kty){_IS}|kind{_IS}Secret",
     rf"{_value_of('name|key')}(?:(?i:(?:proxy-|set-)?(?:authorization|cookie))|(?i:sessionid)\\*[\"'<]|sessionid)",
     rf"{_value_of('name|key')}\w+_(?i:auth|pw|pat|creds)(?:\b|_)",
     rf"{STRONG}>(?:{_LINE_END}|{_NEXT_ROW}<[Vv]alue>)",
+    rf"[Pp]asswords(?:{_QUOTE})? ?[:=] ?\[(?:{_LINE_END}|(?:{_NEXT_ROW}\{{{_NEXT_ROW}| ?\{{ ?)(?:{_QUOTE})?value)",
+    OPENS_A_SEED_PHRASE,
     rf"[Cc]ard{_QUOTE}: ?\{{|/\w*(?i:password|secret|api_?key){_QUOTE}, ?{_QUOTE}value",
     r'_secret\\*" \\*"[\w-]+\\*" \{',
     rf"{_EDGE}data{_MEMBER_BELOW % '[A-Za-z0-9+/]{8}'}|stringData",

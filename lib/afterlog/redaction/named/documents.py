@@ -9,9 +9,9 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from .. import vocabulary
+from .. import checks, names, vocabulary
 from ..judge import LITERAL, LOOSE, SETTING
-from . import values
+from . import cues, values
 from .outline import Member, Outline
 from .page import Page
 
@@ -31,10 +31,14 @@ _LONGEST_OPENING, _DEEPEST = 96, 2
 _COMMENTED_OUT = rb"""[{\[]*["']?[\w.-]+["']? *[:=]|<?[\w-]+[ >]\S*[=<]|\w+ "\S+" \{"""
 _SECRET_RESOURCE = rb'resource "\w+_secret" "[\w-]+" \{\Z'  # in Terraform
 _BLOCK = rb"""([a-z]+) [^"']*:"""
+_OPENS_A_SEED_PHRASE = cues.OPENS_A_SEED_PHRASE.encode()
+_LIST_OF_WORDS = rb'(?:\s*+"[a-z]{3,8}",?){12,24}\s*+\]'
 _SECTION = rb"\[([\w.-]+)\][ ]*"
 
 
 def read_row(page: Page, start: int, end: int, state: str) -> str:
+    for opening in re.compile(_OPENS_A_SEED_PHRASE).finditer(page.text, start, end):
+        _read_seed_phrase(page, opening.end())
     outline = Outline(page, state)
     _read_into(outline, page, start, end)
     return outline.state()
@@ -46,7 +50,7 @@ def tells(row: bytes) -> bool:
     page = Page(row, lambda _name, _kind: "")
     outline = Outline(page, "")
     _read_into(outline, page, 0, len(row))
-    return outline.has_opened
+    return outline.has_opened or bool(re.search(_OPENS_A_SEED_PHRASE, row))
 
 
 def _read_into(outline: Outline, page: Page, start: int, end: int) -> None:
@@ -123,6 +127,17 @@ def _read_members(
     if is_in_a_tag and len(levels) == 2:
         outline.leave_open(levels[1], levels[0])
     return position > first
+
+
+def _read_seed_phrase(page: Page, position: int) -> None:
+    """Each word gets a marker, so that JSON stays valid. All make one finding, as a word alone is easy to guess."""
+    listed = re.compile(_LIST_OF_WORDS).match(page.text, position)
+    found = list(re.compile(rb"[a-z]+").finditer(page.text, *listed.span())) if listed else []
+    phrase = b" ".join(word[0] for word in found)
+    if checks.seed_phrase(phrase, b"") == (0, len(phrase)):
+        for word in found:
+            page.keep(*word.span(), names.SECRET, rule="seed-phrase")
+            page.spans[-1].value = phrase if word is found[0] else b""
 
 
 def _document_in(text: bytes, start: int, end: int) -> re.Match[bytes] | None:
