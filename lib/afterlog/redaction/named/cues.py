@@ -159,6 +159,7 @@ _OTHER_TABLES = [
     rf"{AFTER_CAPITALS}(?:PASSWORD|TOKEN|SECRET|KEY|Password){_ROW_END}",
     r"(?:Password|Secret|Token)  +[A-Z][a-z]",
     "FROM stdin;",
+    rf"(?:NAME|Name)(?:{_BLANK}|{_BAR})+(?:DIGEST|Digest)",
     rf"{_PASSWORD} ?\.{{4,}} ?(?:{_ODD})",
 ]
 _INSERT = rf"(?i)(?:insert|replace) (?:or \w{{1,8}} |ignore )?into [^\s(]+(?: ?\(|{_LINE_END}| *\\+[nr])"

@@ -29,6 +29,7 @@ class Page:
         self.text, self._label, self.edit_names = text, label, edit_names
         self.spans: list[Span] = []
         self.members: list[Member] = []  # those read so far that a later sibling could still tell of
+        self.digests: set[tuple[int, int]] = set()  # ranges that are no secret, whatever name stands before them
 
     def offer(self, start: int, end: int, kind: str, style: str, name: bytes = b"", rule: str = "") -> bool:
         """Keeps the range if it holds a secret, and says whether it does."""

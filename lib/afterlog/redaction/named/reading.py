@@ -53,7 +53,7 @@ def read(
             _read_at_cues(page, rows, cues, reader.read_at)
         elif state := _read_rows(page, rows, cues, state, reader, _ROWS_ABOVE.get(name, 0)):
             carried.append(f"{name}={state}")
-    return page.spans, "|".join(carried)
+    return [span for span in page.spans if (span.start, span.end) not in page.digests], "|".join(carried)
 
 
 def _read_at_cues(page: Page, excerpt: Excerpt, cues: list[str], read_at: Callable[[Page, int], int]) -> None:

@@ -35,6 +35,7 @@ _ACCOUNT = rb"(?i)user|login|mail|account"
 _IN_COMPANY = rb"(?:`?[a-z][\w.@+-]*`? / )?`?([^\s`]+)`?(?: \(([^()]*)\)| [\x80-\xff]{3,7})?"
 _COPY = rb"COPY [^\s(]+ \(([^()]*)\) FROM stdin;"
 _TELLING = (names.PASSWORD, names.SECRET, names.TOKEN)
+_DIGEST = "digest"  # as the kind of a column: a list of secrets shows these in place of their values
 _FLUSH = " flush"
 _LONGEST_ROW = 16384
 
@@ -53,7 +54,7 @@ def read_row(page: Page, start: int, end: int, state: str) -> str:
             continue
         cells = _cells(page, start, content, end, delimiter)
         labels = _labels(page, cells)
-        if len(cells) > 1 and any(map(_kind_of, labels)):
+        if len(cells) > 1 and any(map(_kind_of_column, labels)):
             offsets = [cell[0] - content for cell in cells]
             if _read_across(page, cells, labels, delimiter) or not (state := _header(delimiter, labels, offsets)):
                 return ""
@@ -80,6 +81,10 @@ def _kind_of(label: bytes) -> str | None:
     return (
         names.kind_of(label) if re.fullmatch(_LABEL, label) and label.partition(b" for ")[0].count(b" ") < 4 else None
     )
+
+
+def _kind_of_column(label: bytes) -> str | None:
+    return _DIGEST if label.lower() == b"digest" else _kind_of(label)
 
 
 def _cells(page: Page, start: int, content: int, end: int, delimiter: str) -> list[Cell]:
@@ -124,6 +129,10 @@ def _read_across(page: Page, cells: list[Cell], labels: list[bytes], delimiter: 
 
 def _offer(page: Page, cell: Cell, kind: str, style: str, name: bytes = b"") -> bool:
     """A cell with a quote or an escape in it is more likely a piece of something else."""
+    if kind == _DIGEST and re.compile(rb"[0-9a-f]+").fullmatch(page.text, *cell):
+        page.digests.add(cell)
+    if kind == _DIGEST or cell in page.digests:
+        return False
     if re.search(rb'"|\\[nrtu\\]|\\\Z', page.text[cell[0] : cell[1]]):
         return False
     if page.offer(*cell, kind, style, name):
@@ -138,7 +147,7 @@ def _header(delimiter: str, labels: list[bytes], offsets: list[int]) -> str:
     named = [label for label in within if label.strip(b"+- ") and not label.isdigit()]
     if len(named) < 2 or not all(re.fullmatch(_LABEL, label) for label in named):
         return ""
-    columns = [f"{index}:{kind}:{offsets[index]}" for index, label in enumerate(labels) if (kind := _kind_of(label))]
+    columns = [f"{index}:{kind}:{offsets[index]}" for index, kind in enumerate(map(_kind_of_column, labels)) if kind]
     # Beside a column of accounts even a plain word is a password, unless this is a row of types.
     has_accounts = any(re.search(_ACCOUNT, label) and not _kind_of(label) for label in named)
     style = SETTING if has_accounts and delimiter != "spaces" and vocabulary.ORDINARY.isdisjoint(named) else LOOSE
@@ -157,11 +166,11 @@ def _read_columns(page: Page, start: int, end: int, state: str) -> bool:
         cells = unabridged  # what looked like a margin is the first column: an id, or a time
     if len(cells) < 2 or (len(cells) != int(count) and delimiter != "spaces"):
         return is_aligned
-    _read_across(page, cells, _labels(page, cells), delimiter)
     surplus = max(0, len(cells) - int(count))  # an index with no label, or a cell with a gap in it
     for index, kind, *_ in columns:
         for cell in cells[int(index) : int(index) + surplus + 1]:
             _offer(page, cell, kind, style)
+    _read_across(page, cells, _labels(page, cells), delimiter)
     return True
 
 
