@@ -52,6 +52,7 @@ _EXPRESSION = rb"[-*&!@(\[{:+~]*(?P<head>[A-Za-z_$][\w$]*)?(?:[(\[<{]|[?!]?\.[A-
 _CALL_OR_INDEX = rb"[a-z_][\w.]*(?:[(\[]|\([\w.]{0,8}\)|\[\w{0,8}\])|[\w.:]+\(\)"
 _METHOD_WITH_TEXT = rb"""[a-z_]+\.[a-z]\w*\(["']"""
 _TERM_WITH_DIGITS = rb"I[Pp]v[46]|U(?:TF|tf)8|Base64|S(?:HA|ha)(?:1|256|512)|I18n|E2[Ee]|OAuth2|K8s|Int(?:32|64)|X509"
+_WORD_AND_TERM = rb"[a-z]+[_-]?(?:2fa|2FA|i18n|e2e|k8s|oauth2)"
 _GPG_KEY_ID = rb"[0-9A-F]{16}|[0-9A-F]{40}"
 _COUNT_IN_A_CLAUSE = rb"[0-9]+(?=%b)" % words.UNSPACED
 _CONSTANT = rb"(?:[A-Z]+[0-9]{0,3}_)+[A-Z]+"
@@ -125,7 +126,9 @@ def reads_as_a_name(value: bytes) -> bool:
 
 
 def is_technical_name(value: bytes) -> bool:
-    """Such as decodeBase64Field: its digits are no sign of a password."""
+    """Such as decodeBase64Field: its digits are no sign of a password. Nor are those of editor2fa."""
+    if re.fullmatch(_WORD_AND_TERM, value):
+        return True
     rest = re.sub(_TERM_WITH_DIGITS, b"", value)
     return rest != value and rest.isalpha() and rest[:1].islower() and traits.has_code_word(rest)
 
