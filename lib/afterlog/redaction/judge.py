@@ -19,7 +19,8 @@ JUDGED = 256  # a longer value is judged by this much, so that rejecting one nev
 _SHORTEST = {PASSWORD: 4, SECRET: 8, MAYBE: 6, TOKEN: 8, WEAK: 20}
 
 # Patterns are compiled on first use, by re's own cache.
-_TYPED_ID = rb"[A-Z]{2}[0-9a-f]{32}"  # as Twilio names an account
+# A publishable key, an account as Twilio names it, or an entry of a cache.
+_TYPED_ID = rb"(?:pk_live|pk_test|phc)_\w+|[A-Z]{2}[0-9a-f]{32}|[a-z_-]{4,}:[0-9a-f]{8}-[0-9a-f-]{27}"
 # It begins as no time does, and does not repeat itself as a sample does.
 _DRAWN_NUMBER = rb"(?=[0-9]{20,64}\Z)(?!20[0-9]{2}[01][0-9][0-3]|1[5-9]|0{4}|.*(.{8}).*\1)"
 # Some words or versions, and a digest.
