@@ -112,9 +112,13 @@ FUNCTIONS = (
     ("mysqli?_real_connect|DBI::connect", 3, PASSWORD),
     (r"jwt\.(?:sign|verify|encode|decode)|signWith|createHmac|AES\.(?:en|de)crypt", 1, SECRET),
     (r"hmac\.new|SecretKeySpec|Fernet|hmacShaKeyFor|SymmetricSecurityKey|cookieParser|NewCookieStore", 0, SECRET),
-    ("Wallet|privateKeyToAccount|from_key", 0, TOKEN),
+    ("Wallet|privateKeyToAccount|from_key|save_account", 0, TOKEN),
     (r"password_(?:hash|verify)|bcrypt\.\w+|Hash::make|\bcrypt", 0, PASSWORD),
-    (r"[Aa]uth(?:enticate)?|[Ll]og[Ii]n|sign[Ii]n\w*|add_credentials|Credentials?(?:::new|\.create)?", 1, PASSWORD),
+    (
+        r"[Aa]uth(?:enticate)?|[Ll]og[Ii]n|sign(?:[Ii]n\w*|_in)|add_credentials|Credentials?(?:::new|\.create)?",
+        1,
+        PASSWORD,
+    ),
     (
         r"Authenticat(?:or|ionToken)|AuthProvider|AuthTokens\.basic|X509Certificate2|db\.addUser|WiFi\.begin",
         1,
