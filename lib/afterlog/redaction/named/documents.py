@@ -106,7 +106,10 @@ def _read_members(
             is_in_a_tag = token["open"].startswith(b"<")
         elif token["close"]:
             inner = levels.pop() if len(levels) > 1 else levels[0] + int(token.start() == first)
-            outline.close(inner)
+            if re.compile(rb"\},(?: ?\{|\Z)").match(text, token.start(), end):
+                outline.end_item(inner, levels[-1])
+            else:
+                outline.close(inner)
         elif token["tag_end"] and len(levels) > 1:
             outline.pass_inwards(levels.pop(), levels[-1])
         elif token["name"]:

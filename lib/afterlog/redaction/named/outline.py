@@ -109,6 +109,12 @@ class Outline:
         self.close(level)
         self._scopes += kept
 
+    def end_item(self, level: int, outer: int) -> None:
+        """Ends an object that a comma follows. If it is in a list, what the list's name says holds for the next."""
+        told = [scope for scope in self._scopes if scope.level >= level and scope.reach == _EVERY]
+        self.close(level)
+        self._scopes += [_Scope(outer, _EVERY, scope.kind, True) for scope in told if not scope.is_waiting]
+
     def pass_inwards(self, inner: int, outer: int) -> None:
         """Ends an XML start tag, whose attributes tell of its children."""
         inherited = [_Scope(outer, scope.reach, scope.kind, True) for scope in self._scopes if scope.level == inner]
