@@ -64,6 +64,7 @@ _SHAPES = {
     "lone digit": "Kq{lower:3}{digits:1}{upper:1}{lower:2}{upper:2}",
     "long": "{alnum:300}",
     "wallet": "0x{hex:64}",
+    "address": "0x{hex:40}",
     "pin": "{digits:1}70{digits:1}92",
     "key": "{alnum:32}",
     "digits": "73{digits:18}",

@@ -78,6 +78,30 @@ class TestEachForm:
         assert not any(row in masked for row in blob.split())
 
 
+@pytest.mark.parametrize("form", ["-{row}", "{number:6}→-{row}", "ops/notes.txt-{number}-{row}"])
+@pytest.mark.parametrize(
+    "case",
+    [
+        "mysql -uroot -p«pw» shop",
+        "ldapsearch -x \\⏎  -w «human» -b dc=corp",
+        "DB_PASSWORD=«versioned»",
+        "passwords:⏎  ann: «human»",
+        "name: DB_PASSWORD⏎value: «pw»",
+        "my-mysql -uroot -p{alnum:12}",
+    ],
+)
+def test_a_dash_that_ends_a_margin_is_no_part_of_a_name(case, form):
+    text, expected = (shown(part, form) for part in casebook.draw(case, 0))
+    assert content(redact(record(text))) == expected
+
+
+@pytest.mark.parametrize("form", ["web-1  | {row}", "docs/keys.md:{number}:{row}"])
+def test_a_seed_phrase_ends_before_the_next_rows_margin(form):
+    phrase = " ".join(fake("{lower:5}", seed) for seed in range(12))
+    text = "Secret phrase: {}\nNetwork: main"
+    assert content(redact(record(shown(text.format(phrase), form)))) == shown(text.format("•"), form)
+
+
 @pytest.mark.parametrize("lead", ["2026-03-01 10:00:00 INFO", "[WARN]", "2026/03/01 10:00:00", "[10:00:00]"])
 def test_a_logs_message_is_no_setting(lead):
     text = f"{lead} password: mismatch\n{lead} secret: reloaded"

@@ -115,7 +115,9 @@ def _near(rule: Rule, pattern: re.Pattern[bytes], text: bytes, is_near: bool) ->
                     break
                 position = match.end()
                 is_apart = match.end() <= sign_start or match.start() >= sign_end
-                if is_apart and _is_whole(text, *match.span()) and (found := _secret(rule, match, group)):
+                found = _secret(rule, match, group) if is_apart else None
+                # A check may leave out the end of a match, such as the first word of the next row.
+                if found and _is_whole(text, match.start(), found[1] if "check" in rule else match.end()):
                     yield found
                     if vouches(rule) and match.start() >= sign_end:
                         last = max(last, match.end() + _AFTER)

@@ -36,6 +36,9 @@ _LOG_FIELDS = (
 )
 LOG_PREFIX = rb"(?x: [ ]*+ (?: %b | (?:%b) (?:[ ]|\Z) ) ){0,4}" % (_STAMPED, b"|".join(_LOG_FIELDS))
 
+# Where a name may begin. A dash before it is a diff's sign or the end of grep's margin, unless a word leads up to it.
+NAME_START = rb"(?<![\w.])(?<![A-Za-z_-]-)"
+
 # Cues run on raw JSON and must stay simple, so they know a margin less exactly: as signs and digits, or by how it ends.
 RAW_SHORT = r"(?:[ 0-9+>#-]|\\+t|→)*"
 RAW_END = "[0-9][|:Z] ?"  # of a line number or a time

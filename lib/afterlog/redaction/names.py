@@ -24,7 +24,7 @@ _TELLING = r"""(?x)(?:
   | (?P<token>    token | secret\ id | (?:\b|master|basic)auth\b(?:\ code)?
                 | \b(?:pat|jwt|bearer|pepper|totp)\b | (?:session|release|erlang)\ ?cookie | api\ hash | \bbw\ session
                 | (?:access|private|priv|auth|app|client|consumer|licen[cs]e|account|session|service|admin|subscription
-                    |unseal|hmac|stream|shared)\ ?key
+                    |unseal|hmac|stream|shared|merchant|transaction)\ ?key
                 | (?:wallet|master|validator|hotkey)\ ?seed )
   | (?P<weak>     key(?=s?\b) | salt\b | (?<=\ )api$ | (?<=\ )login$ | \bsk$ )
 )(?P<plural>s\b)?"""

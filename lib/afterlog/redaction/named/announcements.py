@@ -26,7 +26,7 @@ _LISTED_FLAG = rb"- --(?!no-|use-)([\w-]+)\Z"  # among arguments in YAML
 _ENDS_IN_NAME = rb"""(?x)
     < (?P<tag>[\w:.-]+) > \Z
   | (?<![\w.-]) (?P<name>[\w.-]+) ["'\]]{0,2} [ ]?
-    (?: (?P<block> :[ ]?(?:!!binary[ ])?[|>][+-]? | [:=][ ]?(?:"{3}|'{3}|<<[~-]?'?[A-Z]+'?) )
+    (?: (?P<block> :[ ]?(?:!!?binary[ ])?[|>][+-]? | [:=][ ]?(?:"{3}|'{3}|<<[~-]?'?[A-Z]+'?) )
       | (?P<list> [:=][ ]?\[ ) | =[ ]?[(\\]? | : ) \Z
 """
 # A literal that goes on in the next row: joined to another, or never closed.
@@ -38,7 +38,7 @@ _HEADING = rb"[#*> ]*(?:[\x80-\xff]{3,7} )?([A-Z]\w+(?: \w+){0,2})\**|.* (?:the|
 _FILLER = rb"(?:```\w*|[-=]*|\W{1,3})[ \t]*"
 # What may stand before the value: a diff's sign, a bullet, a number.
 _LEAD = margins.LOG_PREFIX + rb"[-+]?[ \t]*(?:[-*>] |# (?=['\"]))?(?:\(?[0-9]{1,2}[.)] +)?"
-_AFTER_VALUE = rb"""["']?[,;+\\ \t)]*(?:#.*)?"""
+_AFTER_VALUE = rb"""["']?[,;+\\ \t)]*(?:(?:#|//).*)?"""
 # A setting of its own, a flag, a tag, the end of a here-document, or the next prompt.
 _NO_VALUE = (
     rb"(?:[A-Z]{2,}[0-9]?(?:_[A-Z0-9]*)*|[a-z][a-z_]+)=[^=].*|[\w.-]+:|--[a-z-]+(?:=.*)?|</?[\w:]+/?>.*|EO[A-Z]|END\w*"

@@ -20,9 +20,10 @@ _LINK = (
     (?P<tag> (?: ["'] (?:[ ](?!(?i:value))\w+=["']\w+["'])? )? > (?:<!\[CDATA\[)? )
   | (?P<closed> (?: (?:[ ]\*)?["'`] | [\])] | \*{1,2} | </(?:b|strong|code|em|label|span)> ){0,3} ) (?:
       (?P<valued>   [ ](?i:value)=(?=["']) )
-    | (?P<typed>    (?: \[\w*\] (?:[ ][A-Z_]+)? | [ ]\{[ ]get;[ \w;]{0,24}\}
-                    | :[ ]?[&A-Za-z][\w'\[\]<>|?.&, ]{1,32}? | [ ](?:A[Ss][ ])?[\w\[\]]+(?:\([0-9]+\))? )
-                    [ ]:?=[ ]?(?=[\w:.]{0,40}(?:\((?:\w+=)?)?[a-zA-Z@]?\#?["'`]) )
+    | (?P<typed>    (?: (?: \[\w*\] (?:[ ][A-Z_]+)? | [ ]\{[ ]get;[ \w;]{0,24}\}
+                        | :[ ]?[&A-Za-z][\w'\[\]<>|?.&, ]{1,32}? | [ ](?:A[Ss][ ])?[\w\[\]]+(?:\([0-9]+\))? ) [ \t]++
+                    | (?: :[ ]?&? | [ ]As[ ] ) (?i:str(?:ing)?) )
+                    :?=[ \t]*+(?=[\w:.]{0,40}(?:\((?:\w+=)?)?[a-zA-Z@]?\#?["'`]) )
     | (?P<sign>     (?:\[[0-9]{1,3}\](?==))? (?:[ ][\[(][\w *=,'-]{1,60}[\])]){0,3} [ \t]*
                     (?: (?<![A-Z]) => | =>(?=[ "']) | <-(?=[ ]) | [:?+]{0,3}=(?!=[ ="']) | :(?!:)
                       | ::(?=[ ][\w+/]{8}) | \xef\xbc\x9a )
@@ -30,31 +31,32 @@ _LINK = (
     | (?P<fallback> [ ]? (?: \|\|=? | \?\?=? | \?: | or(?=[ ]) | \{
                     | ,[ ]? (?:\w+=(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|[\w.]{1,40}),[ ]?){0,6}?
                       (?:default|fallback|unset|with\b)\w*[ ]?[=:]
-                    | \|[ ]?default\( | %b(?:\|_?\|)? ) [ ]? )
+                    | \|[ ]?default\( | %b(?:\|_?\|)? ) [ \t]* )
     | (?P<paired>   [ ]to[ ](?=") )
-    | (?P<compared> [ ]? (?: [!=]==? | -?(?:eq|ne)(?=[ ]) | \.(?i:equals\w*|toBe|toEqual)\( ) [ ]? )
-    | (?P<typed_in> (?:\.clear\(\))? \.(?:fill|type|send_?[kK]eys|setValue)\( )
-    | (?P<argument> ,[ ]{0,12} )
-    | (?P<call>     \??\( )
+    | (?P<compared> [ ]? (?: [!=]==? | -?(?:eq|ne)(?=[ ]) | \.(?i:equals\w*|toBe|toEqual)\( ) [ \t]* )
+    | (?P<typed_in> (?:\.clear\(\))? \.(?:fill|type|send_?[kK]eys|setValue)\([ ]? )
+    | (?P<argument> ,[ \t]* )
+    | (?P<call>     \??\([ ]? )
     | (?P<space>    [ \t]+ ) )
 """
     % values.FALLBACK_CALL
 )
 # What may stand between a sign and its literal.
 _LEAD_IN = rb"""(?x)
-    (?P<fallback> [\w.$?]{1,60} (?:[(\[]["']?[\w.-]{1,60}["']?[)\]])?
-                  [ ](?:\|\||\?\?|\?:|or|if[ ][^\n"']{1,60}?[ ]else)[ ]
+    (?P<fallback> [\w.$?]{1,60} (?:[(\[][ ]?["']?[\w.-]{1,60}["']?[ ]?[)\]])?
+                  [ ](?:\|\||\?\?|\?:|or|if[ ][^\n"']{1,60}?[ ]else)[ \t]+
                 | [\w.]{1,40}\(default= | (?:[\w.]{1,24}\([0-9]*\)){1,4}\.default\(
                 | string\([0-9]+\)[ ] | 0x[0-9a-f]+[ ]
-                | [\w.:]{0,40}(?i:env\w*|get)\(["'][\w.-]{1,60}["'],[ ]? )
+                | [\w.:]{0,40}(?i:env\w*|get)\([ ]?["'][\w.-]{1,60}["'],[ \t]* )
   | (?P<list>     (?:\[\]string)? [\[{(](?!\]) [ ]? )
-  | (?P<call>     (?: (?:new[ ]|&)? (?:\[\])? [\w.:<>$]{1,48} !? \( (?:\w+[ ]?[=:][ ]?)? ){1,3} | (?:\w+\.)?pack[ ] )
+  | (?P<call>     (?: (?:new[ ]|&)? (?:\[\])? [\w.:<>$]{1,48} !? \([ ]? (?:\w+[ ]?[=:][ ]?)? ){1,3}
+                | (?:\w+\.)?pack[ ] )
 """
 _EARLIER_TARGETS = rb"[-+ \t]*(?:var |const )?(?:[\w.]+, ?)+"
 _OPENS_AN_ARGUMENT = rb"""(?:\A|\s)(?:-[a-zA-Z]?(?<!c)|--[\w-]+(?<!command))[ =]["']\Z|Environment=["']\Z"""
 _ANOTHER_SETTING = rb"[ ;,&][A-Za-z][\w.-]+=|&&| \|"
 _MORE_SEGMENTS = rb"""[a-z_]{1,32}(?::(?:[a-z_]{1,32}|[0-9]{1,12})){1,6}(?:[\s"'`]|\\n|\Z)"""
-_NEXT_LITERAL = rb"[ ]?(?:\+|[-=]>|\.|(?P<comma>,))?[ ]?"
+_NEXT_LITERAL = rb"[ ]?(?:\+|[-=]>|\.|(?P<comma>,))?[ \t]*"
 
 _MOST_HARMLESS = 4  # items of a list, after which it is taken for a list of something else
 _SUBSTITUTION = rb"""\b(?:sed|perl) .*["' ]s([/|#])[^"']*\Z"""
@@ -69,6 +71,7 @@ def read_at(page: Page, position: int) -> int:
         return position
     lead = text[max(0, position - 80) : position]
     start = position - (len(lead) - len(lead.rstrip(_NAME_BYTES)))
+    start = max(start, position - len(page.row_before(position)))  # grep's margin may end in a dash
     link = re.compile(_LINK).match(text, rest.end())
     if not link and (last_dot := rest[0].rfind(b".")) > 0:  # password.equals(
         link = re.compile(_LINK).match(text, position + last_dot)
@@ -170,7 +173,7 @@ class _Assignment:
             is_static = self.before.endswith(b"::")  # then its first argument says whose secret is set
             if re.search(rb"(?:\A|\.)(?i:set|with)[^.]*\Z", self.name) and not is_static:
                 return LITERAL
-            is_only_argument = self.text.startswith(b")", literal.after)
+            is_only_argument = self.text.startswith(calls.CLOSINGS, literal.after)
             return LOOSE if is_only_argument and not names.looks_one_up(self.name) else None
         if self.form in ("argument", "paired"):  # define("DB_PASSWORD", "…") rather than a list of names
             return LITERAL if self.name.isupper() and re.search(rb"""\( ?["']\Z""", self.before) else LOOSE
@@ -187,7 +190,7 @@ class _Assignment:
             return 0
         if lead_in["call"] and names.looks_one_up(lead_in[0]):
             return 0
-        is_certain = lead_in["fallback"] or re.search(rb"(?i)(?:str|string|from|byte|secret)\(\Z", lead_in[0])
+        is_certain = lead_in["fallback"] or re.search(rb"(?i)(?:str|string|from|byte|secret)\( ?\Z", lead_in[0])
         return self._read_literals(literal, LITERAL if is_certain else LOOSE, is_list=not lead_in["fallback"])
 
     def _read_literals(self, literal: values.Quoted | None, style: str | None, is_list: bool) -> int:

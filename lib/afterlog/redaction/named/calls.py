@@ -18,8 +18,9 @@ if TYPE_CHECKING:
 _TAKES_AN_ID = rb"(?:\b|_)(?i:get|find|fetch|load|delete|remove|update|select|cancel|revoke)(?!Instance)\w*\Z"
 ANY = 9  # as an index: any of them
 MOST_ARGUMENTS = 4
-_FUNCTION = rb"((?:[\w.:]|->){1,40})(?: ?= ?)?\([ ]?"
-_WRAPPER = rb"Some\(|[\w.]{0,24}(?:GetBytes|Buffer\.from)\(|\[\]byte\("
+CLOSINGS = (b")", b" )")
+_FUNCTION = rb"((?:[\w.:]|->){1,40})(?: ?=)? ?\([ ]?"
+_WRAPPER = rb"(?:Some|[\w.]{0,24}(?:GetBytes|Buffer\.from)|\[\]byte)\( ?"
 _ANY_WRAPPER = rb"""(?:\w+(?:\(\))?\.){0,3}\w+\((?=["'])"""
 _OTHER_ARGUMENT = rb"(?>[^,(){}\n]|\{[^{}\n]{0,120}\}|\([^()\n]{0,120}\)){0,200}+"
 
@@ -63,7 +64,7 @@ def read_own_arguments(page: Page, position: int, kind: str, function: bytes) ->
         position = wrapper.end()
     literals = list(_literals(page.text, position))
     for literal in filter(None, literals):
-        is_last = literal is literals[-1] and page.text.startswith(b")", literal.after) and kind == PASSWORD
+        is_last = literal is literals[-1] and page.text.startswith(CLOSINGS, literal.after) and kind == PASSWORD
         page.offer(literal.start, literal.end, kind if is_last else WEAK, LOOSE, function)
 
 
@@ -73,7 +74,7 @@ def _literals(text: bytes, position: int) -> Iterator[values.Quoted | None]:
         wrapper = re.compile(_WRAPPER).match(text, position)
         yield values.quoted(text, wrapper.end() if wrapper else position)
         skipped = values.quoted(text, position)
-        comma = re.compile(_OTHER_ARGUMENT + rb",[ ]?").match(text, skipped.after if skipped else position)
+        comma = re.compile(_OTHER_ARGUMENT + rb",[ \t]*").match(text, skipped.after if skipped else position)
         if not comma:
             return
         position = comma.end()

@@ -9,6 +9,7 @@ import re
 
 from .. import blobs, judge, names
 from ..judge import ARGUMENT, LITERAL, LOOSE
+from ..margins import NAME_START
 from . import values
 from .page import Page
 from .takers import COMMANDS, READS_A_SECRET
@@ -25,7 +26,7 @@ _ONE_WORD = rb"(?:[a-z][\w.@-]*:)?([\w!@#$%^&*+=.~?-]+)\n?"  # perhaps after a u
 _NUMBER_OR_HOST = rb"[0-9]+|[a-z]+(?:[.-][a-z0-9]+)+"
 _NAME_OR_ID = rb"[a-z0-9_.-]+"
 _COMMAND = rb"""(?>[^|;&"'\n]|"[^"\n]{0,200}"|'[^'\n]{0,200}'|["']|[|;&](?![ |&])){0,1000}+"""
-_PROGRAM = rb"(?<![\w.-])(?:%b)(?![\w.-])" % "|".join(f"({command.program})" for command in COMMANDS).encode()
+_PROGRAM = NAME_START + rb"(?:%b)(?![\w.-])" % "|".join(f"({command.program})" for command in COMMANDS).encode()
 
 
 def read_row(page: Page, start: int, end: int, state: str) -> str:

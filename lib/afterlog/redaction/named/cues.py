@@ -16,6 +16,7 @@ Cues = dict[str, list[str]]  # by the name of the module that reads on from them
 
 _QUOTE = r"""\\*["'`]"""
 _BLANK = r"(?:[ \t]|\\+t)"
+_BLANKS = _BLANK + "+"
 _EDGE = r"(?:\b|_|\\[nrt]|→)"
 _LINE_END = r" *\r?$"  # of a row that no escape ends
 _LAST_ROW = rf"""(?:{_LINE_END}|\\*",(?: ?\\*"|\\+n))"""  # of the text, or of one string in an array of rows
@@ -63,10 +64,10 @@ _NOTE = r"(?: ?[\[(][\w *,'-]*[\])])?"  # a remark after a name
 _STATES = rf"(?: \*)?{_QUOTE}(?: \[[\w=]+\]){{1,3}}"  # of a field in a browser's snapshot
 _BARE_SIGN = r"(?:[:?+]{0,3}=>?|:-?|:: |：)(?:\*\*|</[a-z]{1,10}>)?"
 _SIGN = rf"(?:{_NOTE}{_CLOSE}|{_STATES}){_BLANK}*{_BARE_SIGN}{_BLANK}*"
-_OPERATOR = r"""(?:(?: [\w\[\]()]{1,14}){1,2} =| *[=:!?|<{(\[.])[^\n"\\,]*"""
-_TO_QUOTE = rf"""{_CLOSE}(?:(?:{_OPERATOR}| or | to | -?eq | (?i:value)=)(?:{_QUOTE}){{1,3}}| [@L]?\\*["'])"""
+_OPERATOR = rf"""(?:(?: [\w\[\]()]{{1,14}}){{1,2}}{_BLANKS}=| As String=|{_BLANK}*[=:!?|<{{(\[.])(?:[^\n"\\,]|\\+t)*"""
+_TO_QUOTE = rf"""{_CLOSE}(?:(?:{_OPERATOR}| or | to | -?eq | (?i:value)=)(?:{_QUOTE}){{1,3}}|{_BLANKS}[@L]?\\*["'])"""
 _TO_ARGUMENT = (
-    rf"{_CLOSE}, ?(?:(?:\w+=[^,\n]+, ?)*(?:default|fallback|unset|with)\w{{0,6}} ?[=:] ?)?b?(?:{_QUOTE}){{1,2}}"
+    rf"{_CLOSE},{_BLANK}*(?:(?:\w+=[^,\n]+, ?)*(?:default|fallback|unset|with)\w{{0,6}} ?[=:] ?)?b?(?:{_QUOTE}){{1,2}}"
 )
 _IN_TAG = rf"(?:{_QUOTE}(?: \w{{1,16}}={_QUOTE}\w{{1,16}}{_QUOTE})?)?>(?:[^\s<]{{4}}|<!\[)"
 
@@ -91,22 +92,24 @@ _SHORT_NAMES = [
     *_assigned(_SHORT_TOKEN, _DRAWN, _DRAWN, _DRAWN),
     *_assigned(rf"{_WEAK}s?(?:[_-]\w{{1,16}}| ?[0-9]{{1,2}}|Value|String|Data|Bytes|Hex|Base64)?", _LONG, _LONG, _LONG),
     rf"(?:PASSWORD|SECRET|_PASS|_KEY){_TO_ARGUMENT}[a-z]{{4}}|(?:PASS|PW)=\w{{4}}",
-    rf"(?:plaintext_value|api_hash|API_HASH|BW_SESSION|REDISCLI_AUTH|\bsk) ?[=:] ?(?:{_QUOTE})?(?:{_ODD})",
+    rf"(?:plaintext_value|api_hash|API_HASH|BW_SESSION|REDISCLI_AUTH|\bsk) *[=:] *(?:{_QUOTE})?(?:{_ODD})",
     rf"pass(?:word|wd|phrase)? [\w-]*(?:{_MIXED})[\w-]{{4}}",
     rf"password = {_QUOTE}\w{{1,3}}{_QUOTE}, ",  # a short name, and then the password
+    rf"--(?:pass(?:word)?|secret) (?:{_ODD})",
     "(?:-|store|key|require|set)pass(?:word)? [a-z][A-Za-z_-]{10}",
     rf"(?:(?i:token|_key|_salt)|Key)(?:{_QUOTE})?(?: {{0,8}}(?::|=>?) ?|, {{0,12}}){_QUOTE}{_SCRAMBLED}",
     rf"(?:(?:TOKEN|_KEY|_SALT)=|token(?:: |=| {_QUOTE})){_SCRAMBLED}",
 ]
 _DIRECTIVE = (
-    rf"(?:{_PASSWORD}|[a-z_-](?i:pass|pw)|(?i:secret|token|totp|auth|psk|(?:[_-]|api)key))(?:[_-]\w{{1,12}})?{_BLANK}+"
+    rf"(?:{_PASSWORD}|[a-z_-](?i:pass|pw)|(?i:secret|token|totp|auth|psk|(?:[_-]|api)key))(?:[_-]\w{{1,12}})?{_BLANKS}"
     r"(?:[\w+/-]*[0-9][\w+/-]{4}|(?:[A-Z][a-z]{2,12}_)?[A-Za-z@!#]{3,}_?[0-9@!#]|[A-Za-z]{20})"
 )
 
 IS = "is|was|ist|lautet|est|c'est|es|é|è|e|er|är|je|jest|adalah|là|это|هي|هو|היא|είναι|คือ"
 LINK_WORDS = rf"{IS}|be|to|from|as|now|on|value|—|–|-|→|->|…|\.{{3,}}"
 _FILLER = r"""[^\s\\(){}="]{0,12}(?:\\*")?(?: [^\s\\(){}=]+| \\+"[\w@. -]+\\+"){0,8}"""
-_LEADS_ON = rf"(?:{_FILLER}{_NOTE}(?: (?:{LINK_WORDS}):?| ?:) |[a-z'_]{{0,3}} |(?:[\x80-\xff]|\\+u[0-9a-f]{{4}})+ ?)"
+_LINKED = rf"{_FILLER}{_NOTE}(?: (?:{LINK_WORDS}):?| ?:){_BLANKS}"
+_LEADS_ON = rf"(?:{_LINKED}|[a-z'_]{{0,3}} |(?:[\x80-\xff]|\\+u[0-9a-f]{{4}})+ ?)"
 AFTER_A_VALUE = r"""[\w!@#$%*"'`] (?:as|is|for) (?:the|my|your|our|a|its) (?:[a-z]{1,12} ){0,2}"""
 NAMED_AFTERWARDS = f"{AFTER_A_VALUE}(?:password|passphrase|(?:API|api) key|secret|token)"
 
@@ -164,7 +167,7 @@ _OTHER_TABLES = [
 ]
 _INSERT = rf"(?i)(?:insert|replace) (?:or \w{{1,8}} |ignore )?into [^\s(]+(?: ?\(|{_LINE_END}| *\\+[nr])"
 
-_IS = rf"(?:{_QUOTE})?(?: *(?::|=>?) {{0,2}}(?:{_QUOTE})?|>)"
+_IS = rf"(?:{_QUOTE})?(?: *(?::|=>?){_BLANK}{{0,2}}(?:{_QUOTE})?|>)"
 _SIGNS = r"""[\\"'` :=>]"""
 _MEMBER_BELOW = rf"(?:{_QUOTE})?:(?:{_LAST_ROW}|{_NEXT_ROW}[\w.-]+: %s)"
 _TEXT_MEMBER = rf" ?(?:{_QUOTE})?[\w.-]+(?:{_QUOTE})? ?(?::|=>?) {{0,2}}(?:{_QUOTE}|true)"
@@ -206,7 +209,7 @@ _OTHER_DOCUMENTS = [
 
 AFTER_AN_ARTICLE = " (?:the|my) "
 _OPENING = rf"[(\[\\]|\\\\|(?:{_QUOTE}){{3}}|<<[~-]?['A-Z]{{2,12}}"
-_ANNOUNCES = rf"(?:{_CLOSE}(?:(?::|：)(?:\*\*)?|: ?(?:!!binary )?[|>][+-]?| ?[:=] ?(?:{_OPENING})| =)|>)"
+_ANNOUNCES = rf"(?:{_CLOSE}(?:(?::|：)(?:\*\*)?|: ?(?:!!?binary )?[|>][+-]?| ?[:=] ?(?:{_OPENING})| =)|>)"
 _TO_NEXT_VALUE = rf"(?:{_NEXT_ROW}(?:```\w{{0,10}}|=+)?){{1,10}}"
 _VALUE_BELOW = rf"""{_TO_NEXT_VALUE}(?:[.*] |\([0-9]\) )?(?:{_QUOTE}[^\s"]{{4}}|{_ODD}|[a-z ]{{6,}}\\+n)"""
 # More of a command. It may have quotes, but not one that ends a JSON string, unless another argument follows.
@@ -252,8 +255,8 @@ _COMMANDS = [
     rf"""(?:echo|printf) [^\n|>]{{6,}}(?:\| ?base64|> ?(?:{_QUOTE})?[\w./~${{}}-]*{STRONG})""",
 ]
 _TAKES_ONE = f"(?:{'|'.join(ending for ending, _, _ in takers.FUNCTIONS)})"
-_CALL = rf"{_TAKES_ONE}(?: ?= ?)?\([^\n()]*(?:(?:Some|Bytes|from|byte)\()?{_QUOTE}(?:{_ODD}|[a-z]{{11}})"
-_CLIENT = rf"(?:{takers.MAKES_A_CLIENT})\([^\n()]*{_QUOTE}[\w+/=!@#$%-]{{12}}"
+_CALL = rf"{_TAKES_ONE}(?: ?=)? ?\([^\n()]*(?:(?:Some|Bytes|from|byte)\()?{_QUOTE}(?:{_ODD}|[a-z]{{11}})"
+_CLIENT = rf"(?:{takers.MAKES_A_CLIENT}) ?\([^\n()]*{_QUOTE}[\w+/=!@#$%-]{{12}}"
 
 # After a telling name: within a call or a declaration, before a fallback, or between two cells of a page.
 _BREAKS_OFF = (

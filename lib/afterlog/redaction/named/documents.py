@@ -11,21 +11,25 @@ from functools import lru_cache
 
 from .. import checks, names, vocabulary
 from ..judge import LITERAL, LOOSE, SETTING
+from ..margins import NAME_START
 from . import cues, values
 from .outline import Member, Outline
 from .page import Page
 
-_TOKEN = rb"""(?x)
+_TOKEN = (
+    rb"""(?x)
     < (?P<tag>[\w:]{1,40}) (?:(?<=alue)[ ][^<>]{1,80})? > (?P<content>[^<]{0,4096}+) </[\w:]+>
   | < (?P<parent>[\w:]{1,40}) > \Z
   | (?P<open> [{\[] | <[\w:-]{1,40}(?=[ ]) ) [ ]*
   | (?P<close> [}\]] | /> )
   | (?P<tag_end> > )
-  | (?<![\w.-]) (?:[a-z]{1,12}:(?=\w+=["']))? (?P<quote>["']?) (?P<name>[\w./@$-]{1,120}+) (?P=quote)
-    (?: [ ]*(?:=>|=|:(?!//))[ ]* | [ ](?=\{) )
+  | %b (?:[a-z]{1,12}:(?=\w+=["']))? (?P<quote>["']?) (?P<name>[\w./@$-]{1,120}+) (?P=quote)
+    (?: [ \t]*(?:=>|=|:(?!//))[ \t]* | [ ](?=\{) )
   | (?P<item> ["'] )
   | \\.
 """
+    % NAME_START
+)
 _OPENS_A_DOCUMENT = rb"""[{\[][ ]?["']\w[\w.-]{0,64}["']|<[\w:-]{1,40}[ ][\w:]{1,40}=["']"""
 _LONGEST_OPENING, _DEEPEST = 96, 2
 _COMMENTED_OUT = rb"""[{\[]*["']?[\w.-]+["']? *[:=]|<?[\w-]+[ >]\S*[=<]|\w+ "\S+" \{"""

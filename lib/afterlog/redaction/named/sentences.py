@@ -15,7 +15,7 @@ _REACH = 240
 _LONGEST_VALUE = 4096
 _PHRASE = rb"(?m)[a-z]+(?: [a-z]+){3,11}(?=[.,]| *\r?$)"
 # A run of letters of a script that has no spaces, or else a word up to a space or to one of them.
-_WORD = rb"[ ]*(?:(?P<unspaced>(?:(?!\xe3\x80\x8c)(?:%b))+)|(?P<spaced>(?:(?!%b)\S)+|\xe3\x80\x8c))" % (
+_WORD = rb"[ \t]*(?:(?P<unspaced>(?:(?!\xe3\x80\x8c)(?:%b))+)|(?P<spaced>(?:(?!%b)\S)+|\xe3\x80\x8c))" % (
     words.UNSPACED,
     words.UNSPACED,
 )

@@ -27,7 +27,8 @@ _DELIMITERS = {
     "semicolon": rb'"(?>[^"]|"")*+"|(?P<delimiter>;)',
 }
 _LABEL = rb"\(?[A-Za-z_\x80-\xff#/](?:[\w\x80-\xff./()#-]|[ ](?![ ])){0,63}:?"
-_RULE = rb"(?:[-=+|:#> \t]|\xe2[\x94\x95][\x80-\xbf]|</?t(?:head|body)>)+"
+_RULE = rb"(?:[-=+|:#> \t]|//|\xe2[\x94\x95][\x80-\xbf]|</?t(?:head|body)>)+"
+_BEFORE_A_TABLE = rb"""\A(?:[^"'`]{0,200}[=( ]b?["'`]{1,3}(?=[^"'`]*\Z))?(?:[-+#> "]|//)*"""
 _CROSSING = "─┼─".encode()
 _TYPE = rb"(?i)(?:secure)?string|str|REG_SZ"
 _ACCOUNT = rb"(?i)user|login|mail|account"
@@ -63,9 +64,9 @@ def read_row(page: Page, start: int, end: int, state: str) -> str:
 
 
 def _labels(page: Page, cells: list[Cell]) -> list[bytes]:
-    """The cells' texts. That of the first may stand behind the sign of a diff, a comment or a quotation."""
+    """The cells' texts. That of the first may stand behind an opening quote, or the sign of a diff or a comment."""
     first, *others = (page.text[start:end] for start, end in cells)
-    return [_without_remark(label) for label in (first.lstrip(b'+-#> "').rstrip(b'"'), *others)]
+    return [_without_remark(label) for label in (re.sub(_BEFORE_A_TABLE, b"", first).rstrip(b'"'), *others)]
 
 
 def _without_remark(label: bytes) -> bytes:

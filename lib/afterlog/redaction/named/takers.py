@@ -62,6 +62,7 @@ RARE = (
     Command("vault (?:login|operator unseal)|add-authtoken|encrypt_string", r"\A +(?!\w+=)"),
     Command("(?i:ConvertTo-SecureString)", r"(?i)\A(?: +-(?:AsPlainText|Force|String))* +", LITERAL),
     Command("(?:unlock|create)-keychain|useradd|usermod|supabase link|dev-certs|doveadm pw", _flag("-p")),
+    Command("openssl passwd", r"\A(?: -salt \S+| -(?!in\b|stdin|salt)\w+)* +"),
     Command("security import", _flag("-P"), LITERAL),
     Command(r"signtool(?:\.exe)?", _flag("/p"), LITERAL, cue="signtool"),
     Command("nuget push|set-key-partition-list", _flag("-k")),
@@ -112,7 +113,7 @@ FUNCTIONS = (
     ("mysqli?_real_connect|DBI::connect", 3, PASSWORD),
     (r"jwt\.(?:sign|verify|encode|decode)|signWith|createHmac|AES\.(?:en|de)crypt", 1, SECRET),
     (r"hmac\.new|SecretKeySpec|Fernet|hmacShaKeyFor|SymmetricSecurityKey|cookieParser|NewCookieStore", 0, SECRET),
-    ("Wallet|privateKeyToAccount|from_key|save_account", 0, TOKEN),
+    ("Wallet(?:Provider)?|privateKeyToAccount|from_key|save_account", 0, TOKEN),
     (r"password_(?:hash|verify)|bcrypt\.\w+|Hash::make|\bcrypt", 0, PASSWORD),
     (
         r"[Aa]uth(?:enticate)?|[Ll]og[Ii]n|sign(?:[Ii]n\w*|_in)|add_credentials|Credentials?(?:::new|\.create)?",
@@ -129,5 +130,5 @@ FUNCTIONS = (
 MAKES_A_CLIENT = (
     r"(?:Client(?:V[0-9])?|Api|API|Sdk|SDK|Gateway|Server|Subscription|AccessToken|UserHandler|AuthHandler|WebhookHandler|"
     r"algoliasearch|Credentials?|Authenticator|AuthProvider|AuthTokens?)(?:\.(?:create|of|new|basic))?|"
-    r"\.(?:init(?:ialize)?|getInstance)"
+    r"\.(?:init(?:ialize)?|(?:get|new)Instance)"
 )

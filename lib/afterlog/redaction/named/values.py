@@ -19,7 +19,8 @@ _QUOTED = rb'''(?x) (?: [bruBRUNLE@$]{1,2} \#? | u8 )? (?:
   | " ((?>[^"\\\n]++|\\.)*+) "      |  ' ((?>[^'\\\n]++|\\.|''(?=\w)|'"'"'|'\\'')*+) '
   | ```? ([^`\n]{1,4096}+) ```?    |  ` ([^`\n]{0,4096}+) `
   | \xe2\x80[\x9c\x98\x9e] ([^\n]{1,200}?) \xe2\x80[\x9d\x99\x9c]
-  | \xe3\x80\x8c ([^\n]{1,200}?) \xe3\x80\x8d  |  \xc2\xab [ ]? ([^\n]{1,200}?) [ ]? \xc2\xbb )'''
+  | \xe3\x80\x8c ([^\n]{1,200}?) \xe3\x80\x8d  |  \xc2\xab [ ]? ([^\n]{1,200}?) [ ]? \xc2\xbb
+  | ["'] (\w[\w+/=-]{15,}+) (?=\r?\n|\r?\Z) )'''  # the last is cut short, as by head -c
 # A backslash ends a word if it starts an escape, and so does a quote unless it is within the word.
 _WORD = rb"""(?>[^\s"'`\\\0\x1b]|\\(?![nrtu"'\\\s])|(?<=\S)\\ (?=\w)|(?<=\w)'(?=\w)){1,%d}+"""
 _ROW_WORD = rb"""(?>[^\s"'`\\\0\x1b]|\\(?![nr"\s])|(?<=\S)\\ (?=\w)|["'`](?=[\w!@#$%%^&*(])){1,%d}+"""
