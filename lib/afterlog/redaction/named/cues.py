@@ -34,11 +34,13 @@ _SHORT = rf"(?:(?i:passw?|pwd|psw|psk)|{_PW}|PIN|_pin|Key Content)(?:_\w{{1,16}}
 TOKEN = "(?i:token|bearer|pepper|(?:access|priv|private|app)[_ -]?key)"
 _SHORT_TOKEN = r"(?i:auth|_pat|jwt|cookie|totp)(?:_\w{1,16}|[0-9])?"
 _WEAK = "(?i:key|salt|seed|[_.-](?:api|login|sk))"
+# It stands in dozens of triggers, so measure a new word: "_PW" alone doubles the time of hyperscan's pass.
 STRONG = (
     "(?:(?i:pass(?:word|wd|phrase)|_pass|secret|token|credential|(?:api|access|private)[ -]?key|_key|"
     "(?:recovery|backup|scratch)[ _]code|recovery key)|[Pp]wd|PWD)"
 )
 _SUFFIX = r"[\w.-]*"
+_VARIANT = r"(?:[sS0-9]|_\w{1,16})?"  # as in password2 and TOKEN_PROD
 
 # The starts of values.
 ANYTHING = r"""(?:[^\s"'\\]|\\+u)(?:[^\s"]| [^\s"]){3}"""
@@ -114,7 +116,7 @@ AFTER_A_VALUE = r"""[\w!@#$%*"'`] (?:as|is|for) (?:the|my|your|our|a|its) (?:[a-
 NAMED_AFTERWARDS = f"{AFTER_A_VALUE}(?:password|passphrase|(?:API|api) key|secret|token)"
 
 _FOUR_WORDS = "[a-z]{4,12}(?: [a-z]{4,12}){3}"
-_SPOKEN = rf"(?:{_PASSWORD}|\b(?:pw|pwd|pass) (?:is|for)\b)"
+_SPOKEN = rf"(?:{_PASSWORD}|_PASS\b|_PWD\b|\b(?:pw|pwd|pass) (?:is|for)\b)"
 SPOKEN_TOKEN = "(?i:secret|token|key)"
 
 
@@ -184,8 +186,8 @@ def _documents(word: str) -> list[str]:
     telling = rf"{word}[\w/'\]-]*(?: \w{{1,12}}){{0,2}}(?:{_QUOTE}|[<,]| --| +#|{_LINE_END}| *\\+[nr])"
     return [
         rf"(?:{label}){_IS}(?:[\w./#:\[=-]*|(?:\w{{1,12}} ){{1,2}}){telling}",
-        rf"{word}[sS]?(?:(?:{_QUOTE})? ?(?:(?::|=>?) {{0,2}}{_OPENS}|=> \[{_ROW_END})|{_MEMBER_BELOW % ''})",
-        rf"\S{word}s?{_QUOTE} ?{_OPENS}",  # a block's label
+        rf"{word}{_VARIANT}(?:(?:{_QUOTE})? ?(?:(?::|=>?) {{0,2}}{_OPENS}|=> \[{_ROW_END})|{_MEMBER_BELOW % ''})",
+        rf"\S{word}{_VARIANT}{_QUOTE} ?{_OPENS}",  # a block's label
     ]
 
 
@@ -267,7 +269,7 @@ _BELOW = rf'(?:{_NEXT_ROW}|\\*",(?: ?|\\+n *)\\*"{margins.RAW_SHORT})'  # also i
 _RESUMES = rf"(?:{_BELOW}[\w.]+\()?{_BELOW}(?:[a-z_.?|( ]*{_QUOTE}|<[td]d[^\n]*>)(?:{_ODD})"
 _PRINTED = rf"{_BELOW}(?:=> |\) |Out\[[0-9]{{1,4}}\]: |\$[0-9]{{1,4}} = (?:0x[0-9a-f]{{4,16}} )?)?b?{_QUOTE}(?:{_ODD})"
 _CONTINUATIONS = [
-    rf"(?:{STRONG}|Key)(?:{_BREAKS_OFF})(?:{_LINE_END}|{_RESUMES})",
+    rf"(?:{STRONG}{_VARIANT}|Key)(?:{_BREAKS_OFF})(?:{_LINE_END}|{_RESUMES})",
     rf"""(?:>|\) pp?|\]:) [\w.$@"'\\\[\]]*{STRONG}\w{{0,16}}(?:{_QUOTE}\])?(?:{_LINE_END}|{_PRINTED})""",
     rf'{STRONG}\\*"[\w\\":]*\]=>(?:{_LINE_END}|{_BELOW}string)',
     rf"{STRONG}\({_QUOTE}[\w-]{{20,}}{_QUOTE},(?:{_LINE_END}|{_BELOW}{_QUOTE})",
@@ -321,4 +323,4 @@ ABROAD: Cues = {
     "documents": _documents(_PASSWORD_ABROAD),
     "announcements": [_PASSWORD_ABROAD],
 }
-TELLING_WORD = f"{_PASSWORD}|pwd?|pass|PIN|(?i:secret|token|key)|{_PASSWORD_ABROAD}|{_TOKEN_ABROAD}"
+TELLING_WORD = f"{_PASSWORD}|_PASS|_PWD|pwd?|pass|PIN|(?i:secret|token|key)|{_PASSWORD_ABROAD}|{_TOKEN_ABROAD}"

@@ -13,6 +13,7 @@ from .page import Page
 _MOST_WORDS = 13
 _REACH = 240
 _LONGEST_VALUE = 4096
+_SUFFIX = rb"[0-9_]\w{0,24}"  # as in API_KEY_PROD
 _PHRASE = rb"(?m)[a-z]+(?: [a-z]+){3,11}(?=[.,]| *\r?$)"
 # A run of letters of a script that has no spaces, or else a word up to a space or to one of them.
 _WORD = rb"[ \t]*(?:(?P<unspaced>(?:(?!\xe3\x80\x8c)(?:%b))+)|(?P<spaced>(?:(?!%b)\S)+|\xe3\x80\x8c))" % (
@@ -41,7 +42,9 @@ def read_at(page: Page, position: int) -> int:
     lead = re.search(rb"(?:[A-Za-z]+ )?[\w-]*\Z", page.text[max(0, position - 40) : position])
     name = (lead[0] if lead else b"") + telling[0]
     if kind := names.kind_of(name):
-        _read_after(page, telling.end(), names.TOKEN if kind == names.SECRET else kind, name)
+        suffix = re.compile(_SUFFIX).match(page.text, telling.end())
+        end = suffix.end() if suffix and names.kind_of(name + suffix[0]) == kind else telling.end()
+        _read_after(page, end, names.TOKEN if kind == names.SECRET else kind, name)
     return telling.end()
 
 
