@@ -131,6 +131,9 @@ AGENT_HOMES = {
     "opencode": Setting("OPENCODE_DB"),  # if relative, then to the folder of its data
     "hermes": Path("HERMES_HOME"),
 }
+PI_SESSIONS = Setting("PI_CODING_AGENT_SESSION_DIR")  # if relative, then to each project
+CODEX_DATABASES = Setting("CODEX_SQLITE_HOME")  # if relative, then to Codex's folder
+OF_AGENTS = (*AGENT_HOMES.values(), PI_SESSIONS, CODEX_DATABASES)
 TEAMS_FILE = Path("AFTERLOG_TEAMS_FILE", "MIADI_TEAMS_FILE")
 ORCHESTRATION_KIT_ROOT = Path("AFTERLOG_ORCHESTRATION_KIT_ROOT", "MIADI_ORCHESTRATION_KIT_ROOT")
 CHRONICLE_ROOT = Path("AFTERLOG_CHRONICLE_ROOT", "MIADI_CHRONICLE_ROOT")

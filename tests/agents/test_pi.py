@@ -37,6 +37,15 @@ def test_sessions_in_the_folder_that_its_settings_name_are_found(box):
     agent.assert_current()
 
 
+def test_install_saves_the_folder_that_a_variable_names_for_the_sweeps(box):
+    agent = Pi(box)
+    agent.source = box.home / "sessions" / agent.source.name
+    box.afterlog("install", "--agent", "pi", "--yes", "--no-sweep", env={"PI_CODING_AGENT_SESSION_DIR": "~/sessions"})
+    agent.begin(agent.turn("Hello", "Hi."))
+    box.afterlog("sweep", "--all")
+    agent.assert_current()
+
+
 @pytest.mark.parametrize("verb", ["restore", "purge"])
 def test_changed_thinking_loses_its_signature(box, verb):
     agent = Pi(box)

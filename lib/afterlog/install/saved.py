@@ -25,7 +25,7 @@ def adopt(variables: Json) -> None:
     """Takes on the settings that an agent gives to its hooks, since sweeps must go by them too."""
     for name, setting in _SAVED.items():
         value = str(variables.get(name, "")).replace("\0", "")
-        if value and setting not in config.AGENT_HOMES.values():
+        if value and setting not in config.OF_AGENTS:
             os.environ[name] = f"{setting.text()}:{value}" if setting is config.EXCLUDE else value
 
 

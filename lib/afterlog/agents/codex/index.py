@@ -7,6 +7,7 @@ import sqlite3
 from contextlib import closing
 from glob import escape, glob
 
+from ... import config
 from ...base import dirs
 from ...base.errors import Refused
 from ...base.sqlite import connect
@@ -18,8 +19,8 @@ _PROJECTION = ("thread_history_projection_state", "thread_turns", "thread_items"
 
 
 def folder(agent: Agent) -> str:
-    setting = deciding(CodexScopes(agent).of(), "sqlite_home")[0] or os.environ.get("CODEX_SQLITE_HOME")
-    return os.path.normpath(os.path.join(agent.home(), dirs.expand(str(setting or ""))))
+    setting = deciding(CodexScopes(agent).of(), "sqlite_home")[0] or config.CODEX_DATABASES.text()
+    return os.path.normpath(os.path.join(agent.home(), dirs.expand(str(setting))))
 
 
 def point_at(agent: Agent, session: str, rollout: str) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from ... import config
 from ...base import dirs, ids
 from ..files import UNKNOWN, FileSources, listing
 from ..settings import read_settings
@@ -22,7 +23,7 @@ class PiSources(FileSources):
     def chosen_folder(self) -> str:
         """Gives the one folder for all sessions, if there is one. A relative one is found only through a hook."""
         settings = read_settings(f"{self.agent.home()}/settings.json")
-        folder = dirs.expand(str(os.environ.get("PI_CODING_AGENT_SESSION_DIR") or settings.get("sessionDir") or ""))
+        folder = dirs.expand(str(config.PI_SESSIONS.text() or settings.get("sessionDir") or ""))
         return os.path.normpath(folder) if folder.startswith("/") and "\0" not in folder else ""
 
     def paths(self, strays: Strays) -> dict[str, list[str]]:
