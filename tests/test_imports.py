@@ -119,6 +119,17 @@ def test_no_room_has_a_cycle_at_load_time():
     TopologicalSorter({module: imports_of(module, tree.body) for module, tree in TREES.items()}).prepare()
 
 
+def test_no_import_within_a_function_hides_a_cycle():
+    """Except in agents/, where a role loads the next one only when asked, to keep the hook's start short."""
+
+    def at_run_time(module):
+        functions = (node for node in ast.walk(TREES[module]) if isinstance(node, ast.FunctionDef))
+        late = () if module in within("agents") else (node for function in functions for node in ast.walk(function))
+        return imports_of(module, [*TREES[module].body, *late])
+
+    TopologicalSorter({module: at_run_time(module) for module in TREES}).prepare()
+
+
 def test_every_import_by_name_is_accounted_for():
     def imports_by_name(tree):
         names = {getattr(node, "id", None) or getattr(node, "attr", None) for node in ast.walk(tree)}

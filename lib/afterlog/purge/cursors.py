@@ -19,7 +19,8 @@ from ..archive.transaction import PATIENCE_SECONDS, Transaction
 from ..base.errors import Refused
 from ..base.files import identity
 from ..schema import Position
-from ..source.growth import Growth, growth_of
+from ..source.growth import Growth
+from ..source.plan import growth_of
 from ..source.roles import Roles
 
 

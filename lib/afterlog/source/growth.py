@@ -6,7 +6,6 @@ from itertools import islice
 
 from .. import state
 from ..agents.placeholder import placeholder
-from ..agents.sources import Rows
 from ..archive.segments import Segments
 from ..base import encoding, jsonio
 from ..base.errors import Refused
@@ -29,14 +28,6 @@ _START: Position = {"consumed": 0, "digests": [], "lines": 0, "signature": "", "
 
 def is_readable_by_lines(source: Readable) -> bool:
     return encoding.is_editable(source.read(0, 64), is_lines=True)
-
-
-def growth_of(source: Readable, cursor: Cursor | None, thorough: bool) -> Growth:
-    if isinstance(source, Rows):
-        from .rows import RowGrowth
-
-        return RowGrowth(source, cursor)
-    return Growth(source, cursor, thorough)
 
 
 class Growth:

@@ -6,12 +6,13 @@ import os
 from itertools import chain
 
 from .. import agents, jobs, state
+from ..agents.sources import Rows
 from ..archive import layout
 from ..archive.cursor import token
 from ..base import clock, encoding, ids
 from ..base.files import File, Missing, Readable, TooLarge, capped, identity
 from ..base.lines import MAX_LINE, blocks
-from .growth import Growth, growth_of, is_readable_by_lines
+from .growth import Growth, is_readable_by_lines
 from .steps import Copy, Refusal, Step, isolated
 
 TYPE_CHECKING = False
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from collections.abc import Generator, Iterable, Iterator
 
     from ..agents.sources import SideFile, Source
+    from ..archive.cursor import Cursor
     from ..schema import Details, Meta
     from .subject import Subject
 
@@ -198,3 +200,11 @@ def _as_base64(chunks: Iterable[bytes]) -> Iterator[bytes]:
     from binascii import b2a_base64
 
     yield b2a_base64(b"".join(chunks))
+
+
+def growth_of(source: Readable, cursor: Cursor | None, thorough: bool) -> Growth:
+    if isinstance(source, Rows):
+        from .rows import RowGrowth
+
+        return RowGrowth(source, cursor)
+    return Growth(source, cursor, thorough)
