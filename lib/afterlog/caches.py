@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 USAGE, INDEX, OWNERS, FACTS = "usage", "index", "owners", "facts"
 PRICES, HOLDERS, SUMMARIES = "prices", "holders", "summaries"
+RULES_FOR_HYPERSCAN, RULES_FOR_RE2 = "rules-hyperscan", "rules-re2"
 _OF_THE_ARCHIVE = (USAGE, INDEX, OWNERS, FACTS, HOLDERS, SUMMARIES)
 _CHECKSUM_BYTES = 4
 

@@ -8,7 +8,7 @@ from .. import config
 from ..agents import fields
 from ..base import dirs
 from ..base.locks import Lock
-from ..caches import Cache
+from ..caches import RULES_FOR_HYPERSCAN, RULES_FOR_RE2, Cache
 from ..redaction import catalog
 from ..redaction.triggers import Hyperscan, Re2Set, Triggers, hyperscan
 
@@ -39,7 +39,7 @@ class Rules:
         self.catalog: catalog.Catalog
         self.triggers: Triggers
         self._is_fast = _uses_hyperscan()
-        name = "rules-hyperscan" if self._is_fast else "rules-re2"
+        name = RULES_FOR_HYPERSCAN if self._is_fast else RULES_FOR_RE2
         self._cache = Cache(name, f"{self.version} {os.uname().machine}")
         if not self._load():
             self._build_once()
