@@ -222,3 +222,14 @@ def test_every_verb_knows_its_sessions(box, agent):
     assert not any(secret.encode() in data for data in tree(box.home).values())
     box.afterlog("sweep", SESSION)
     assert (box.copy(), box.versions()) == (copy, [])
+
+
+@only(IN_FILES)
+@pytest.mark.parametrize("padded", [b"\0\0\0%b\n", b"%b\0\0\0\n"], ids=["before", "after"])
+def test_a_record_with_nuls_around_it_still_counts(box, agent, padded):
+    first, second = turn(agent, TITLE, "raked"), turn(agent, word="burnt")
+    agent.begin(first, b"".join(padded % line for line in second.splitlines()))
+    agent.capture()
+    assert said(box, "user") == [TITLE, "Go on"]
+    assert_replies(box, "raked", "burnt")
+    assert b"\0" not in box.copy(RESPONSES)

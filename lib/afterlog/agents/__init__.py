@@ -115,7 +115,7 @@ def writer_of(lines: Iterable[bytes]) -> str | None:
 
     from ..base import jsonio
 
-    for record in filter(None, map(jsonio.record, filter(None, islice(lines, _TELLING_LINES)))):
+    for record in filter(None, map(jsonio.padded_record, filter(None, islice(lines, _TELLING_LINES)))):
         for name in NAMES:
             if get(name).records().is_own(record):
                 return name

@@ -73,7 +73,7 @@ class Purging:
 
     def shape(self, place: Place, line: bytes) -> object:
         """Gives what the agent goes by in a transcript's line, which masking must leave as it is."""
-        if ".jsonl" not in place.path or not (record := jsonio.record(line)):
+        if ".jsonl" not in place.path or not (record := jsonio.padded_record(line)):
             return None
         records = self.agent.records()
         speakers = [message.kind for message in records.messages(record)]

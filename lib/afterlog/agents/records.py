@@ -149,7 +149,7 @@ class Reader:
 
     def read(self, block: bytes) -> bytes:
         """Learns from a block of whole lines, and gives those that are replies."""
-        lines = (line.removeprefix(b"\xef\xbb\xbf") for line in block.split(b"\n"))
+        lines = (jsonio.unpadded(line.removeprefix(b"\xef\xbb\xbf")) for line in block.split(b"\n"))
         return b"".join(line + b"\n" for line in lines if line.strip() and self._note_line(line))
 
     def _note_line(self, line: bytes) -> bool:

@@ -49,9 +49,17 @@ def record(data: bytes) -> Json | None:
     return value if isinstance(value, dict) else None
 
 
+def unpadded(line: bytes) -> bytes:
+    """Takes a transcript's line out of its newline and of the NULs around it, which a damaged source may have.
+
+    It keeps its CR, unless that stands beyond them.
+    """
+    return line.removesuffix(b"\n").removesuffix(b"\0\r").strip(b"\0")
+
+
 def padded_record(line: bytes) -> Json | None:
-    """Parses a transcript's line, which may have NULs around it if its source was damaged."""
-    return record(line.strip(b"\0"))
+    """Parses a transcript's line, even with NULs around it."""
+    return record(unpadded(line))
 
 
 def members(value: object) -> Json:

@@ -187,7 +187,7 @@ def resuming(session: Session) -> list[str]:
 def _restore_forebears(session: Session, cwd: str, home: str | None, seen: set[str]) -> None:
     """Restores the sessions that a fork builds on, since it may hold only its own part of the history."""
     agent, places = session.agent.at(home), sessions.everywhere(config.root())
-    name = restoring_of(agent).builds_on(jsonio.record(next(session.folder.lines(layout.TRANSCRIPT), b"")) or {})
+    name = restoring_of(agent).builds_on(jsonio.padded_record(next(session.folder.lines(layout.TRANSCRIPT), b"")) or {})
     if not name or name in seen or agent.sources().of(name):
         return
     if name not in places:

@@ -63,7 +63,7 @@ def _times(folder: Folder, name: str, wanted: set[int]) -> dict[int, str | None]
     for number, line in enumerate(folder.lines(name), 1):
         timed = line if may_have_time(line) else timed
         if number in wanted:
-            times[number] = timestamp(jsonio.record(timed) or {})
+            times[number] = timestamp(jsonio.padded_record(timed) or {})
         if number == last:
             break
     return times

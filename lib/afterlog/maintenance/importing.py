@@ -37,7 +37,7 @@ def export(importing: Importing, session: Session, transcript: str, cwd: str, fo
     path = os.path.join(folder, importing.document_name(session.name))
     if os.path.lexists(path):
         raise Refused(f"{dirs.contract(path)} is there already, and is left as it is")
-    records = filter(None, map(jsonio.record, Stored(session.folder, transcript, cwd)))
+    records = filter(None, map(jsonio.padded_record, Stored(session.folder, transcript, cwd)))
     atomic.write(path, [importing.document(records, cwd)], replace=False)
     return Restored(path, 1)
 

@@ -68,7 +68,7 @@ class Lineage:
         """Gives each line with its record, and with the steps that no earlier line has told of."""
         nameless = count()  # the oldest formats have neither ids nor times
         for line in lines:
-            record, new = jsonio.record(line) or {}, []
+            record, new = jsonio.padded_record(line) or {}, []
             for message in self._records.messages(record):
                 if message.kind not in (NOTICE, THINKING):
                     is_named = message.at or message.key

@@ -41,7 +41,7 @@ def restoring_of(agent: Agent) -> Restoring:
 def restore(session: Session, transcript: str, cwd: str, home: str | None = None) -> Restored:
     """Writes back the copy, or a version. With a home of its own this is an export, which capture never sees."""
     folder, restoring = session.folder, restoring_of(session.agent.at(home))
-    first = jsonio.record(next(folder.lines(transcript), b"")) or {}
+    first = jsonio.padded_record(next(folder.lines(transcript), b"")) or {}
     path = restoring.transcript_path(session.name, cwd, session.summary["started_at"] or "", first)
     live = [path] if os.path.lexists(path) else []
     if not home:

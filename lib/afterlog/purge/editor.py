@@ -60,7 +60,7 @@ class Editor:
         if purging.shape(self.place, masked) != purging.shape(self.place, line):
             raise Refused("masking would break a record, as a value is also a word that the agent goes by")
         edited = purging.resumable(self.place, line.removesuffix(ending), masked.removesuffix(ending))
-        if jsonio.record(edited) is None and jsonio.record(line) is not None:
+        if jsonio.padded_record(edited) is None and jsonio.padded_record(line) is not None:
             raise Refused("a masked line would no longer be JSON")
         return edited + ending
 

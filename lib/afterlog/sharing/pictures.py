@@ -30,7 +30,7 @@ class Pictures:
         file = self._files.get(name)
         for line in file.holder.folder.lines(file.name) if file else ():
             if any(start in line for start in starts):
-                for at, url in _images(jsonio.record(line) or {}):
+                for at, url in _images(jsonio.padded_record(line) or {}):
                     found.setdefault(at, []).append(url)
         return found
 

@@ -45,7 +45,7 @@ class Calls:
         """
         if b'"tool_result"' in line:
             self._turns += 1
-        elif (record := jsonio.record(line) or {}).get("type") == "user":
+        elif (record := jsonio.padded_record(line) or {}).get("type") == "user":
             self._turns += 1
             self._prompts += bool(parts_of(record)) and not record.get("isMeta")
 

@@ -156,8 +156,7 @@ def _lines(block: bytes) -> Iterator[Line]:
 
 
 def _text(block: bytes, line: Line) -> bytes:
-    """Leaves out the NULs around a record. A reply keeps its CR, unless that stands beyond them."""
-    return block[line[0] : line[1]].removesuffix(b"\n").removesuffix(b"\0\r").strip(b"\0")
+    return jsonio.unpadded(block[line[0] : line[1]])
 
 
 def _parsed(text: bytes) -> Json:

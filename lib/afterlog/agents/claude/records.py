@@ -95,9 +95,8 @@ class ClaudeRecords(Records):
     def find_calls(self, replies: Iterable[bytes], wanted: set[str]) -> dict[str, ToolCall]:
         needles = [call.encode(errors="replace") for call in wanted]
         likely = (line for line in replies if len(needles) > 16 or any(needle in line for needle in needles))
-        parts = (
-            part for line in likely for part in parts_of(jsonio.record(line) or {}) if str(part.get("id")) in wanted
-        )
+        parsed = (jsonio.padded_record(line) or {} for line in likely)
+        parts = (part for record in parsed for part in parts_of(record) if str(part.get("id")) in wanted)
         return {part["id"]: ToolCall(part.get("name"), part.get("input")) for part in parts}
 
     def subagent_id(self, stem: str) -> str:

@@ -62,7 +62,7 @@ class ClaudeCounting(Counting):
                 costs = {name: members(use).get("costUSD") for name, use in members(record.get("modelUsage")).items()}
                 costs = costs or {"unknown": record.get("totalCostUSD")}
                 costs = {name: cost for name, cost in costs.items() if dollars(cost) is not None}
-                when = timestamp(jsonio.record(timed) or {}) or at
+                when = timestamp(jsonio.padded_record(timed) or {}) or at
                 tally["running"].append([str(record.get("startTime")), when, last_call, costs])
 
     def settle(self, tallies: dict[str, Tally]) -> Iterator[Charge]:

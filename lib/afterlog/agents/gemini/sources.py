@@ -98,7 +98,7 @@ class GeminiSources(FileSources):
         except Refused:
             return True  # reading it will say what is wrong
         messages = self.agent.records().messages
-        said = (message.kind for line in lines for message in messages(jsonio.record(line) or {}))
+        said = (message.kind for line in lines for message in messages(jsonio.padded_record(line) or {}))
         return path.endswith(".json") or file.size > _MAX_OPENING or any(kind != records.NOTICE for kind in said)
 
     def at(self, source_id: str) -> Source:
