@@ -95,7 +95,7 @@ def _spoken_of(sentence: bytes) -> str | None:
 
 
 def printed_by(command: bytes) -> str | None:
-    """The kind of secret that a command writes to the terminal, if any."""
+    """Gives the kind of secret that a command writes to the terminal, if any."""
     if printer := regex(cues.PRINTS_A_SECRET).search(command):
         kind: str | None = names.MAYBE
     elif printer := regex(cues.PRINTS_A_NAME + r"([\w./~-]+)").search(command):

@@ -95,7 +95,7 @@ class _Assignment:
         self.kind = names.kind_of(names.without_widget(self.phrase) if is_a_selector else self.phrase) or ""
 
     def read(self) -> int:
-        """Returns the end of what was masked, or 0."""
+        """Offers the value that is tied to the name. Returns the end of what was masked, or 0."""
         if not self.kind or self.before.endswith(b"/etc/") or (self.before.endswith(b"::") and self.form != "call"):
             return 0
         if self.link[0] == b":" and self._is_a_segment():
@@ -119,7 +119,7 @@ class _Assignment:
         return 0
 
     def _is_a_segment(self) -> bool:
-        """Is the name part of an ARN, a cache's key, an image's name, or grep's file name for /etc/passwd?"""
+        """Says whether the name is part of an ARN, a cache's key, an image's name, or /etc/passwd as grep names it."""
         if self.kind == names.MAYBE and re.compile(_MORE_SEGMENTS).match(self.text, self.link.end()):
             return True
         is_before_a_tag = self.before.endswith(b"/") and self.text.startswith(b"sha-", self.link.end())
@@ -135,7 +135,7 @@ class _Assignment:
         return self.page.offer(start, end, self.kind, style, self.name)
 
     def _own_in_tuple(self, first: values.Quoted) -> values.Quoted:
-        """In `user, password = "a", "b"` the first literal is another name's."""
+        """Picks this name's literal from a tuple. In `user, password = "a", "b"` the first is another name's."""
         if self.form != "sign" or b"=" not in self.link[0] or not re.fullmatch(_EARLIER_TARGETS, self.before):
             return first
         literal = first
@@ -156,12 +156,12 @@ class _Assignment:
         return end if is_plain and self._offer(start, end, LITERAL if is_named else LOOSE) else 0
 
     def _read_default(self, position: int) -> int:
-        """${NAME:-value} in a shell, ${name:value} in Spring."""
+        """Reads a variable's default: ${NAME:-value} in a shell, ${name:value} in Spring."""
         default = re.compile(rb"""-?["']?([^?+}\n"'`][^}\n"']{0,4096})["']?\}""").match(self.text, position)
         return default.end() if default and self._offer(*default.span(1), LITERAL) else 0
 
     def _literal_style(self, literal: values.Quoted) -> str | None:
-        """None if the literal is not this name's value."""
+        """Gives the style in which to judge the literal, or None if it is not this name's value."""
         quote = self.text[literal.end : literal.end + 1]
         # In "Password: " + name + "!" the quote closes a string; it does not open one.
         if quote not in self.link["closed"] and self.before.count(quote) % 2 == 1 and self.form != "typed_in":
@@ -194,7 +194,7 @@ class _Assignment:
         return self._read_literals(literal, LITERAL if is_certain else LOOSE, is_list=not lead_in["fallback"])
 
     def _read_literals(self, literal: values.Quoted | None, style: str | None, is_list: bool) -> int:
-        """The first, and those that go with it: the rest of a list, a second half, the new value after the old."""
+        """Offers a literal and those that go with it: the rest of a list, a second half, a new value after the old."""
         end, harmless = 0, 0
         while literal and style and harmless < _MOST_HARMLESS:
             if self._offer(literal.start, literal.end, style):
@@ -241,7 +241,7 @@ class _Assignment:
         return self.page.spans[-1].end
 
     def _in_substitution(self, start: int, end: int) -> tuple[int, int]:
-        """In sed's s/NAME=.*/NAME=new/g the value is only what is new. An old value goes with all that follows it."""
+        """Narrows a value in sed's s/NAME=.*/NAME=new/g to what is new. An old value goes with all that follows it."""
         if not (sed := re.search(_SUBSTITUTION, self.before)):
             return start, end
         delimiter = re.escape(sed[1])
@@ -250,14 +250,14 @@ class _Assignment:
         return wildcard.end() if wildcard else start, closing.start() if closing else end
 
     def _argument_end(self, start: int) -> int:
-        """In -e "NAME=value", and in such an item of a list, all up to the quote is the value. Otherwise 0."""
+        """Finds the closing quote that ends the value in -e "NAME=value", or in such an item of a list. Otherwise 0."""
         if self.link[0] != b"=" or not re.search(_OPENS_AN_ARGUMENT, self.before):
             return 0
         end = values.quoted_end(self.text, start, self.before[-1:])
         return 0 if re.search(_ANOTHER_SETTING, self.text[start:end]) else end
 
     def _takes_a_word(self, value: bytes) -> bool:
-        """With only a space between them, is this a directive and its value rather than two words of a sentence?"""
+        """Says whether a name, a space and this value are a directive rather than two words of a sentence."""
         if self.kind == names.WEAK and self.name.isalpha():
             return False
         if re.match(rb"-|[a-z_]{3,}=|[A-Z]{2,}_|[0-9A-F]{40}\Z", value):
@@ -301,7 +301,7 @@ class _Assignment:
 
 
 def _is_no_test(value: bytes) -> bool:
-    """Test runners write PASS: before a test's name or file."""
+    """Says whether a value after PASS: is unlike a test's name or file, which test runners write there."""
     if re.search(rb"\w[!#$%]|\A[A-Z][a-z]+[0-9]{3,}\Z", value):
         return True
     return value.isalnum() and len(value) >= 10 and not value.islower() and not lookalikes.reads_as_a_name(value)

@@ -35,7 +35,7 @@ def read_at(page: Page, position: int) -> int:
 
 
 def secrets_of(function: bytes) -> list[tuple[str, int]]:
-    """The kind and the index of each argument that may be secret."""
+    """Lists the kind and the index of each argument that may be secret."""
     is_client = _ends_in(MAKES_A_CLIENT, function) and not re.search(_TAKES_AN_ID, function)
     known = [(kind, index) for ending, index, kind in FUNCTIONS if _ends_in(ending, function)]
     return known[:1] + ([(WEAK, ANY)] if is_client else [])
@@ -54,12 +54,15 @@ def read_arguments(page: Page, position: int, kind: str, index: int) -> int:
 
 
 def count_arguments(text: bytes, position: int) -> int:
-    """Counts those from position on that a comma ends."""
+    """Counts the arguments from position on that a comma ends."""
     return len(list(_literals(text, position))) - 1
 
 
 def read_own_arguments(page: Page, position: int, kind: str, function: bytes) -> None:
-    """For a function whose own name tells: a password comes last, and a key is known by its look wherever it stands."""
+    """Offers the arguments of a function whose own name tells of a secret.
+
+    A password comes last, and a key is known by its look wherever it stands.
+    """
     if (wrapper := re.compile(_ANY_WRAPPER).match(page.text, position)) and not names.looks_one_up(wrapper[0]):
         position = wrapper.end()
     literals = list(_literals(page.text, position))
@@ -69,7 +72,7 @@ def read_own_arguments(page: Page, position: int, kind: str, function: bytes) ->
 
 
 def _literals(text: bytes, position: int) -> Iterator[values.Quoted | None]:
-    """Each argument's text, or None if it is an expression."""
+    """Yields each argument's text, or None if it is an expression."""
     for _ in range(MOST_ARGUMENTS):
         wrapper = re.compile(_WRAPPER).match(text, position)
         yield values.quoted(text, wrapper.end() if wrapper else position)

@@ -50,7 +50,7 @@ def read_row(page: Page, start: int, end: int, state: str) -> str:
 
 
 def _read_arguments(page: Page, number: int, start: int, row_end: int, indent: bytes = b"") -> int:
-    """Returns the end of the command within this row."""
+    """Offers the secrets among a command's arguments. Returns the end of the command within this row."""
     taker, text = COMMANDS[number], page.text
     command = re.compile(_COMMAND).match(text, start, min(row_end, start + 2000))
     arguments, offset = indent + command[0] if command else b"", start - len(indent)
@@ -87,7 +87,10 @@ def _read_input(page: Page, feed: re.Match[bytes], row_start: int, row_end: int)
 
 
 def _read_encoded(page: Page, start: int, end: int) -> None:
-    """The finding's value is the password itself, so that what the command prints is masked too."""
+    """Keeps base64 that decodes to a password.
+
+    The finding's value is the password itself, so that what the command prints is masked too.
+    """
     encoded = re.compile(rb"[A-Za-z0-9+/]{8,256}={0,2}").fullmatch(page.text, start, end)
     word = re.fullmatch(_ONE_WORD, blobs.decoded(encoded[0])) if encoded else None
     if word and not re.fullmatch(_NUMBER_OR_HOST, word[1]) and judge.is_secret(word[1], names.MAYBE, LOOSE):

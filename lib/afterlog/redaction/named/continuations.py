@@ -66,7 +66,7 @@ def _left_open(row: bytes) -> str:
 
 
 def _left_in_a_call(row: bytes) -> str:
-    """For a row that has a call's first arguments."""
+    """Gives the state after a row that has a call's first arguments."""
     if not (call := re.search(_WITHIN_A_CALL, row)):
         return ""
     if secrets := calls.secrets_of(call[1]):
@@ -79,13 +79,13 @@ def _left_in_a_call(row: bytes) -> str:
 
 
 def _awaiting(kind: str, index: int, passed: int, rows_left: int) -> str:
-    """The state after a row that has passed so many arguments; none, if the secret was among them."""
+    """Gives the state after a row that has passed so many arguments; none, if the secret was among them."""
     index -= 0 if index == calls.ANY else passed
     return f"{kind} {index} {rows_left}" if index >= 0 and rows_left > 0 else ""
 
 
 def _read_literal(page: Page, start: int, end: int, kind: str, form: str) -> bool:
-    """Says whether the value is still to come."""
+    """Offers the value with which this row resumes. Says whether it is still to come."""
     text = page.text
     lead = re.compile(rb"[-+]?[ \t]*(?:%b)" % _RESUMES.get(form, b"")).match(text, start, end)
     if not lead:

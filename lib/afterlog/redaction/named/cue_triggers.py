@@ -32,7 +32,7 @@ STARTING_AT_TOKEN: Cues = {
 
 
 def trigger(cue: str) -> str:
-    """The cue for raw JSON. It loses its bounds of ten or more, which would make hyperscan's database too large.
+    """Rewrites a cue for raw JSON. It loses bounds of ten or more, which would make hyperscan's database too large.
 
     A character that is not ASCII needs no escaped form here: a line with such an escape is searched again without it.
     """

@@ -75,7 +75,7 @@ _IN_TAG = rf"(?:{_QUOTE}(?: \w{{1,16}}={_QUOTE}\w{{1,16}}{_QUOTE})?)?>(?:[^\s<]{
 
 
 def _assigned(name: str, bare: str, quoted: str, argument: str) -> list[str]:
-    """The last three are how a value must start when it is written in that way."""
+    """Builds the cues for a value tied to name. The last three say how it must start when it is written in that way."""
     return [
         rf"{name}(?:{_SIGN}(?:{bare})|{_IN_TAG})",
         rf"{name}(?:{_TO_QUOTE}(?:{quoted})|{_TO_ARGUMENT}(?:{argument}))",
@@ -177,7 +177,7 @@ _OPENS = rf"\{{(?:{_ROW_END}|{_TEXT_MEMBER})"
 
 
 def _value_of(name: str) -> str:
-    """What leads to the value of a member that every record has. It is short, so the search starts at the value."""
+    """Builds the lead to the value of a member that every record has. It is short, so searches start at the value."""
     return rf"(?:(?i:{name}){_SIGNS}{{1,9}}|{_SIGNS}{{5}}[\\ ]{_SIGNS}{{3}}[\"'`:=>])"
 
 
@@ -296,7 +296,10 @@ IN_ENGLISH: Cues = {
 
 
 def _any_of(known: list[str]) -> str:
-    """The two engines fold the case of ASCII only, so other words are spelled in each case."""
+    """Builds a pattern for any of the words, in any case.
+
+    The two engines fold the case of ASCII only, so other words are spelled in each case.
+    """
     plain = [f"(?i:{word})" for word in known if word.isascii()]
     cased = [case for word in known if not word.isascii() for case in (word, word.capitalize(), word.upper())]
     return f"(?:{'|'.join(dict.fromkeys(plain + cased))})"

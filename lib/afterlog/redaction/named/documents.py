@@ -50,7 +50,7 @@ def read_row(page: Page, start: int, end: int, state: str) -> str:
 
 @lru_cache(maxsize=2048)
 def tells(row: bytes) -> bool:
-    """Does the row say anything of other members? Many that show a cue are code, and do not."""
+    """Says whether the row tells anything of other members. Many that show a cue are code, and do not."""
     page = Page(row, lambda _name, _kind: "")
     outline = Outline(page, "")
     _read_into(outline, page, 0, len(row))
@@ -95,7 +95,10 @@ def _read_into(outline: Outline, page: Page, start: int, end: int) -> None:
 def _read_members(
     page: Page, outline: Outline, row: tuple[int, int], levels: list[int], margin: int, depth: int = 0
 ) -> bool:
-    """Says whether the row held anything but plain words. depth counts the literals that it lies within."""
+    """Adds the row's members to the outline, and says whether it held anything but plain words.
+
+    depth counts the literals that the row lies within.
+    """
     text, (first, end) = page.text, row
     position, is_in_a_tag = first, False
     while token := re.compile(_TOKEN).search(text, position, end):
@@ -137,7 +140,10 @@ def _read_members(
 
 
 def _read_seed_phrase(page: Page, position: int) -> None:
-    """Each word gets a marker, so that JSON stays valid. All make one finding, as a word alone is easy to guess."""
+    """Keeps a seed phrase that is written as a list of words.
+
+    Each word gets a marker, so that JSON stays valid. All make one finding, as a word alone is easy to guess.
+    """
     listed = re.compile(_LIST_OF_WORDS).match(page.text, position)
     found = list(re.compile(rb"[a-z]+").finditer(page.text, *listed.span())) if listed else []
     phrase = b" ".join(word[0] for word in found)
@@ -148,13 +154,13 @@ def _read_seed_phrase(page: Page, position: int) -> None:
 
 
 def _document_in(text: bytes, start: int, end: int) -> re.Match[bytes] | None:
-    """As in curl -d '{"name": …}'."""
+    """Finds where a document opens within a value, as in curl -d '{"name": …}'."""
     opening = re.compile(_OPENS_A_DOCUMENT).search(text, start, end + _LONGEST_OPENING)
     return opening if opening and opening.start() < end else None
 
 
 def _member(text: bytes, token: re.Match[bytes], level: int, end: int, is_alone: bool) -> tuple[Member, int]:
-    """The member whose name is token, and where its value ends."""
+    """Gives the member whose name is token, and where its value ends."""
     name, start = token["name"], token.end()
     if literal := values.quoted(text, start):
         return Member(level, name, (literal.start, literal.end), LITERAL), literal.after

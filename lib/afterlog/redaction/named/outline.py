@@ -63,7 +63,7 @@ _MOST_REMEMBERED = 64
 
 class Member:
     def __init__(self, level: int, name: bytes, value: tuple[int, int] | None = None, style: str = "") -> None:
-        """A parent has no value, a list's item no name, and a value that cannot be masked no style."""
+        """Makes a member. A parent has no value, a list's item no name, and a value that cannot be masked no style."""
         self.level, self.name, self.value, self.style = level, name, value, style
         # The name may be a path, as in env.0.value. A number stands for what leads to it, since a state holds no input.
         lead, dot, self.role = name.lower().rpartition(b".")
@@ -73,7 +73,7 @@ class Member:
 
 class _Scope:
     def __init__(self, level: int, reach: str, kind: str, is_waiting: bool = False, path: int = 0) -> None:
-        """A scope that is waiting is a parent's: it takes the level of the first member below it."""
+        """Makes a scope. One that is waiting is a parent's: it takes the level of the first member below it."""
         self.level, self.reach, self.kind, self.is_waiting = level, reach, kind, is_waiting
         self.path = path  # that of the member which opened it
 
@@ -100,7 +100,7 @@ class Outline:
         self._earlier[:] = [member for member in self._earlier if member.level < level or (member.is_data and level)]
 
     def would_close(self, level: int) -> bool:
-        """Would a member at this level end an object that has told of a secret?"""
+        """Says whether a member at this level would end an object that has told of a secret."""
         return any(scope.level > level or (scope.is_waiting and scope.level == level) for scope in self._scopes)
 
     def close_siblings(self, level: int) -> None:

@@ -25,7 +25,7 @@ _LONGEST_MARGIN = 240
 
 class Page:
     def __init__(self, text: bytes, label: Callable[[bytes, str], str], edit_names: tuple[bytes, ...] = ()) -> None:
-        """Markers in text have been blanked with NULs. label gives the rule to credit for a name and its kind."""
+        """Takes a text with NULs for its markers. label gives the rule to credit for a name and its kind."""
         self.text, self._label, self.edit_names = text, label, edit_names
         self.spans: list[Span] = []
         self.members: list[Member] = []  # those read so far that a later sibling could still tell of
@@ -61,7 +61,7 @@ class Page:
         return indent.end() if indent else position
 
     def row_before(self, position: int, most: int = _LONGEST_MARGIN) -> bytes:
-        """The row up to position without its margin, or as much of that as matters."""
+        """Gives the row up to position without its margin, or as much of that as matters."""
         floor = max(0, position - most)
         start = self.text.rfind(b"\n", floor, position) + 1 or floor
         return self.text[min(self.after_margin(start), position) : position]

@@ -37,7 +37,7 @@ def read(
     edit_names: tuple[bytes, ...],
     across_rows_only: bool,
 ) -> tuple[list[Span], str]:
-    """The findings, and what the next row needs to know."""
+    """Runs the readers that are cued or under way. Gives their findings, and what the next row needs to know."""
     page = Page(text, label, edit_names)
     states = dict(state.partition("=")[::2] for state in carry.split("|") if state)
     carried = []
@@ -74,7 +74,7 @@ def _read_at_cues(page: Page, excerpt: Excerpt, cues: list[str], read_at: Callab
 
 
 def _short_row(text: bytes, position: int) -> bytes:
-    """The row at position with no number of its own, or nothing if it is long."""
+    """Gives the row at position with 1 for any line number, or nothing if it is long."""
     floor = max(0, position - SHORT_ROW - 1)
     start, end = text.rfind(b"\n", floor, position) + 1 or floor, text.find(b"\n", position, position + SHORT_ROW + 1)
     end = len(text) if end < 0 else end
@@ -105,6 +105,6 @@ def _read_rows(page: Page, excerpt: Excerpt, cues: list[str], state: str, reader
 
 
 def _may_tell(page: Page, position: int, tells: Callable[[bytes], bool]) -> bool:
-    """Asks about the row at position, unless it is long."""
+    """Says whether the row at position may tell of others. A long one is taken to, without asking `tells`."""
     row = _short_row(page.text, position)
     return not row or tells(row.removesuffix(b"\r"))

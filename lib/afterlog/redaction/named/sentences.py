@@ -106,14 +106,17 @@ def _is_link(word: bytes) -> bool:
 
 
 def _leads_to_a_key(page: Page, previous: bytes, word: bytes, end: int) -> bool:
-    """Knows "key for acme X", "token you pasted, X" and "replace the key with X", where X could be no id."""
+    """Recognises "key for acme X", "token you pasted, X" and "replace the key with X", where X could be no id."""
     is_owner = previous in (b"for", b"you") and word.lower() not in vocabulary.CODE
     is_replaced = word == b"with" and b"eplace " in page.row_before(end, 60)
     return (is_owner or is_replaced) and bool(re.compile(_PLAINLY_A_KEY).match(page.text, end))
 
 
 def _needs_no_link(word: bytes) -> bool:
-    """In another language any word may be the one that links. This could be no user's or product's name."""
+    """Says whether a word could be no user's or product's name, and so counts with no link before it.
+
+    In another language any word may be the one that links.
+    """
     if not (re.search(rb"[0-9]", word) and re.search(rb"[a-z]", word)):
         return False
     is_drawn = len(word) >= 12 and not word.islower() and not words.reads_as_words(word)
@@ -121,7 +124,7 @@ def _needs_no_link(word: bytes) -> bool:
 
 
 def _is_another_subject(word: bytes, says_whose: bool) -> bool:
-    """As in "the password is set and the host is db01"."""
+    """Says whether the word turns to another subject, as in "the password is set and the host is db01"."""
     things = b"host user username id commit version file".split()
     return word in (b"and", b"but") or (not says_whose and word.rstrip(b":") in things)
 
@@ -155,14 +158,17 @@ def _offer(page: Page, start: int, end: int, kind: str, link: bytes, name: bytes
 
 
 def _is_plainly_its_value(bracketed: bytes, kind: str, name: bytes) -> bool:
-    """As in "found auth token (X)". After a token of any other sort comes its id or its address."""
+    """Says whether the word in brackets is the secret itself, as in "found auth token (X)".
+
+    After a token of any other sort comes its id or its address.
+    """
     if not (kind == names.PASSWORD or re.match(_GRANTS_ACCESS, name)) or re.match(_ID_OR_DIGEST, bracketed):
         return False
     return traits.has_drawn_part(bracketed) or traits.is_jumbled(bracketed)
 
 
 def _read_before(page: Page, end: int, kind: str) -> None:
-    """As in "use X as the password"."""
+    """Offers the word that is named as a secret only afterwards, as in "use X as the password"."""
     word = page.row_before(end, _LONGEST_VALUE).rpartition(b" ")[2]
     bare = word.strip(b"\"'`*")
     start = end - len(word) + word.find(bare)

@@ -64,7 +64,7 @@ def read_row(page: Page, start: int, end: int, state: str) -> str:
 
 
 def _labels(page: Page, cells: list[Cell]) -> list[bytes]:
-    """The cells' texts. That of the first may stand behind an opening quote, or the sign of a diff or a comment."""
+    """Gives the cells' texts. The first may stand behind an opening quote, or the sign of a diff or a comment."""
     first, *others = (page.text[start:end] for start, end in cells)
     return [_without_remark(label) for label in (re.sub(_BEFORE_A_TABLE, b"", first).rstrip(b'"'), *others)]
 
@@ -89,7 +89,7 @@ def _kind_of_column(label: bytes) -> str | None:
 
 
 def _cells(page: Page, start: int, content: int, end: int, delimiter: str) -> list[Cell]:
-    """content is where the row's margin ends."""
+    """Splits a row into cells at the delimiter. content is where the row's margin ends."""
     text = page.text
     if delimiter == "spaces":
         content = min(page.after_indent(content), end)
@@ -105,7 +105,7 @@ def _cells(page: Page, start: int, content: int, end: int, delimiter: str) -> li
 
 
 def _content(text: bytes, start: int, end: int) -> Cell:
-    """Without padding, quotes and markup."""
+    """Narrows a cell to what is within its padding, quotes and markup."""
     cell = text[start:end]
     start, end = start + len(cell) - len(cell.lstrip()), start + len(cell.rstrip())
     for _ in range(2):
@@ -129,7 +129,7 @@ def _read_across(page: Page, cells: list[Cell], labels: list[bytes], delimiter: 
 
 
 def _offer(page: Page, cell: Cell, kind: str, style: str, name: bytes = b"") -> bool:
-    """A cell with a quote or an escape in it is more likely a piece of something else."""
+    """Offers a cell, unless it is a digest or has a quote or an escape: then it is likely a piece of something else."""
     if kind == _DIGEST and re.compile(rb"[0-9a-f]+").fullmatch(page.text, *cell):
         page.digests.add(cell)
     if kind == _DIGEST or cell in page.digests:
@@ -156,7 +156,7 @@ def _header(delimiter: str, labels: list[bytes], offsets: list[int]) -> str:
 
 
 def _read_columns(page: Page, start: int, end: int, state: str) -> bool:
-    """Says whether the row belongs to the table."""
+    """Offers the row's cells in the telling columns. Says whether the row belongs to the table."""
     delimiter, style, count, *fields = state.removesuffix(_FLUSH).split()
     content = start if state.endswith(_FLUSH) else min(page.after_margin(start), end)
     if re.compile(_RULE).fullmatch(page.text, content, end) or page.text.find(_CROSSING, content, end) >= 0:
@@ -176,7 +176,10 @@ def _read_columns(page: Page, start: int, end: int, state: str) -> bool:
 
 
 def _read_under_labels(page: Page, start: int, end: int, columns: list[list[str]]) -> bool:
-    """A cell that fills its column stands one space from the next. Says whether a word starts right under a label."""
+    """Offers each word that starts right under a telling label, and says whether there is one.
+
+    A cell that fills its column stands only one space from the next.
+    """
     is_aligned = False
     for _, kind, offset in (column for column in columns if len(column) == 3):  # an older carry has no offsets
         if word := re.compile(rb"(?<![^ ])\S+").match(page.text, start + int(offset), end):

@@ -20,8 +20,9 @@ _ORACLE_LOGIN = r"""\A(?: -\w)? ["']?\w+/(?:([^\s"'\0]+)(?=@))?"""
 
 class Command:
     def __init__(self, program: str, lead: str, style: str = ARGUMENT, cue: str = "") -> None:
-        """lead: what stands just before the secret among the arguments. If a group of it matches, that is the secret.
+        """Describes where a program takes its secret.
 
+        lead: what stands just before the secret among the arguments. If a group of it matches, that is the secret.
         cue: only for a program that looks around itself, or that no space follows.
         """
         self.program, self.lead, self.style, self.cue = program, lead, style, cue or f"(?:{program}) "

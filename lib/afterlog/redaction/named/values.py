@@ -55,7 +55,7 @@ def quoted(text: bytes, position: int) -> Quoted | None:
 
 
 def bare_end(text: bytes, start: int, within: str, limit: int = judge.JUDGED) -> int:
-    """The end of the unquoted word at start, or of as much as is judged. `whole_end` gives the rest."""
+    """Finds the end of the unquoted word at start, or of as much as is judged. `whole_end` gives the rest."""
     if (groups := re.compile(judge.APP_PASSWORD + rb"\b").match(text, start)) and judge.is_app_password(groups[0]):
         return groups.end()
     match = re.compile((_ROW_WORD if within == ROW else _WORD) % limit).match(text, start)
@@ -78,7 +78,7 @@ def whole_end(text: bytes, start: int, end: int, within: str) -> int:
 
 
 def without_punctuation(value: bytes) -> bytes:
-    """Less what closes the sentence or the brackets around it."""
+    """Strips from a value's end what closes the sentence or the brackets around it."""
     value = value.rstrip(b",;:.")
     for _ in range(8):
         if not value or value[-1] not in _CLOSERS or value.count(_CLOSERS[value[-1]]) >= value.count(value[-1:]):
@@ -88,12 +88,12 @@ def without_punctuation(value: bytes) -> bytes:
 
 
 def ends_row(text: bytes, position: int) -> bool:
-    """Does nothing follow but a comment?"""
+    """Says whether nothing but a comment follows in the row."""
     return bool(re.compile(_ROW_END).match(text, position))
 
 
 def phrase_end(text: bytes, start: int, end: int) -> int:
-    """The end of the row, if the word from start to end may be the first of several that make one value; else end."""
+    """Gives the row's end if the word from start to end may be the first of several that make one value; else end."""
     more = re.compile(_MORE_WORDS).match(text, end)
     if not more or not ends_row(text, more.end()):
         return end
@@ -106,7 +106,7 @@ def phrase_end(text: bytes, start: int, end: int) -> int:
 
 
 def field_end(text: bytes, end: int) -> int:
-    """In a connection string only a semicolon ends a value, so the words between end and the next one belong to it."""
+    """Extends a value in a connection string over the words up to the next semicolon, as only that ends one."""
     more = re.compile(rb"""(?: [^\s"'`\\\0\x1b;=]{1,40}){1,6}(?=;(?:[A-Z][\w ]{1,30}=|["']|\r?\n|\Z))""").match(
         text, end
     )
@@ -118,13 +118,13 @@ def _is_gibberish(word: bytes) -> bool:
 
 
 def quoted_end(text: bytes, start: int, quote: bytes) -> int:
-    """Where a value ends that starts within an argument's quotes; start, if they are not closed on its row."""
+    """Finds where a value ends that starts within an argument's quotes; start, if they are not closed on its row."""
     rest = re.compile(rb'(?>[^"\\\n\0]|\\[^nr\n])++(?=")' if quote == b'"' else rb"[^'\n\0]++(?=')").match(text, start)
     return rest.end() if rest else start
 
 
 def shell_word(text: bytes, position: int) -> tuple[int, int]:
-    """The range of a command's argument, without its quotes."""
+    """Gives the range of a command's argument, without its quotes."""
     if literal := quoted(text, position):
         return literal.start, literal.end
     match = re.compile(_SHELL_WORD).match(text, position)
