@@ -15,7 +15,7 @@ _LINES = 3  # counted in lines, as masking changes how many bytes lie between
 
 
 def find(line: bytes, awaited: list[Awaited], scanner: Scanner) -> tuple[list[Span], list[Awaited]]:
-    """What the line holds of those that are awaited, and what the next line may hold."""
+    """Finds the awaited formats in the line, and gives those that the next line may hold."""
     if line.startswith(b'{"'):  # a record, whose strings are read whole
         return [], []
     spans: list[Span] = []

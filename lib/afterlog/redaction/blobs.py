@@ -36,7 +36,7 @@ def decoded(run: bytes) -> bytes:
 
 
 def texts(text: bytes) -> Iterator[tuple[int, int, bytes]]:
-    """The range and the content of each blob of base64 that holds text."""
+    """Yields the range and the content of each blob of base64 that holds text."""
     position = 0
     while hit := regex(TEXT_RUN).search(text, position):
         # What comes just before may be the blob's own start, such as a BOM or an accent, or may be a path.
@@ -49,7 +49,7 @@ def texts(text: bytes) -> Iterator[tuple[int, int, bytes]]:
 
 
 def _blob(text: bytes, start: int) -> tuple[bytes, int]:
-    """The digits from start on, through every row that a full row leads to, and where they end."""
+    """Gives the digits from start on, through every row that a full row leads to, and where they end."""
     match = re.compile(_RUN).match(text, start)
     assert match
     rows, width, next_row = [match[0]], len(match[0]), re.compile(_NEXT_ROW)

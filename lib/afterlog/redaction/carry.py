@@ -27,12 +27,15 @@ def join(key: str = "", rows: str = "") -> str:
 
 
 def is_open(carry: str) -> bool:
-    """Could it lead to a finding in later rows that no trigger shows? A continuation's trigger spans its rows."""
+    """Says whether the carry could lead to a finding in later rows that no trigger shows.
+
+    A continuation's cannot, as its trigger spans its rows.
+    """
     return any(state and not state.startswith("continuations=") for state in carry.split("|"))
 
 
 def after_masking(unmasked: str, masked: str) -> str:
-    """What a line leaves, from what it left before and after it was masked.
+    """Works out what a line leaves, from what it left before and after it was masked.
 
     It goes by the masked line, so that a second pass over the output walks the same way. But a marker hides which row
     of a key it stands for, and to mask a header must not leave the rows below it in the clear.

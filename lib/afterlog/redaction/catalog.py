@@ -28,7 +28,7 @@ def _files(folder: str, suffix: str) -> list[bytes]:
 
 
 def version(fields: bytes) -> str:
-    """Changes with the rules, with the code that applies them, and with the code that declares the records' fields."""
+    """Hashes the rules, the code that applies them, and the code that declares the records' fields."""
     return hashed(b"\0".join([fields, *_files(_RULES, ".toml"), *_files(_HERE, ".py"), *_files(_NAMED, ".py")]), 6)
 
 
@@ -54,7 +54,7 @@ class Catalog:
     """The rules, and the numbered triggers that say which of them a text needs."""
 
     def __init__(self, rules: list[Rule], *more_triggers: str) -> None:
-        """more_triggers: they pick a line for the scanner, and call for no rule."""
+        """Numbers the triggers. more_triggers pick a line for the scanner, and call for no rule."""
         self.rules, self._more_triggers = rules, more_triggers
         self._named = [rule for rule in rules if "names" in rule]
         self._labels: dict[bytes, str] = {}
@@ -69,7 +69,7 @@ class Catalog:
 
     @property
     def triggers(self) -> list[str]:
-        """In the order of their numbers. Only a run that compiles them needs them."""
+        """Lists the triggers in the order of their numbers. Only a run that compiles them needs them."""
         return [
             *map(formats.trigger, self._triggered),
             cue_triggers.trigger(cues.ANY_WORD_ABROAD),
@@ -83,7 +83,7 @@ class Catalog:
 
     @property
     def families(self) -> list[list[int]]:
-        """Triggers that suit one automaton: a reader's cues begin alike, and that of base64 goes with nothing."""
+        """Groups the triggers that suit one automaton: a reader's cues begin alike, and base64's goes with nothing."""
         own = {reader: sorted(self.cuing(reader) - {self._abroad, self._like_a_count}) for reader in cues.IN_ENGLISH}
         shared = [number for reader in _SHARE_A_PASS for number in own.pop(reader)]
         return [*own.values(), shared, [*self.base64]]
@@ -98,27 +98,30 @@ class Catalog:
         return spans
 
     def prefixed(self, triggered: set[int]) -> list[str]:
-        """The ids of those rules whose trigger is the start of the secret itself."""
+        """Lists the ids of the triggered rules whose trigger is the start of the secret itself."""
         return [rule["id"] for rule in self._rules_of(triggered) if "anchor" in rule and "near" not in rule]
 
     def awaiting(self, text: bytes, triggered: set[int]) -> list[Rule]:
-        """The rules whose `near` the text shows."""
+        """Lists the triggered rules whose `near` the text shows."""
         return [rule for rule in self._rules_of(triggered) if "near" in rule and regex(rule["near"]).search(text)]
 
     def is_local(self, number: int) -> bool:
-        """Does this trigger tell only of the text near its end? A word abroad makes its glued forms count anywhere."""
+        """Says whether a trigger tells only of the text near its end.
+
+        A word abroad does not: it makes its glued forms count anywhere.
+        """
         return number < len(self._triggered) or (number in self._cues and number != self._abroad)
 
     def starts_in_row(self, number: int) -> bool:
-        """Does the trigger's own row show whether it leads to anything: a finding, or a state for the next row?"""
+        """Says whether a trigger's own row shows if it leads to anything: a finding, or a state for the next row."""
         return number in self._cues or formats.stays_in_row(self._triggered[number])
 
     def cuing(self, reader: str) -> set[int]:
-        """The numbers of the triggers that call for a reader in named/."""
+        """Gives the numbers of the triggers that call for a reader in named/."""
         return {number for number, cued in self._cues.items() if reader in cued}
 
     def cued(self, triggered: set[int]) -> cues.Cues:
-        """For each reader in named/ that a text needs, the cues that it shows."""
+        """Gives, for each reader in named/ that a text needs, the cues that the text shows."""
         cued: cues.Cues = {}
         for number in sorted(triggered & self._cues.keys()):
             for reader, shown in self._cues[number].items():
@@ -126,7 +129,7 @@ class Catalog:
         return cued
 
     def label(self, name: bytes, kind: str) -> str:
-        """The rule to credit with a value that was found by this name."""
+        """Gives the rule to credit with a value that was found by this name."""
         if name not in self._labels:
             if len(self._labels) > 10_000:
                 self._labels.clear()

@@ -29,7 +29,7 @@ def card_number(value: bytes, before: bytes) -> Part:
 
 
 def seed_phrase(value: bytes, _before: bytes) -> Part:
-    """A stretch with no grammar in it. The phrases that tools use as samples repeat one word."""
+    """Finds a run of words with no grammar in it. Spares the phrases that tools use as samples, which repeat a word."""
     start = 0
     for end, next_start in [*(word.span() for word in re.finditer(_FUNCTION_WORDS, value)), (len(value), 0)]:
         run = list(re.compile(rb"[a-z]+").finditer(value, start, end))
@@ -43,7 +43,7 @@ def seed_phrase(value: bytes, _before: bytes) -> Part:
 
 
 def _mixed_case(value: bytes, _before: bytes) -> Part:
-    """Digests and most ids are in one case, and names read as words."""
+    """Accepts a value that mixes cases and reads as no words. Digests and most ids are in one case; names are words."""
     body = max(re.split(rb"[_.-]", value), key=len)
     capitals = len(re.findall(rb"[A-Z]", body))
     smalls = len(re.findall(rb"[a-z]", body))
@@ -52,7 +52,7 @@ def _mixed_case(value: bytes, _before: bytes) -> Part:
 
 
 def _drawn(value: bytes, _before: bytes) -> Part:
-    """Letters and digits that no person put together, with no part that is a word."""
+    """Accepts letters and digits that no person put together, with no part that is a word."""
     parts = re.split(rb"[_/-]", value)
     if any(len(part) > 4 and part.isalpha() and words.reads_as_words(part) for part in parts):
         return None
@@ -61,7 +61,10 @@ def _drawn(value: bytes, _before: bytes) -> Part:
 
 
 def _drawn_bytes(value: bytes, _before: bytes) -> Part:
-    """A blank key repeats one byte, and a sample's counts up. From one drawn byte to the next, few steps are alike."""
+    """Accepts a list of bytes in which few steps from one to the next are alike.
+
+    A blank key repeats one byte, and a sample's counts up.
+    """
     items = re.findall(rb"-?\b(?:0x[0-9A-Fa-f]{1,2}|[12]?[0-9]{1,2})(?=,|\Z)", value)
     numbers = [int(item, 16 if b"x" in item else 10) for item in items]
     steps = {later - earlier for earlier, later in zip(numbers, numbers[1:], strict=False)}

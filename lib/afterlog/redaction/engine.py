@@ -95,7 +95,7 @@ class _Report(Progress):
 
 
 def _gap_hits(escaped: list[int], start: int, end: int) -> Hits:
-    """What a scan would say of the lines from start to end, given that it passed over them."""
+    """Builds the hits that a scan would give for the lines from start to end, given that it passed over them."""
     hits = Hits()
     hits.escaped = {offset - start for offset in escaped[bisect_left(escaped, start) : bisect_left(escaped, end)]}
     return hits
@@ -111,7 +111,7 @@ class Redactor:
         self.memory: Memory | None = None
 
     def remembering(self, memory: Memory) -> Redactor:
-        """Gives one with the same rules that also masks the memory's values, and adds to it those that it finds."""
+        """Gives a redactor with the same rules that also masks the memory's values, and adds those that it finds."""
         twin = object.__new__(Redactor)
         vars(twin).update(vars(self), memory=memory)
         return twin
@@ -120,7 +120,10 @@ class Redactor:
         return len(self.memory.learned) if self.memory else 0
 
     def redact(self, block: bytes, progress: Progress, triggered: set[int] | None = None) -> bytes:
-        """block is whole lines; only a file's last line may lack its newline. triggered comes from a lookahead."""
+        """Masks the secrets and the home in a block, and notes the findings in progress.
+
+        block is whole lines; only a file's last line may lack its newline. triggered comes from a lookahead.
+        """
         self._sieve.memory = self.memory
         pieces: list[bytes] = []
         done, learned = 0, self._learned()
@@ -163,7 +166,7 @@ class Redactor:
             yield self.redact(block, progress, triggered)
 
     def redact_text(self, text: str) -> str:
-        """For a name or a message."""
+        """Redacts a text that stands alone, such as a name or a message."""
         redacted = self.redact(text.encode(errors="surrogateescape"), Progress())
         return redacted.decode(errors="surrogateescape")
 
@@ -178,11 +181,11 @@ class Redactor:
         return self._scanner.plainly_in(raw)
 
     def is_clean(self, text: str) -> bool:
-        """Of anything but the home."""
+        """Says whether the text holds nothing to mask but the home."""
         return all(rule == HOME_RULE for _, rule in self.check([text.encode(errors="surrogateescape")]))
 
     def check(self, blocks: Iterable[bytes]) -> Iterator[tuple[int, str]]:
-        """The line and rule of each finding."""
+        """Yields the line and rule of each finding."""
         progress = _Report()
         for _ in self.redact_all(blocks, progress):
             yield from progress.found
@@ -234,5 +237,5 @@ class Redactor:
                 memory.learn(span.value, span.rule)
 
     def _is_found_alone(self, value: bytes) -> bool:
-        """Knows a token that its format gives away wherever it stands."""
+        """Says whether the value is a token that its format gives away wherever it stands."""
         return any((span.start, span.end) == (0, len(value)) for span in self._scanner.scan(value, "")[0])

@@ -17,12 +17,12 @@ def opened(text: bytes) -> bytes:
 
 
 def opened_raw(block: bytes) -> bytes:
-    """The same for raw lines, which must stay as many."""
+    """Turns each such tag in raw lines into an escaped newline, as the lines must stay as many."""
     return re.sub(_TAG, rb"\\n", block) if b"<" in block else block
 
 
 def ends_with_a_command(text: bytes) -> bool:
-    """Knows what the user typed into the client's shell."""
+    """Says whether the text ends with the tag that closes what the user typed into the client's shell."""
     return text.endswith((b"-input>", b"_input>"))
 
 

@@ -19,13 +19,13 @@ _AFTER_A_NUMBER = (b"\t", b"\\t", "→".encode())
 
 class Excerpt:
     def __init__(self, starts: list[int], rows: list[bytes]) -> None:
-        """starts: where each row stands in the whole text, in order."""
+        """Joins the rows. starts says where each stands in the whole text, in order."""
         self.starts = starts
         self.text = b"\n".join(rows)
         self._offsets = list(accumulate((len(row) + 1 for row in rows), initial=0))
 
     def search(self, cue: str, position: int) -> int | None:
-        """Where the cue next occurs. Both positions are in the whole text."""
+        """Finds where the cue next occurs. Both position and the result are offsets in the whole text."""
         row = bisect_right(self.starts, position) - 1
         offset = min(self._offsets[row] + position - self.starts[row], self._offsets[row + 1]) if row >= 0 else 0
         if (start := _first(cue, self.text, offset)) is None:
@@ -35,7 +35,10 @@ class Excerpt:
 
 
 def _first(cue: str, text: bytes, offset: int) -> int | None:
-    """Searches a window at a time. Otherwise each of a giant row's hits could cost a search to the row's end."""
+    """Finds the cue's first match from offset on.
+
+    It searches a window at a time, or each of a giant row's hits could cost a search to the row's end.
+    """
     while offset < len(text):
         if (stop := offset + _WINDOW) >= len(text):
             following = len(text)
@@ -51,7 +54,7 @@ def _first(cue: str, text: bytes, offset: int) -> int | None:
 
 
 def unnumbered(row: bytes) -> bytes:
-    """With 1 for its line number, if it has one."""
+    """Replaces the row's line number, if it has one, with 1."""
     numbered = row.lstrip(b" ")
     rest = numbered.lstrip(b"0123456789")
     is_numbered = 0 < len(numbered) - len(rest) <= 7 and len(row) - len(numbered) <= 12
@@ -63,7 +66,7 @@ def whole(text: bytes) -> Excerpt:
 
 
 def triggered_in(text: bytes, triggers: Triggers) -> tuple[set[int], Excerpt]:
-    """The numbers of the triggers that occur in text, and its rows that show them. A short text stays whole."""
+    """Gives the numbers of the triggers in text, and its rows that show them. A short or giant text stays whole."""
     if not triggers.locates or len(text) not in _WORTH_CUTTING:
         return triggers.which(text), whole(text)
     hits = triggers.lines(text)

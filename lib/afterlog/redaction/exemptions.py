@@ -12,7 +12,7 @@ class Exemptions:
         self._was_exempt: dict[str, bool] = {}  # the last finding of each rule
 
     def start_afresh(self) -> None:
-        """For a line that goes on from no other."""
+        """Forgets the verdicts so far, for a line that goes on from no other."""
         self._was_exempt.clear()
 
     def to_mask(self, spans: list[Span]) -> list[Span]:
@@ -28,7 +28,10 @@ class Exemptions:
         return [s for s in masked if s.rank in (USER, KNOWN) or (s.start, s.end) in tokens or not is_within(s, edges)]
 
     def _is_exempt(self, span: Span) -> bool:
-        """A span with no value goes on from the last of its rule, as the rows of a private key do, and fares alike."""
+        """Says whether the user has chosen to keep the span's value.
+
+        A span with no value goes on from the last of its rule, as the rows of a private key do, and fares alike.
+        """
         if span.value or span.rule not in self._was_exempt:
             tests = self._policy.exemptions
             self._was_exempt[span.rule] = span.value in self._policy.allowed or any(test(span.value) for test in tests)

@@ -66,12 +66,12 @@ def vouches(rule: Rule) -> bool:
 
 
 def needs_name(name: bytes) -> bool:
-    """Is there a format that counts only beside this name? Then a JSON member is searched as `name: value`."""
+    """Says whether some format counts only beside this name. Then a JSON member is searched as `name: value`."""
     return bool(re.search(_NEEDED_NAMES, name))
 
 
 def is_placeholder(value: bytes) -> bool:
-    """A vendor's prefix, and then one repeated character or words that say what goes there."""
+    """Recognises a vendor's prefix followed by one repeated character, or by words that say what goes there."""
     value = value[:256]
     if re.search(rb"(.)\1{7}|([xX0*]{4}[_-]){2}", value) and re.fullmatch(_FILLED_IN, value):
         return True
@@ -79,7 +79,7 @@ def is_placeholder(value: bytes) -> bool:
 
 
 def find(rule: Rule, text: bytes, is_near: bool = False) -> list[Span]:
-    """is_near: what the rule must be near came just before the text."""
+    """Finds the rule's format in text. is_near says that what the rule must be near came just before the text."""
     pattern = regex(_shape(rule))
     rank = ASSIGNMENT + 1 if "generic" in rule else _rank(rule["anchor"])
     ranges = _near(rule, pattern, text, is_near) if "near" in rule else _anywhere(rule, pattern, text)
@@ -88,7 +88,7 @@ def find(rule: Rule, text: bytes, is_near: bool = False) -> list[Span]:
 
 @cache
 def _rank(anchor: str) -> int:
-    """Of two formats that match, the one that spells out more is the more specific."""
+    """Ranks a format by its anchor. Of two that match, the one that spells out more is the more specific."""
     return -1 - len(re.sub(r"\[[^]]*\]|\{[^}]*\}|\([^)]*\)|\\", "", anchor))
 
 
@@ -132,7 +132,7 @@ def _is_whole(text: bytes, start: int, end: int) -> bool:
 
 
 def _secret(rule: Rule, match: re.Match[bytes], group: int) -> tuple[int, int] | None:
-    """The range to mask, if the match passes the rule's tests."""
+    """Gives the range to mask, if the match passes the rule's tests."""
     start, end = match.span(group)
     value = match.string[start : min(end, start + 1024)]
     if ("random" in rule and is_wordy(value)) or is_placeholder(value):
@@ -156,7 +156,7 @@ def is_wordy(value: bytes) -> bool:
 
 
 def _token_end(text: bytes, end: int) -> int:
-    """Vendors lengthen their tokens and add parts to them. Whatever is drawn and joined on goes too."""
+    """Extends a token's end over whatever is drawn and joined on, as vendors lengthen their tokens and add parts."""
     rest = re.compile(_WORD_REST).match(text, end)
     assert rest
     position = end = rest.end()

@@ -20,7 +20,7 @@ class Harmless:
         self._known: tuple[Memory | None, int] = None, 0
 
     def check_against(self, memory: Memory | None) -> None:
-        """Forgets them all if there are other values to look for now."""
+        """Forgets all the strings if there are other values to look for now."""
         known = (memory, len(memory)) if memory else (None, 0)
         if known != self._known:
             self._known, self.carries, self._size = known, {}, 0

@@ -21,7 +21,7 @@ _MOUNTS = (b"/System/Volumes/Data", b"-System-Volumes-Data", b"/mnt/c", b"-mnt-c
 
 
 def _in_ascii_json(path: bytes) -> bytes:
-    """As Python's JSON writer spells it. Other escapes are found too, but more slowly."""
+    """Spells a path as Python's JSON writer does. Other escapes are found too, but more slowly."""
     if path.isascii():
         return path
     return "".join(f"\\u{ord(c):04x}" if "\x80" <= c <= "\ud7ff" else c for c in path.decode(errors="replace")).encode()
@@ -57,7 +57,7 @@ class Home:
         return [Span(start, end, HOME_RULE, HOME, b"") for start, end in self._ranges(text)]
 
     def mask(self, text: bytes) -> bytes:
-        """What splicing find's result would give, quickly enough for text in which every line has a match."""
+        """Replaces the home with ~, as splicing find's result would, but fast enough for a match in every line."""
         if len(text) > 2 * _WINDOW and not any(b" " in needle for needle in self.spellings):
             return b"".join(map(self._mask, _windows(text)))
         return self._mask(text)
@@ -77,7 +77,7 @@ class Home:
 
 
 def _windows(text: bytes) -> Iterator[bytes]:
-    """Cut at spaces, where no verdict changes, so that a giant line's matches are never all held at once."""
+    """Cuts text at spaces, where no verdict changes, so that a giant line's matches are never all held at once."""
     start = 0
     while (end := text.find(b" ", start + _WINDOW)) >= 0:
         yield text[start:end]

@@ -37,7 +37,7 @@ def is_json(text: bytes) -> bool:
 
 
 def decoded(raw: bytes) -> bytes:
-    """The content of a string, without its escapes."""
+    """Gives the content of a string, without its escapes."""
     if b"\\" not in raw:
         return raw
     if len(raw) < _GIANT:
@@ -49,7 +49,7 @@ def decoded(raw: bytes) -> bytes:
 
 
 def fits_a_string(text: bytes, start: int, end: int) -> bool:
-    """Can this range of a JSON text be replaced, and leave every string and escape around it whole?"""
+    """Says whether this range of a JSON text can be replaced, and leave every string and escape around it whole."""
     opening = text.rfind(b'"', max(0, start - 4096), start)
     if opening < 0 or text.endswith(b"\\", 0, opening) or b"\\" in text[max(opening, start - 6) : start]:
         return False
@@ -59,7 +59,7 @@ def fits_a_string(text: bytes, start: int, end: int) -> bool:
 
 
 def stands_alone(text: bytes, start: int, end: int) -> bool:
-    """Knows a string that says nothing of another: it is no name, and too long or wordy for a label or a flag."""
+    """Says whether a string tells nothing of another: it is no name, and too long or wordy for a label or a flag."""
     if text[end + 1 : end + 9].lstrip().startswith(b":"):
         return False
     if end - start > _LONGEST_NAME:
@@ -101,7 +101,7 @@ class Walk:
     def __init__(
         self, sift: Callable[[set[bytes]], set[bytes]], is_telling: Callable[[bytes], bool], fields: Fields
     ) -> None:
-        """sift picks the strings and numbers that are wanted for what they hold; is_telling, the names that count."""
+        """Starts a walk. sift picks the strings and numbers wanted for their content; is_telling, names that count."""
         self._sift, self._is_telling, self._fields = sift, is_telling, fields
         self.place = Place(fields)
         self.outline = bytearray()  # the text so far, less the strings that can say nothing of other members
@@ -109,7 +109,7 @@ class Walk:
         self._tool_input_depth = 0
 
     def through(self, text: bytes) -> Iterator[tuple[int, bytes]]:
-        """The offset and content of each string or number that is wanted, or follows a name or word that tells."""
+        """Yields the offset and content of each string or number that is wanted, or follows a telling name or word."""
         place, is_telling, type_name = self.place, self._is_telling, self._fields.TYPE_NAME
         member, last, position = b"", b"", 0
         for gaps, strings in _batches(text):
@@ -151,7 +151,7 @@ class Walk:
                     yield start, string
 
     def _nest(self, signs: bytes, name: bytes) -> None:
-        """name belongs to what the first sign opens."""
+        """Follows the brackets in signs into and out of arrays and objects. name belongs to what the first opens."""
         holders = self._holders
         for sign in signs:
             if sign in b"{[":
@@ -166,7 +166,7 @@ class Walk:
 
 
 def _batches(text: bytes) -> Iterator[tuple[list[bytes], list[bytes]]]:
-    """The gaps, and the strings between them. A batch begins with the gap that the one before ends with."""
+    """Yields the gaps and the strings between them, in batches. Each begins with the gap that ended the one before."""
     size = _BATCH + len(text) // 200  # bounds the memory that the pieces of a giant line take, and the copying
     while len(pieces := re.split(_STRING, text, maxsplit=size)) > 2 * size:
         text = b'"'.join(pieces[-3:])
@@ -175,7 +175,7 @@ def _batches(text: bytes) -> Iterator[tuple[list[bytes], list[bytes]]]:
 
 
 def _outline(gaps: list[bytes], strings: list[bytes]) -> bytes:
-    """With long strings and the items of arrays emptied."""
+    """Joins the gaps and strings again, with long strings and the items of arrays emptied."""
     pieces = [b""] * (len(gaps) + len(strings))
     pieces[::2] = gaps
     pieces[1::2] = [
@@ -186,7 +186,7 @@ def _outline(gaps: list[bytes], strings: list[bytes]) -> bytes:
 
 
 def _may_be_a_name(item: bytes) -> bool:
-    """Most items of a long array are rows of text."""
+    """Says whether an array's item could name the next. Most items of a long array are rows of text."""
     return b" " not in item or item[-13:].lower().endswith(HEADERS)
 
 

@@ -96,14 +96,17 @@ def _is_drawn(value: bytes) -> bool:
 
 
 def _is_scrambled(value: bytes) -> bool:
-    """Drawn from the whole keyboard, as by a password manager or for WordPress's salts. Its signs mean nothing."""
+    """Says whether the value is drawn from the whole keyboard, as by a password manager or for WordPress's salts.
+
+    The signs in such a value mean nothing.
+    """
     if len(value) < 16 or not re.fullmatch(rb"[ -\[\]-~]+", value) or value.count(b" ") > len(value) // 48 * 5:
         return False
     return bool(re.search(rb"[!@#$%^&*~?<>]", value)) and traits.is_jumbled(value)
 
 
 def _is_made_up_token(value: bytes) -> bool:
-    """Such as dev-token-2024."""
+    """Recognises a token that a person made up, such as dev-token-2024."""
     return bool(re.fullmatch(rb"(?=.{12})[A-Za-z][\w!-]*[0-9]{3}[\w!-]*", value))
 
 
@@ -118,7 +121,7 @@ def _is_plainly_a_key(value: bytes) -> bool:
 
 
 def _looks_like_a_password(value: bytes) -> bool:
-    """Would it stand out from the code or the sentence around it?"""
+    """Says whether the value would stand out from the code or the sentence around it."""
     if re.search(rb"\s", value):
         is_participle = re.match(rb"[a-z]+(?:ed|ing|ly) ", value)  # "stored somewhere safe enough"
         return value.count(b" ") > 2 and value.islower() and traits.is_word_list(value, b" ") and not is_participle
@@ -142,12 +145,15 @@ def _looks_like_a_password(value: bytes) -> bool:
 
 
 def is_joined_with_a_digit(value: bytes) -> bool:
-    """Such as maple_river7: a person's password, unless it has a word of code or of a sentence."""
+    """Recognises a person's password such as maple_river7, unless it has a word of code or of a sentence."""
     return bool(re.fullmatch(_JOINED_WITH_A_DIGIT, value)) and not traits.has_common_word(value)
 
 
 def _is_run_together(value: bytes) -> bool:
-    """Such as ilovechelsea or blueWalnut: too long for most words, with neither their endings nor terms of code."""
+    """Recognises words run together, such as ilovechelsea or blueWalnut.
+
+    They are too long for most single words, and have neither their endings nor terms of code.
+    """
     if len(value) < 11 or not re.fullmatch(_RUN_TOGETHER, value) or lookalikes.is_no_value(value):
         return False
     if re.search(_ENDING, value) or not vocabulary.ORDINARY.isdisjoint(words.split(value)):
@@ -158,7 +164,7 @@ def _is_run_together(value: bytes) -> bool:
 
 
 def _is_plain_word(value: bytes) -> bool:
-    """One that could be a weak password, and would be an odd name for a variable or a type."""
+    """Recognises a word that could be a weak password, and would be an odd name for a variable or a type."""
     if len(value) < 6:
         return False
     if re.fullmatch(rb"[a-z]+(-[a-z]+){2,}|[a-z]+", value):
@@ -171,7 +177,10 @@ def _is_plain_word(value: bytes) -> bool:
 
 
 def _is_passphrase(value: bytes, style: str) -> bool:
-    """Words with spaces are more often a label, a message or a scrap of code between two strings."""
+    """Says whether a value with spaces is a passphrase.
+
+    Words with spaces are more often a label, a message or a scrap of code between two strings.
+    """
     if value != value.strip() or b"\n" in value or len(value) > 200 or re.match(rb"[,+.%)]|![A-Za-z]+ ", value):
         return False
     parts = value.lower().split()

@@ -32,12 +32,12 @@ _SAME_ROW = rb"[ ]?((?:[A-Za-z0-9+/=]{16,}[ ]?)+(?:[A-Za-z0-9+/=]{1,15}(?=[ ]?--
 
 
 def is_common(row: bytes) -> bool:
-    """Knows a row that stands in every key file of its kind."""
+    """Says whether a row stands in every key file of its kind."""
     return bool(re.fullmatch(f"{_OPENER}|{_COMMON_ROW}".encode(), row))
 
 
 def find(text: bytes, state: str) -> tuple[list[Span], str]:
-    """The secrets in the rows of text, and the state after the last row. Markers in it have been blanked with NULs."""
+    """Finds the keys' rows in text, and gives the state after the last row. Markers have been blanked with NULs."""
     spans: list[Span] = []
     position = searched_to = 0
     while position < len(text):
@@ -64,7 +64,7 @@ def find(text: bytes, state: str) -> tuple[list[Span], str]:
 
 
 def open_header(text: bytes) -> bytes:
-    """The last header, if no footer has followed it."""
+    """Gives the last header, if no footer has followed it."""
     openers = regex(_OPENER).findall(text) if b"-----" in text else []
     return openers[-1] if openers and b"END " not in openers[-1] else b""
 
@@ -112,7 +112,7 @@ def _is_last_row(run: bytes) -> bool:
 
 
 def _body_above(text: bytes, floor: int, footer: int) -> list[Span]:
-    """The rows above a footer whose header was cut off, as by tail(1)."""
+    """Finds a key's rows above a footer whose header was cut off, as by tail(1)."""
     spans: list[Span] = []
     end = text.rfind(b"\n", floor, footer)
     while end > floor:

@@ -51,17 +51,17 @@ _ESCAPE_BEFORE = rb"(?:\\[nrtbf]|\\u[0-9a-fA-F]{4}|%[0-9A-Fa-f]{2}|\[[0-9;]*[mK]
 
 
 def ends_in_escape(text: bytes, position: int) -> bool:
-    """Is the letter or digit before position only the end of an escape, such as the n of a newline?"""
+    """Says whether the letter or digit before position only ends an escape, as the n of a newline does."""
     return bool(re.search(_ESCAPE_BEFORE, text[max(0, position - 24) : position]))
 
 
 def takes_in_markup(text: bytes, span: Span) -> bool:
-    """Knows a value that was read past its edge, into a colour code, a closing tag, or a quote as HTML writes it."""
+    """Says whether a value was read past its edge, into a colour code, a closing tag, or a quote as HTML writes it."""
     return bool(re.search(_AROUND_A_VALUE, text[span.start : span.end + 1]))  # an entity's ; may be left out
 
 
 def unescaped_part(text: bytes) -> bytes:
-    """The longest part of text that shows in a raw line, or in one that is `unveiled`."""
+    """Gives the longest part of text that shows in a raw line, or in one that is `unveiled`."""
     return max(text.translate(_ESCAPED_TO_NUL).split(b"\0"), key=len)
 
 
@@ -70,7 +70,7 @@ def starts_word(text: bytes, position: int) -> bool:
 
 
 def _replaced(escape: bytes, decode: Callable[[bytes], bytes], text: bytes) -> bytes:
-    """text with each escape decoded. Python code runs only once for each distinct escape."""
+    """Decodes each escape in text. Python code runs only once for each distinct escape."""
     pattern, done = re.compile(b"(%b)" % escape), []
     batch = 50_000 + len(text) // 100  # bounds the memory that the pieces of a giant line take
     while len(pieces := pattern.split(text, batch)) > 1:
@@ -100,7 +100,7 @@ class Layer:
         return _replaced(self.escape, self.decode, text)
 
     def peel_raw(self, block: bytes) -> bytes:
-        """The same for raw lines, which must stay as many."""
+        """Peels raw lines. A newline that is decoded is written as an escape, as the lines must stay as many."""
         if not self.occurs_in(block):
             return block
         return _replaced(self.escape, lambda escape: self.decode(escape).replace(b"\n", b"\\n"), block)
@@ -121,7 +121,7 @@ class Layer:
         return spans
 
     def _escapes(self, text: bytes) -> Iterator[tuple[int, int, int, int]]:
-        """Each escape's range in the peeled text and in the raw text, and then one beyond the end."""
+        """Yields each escape's range in the peeled text and in the raw text, and then one beyond the end."""
         saved = 0
         for match in re.finditer(self.escape, text):
             raw_start, raw_end = match.span()
@@ -228,7 +228,7 @@ _SIGNS = b"".join(sign for layer in LAYERS for sign in layer.signs)
 
 
 def may_be_veiled(text: bytes) -> bool:
-    """Does any byte of any layer's signs occur in text?"""
+    """Says whether any byte of any layer's signs occurs in text."""
     return len(text.translate(None, _SIGNS)) < len(text)
 
 
@@ -238,7 +238,7 @@ _HIDDEN_TEXT = rb"\\(?<!\\\\)\\*+(?:/|u[0-9a-fA-F]{4}(?>\\++u[0-9a-fA-F]{4}){0,6
 
 
 def unveiled(block: bytes) -> Iterator[bytes]:
-    """The block as each layer that can hide a trigger comes off. It keeps its lines, and the escapes of quotes."""
+    """Yields the block as each layer that can hide a trigger comes off. It keeps its lines, and its quotes' escapes."""
     alike = [layer.peel_raw for layer in _ALIKE_WHEN_RAW]
     for _ in range(MAX_DEPTH):
         size = len(block)

@@ -59,7 +59,7 @@ _CONSTANT = rb"(?:[A-Z]+[0-9]{0,3}_)+[A-Z]+"
 
 
 def _is_placeholder(value: bytes) -> bool:
-    """Does the value only show where a secret would go?"""
+    """Says whether the value only shows where a secret would go."""
     if re.fullmatch(_BLANK_FORM, value):
         return True
     if re.fullmatch(_VARIABLE, value):  # a drawn password may also begin with a dollar sign
@@ -109,7 +109,7 @@ def is_expression(value: bytes) -> bool:
 
 
 def is_only_a_name(name: bytes, value: bytes) -> bool:
-    """Is this an id or a colour under a name that is known for those, or a constant that spells out its own name?"""
+    """Recognises an id or a colour under a name that is known for those, or a constant that spells out its own name."""
     if name.lower() == b"key":
         return bool(re.fullmatch(rb"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{24}|[0-9]{1,31}", value))
     if name.startswith(b"--") and re.fullmatch(rb"#[0-9a-f]{6}(?:[0-9a-f]{2})?", value):  # a colour in CSS
@@ -121,12 +121,12 @@ def is_only_a_name(name: bytes, value: bytes) -> bool:
 
 
 def reads_as_a_name(value: bytes) -> bool:
-    """Whether it reads as words, if terms such as IPv6 count as words too."""
+    """Says whether the value reads as words, if terms such as IPv6 count as words too."""
     return words.reads_as_words(re.sub(_TERM_WITH_DIGITS, b" ", value))
 
 
 def is_technical_name(value: bytes) -> bool:
-    """Such as decodeBase64Field: its digits are no sign of a password. Nor are those of editor2fa."""
+    """Recognises a name such as decodeBase64Field or editor2fa, whose digits are no sign of a password."""
     if re.fullmatch(_WORD_AND_TERM, value):
         return True
     rest = re.sub(_TERM_WITH_DIGITS, b"", value)
@@ -134,7 +134,7 @@ def is_technical_name(value: bytes) -> bool:
 
 
 def names_a_secret(value: bytes, is_literal: bool) -> bool:
-    """Is the value itself a name or a label, such as db_password or Passwort?"""
+    """Says whether the value is itself a name or a label, such as db_password or Passwort."""
     if re.fullmatch(_CONSTANT, value) and names.kind_of(value):
         return True
     if re.search(rb"[0-9!@#$]", re.sub(_COUNT_IN_A_CLAUSE, b"", value)) or not mentions_a_secret(value):

@@ -51,5 +51,5 @@ IN_RULES = {"{gap}": r"(?:\s|[0-9]+(?:→|\t))*", "{raw gap}": r"(?:[\s0-9-]|\\+
 
 
 def ends_in_time(before: bytes) -> bool:
-    """What follows is then a log's message."""
+    """Says whether the text ends in a time of day. What follows is then a log's message."""
     return bool(re.search(rb":[0-9]{2}:[0-9][^ \n]* \Z", before))

@@ -47,14 +47,14 @@ class Members:
         return self._exemptions.to_mask([Span(0, len(value), self._catalog.label(name, kind), ASSIGNMENT, value)])
 
     def _beside(self, name: bytes, value: bytes) -> list[Span]:
-        """What the rules find in the value when it is written as `name: value`."""
+        """Gives what the rules find in the value when it is written as `name: value`."""
         row = name + b": " + self._markers.blanked(value)
         found = self._catalog.find(row, self._triggers.which(row))
         return self._exemptions.to_mask([span for span in shift(found, -len(name) - 2) if span.start >= 0])
 
 
 def _name_at(place: Place, value: bytes) -> tuple[bytes, str]:
-    """The name that tells of a string, and how surely."""
+    """Gives the name that tells of a string, and the style that says how surely."""
     is_flag = re.fullmatch(rb"--[\w-]+", place.previous) and not value.startswith(b"-")
     if is_flag or place.previous.lower().endswith(HEADERS):
         return place.previous, judge.LITERAL

@@ -49,7 +49,10 @@ def encoded(value: bytes, rule: str, key: bytes) -> list[tuple[bytes, Trace]]:
 
 
 def _bare(value: bytes, trace: Trace) -> bytes:
-    """A finding is of the value itself, whatever its form: it is one credential, and one that the user may allow."""
+    """Decodes a value that was found in an encoded form.
+
+    A finding is of the value itself, whatever its form: it is one credential, and one that the user may allow.
+    """
     if "encoding" not in trace:
         return value
     from .spreading import decoded
@@ -81,7 +84,7 @@ class Needles:
 
 class Memory:
     def __init__(self, key: bytes, literals: type[Literals], spared: bytes = b"") -> None:
-        """spared: text that must stay as it is, such as the session's id and directories. No part of it is learned."""
+        """Starts empty. No part of spared is learned: it must stay as it is, like the session's id and directories."""
         self._key, self._spared, self._room = key, spared, MAX_LEARNED
         self.learned: list[Trace] = []
         self._fingerprints: set[str] = set()

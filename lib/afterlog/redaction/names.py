@@ -53,14 +53,14 @@ _LONGEST = 80
 
 @lru_cache(maxsize=4096)
 def kind_of(name: bytes) -> str | None:
-    """The kind of secret that a name stands for, if any. The last telling word in it decides."""
+    """Gives the kind of secret that a name stands for, if any. The last telling word in it decides."""
     name = name[-_LONGEST:]
     kind = _kind_in_english(name) if _has_stem(name) else None
     return kind or _kind_abroad(name)
 
 
 def may_tell(name: bytes) -> bool:
-    """Knows every name that has a kind, and some more, without the patterns that take long to compile."""
+    """Accepts every name that has a kind, and some more, without the patterns that take long to compile."""
     return _has_stem(name[-_LONGEST:]) or bool(kind_of(name))
 
 
@@ -70,17 +70,17 @@ def _has_stem(name: bytes) -> bool:
 
 
 def without_widget(label: bytes) -> bytes:
-    """Gives a form's field the name of what is typed into it."""
+    """Strips a word such as "input" from a form field's label, to leave the name of what is typed into it."""
     return re.sub(_WIDGET, b"", label)
 
 
 def is_other_thing(name: bytes) -> bool:
-    """Does the name say that its value is an id, an address or the like?"""
+    """Says whether the name is that of an id, an address or the like."""
     return not vocabulary.OTHER_THING.isdisjoint(words.split(name[-_LONGEST:])[-1:])
 
 
 def is_aside(remark: bytes) -> bool:
-    """Knows a remark in brackets that leaves a name as it is: (shown only once), but not (key id) or (last changed)."""
+    """Says whether a remark in brackets leaves a name as it is: (shown only once), not (key id) or (last changed)."""
     is_worded = b" " in remark or remark.lower() in (b"required", b"optional")
     return is_worded and not is_other_thing(remark) and not re.search(rb"\b(?:last|is|or|where)\b", remark)
 
@@ -91,7 +91,7 @@ def is_abroad(name: bytes) -> bool:
 
 
 def looks_one_up(function: bytes) -> bool:
-    """Does a function's name say that its argument is what a value is called, rather than the value?"""
+    """Says whether, by a function's name, its argument is what a value is called rather than the value."""
     return bool(re.search(_LOOKS_UP, function))
 
 

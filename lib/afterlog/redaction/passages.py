@@ -34,7 +34,7 @@ class Passages:
         self._row_explains = lru_cache(_MOST_ROWS)(self._explains)
 
     def false_alarms(self, block: bytes, hits: Hits) -> set[int]:
-        """The offsets of the records whose triggers all lead to nothing."""
+        """Gives the offsets of the records whose triggers all lead to nothing."""
         return {start for start, reports in hits.reports.items() if self._are_idle(line_at(block, start), reports)}
 
     def _are_idle(self, line: bytes, reports: list[Report]) -> bool:
@@ -70,7 +70,10 @@ class Passages:
         )
 
     def _explains(self, raw: bytes, number: int) -> bool:
-        """Does the trigger end just before raw's last byte? One that began earlier, as in a member's name, does not."""
+        """Says whether the trigger ends just before raw's last byte.
+
+        One that began before raw, as in a member's name, does not.
+        """
         return (len(raw) - 1, number) in self._triggers.reports(raw)
 
 
@@ -82,13 +85,13 @@ def _tells_of_rows_above(raw: bytes) -> bool:
 
 
 def _before_what_ends_a_row(plain: bytes, end: int) -> int:
-    """A trigger may take in an escaped newline, or the quote and brackets after its string."""
+    """Moves a trigger's end back over what it may take in: an escaped newline, or a string's quote and brackets."""
     last = plain[max(0, end - 8) : end]
     return end - len(last) + len(last.rstrip(b'"}],').removesuffix(b"\\n"))
 
 
 def _short_row(plain: bytes, string: Range, position: int) -> Range:
-    """The row at position, or enough of it to show that it is not short."""
+    """Gives the range of the row at position, or of enough of it to show that it is not short."""
     first, last = max(string[0], position - SHORT_ROW - 1), min(string[1], position + SHORT_ROW + 1)
     before, after = plain.rfind(b"\\n", first, position), plain.find(b"\\n", position, last)
     return first if before < 0 else before + 2, last if after < 0 else after

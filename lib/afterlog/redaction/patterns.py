@@ -29,6 +29,6 @@ def regex(pattern: str) -> re.Pattern[bytes]:
 
 
 def secret_group(pattern: re.Pattern[bytes]) -> int:
-    """The number of the group named `secret`, else 0 for the whole match."""
+    """Gives the number of the group named `secret`, else 0 for the whole match."""
     groups: dict[Any, int] = dict(pattern.groupindex)
     return groups.get(b"secret", 0)

@@ -69,7 +69,7 @@ class Value:
 
 
 def secret_values(name: bytes, value: bytes) -> list[bytes]:
-    """What a variable holds that is worth masking with no name beside it. Short and ordinary values are not."""
+    """Lists what a variable holds that is worth masking with no name beside it. Short and ordinary values are not."""
     if name in _EVERY_SHELLS:
         return []
     kind = names.kind_of(name)
@@ -103,7 +103,10 @@ class _Unjudged(Value):
 
 
 def unjudged_values(name: bytes, value: bytes) -> list[Value]:
-    """What masks the same as secret_values. On a small input it saves a start; on a large one it picks more lines."""
+    """Lists values that mask the same as secret_values, but are judged only when they turn up.
+
+    On a small input that saves a start; on a large one it picks more lines.
+    """
     in_url = _password_in_url(value)
     if name in _EVERY_SHELLS or not (in_url or names.may_tell(name)):
         return []

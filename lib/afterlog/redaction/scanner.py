@@ -37,7 +37,7 @@ class Scanner:
         self.refusing: list[str] = []  # the hard_fail rules that matched in the last scan
 
     def scan(self, line: bytes, carry: str) -> tuple[list[Span], str]:
-        """The merged findings of a line, and what the next line needs to know of it."""
+        """Gives the merged findings of a line, and what the next line needs to know of it."""
         self.refusing = []
         if not carry:
             self._exemptions.start_afresh()
@@ -45,7 +45,7 @@ class Scanner:
         return self._scan(line, 0, carry)
 
     def is_idle(self, raw: bytes) -> bool:
-        """Do these rows of a string hold nothing but the home, and leave nothing for the rows after them?"""
+        """Says whether these rows of a string hold nothing but the home, and leave nothing for the rows after them."""
         self._harmless.check_against(self.sieve.memory)
         occurrence = raw, _AS_A_PASSAGE, "", False
         if occurrence in self._harmless.carries:
@@ -78,7 +78,7 @@ class Scanner:
         return spans
 
     def _scan_document(self, text: bytes, depth: int, carry: str) -> tuple[list[Span], str]:
-        """JSON is read twice: string by string, and for what its members say of each other."""
+        """Scans JSON twice: string by string, and for what its members say of each other."""
         carried = Carry(carry)
         walk = Walk(self._worth_a_look, is_telling, self._policy.fields)
         spans = self._scan_strings(text, walk, depth, carried)
@@ -99,7 +99,7 @@ class Scanner:
         return merge(spans), str(carried)
 
     def _scan_strings(self, text: bytes, walk: Walk, depth: int, carried: Carry) -> list[Span]:
-        """Updates carried."""
+        """Finds the secrets in a document's strings and numbers, and updates carried."""
         carry, expected = carried.key, carried.printed
         carried.records_left = max(0, carried.records_left - 1)
         place, fields, first = walk.place, self._policy.fields, not text.startswith(b'{"')
@@ -132,7 +132,7 @@ class Scanner:
         return spans
 
     def _worth_a_look(self, distinct: set[bytes]) -> set[bytes]:
-        """The strings and numbers that may be suspect. The short ones are sieved together, each as a line."""
+        """Picks the strings and numbers that may be suspect. The short ones are sieved together, each as a line."""
         if len(distinct) <= _FEW_STRINGS:
             return distinct
         wanted = {string for string in distinct if len(string) > _LONG_STRING}
@@ -144,7 +144,7 @@ class Scanner:
         return wanted
 
     def _scan_string(self, raw: bytes, depth: int, carry: str, place: jsonwalk.Place) -> tuple[list[Span], str]:
-        """The findings in the decoded string."""
+        """Scans one string of a document. The findings' ranges are in the decoded string."""
         occurrence = raw, depth, carry, self._in_base64
         if occurrence in self._harmless.carries:
             return [], self._harmless.carries[occurrence]
@@ -161,7 +161,10 @@ class Scanner:
         return found, carry
 
     def _scan_number(self, number: bytes, place: jsonwalk.Place) -> list[Span]:
-        """A number is masked whole or not at all, and becomes a string. Token counts are left for their readers."""
+        """Scans a number, which is masked whole or not at all, and becomes a string.
+
+        Token counts are left for their readers.
+        """
         if place.name.lower().endswith(self._policy.fields.COUNT_SUFFIX):
             return []
         found = [span for pattern in self.sieve.patterns_for(number) for span in pattern.find(number)]
@@ -192,7 +195,7 @@ class Scanner:
         return spans + self._find_patterns(text), carry
 
     def _find_patterns(self, text: bytes) -> list[Span]:
-        """The user's own, which see markers but may not match within one."""
+        """Finds matches of the user's own patterns, which see markers but may not match within one."""
         patterns, spans = self.sieve.patterns_for(text), []
         markers = self._markers.edges(text) if patterns else []
         for pattern in patterns:
@@ -232,20 +235,20 @@ class Scanner:
             self._in_base64 = False
 
     def awaiting(self, line: bytes) -> list[formats.Rule]:
-        """The formats that count beside something in this line."""
+        """Lists the formats that count beside something in this line."""
         return self._catalog.awaiting(line, self._triggers.which(line))
 
     def awaited_in(self, line: bytes, rule: formats.Rule) -> list[Span]:
         return self._exemptions.to_mask(formats.find(rule, self._markers.blanked(line), is_near=True))
 
     def formats_begun(self, text: bytes, more: bytes) -> list[Span]:
-        """The formats whose prefix is in the last word of a text that has been cut off, and might go on with more."""
+        """Finds the formats whose prefix is in the last word of a text that is cut off, and might go on with more."""
         start = len(text.rstrip(blobs.DIGITS + b"_.:-"))
         rules = self._catalog.prefixed(self._triggers.which(text[start:] + more) - self._triggers.which(more))
         return [Span(start, len(text) + 1, rule, -1, b"") for rule in rules if rule not in self._policy.disabled]
 
     def plainly_in(self, raw: bytes) -> list[Span]:
-        """The known values, and the formats with a prefix. Only these can be told among bytes that are no text."""
+        """Finds the known values and the formats with a prefix. Only these can be told among bytes that are no text."""
         prefixed = [span for span in self._catalog.find(raw, self._triggers.which(raw)) if span.rank < 0]
         return self._exemptions.to_mask(prefixed + self._find_values(raw))
 
@@ -257,5 +260,8 @@ def _printed_by(command: bytes) -> str | None:
 
 
 def _is_by_chance(first: Span, value: bytes, place: jsonwalk.Place) -> bool:
-    """A string that is nothing but a credential is no signature, whatever it is called."""
+    """Says whether a finding is only a chance match within a signature.
+
+    A string that is nothing but a credential is no signature, whatever it is called.
+    """
     return first.end - first.start < len(value.rstrip(b"=")) and place.is_signature(value)

@@ -41,7 +41,7 @@ def find(text: bytes, fields: Fields, scan: Callable[[bytes], list[Span]]) -> li
 
 
 def _assembled(rows: list[list[bytes]], unwraps: bool) -> tuple[bytes, tuple[int, ...], tuple[int, ...]]:
-    """The text without the rows' padding, and where in it each cell starts and ends."""
+    """Joins the rows without their padding, and gives where in that text each cell starts and ends."""
     screen, starts, ends = bytearray(), [], []
     for row in rows:
         whole = b"".join(row)

@@ -41,7 +41,7 @@ class Sieve:
         self._remembered = lru_cache(4096)(self._is_suspect)  # most strings are names that every line repeats
 
     def lines(self, block: bytes, hits: Hits) -> set[int]:
-        """The offset of each line that may hold more to mask than the home in plain sight."""
+        """Gives the offset of each line that may hold more to mask than the home in plain sight."""
         picked = hits | self._patterns.lines(block) if self._patterns else set(hits)
         if self.memory:
             picked |= self.memory.lines(block)
@@ -57,7 +57,7 @@ class Sieve:
         return picked
 
     def _under_escapes(self, block: bytes, starts: list[int]) -> set[int]:
-        """Those of these lines that show something once their escapes are off."""
+        """Picks those of these lines that show something once their escapes are off."""
         text, picked = _joined(block, starts), set()
         for view, their_starts, shown in self._views(self._home.mask(text), starts):
             picked |= _traced(shown | self._with_policy(view) | self._with_home(view), view, their_starts)
@@ -67,7 +67,10 @@ class Sieve:
         return picked
 
     def _views(self, text: bytes, starts: list[int]) -> Iterator[tuple[bytes, list[int], Hits]]:
-        """The lines as each layer comes off, where they began, and their hits. A line with no more layers drops out."""
+        """Yields the lines as each layer comes off, where they began, and their hits.
+
+        A line with no more layers drops out.
+        """
         for _ in range(layers.MAX_DEPTH * len(layers.LAYERS)):
             if not (text and (view := next(layers.unveiled(text), b""))):
                 return
@@ -77,7 +80,7 @@ class Sieve:
             text, starts = _joined(view, left), sorted(_traced(left, view, starts))
 
     def is_suspect(self, raw: bytes) -> bool:
-        """Could a trigger, a known value, a user's pattern or the home be in this string, under whatever escapes?"""
+        """Says whether a trigger, a known value, a user's pattern or the home may be in a string, under any escapes."""
         if len(raw) > _LONGEST_REMEMBERED or (self.memory and layers.may_be_veiled(raw)):
             return self._is_suspect(raw)
         # The verdict may be older than a value that has been learned since.
@@ -94,7 +97,7 @@ class Sieve:
         return any(self._with_anything(view) or self._home.may_be_in(view) for view in views)
 
     def patterns_for(self, text: bytes) -> list[Pattern]:
-        """The user's patterns that may match in this decoded text."""
+        """Gives all the user's patterns if any of them may match in this decoded text, else none."""
         return self._policy.patterns if self._patterns and self._patterns.match(text) else []
 
     def _with_anything(self, text: bytes) -> set[int]:
@@ -136,7 +139,7 @@ def _joined(block: bytes, starts: list[int]) -> bytes:
 
 
 def _traced(found: Iterable[int], view: bytes, starts: list[int]) -> set[int]:
-    """From offsets of lines in a view to the starts of the lines that it was made of."""
+    """Maps the offsets of lines in a view back to the starts of the lines that the view was made of."""
     offsets = sorted(found)
     gaps = (view.count(b"\n", before, offset) for before, offset in zip([0, *offsets], offsets, strict=False))
     return {starts[number] for number in accumulate(gaps)}

@@ -38,7 +38,7 @@ def shift(spans: list[Span], distance: int) -> list[Span]:
 
 
 def merge(spans: list[Span]) -> list[Span]:
-    """The same bytes, as ordered spans that do not overlap."""
+    """Sorts the spans and joins those that overlap, so that they cover the same bytes."""
     spans.sort(key=lambda span: (span.start, span.rank))
     merged: list[Span] = []
     for span in spans:
@@ -54,7 +54,7 @@ def merge(spans: list[Span]) -> list[Span]:
 
 
 def is_within(span: Span, edges: list[int]) -> bool:
-    """edges: the start and the end of each of some ranges, in order."""
+    """Says whether the span lies within one of some ranges. edges has the start and the end of each, in order."""
     index = bisect_right(edges, span.start)
     return index % 2 == 1 and span.end <= edges[index]
 

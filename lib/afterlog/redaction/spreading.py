@@ -52,12 +52,15 @@ def decoded(spelled: bytes, encoding: str) -> bytes:
 
 
 def is_wordlike(value: bytes) -> bool:
-    """Knows words, a number, and words with numbers between them."""
+    """Recognises words, a number, and words with numbers between them."""
     return words.reads_as_words(re.sub(rb"[0-9]+", b" ", value))
 
 
 def _may_spread(value: bytes) -> bool:
-    """Spares a value that is short, or is a word or a name that the session is likely to use for something else."""
+    """Says whether a value is worth masking elsewhere.
+
+    One that is short is not, nor is a word or a name that the session is likely to use for something else.
+    """
     if len(value) < _SHORTEST or len(set(value)) < 4 or re.fullmatch(_ADDRESS, value):
         return False
     if len(value) < _SHORTEST_RUN and re.fullmatch(_SPEAKABLE, value):
@@ -68,7 +71,7 @@ def _may_spread(value: bytes) -> bool:
 
 
 def _is_numbered_as_a_password(value: bytes) -> bool:
-    """A name such as postgres1 or k8s-cluster has one digit and no capital."""
+    """Says whether the digits suggest a password. A name such as postgres1 or k8s-cluster has one and no capital."""
     digits = len(re.findall(rb"[0-9]", value))
     has_both_cases = value not in (value.lower(), value.upper())
     return digits > 1 or (digits == 1 and (has_both_cases or judge.is_joined_with_a_digit(value)))

@@ -15,7 +15,7 @@ def letters_read_as_words(value: bytes) -> bool:
 
 
 def has_code_word(value: bytes) -> bool:
-    """Short ones turn up in random text by chance, so there they do not count."""
+    """Says whether the value has a word of code. Short ones do not count in random text, where they occur by chance."""
     found = vocabulary.CODE.intersection(words.split(value))
     is_snake_case = len(found) > 1 and re.fullmatch(rb"[a-z]+(?:_[a-z]+)+", value)
     return bool(is_snake_case) or any(len(word) > 4 for word in found) or (bool(found) and letters_read_as_words(value))
@@ -36,7 +36,7 @@ def own_words(value: bytes) -> list[bytes]:
 
 
 def is_word_list(value: bytes, glue: bytes) -> bool:
-    """Three or more words that make neither a sentence nor a programmer's name."""
+    """Recognises three or more words that make neither a sentence nor a programmer's name."""
     if not re.fullmatch(
         rb"[a-z]{3,}+(?:%b[a-z]{3,}+){2,}|[A-Z][a-z]{2,}+(?:%b[A-Z][a-z]{2,}+){2,}" % (glue, glue), value
     ):
@@ -46,7 +46,7 @@ def is_word_list(value: bytes, glue: bytes) -> bool:
 
 
 def is_jumbled(value: bytes) -> bool:
-    """Letters of both cases that seldom repeat and spell nothing, whatever stands between them."""
+    """Recognises letters of both cases that seldom repeat and spell nothing, whatever stands between them."""
     if len(value) < 10 or re.search(_STRUCTURED, value):
         return False
     head = value[:32]

@@ -51,7 +51,7 @@ class Literals:
         self.needles = needles
 
     def ranges(self, text: bytes) -> list[tuple[int, int]]:
-        """Every occurrence, in no order."""
+        """Lists the range of every occurrence of a needle, in no order."""
         found = []
         for needle in self.needles:
             start = text.find(needle)
@@ -100,18 +100,18 @@ class Triggers:
     locates = False  # whether `lines` costs no more than `which`
 
     def which(self, text: bytes) -> set[int]:
-        """The numbers of the triggers that occur in text."""
+        """Gives the numbers of the triggers that occur in text."""
         raise NotImplementedError
 
     def lines(self, block: bytes) -> Hits:
         raise NotImplementedError
 
     def reports(self, text: bytes) -> list[Report]:
-        """Only for an engine that `locates`."""
+        """Lists each match's end and its trigger's number. Only an engine that `locates` can."""
         raise NotImplementedError
 
     def twin(self) -> Triggers:
-        """One for another thread. Both engines leave the interpreter free while they scan."""
+        """Gives a copy for another thread to scan with. Both engines leave the interpreter free while they scan."""
         raise NotImplementedError
 
 
@@ -127,7 +127,7 @@ class Hyperscan(Triggers):
         return bytes(hyperscan().dumpb(database))
 
     def __init__(self, compiled: bytes) -> None:
-        """Raises hyperscan.error if this was compiled for another processor or version."""
+        """Loads a database. Raises hyperscan.error if it was compiled for another processor or version."""
         self._compiled = compiled
         self._database: Any = hyperscan().loadb(compiled, hyperscan().HS_MODE_BLOCK)
         self._database.scratch = hyperscan().Scratch(self._database)
@@ -146,7 +146,7 @@ class Hyperscan(Triggers):
         return found
 
     def occurs_in(self, text: bytes) -> bool:
-        """Stops at the first."""
+        """Says whether any trigger occurs in text, and stops at the first."""
         try:
             self._database.scan(text, lambda *_: True)
         except hyperscan().ScanTerminated:
@@ -184,8 +184,9 @@ class Re2Set(Triggers):
     name = "re2"
 
     def __init__(self, patterns: list[str], families: list[list[int]]) -> None:
-        """Within one set the patterns' states multiply, and building them takes longer than more passes would.
+        """Compiles the patterns into several sets.
 
+        Within one set the patterns' states multiply, and building them takes longer than more passes would.
         families: the indexes of patterns that go well together. The others are shared out by size.
         """
         indexed = {index: pattern.replace(layers.ONCE, "") for index, pattern in enumerate(patterns)}
@@ -207,7 +208,7 @@ class Re2Set(Triggers):
         return found
 
     def twin(self) -> Triggers:
-        """It takes the sets in the opposite order, as two threads that build one set's states hold each other up."""
+        """Gives a copy with the sets in reverse order: two threads that build one set's states hold each other up."""
         twin = object.__new__(Re2Set)
         twin._sets = self._sets[::-1]
         return twin
@@ -243,7 +244,7 @@ class _Set:
         return [self._numbers[hit] for hit in hits if hit < len(self._numbers)]
 
     def lines(self, block: bytes, start: int, end: int, sizes: tuple[int, ...]) -> Iterator[tuple[int, list[int]]]:
-        """The offset of each line with a hit, and its numbers. A piece with a hit is cut to the next size."""
+        """Yields the offset of each line with a hit, and its numbers. A piece with a hit is cut to the next size."""
         for first, last in _pieces(block, start, end, sizes[0]):
             if not (numbers := self.which(block[first:last])):
                 continue
@@ -254,7 +255,7 @@ class _Set:
 
 
 def _pieces(block: bytes, start: int, end: int, size: int) -> Iterator[tuple[int, int]]:
-    """Runs of whole lines, each of about this size, or of one line."""
+    """Cuts a range of the block into runs of whole lines, each of about this size, or of one line."""
     while start < end:
         stop = block.rfind(b"\n", start, min(start + size, end)) + 1 or block.find(b"\n", start, end) + 1 or end
         yield start, stop

@@ -40,11 +40,11 @@ class Unions:
         self._homes = "".join("|" + _literal(home.decode(errors="replace")) for home in homes)
 
     def match(self, text: bytes) -> bool:
-        """Does any of them match in decoded text?"""
+        """Says whether any of the patterns matches in decoded text."""
         return any(union.search(text) for union in self._exact)
 
     def lines(self, block: bytes) -> set[int]:
-        """The offset of each raw line in which one may match, once the line is decoded or its home reads ~."""
+        """Gives the offset of each raw line in which a pattern may match, once it is decoded or its home reads ~."""
         starts = set()
         for union in self._loose:
             position = 0
@@ -83,19 +83,19 @@ def _unquoted(part: re.Match[str]) -> str:
 
 
 def _unnamed(part: re.Match[str]) -> str:
-    """Two patterns may use one name."""
+    """Drops a group's name, as two patterns may use the same one."""
     return "(?:" if part[0].startswith("(") else part[0]
 
 
 @cache
 def _awkward_characters(atom: str) -> list[str]:
-    """Those that this class, escape or character matches, of the ones that a raw line may spell otherwise."""
+    """Lists the characters that a raw line may spell otherwise, and that this class, escape or character matches."""
     pattern = re2.compile(f"(?s){atom}".encode(), options(latin1=False))
     return [found.decode() for found in pattern.findall("".join([*_ESCAPES, "~"]).encode())]
 
 
 def _compiled(regexes: list[str], within_line: bool) -> list[Any]:
-    """As few unions as RE2 has room for."""
+    """Compiles the patterns into as few unions as RE2 has room for."""
     chosen = options(latin1=False)
     chosen.max_mem, chosen.never_capture, chosen.never_nl = 64 << 20, True, within_line
     try:

@@ -25,7 +25,7 @@ _NEEDED_PER_CHARACTER = 0.35
 
 
 def split(name: bytes) -> list[bytes]:
-    """The lower-cased words of a snake_case, kebab-case, dotted or camelCase name."""
+    """Splits a snake_case, kebab-case, dotted or camelCase name into lower-cased words."""
     return [word.lower() for word in _WORD.findall(name)]
 
 

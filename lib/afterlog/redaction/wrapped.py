@@ -24,7 +24,7 @@ _GOES_ON = b"3f9a7c1e5b8d2a6f" * 4 + b"'@host\""
 
 
 def find(line: bytes, above: bytes, scanner: Scanner) -> tuple[list[Span], bytes]:
-    """The row's span if it is to be masked, and the decoded text that the next row would continue."""
+    """Gives the row's spans if it is to be masked, and the decoded text that the next row would continue."""
     start, end = _row(line, is_first=not above)
     if start == end:
         return [], b""
@@ -40,20 +40,23 @@ def find(line: bytes, above: bytes, scanner: Scanner) -> tuple[list[Span], bytes
 
 
 def _is_a_name_cut_off(span: Span, text: bytes) -> bool:
-    """Many a name in code begins as some format does, and only the stand-in would make a token of it."""
+    """Says whether a finding that runs on into the stand-in is only the start of a name.
+
+    Many a name in code begins as some format does, and only the stand-in would make a token of it.
+    """
     head = text[span.start :]
     after_prefix = re.split(rb"[_.-]", head, maxsplit=1)[-1]
     return span.rank not in (CONTEXT, ASSIGNMENT) and (len(after_prefix) < _SHORTEST_HEAD or formats.is_wordy(head))
 
 
 def _unfinished(text: bytes) -> bytes:
-    """The last line, and before it the header of a private key that has not ended."""
+    """Gives the last line, and before it the header of a private key that has not ended."""
     ended, newline, last = text.rpartition(b"\n")
     return keys.open_header(ended) + newline + last[-_LONGEST_ABOVE:]
 
 
 def _row(line: bytes, is_first: bool) -> tuple[int, int]:
-    """The range of the digits that end the line. It is empty if they can be no row of a text in base64."""
+    """Gives the range of the digits that end the line. It is empty if they can be no row of a text in base64."""
     if len(line) > _LONGEST_LINE:
         return 0, 0
     end = len(line.rstrip())
