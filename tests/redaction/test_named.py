@@ -9,9 +9,10 @@ import casebook
 import pytest
 from casebook import KINDS
 
+from afterlog.agents import fields
 from afterlog.redaction.engine import Progress
 from corpus import highlighted
-from redacting import content, dotted, has_hyperscan, record, redactor
+from redacting import content, dotted, has_hyperscan, planted, record, redactor
 
 CASES = [pytest.param(case, id=f"{kind}-{number}") for kind in KINDS for number, case in enumerate(casebook.read(kind))]
 REDACTOR = redactor()
@@ -175,3 +176,11 @@ def test_a_seed_phrase_in_an_array_is_masked_word_by_word(name, indent):
     expected = phrase if name.endswith("s") else ["•"] * 12
     assert json.loads(dotted(content(redact(record(document(phrase)))))) == json.loads(document(expected))
     assert indent or json.loads(dotted(redact(document(phrase)))) == json.loads(document(expected))
+
+
+@pytest.mark.parametrize("name", fields.EDIT_PATH_NAMES)
+def test_each_name_of_an_edits_path_is_cued(name):
+    text, expected = planted(f'{{"{name.decode()}":"/app/.env","new_string":"«Blue7horse42»"}}\n')
+    assert dotted(redact(text)) == expected
+    elsewhere = text.replace(".env", "notes")
+    assert redact(elsewhere) == elsewhere

@@ -42,7 +42,7 @@ def is_let_through(line):
     fast, block = triggers("hyperscan"), line.encode()
     hits = fast.lines(block)
     assert hits == {0}, "no trigger"
-    return Passages(CATALOG, fast, Scanner(CATALOG, fast, Policy(fields))).false_alarms(block, hits) == {0}
+    return Passages(CATALOG, fast, Scanner(CATALOG, fast, Policy(fields)), fields).false_alarms(block, hits) == {0}
 
 
 def texts(kind):

@@ -23,6 +23,8 @@ IMAGE_NAMES: tuple[bytes, ...] = (b"data", b"base64", b"image_url", b"url")
 
 # The text before and after, in a tool's edit of a file. In lower case.
 EDIT_NAMES: tuple[bytes, ...] = (b"old_string", b"new_string", b"oldstring", b"newstring", b"oldtext", b"newtext")
+# That file's path. In lower case. The cue in `redaction/named/cues.py` sees only a name that ends in path or Path.
+EDIT_PATH_NAMES: tuple[bytes, ...] = (b"file_path", b"filepath", b"path")
 
 # Gemini CLI keeps a command's output as a terminal's screen: rows of cells, each an object.
 SCREEN_TRIGGER = r', ?\\*"bold\\*":'

@@ -105,7 +105,7 @@ class Redactor:
     def __init__(self, catalog: Catalog, triggers: Triggers, policy: Policy) -> None:
         self._triggers = triggers
         self._scanner = Scanner(catalog, triggers, policy)
-        self._passages = Passages(catalog, triggers, self._scanner)
+        self._passages = Passages(catalog, triggers, self._scanner, policy.fields)
         self._mask_home = self._scanner.home.mask
         self._sieve = self._scanner.sieve
         self.memory: Memory | None = None

@@ -16,9 +16,13 @@ class Fields(Protocol):
     SIGNATURE: str  # a pattern for RE2
     IMAGE_NAMES: tuple[bytes, ...]
     EDIT_NAMES: tuple[bytes, ...]  # of the text before and after an edit, in lower case
+    EDIT_PATH_NAMES: tuple[bytes, ...]  # of the edited file's path, likewise
     SCREEN_TRIGGER: str  # shows a terminal's screen, under any depth of escapes
     SCREEN_SIGN: bytes  # is in each cell of one
     SCREEN_CELL: bytes  # a pattern for `re`, whose groups are what opens a row, and the cell's raw text
+
+    def __hash__(self) -> int:
+        """Lets a cache of verdicts on rows take the fields as part of its key."""
 
     def slug(self, directory: str) -> str:
         """Gives the directory as it is spelled within one folder's name."""

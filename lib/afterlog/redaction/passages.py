@@ -14,6 +14,7 @@ from .jsonwalk import decoded, stands_alone
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .catalog import Catalog
+    from .fields import Fields
     from .scanner import Scanner
     from .triggers import Hits, Report, Triggers
 
@@ -26,8 +27,8 @@ Range = tuple[int, int]
 
 
 class Passages:
-    def __init__(self, catalog: Catalog, triggers: Triggers, scanner: Scanner) -> None:
-        self._catalog, self._triggers, self._scanner = catalog, triggers, scanner
+    def __init__(self, catalog: Catalog, triggers: Triggers, scanner: Scanner, fields: Fields) -> None:
+        self._catalog, self._triggers, self._scanner, self._fields = catalog, triggers, scanner, fields
         self._starts_in_row, self._looking_up = cache(catalog.starts_in_row), catalog.cuing("documents")
         # A session shows the same code again and again.
         self._row_is_idle = lru_cache(_MOST_ROWS)(scanner.is_idle)
@@ -66,7 +67,7 @@ class Passages:
             and self._starts_in_row(number)
             and self._row_explains(unnumbered(line[start : end + 1]), number)
             and self._row_is_idle(raw := unnumbered(line[start:stop]))
-            and not (number in self._looking_up and _tells_of_rows_above(raw))
+            and not (number in self._looking_up and _tells_of_rows_above(raw, self._fields))
         )
 
     def _explains(self, raw: bytes, number: int) -> bool:
@@ -78,10 +79,10 @@ class Passages:
 
 
 @lru_cache(_MOST_ROWS)
-def _tells_of_rows_above(raw: bytes) -> bool:
+def _tells_of_rows_above(raw: bytes, fields: Fields) -> bool:
     from .named.documents import tells
 
-    return tells(decoded(raw))
+    return tells(decoded(raw), fields)
 
 
 def _before_what_ends_a_row(plain: bytes, end: int) -> int:

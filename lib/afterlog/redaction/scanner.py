@@ -216,8 +216,7 @@ class Scanner:
             return [], ""
         from .named.reading import read  # late, as most inputs show no cue
 
-        edit_names = self._policy.fields.EDIT_NAMES
-        return read(opaque, excerpt, cued, states, self._catalog.label, edit_names, across_rows_only)
+        return read(opaque, excerpt, cued, states, self._catalog.label, self._policy.fields, across_rows_only)
 
     def _scan_base64(self, text: bytes) -> list[Span]:
         spans = []

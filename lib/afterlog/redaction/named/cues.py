@@ -206,7 +206,7 @@ _OTHER_DOCUMENTS = [
     rf'"(?:data|payload)\\*": {{0,2}}\{{(?:{_LINE_END}|(?:{_NEXT_ROW})?\\*"[\w.-]+\\*": {{0,2}}'
     rf'\\*"[A-Za-z0-9+/]{{8,}}={{0,2}}\\*")',
     rf"(?:https://|projects/)[\w.-]+/secrets/|\[[\w.]*{STRONG}s\]",
-    rf"[Pp]ath{_IS}[^\s\"]*\.env[\w.]{{0,16}}{_QUOTE}",
+    rf"[Pp]ath{_IS}[^\s\"]*\.env[\w.]{{0,16}}{_QUOTE}",  # how each of the fields' EDIT_PATH_NAMES ends
 ]
 
 AFTER_AN_ARTICLE = " (?:the|my) "

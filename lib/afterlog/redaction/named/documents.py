@@ -16,6 +16,10 @@ from . import cues, values
 from .outline import Member, Outline
 from .page import Page
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..fields import Fields
+
 _TOKEN = (
     rb"""(?x)
     < (?P<tag>[\w:]{1,40}) (?:(?<=alue)[ ][^<>]{1,80})? > (?P<content>[^<]{0,4096}+) </[\w:]+>
@@ -49,9 +53,9 @@ def read_row(page: Page, start: int, end: int, state: str) -> str:
 
 
 @lru_cache(maxsize=2048)
-def tells(row: bytes) -> bool:
+def tells(row: bytes, fields: Fields) -> bool:
     """Says whether the row tells anything of other members. Many that show a cue are code, and do not."""
-    page = Page(row, lambda _name, _kind: "")
+    page = Page(row, lambda _name, _kind: "", fields)
     outline = Outline(page, "")
     _read_into(outline, page, 0, len(row))
     return outline.has_opened or bool(re.search(_OPENS_A_SEED_PHRASE, row))

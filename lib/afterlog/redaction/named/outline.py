@@ -54,8 +54,8 @@ _FACTS = (
     (rb"name|key", rb"(?i:(?:proxy-)?authorization|(?:set-)?cookie|sessionid)", _HEADER, TOKEN),
     (rb"kty", rb".*", "jwk", WEAK),
     (rb"kind", rb"Secret", _MANIFEST, PASSWORD),
-    (rb"(?:file_?)?path", rb".*\.env(?:\.(?!example|sample|template)\w+)?", _EDIT, MAYBE),
 )
+_ENV_FILE = rb".*\.env(?:\.(?!example|sample|template)\w+)?"  # as the path in a tool's edit
 _TELLING_MEMBERS = b"|".join([_LABELS, *(fact[0] for fact in _FACTS)])
 _MOST_SCOPES = 8
 _MOST_REMEMBERED = 64
@@ -134,7 +134,7 @@ class Outline:
             return
         for scope in self._scopes:
             self._apply(scope, member)
-        if re.fullmatch(_TELLING_MEMBERS, member.role):
+        if re.fullmatch(_TELLING_MEMBERS, member.role) or member.role in self._page.fields.EDIT_PATH_NAMES:
             self._learn(member, self._page.text[member.value[0] : member.value[1]][:200])
         self._earlier.append(member)
         del self._earlier[:-_MOST_REMEMBERED]
@@ -177,6 +177,8 @@ class Outline:
     def _learn(self, teller: Member, value: bytes) -> None:
         level, name, path = teller.level, teller.role, teller.path
         facts = [fact[2:] for fact in _FACTS if re.fullmatch(fact[0], name) and re.fullmatch(fact[1], value)]
+        if name in self._page.fields.EDIT_PATH_NAMES and re.fullmatch(_ENV_FILE, value):
+            facts.append((_EDIT, MAYBE))
         if not facts and re.fullmatch(_LABELS, name):
             if value.count(b" ") < 4 and (kind := names.kind_of(names.without_widget(value))):
                 facts = [(_LABELLED, kind)]
@@ -208,7 +210,7 @@ class Outline:
             if name == b"number" and re.fullmatch(rb"[2-6](?:[ -]?[0-9]){13,18}", value) and card_number(value, b""):
                 page.keep(start, end, kind, rule="card-number")
         elif reach == _EDIT:
-            if name in page.edit_names and not re.match(rb"\w+=.|#", page.text[start:end]):
+            if name in page.fields.EDIT_NAMES and not re.match(rb"\w+=.|#", page.text[start:end]):
                 page.offer(start, end, kind, member.style)
         elif reach in _BY_NAME:
             if name in _BY_NAME[reach]:

@@ -12,6 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from ..fields import Fields
     from .outline import Member
 
 _INDENT = rb"(?:[-+<>*#; \t]|//)*"  # with a diff's signs, bullets and comment signs
@@ -24,9 +25,9 @@ _LONGEST_MARGIN = 240
 
 
 class Page:
-    def __init__(self, text: bytes, label: Callable[[bytes, str], str], edit_names: tuple[bytes, ...] = ()) -> None:
+    def __init__(self, text: bytes, label: Callable[[bytes, str], str], fields: Fields) -> None:
         """Takes a text with NULs for its markers. label gives the rule to credit for a name and its kind."""
-        self.text, self._label, self.edit_names = text, label, edit_names
+        self.text, self._label, self.fields = text, label, fields
         self.spans: list[Span] = []
         self.members: list[Member] = []  # those read so far that a later sibling could still tell of
         self.digests: set[tuple[int, int]] = set()  # ranges that are no secret, whatever name stands before them

@@ -19,8 +19,10 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from types import ModuleType
 
+    from ..fields import Fields
+
 ACROSS_ROWS = ("announcements", "continuations", "tables", "inserts", "documents", "commands")
-# A value may come before the sibling that tells of it. Such a reader's `tells(row)` says if going back is worthwhile.
+# A value may come before the sibling that tells of it. Such a reader's `tells` says if going back is worthwhile.
 _ROWS_ABOVE = {"documents": 4}
 _MOST_IDLE = 4096
 
@@ -34,11 +36,11 @@ def read(
     cued: Cues,
     carry: str,
     label: Callable[[bytes, str], str],
-    edit_names: tuple[bytes, ...],
+    fields: Fields,
     across_rows_only: bool,
 ) -> tuple[list[Span], str]:
     """Runs the readers that are cued or under way. Gives their findings, and what the next row needs to know."""
-    page = Page(text, label, edit_names)
+    page = Page(text, label, fields)
     states = dict(state.partition("=")[::2] for state in carry.split("|") if state)
     carried = []
     for name in IN_ENGLISH:
@@ -104,7 +106,7 @@ def _read_rows(page: Page, excerpt: Excerpt, cues: list[str], state: str, reader
     return state
 
 
-def _may_tell(page: Page, position: int, tells: Callable[[bytes], bool]) -> bool:
+def _may_tell(page: Page, position: int, tells: Callable[[bytes, Fields], bool]) -> bool:
     """Says whether the row at position may tell of others. A long one is taken to, without asking `tells`."""
     row = _short_row(page.text, position)
-    return not row or tells(row.removesuffix(b"\r"))
+    return not row or tells(row.removesuffix(b"\r"), page.fields)
