@@ -30,6 +30,9 @@ OTHER_FORMS = {
     "a frame": "│ {row}",
     "git blame": "a1b2c3d4 (Ann 2026-01-01 10:00:00 +0000 {number}) {row}",
     "padding": "{row}    ",
+    "colour": "\x1b[32m{row}\x1b[m",
+    "a container in colour": "\x1b[36mweb-1  |\x1b[0m {row}",
+    "a highlighter's tags": '<span class="line">{row}</span>',
 }
 ACROSS_ROWS = [
     "env:⏎  - name: DB_PASSWORD⏎    value: «pw»⏎  - name: MODE⏎    value: release2",
@@ -57,6 +60,13 @@ def test_every_case_holds_behind_a_line_number_or_a_time(kind, form):
         if not case.startswith(('{"', "+")):  # a record, or a diff, which has a margin already
             text, expected = casebook.draw(case, 0)
             assert content(redact(record(shown(text, form)))) == shown(expected, form)
+
+
+@pytest.mark.parametrize("kind", casebook.KINDS)
+def test_every_case_holds_in_coloured_text_that_is_not_in_a_record(kind):
+    for case in casebook.read(kind):
+        text, expected = (shown(part, OTHER_FORMS["colour"]) for part in casebook.draw(case, 0))
+        assert redact(text) == expected
 
 
 @pytest.mark.parametrize("form", ["{row}", *FORMS.values(), *OTHER_FORMS.values()], ids=["bare", *FORMS, *OTHER_FORMS])

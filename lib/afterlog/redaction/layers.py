@@ -60,6 +60,11 @@ def takes_in_markup(text: bytes, span: Span) -> bool:
     return bool(re.search(_AROUND_A_VALUE, text[span.start : span.end + 1]))  # an entity's ; may be left out
 
 
+def is_only_coloured(text: bytes) -> bool:
+    """Says whether it has colour codes, but no code or NUL that parts two words. It then reads best without them."""
+    return b"\x1b" in text and b"\0" not in text and not re.search(rb"\x1b(?!\[[0-9;]{0,32}[mK]|\(B)", text)
+
+
 def unescaped_part(text: bytes) -> bytes:
     """Gives the longest part of text that shows in a raw line, or in one that is `unveiled`."""
     return max(text.translate(_ESCAPED_TO_NUL).split(b"\0"), key=len)
@@ -87,6 +92,7 @@ class Layer:
     escape: bytes
     signs: tuple[bytes, ...]
     hint = ""  # where the signs are common: what every escape shows, for RE2, which is sooner done than re
+    is_styling = False  # whether it only changes how a text looks, and not what the text is
 
     def decode(self, escape: bytes) -> bytes:
         raise NotImplementedError
@@ -166,6 +172,7 @@ class _Invisible(Layer):
 
     escape = rb"\x1b%b|\0+" % _COLOUR
     signs = (b"\x1b", b"\0")
+    is_styling = True
 
     def decode(self, escape: bytes) -> bytes:
         return b""
@@ -212,6 +219,7 @@ class _Markup(Layer):
     _BREAK = r"(?:/tr|br ?/?)>(?=[^\s\\])"  # unless the row ends there anyway
     escape = f"<(?:{_STYLING}|{_BREAK})|{_ENTITY}".encode()
     signs = (b"&", b"<")
+    is_styling = True
     hint = f"<(?:/?(?:{_INLINE_TAGS}|table|thead|tbody)[ >]|/tr>|br[ />])|{_ENTITY}"
     _NAMED = {b"&quot;": b'"', b"&apos;": b"'", b"&amp;": b"&", b"&lt;": b"<", b"&gt;": b">", b"&nbsp;": b" "}
 
@@ -222,8 +230,8 @@ class _Markup(Layer):
 
 
 BACKSLASH = _Backslash()
-_ALIKE_WHEN_RAW = (_Percent(), _Markup(), _Respelled(), _Doubled())  # their patterns also match within JSON's strings
-LAYERS = (BACKSLASH, _Invisible(), *_ALIKE_WHEN_RAW)
+_ALIKE_WHEN_RAW = (_Markup(), _Percent(), _Respelled(), _Doubled())  # their patterns also match within JSON's strings
+LAYERS = (_Invisible(), BACKSLASH, *_ALIKE_WHEN_RAW)
 _SIGNS = b"".join(sign for layer in LAYERS for sign in layer.signs)
 
 

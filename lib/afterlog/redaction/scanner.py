@@ -64,18 +64,20 @@ class Scanner:
     def _scan(self, text: bytes, depth: int, carry: str = "") -> tuple[list[Span], str]:
         if depth < MAX_DEPTH and jsonwalk.is_json(text):
             return self._scan_document(text, depth, carry)
+        layer = next((layer for layer in layers.LAYERS if layer.occurs_in(text)), None) if depth < MAX_DEPTH else None
+        if layer and layer.is_styling:  # one row leads to the next as they are shown
+            spans, shown = self._scan_text(text, "")[0], layer.peel(text)
+            found, left = self._scan(shown, depth + 1, carry)
+            return merge(spans + layer.lift(text, _without_quotes(found))), left if shown.strip() else carry
         spans, carry = self._scan_text(text, carry)
-        layer = next((layer for layer in layers.LAYERS if layer.occurs_in(text)), None)
-        if layer and depth < MAX_DEPTH:
+        if layer:
             spans += layer.lift(text, self._scan_peeled(layer.peel(text), depth + 1))
         return merge(spans), carry
 
     def _scan_peeled(self, text: bytes, depth: int) -> list[Span]:
         spans, carry = self._scan(text, depth)
         self._inner_carry = carry or self._inner_carry
-        for span in spans:
-            span.quote = b""  # how a quote is written under this layer is not known
-        return spans
+        return _without_quotes(spans)
 
     def _scan_document(self, text: bytes, depth: int, carry: str) -> tuple[list[Span], str]:
         """Scans JSON twice: string by string, and for what its members say of each other."""
@@ -183,7 +185,8 @@ class Scanner:
         if carried.key or triggered & self._catalog.keys:
             body, carried.key = keys.find(opaque, carried.key)
             spans += body
-        named, carried.rows = self._read(opaque, excerpt, self._catalog.cued(triggered), carried.rows)
+        cued = {} if layers.is_only_coloured(text) else self._catalog.cued(triggered)
+        named, carried.rows = self._read(opaque, excerpt, cued, carried.rows)
         spans += named
         if not carry:  # the text is read again without its markup, but not with what the line before left
             spans = [span for span in spans if span.rank < 0 or not layers.takes_in_markup(text, span)]
@@ -250,6 +253,13 @@ class Scanner:
         """Finds the known values and the formats with a prefix. Only these can be told among bytes that are no text."""
         prefixed = [span for span in self._catalog.find(raw, self._triggers.which(raw)) if span.rank < 0]
         return self._exemptions.to_mask(prefixed + self._find_values(raw))
+
+
+def _without_quotes(spans: list[Span]) -> list[Span]:
+    """Has markers go in unquoted, as it is not known how a quote is written under a layer."""
+    for span in spans:
+        span.quote = b""
+    return spans
 
 
 def _printed_by(command: bytes) -> str | None:
