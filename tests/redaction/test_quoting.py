@@ -120,3 +120,9 @@ def test_markup_is_no_part_of_a_value(case, shown):
 def test_a_password_that_only_resembles_markup_is_masked(end):
     password = fake("Q7{alnum:12}")
     assert password not in redact(f'password = "{password}{end}"', ENGINES[0])
+
+
+@pytest.mark.parametrize("password", ["{0}&quot;", "&quot;{0}", "ab1&quot;{0}&quot;"])
+@pytest.mark.parametrize("form", ["<password>{}</password>", '<Resource password="{}"/>'])
+def test_a_password_in_xml_may_begin_or_end_with_a_quote(form, password):
+    assert redact(form.format(password.format(fake("Q7{alnum:12}"))), ENGINES[0]) == form.format("•")

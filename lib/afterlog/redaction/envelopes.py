@@ -29,5 +29,7 @@ def ends_with_a_command(text: bytes) -> bool:
 def _as_row_end(tag: re.Match[bytes]) -> bytes:
     if re.search(_NAMES_A_VALUE, tag[0].partition(b" ")[0]):
         return tag[0]
+    if b" " in tag[0]:  # an attribute may hold a secret
+        return tag[0][:-1] + b"\n"
     padding = b" " * (len(tag[0]) - 1)
     return b"\n" + padding if tag[0].startswith(b"</") else padding + b"\n"

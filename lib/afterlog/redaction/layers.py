@@ -57,7 +57,11 @@ def ends_in_escape(text: bytes, position: int) -> bool:
 
 def takes_in_markup(text: bytes, span: Span) -> bool:
     """Says whether a value was read past its edge, into a colour code, a closing tag, or a quote as HTML writes it."""
-    return bool(re.search(_AROUND_A_VALUE, text[span.start : span.end + 1]))  # an entity's ; may be left out
+    value = text[span.start : span.end + 1]  # an entity's ; may be left out
+    edges = text[span.start - 1 : span.start] + value[-1:]
+    if edges in (b'""', b"><") and not re.search(b"<|\x1b", value[:-1]):  # XML: there a quote may be the value's own
+        return bool(re.fullmatch(rb"%b.*%b." % (_QUOTE_ENTITY, _QUOTE_ENTITY), value))
+    return bool(re.search(_AROUND_A_VALUE, value))
 
 
 def is_only_coloured(text: bytes) -> bool:
@@ -217,7 +221,8 @@ class _Markup(Layer):
 
     _STYLING = rf"/?(?:{_INLINE_TAGS}|table|thead|tbody)(?: [^<>&\n]{{0,400}})?>"
     _BREAK = r"(?:/tr|br ?/?)>(?=[^\s\\])"  # unless the row ends there anyway
-    escape = f"<(?:{_STYLING}|{_BREAK})|{_ENTITY}".encode()
+    _CODE_AFTER_A_LABEL = "/(?:strong|b|span)><code>"  # a style sheet sets them apart
+    escape = f"<(?:{_CODE_AFTER_A_LABEL}|{_STYLING}|{_BREAK})|{_ENTITY}".encode()
     signs = (b"&", b"<")
     is_styling = True
     hint = f"<(?:/?(?:{_INLINE_TAGS}|table|thead|tbody)[ >]|/tr>|br[ />])|{_ENTITY}"
@@ -226,6 +231,8 @@ class _Markup(Layer):
     def decode(self, escape: bytes) -> bytes:
         if escape.startswith(b"&#"):
             return chr(int(escape[3:-1], 16) if escape[2] in b"xX" else int(escape[2:-1])).encode()
+        if escape.endswith(b"><code>"):
+            return b" "
         return b"\n" if escape.startswith((b"</tr", b"<br")) else self._NAMED.get(escape, b"")
 
 

@@ -37,7 +37,7 @@ _LOG_FIELDS = (
 LOG_PREFIX = rb"(?x: [ ]*+ (?: %b | (?:%b) (?:[ ]|\Z) ) ){0,4}" % (_STAMPED, b"|".join(_LOG_FIELDS))
 
 # Where a name may begin. A dash before it is a diff's sign or the end of grep's margin, unless a word leads up to it.
-NAME_START = rb"(?<![\w.])(?<![A-Za-z_-]-)"
+NAME_START = rb"(?<![\w.])(?<![A-Za-z_})-]-)(?<![A-Za-z][0-9]-)(?<![A-Za-z][0-9]{2}-)"
 
 # Cues run on raw JSON and must stay simple, so they know a margin less exactly: as signs and digits, or by how it ends.
 RAW_SHORT = r"(?:[ 0-9+>#-]|\\+t|→)*"

@@ -18,6 +18,7 @@ _RULE = "command-password"
 # MySQL's -p takes no separate value: the word after it is a database.
 _PROMPTS = rb"(?:mysql|mariadb)[^|;&]* -p [a-z][a-z0-9_]*(?:[\s;`')]|\\n|\Z)"
 _OPEN_QUOTE = rb"""(?<=.)(["'])\w[^"' ]*\Z"""  # as in -U 'ann%
+_REDIRECTION = rb"(?<= )[12&]?>"
 _FEEDS = rb"""\b(?:echo(?: -[ne]+)?|printf(?: ["']?%s(?:\\n)?["']?)?) +"""
 _TO_A_FILE = rb"""["']? *> *["']?(?:[\w./~${}-]{0,200}/)?([\w.-]{1,80}?)(?:\.txt)?(?![\w./-])"""
 _ENCODES = rb"\| *base64"  # as for a Secret of Kubernetes, which also holds a user's name
@@ -59,6 +60,8 @@ def _read_arguments(page: Page, number: int, start: int, row_end: int, indent: b
             page.offer(offset + lead.start(1), offset + lead.end(1), names.PASSWORD, LITERAL, rule=_RULE)
             continue
         position = offset + lead.end()
+        if re.compile(_REDIRECTION).match(text, position):
+            continue
         opened = re.search(_OPEN_QUOTE, lead[0])
         last = values.quoted_end(text, position, opened[1]) if opened else position
         word = (position, last) if last > position else values.shell_word(text, position)

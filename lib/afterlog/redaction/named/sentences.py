@@ -25,7 +25,7 @@ _ADVERBS = "actually currently really still just übrigens jetzt ahora agora mai
 # It is no commit or digest, and no link follows to say that the key is still to come.
 _PLAINLY_A_KEY = rb" [*`]*+(?!(?:0x)?[0-9a-f]{40})[A-Za-z0-9]{20,200}+[*`]*+(?![\w:-]| (?:is|to) )"
 _REMARK = rb" \(([\w ,'-]+)\)(?=[ :])"
-_IN_BRACKETS = rb""" \(([^\s()"'`\\]{1,200}+)(?:\)(?![^\s.,;:])|(?=\s|\Z))"""
+_IN_BRACKETS = rb""" \(([^\s()"'`\\]{1,200}+)(?:\)(?![^\s.,;:]|(?::| is| was) \S{0,200}[0-9\0])|(?=\s|\Z))"""
 _ID_OR_DIGEST = rb"[0-9a-f]{8}-|\w+[:=]\w"
 _GRANTS_ACCESS = rb"(?i)(?:auth\w*|access|api|bearer|refresh|session(?!.?key))[ _-]?(?:token|key)\Z"
 _ANOTHER = rb" (?:(?:(?:and|but) )?(?:the )?(?:new one|now it|[Ii]t)(?: is|'s)(?: now)?|not|or|instead of)(?= )"

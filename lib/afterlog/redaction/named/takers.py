@@ -102,7 +102,7 @@ RARE = (
 COMMANDS = (*RARE, *(Command(program, _flag(flags, gap), LITERAL) for program, flags, gap in COMMON))
 
 READS_A_SECRET = (  # on its standard input
-    r"sudo -\w{0,2}S|(?:\| ?(?:sudo )?|ch|smb)passwd\b|passwd(?: [\w$-]+){0,2} --?stdin|--with-token|--passphrase-fd 0"
+    r"sudo -\w{0,2}S|(?:\| ?(?:sudo )?|ch|smb)passwd\b|passwd(?: [^\s|]+){0,4} --?stdin|--with-token|--passphrase-fd 0"
     r"|--(?:password|token|passphrase)-stdin|secrets? (?:set|put|create|versions add)\b"
     r"|env add \S*(?i:secret|token|key|pass)"
 )
@@ -131,5 +131,5 @@ FUNCTIONS = (
 MAKES_A_CLIENT = (
     r"(?:Client(?:V[0-9])?|Api|API|Sdk|SDK|Gateway|Server|Subscription|AccessToken|UserHandler|AuthHandler|WebhookHandler|"
     r"algoliasearch|Credentials?|Authenticator|AuthProvider|AuthTokens?)(?:\.(?:create|of|new|basic))?|"
-    r"\.(?:init(?:ialize)?|(?:get|new)Instance)"
+    r"\.(?:init(?:ialize)?|getInstance)|Factory\.newInstance"
 )

@@ -30,6 +30,7 @@ _SHELL_WORD = (
 )
 _SETTING = rb"[A-Za-z][\w.-]{2,30}="
 _OPENING_TAG = rb"<(?:br|span)[ />]"
+_CLOSING_TAG = rb"</[a-z]{1,10}>.*"
 _ENDS = {
     ROW: rb";(?:%b.*;|(?:User|Initial|Data) )|&&\Z|</\w+>|%b|\\\Z" % (_SETTING, _OPENING_TAG),
     TEXT: rb"[;,]%b|,[a-z]{3,30}:|&[a-z_]{3,30}=|;(?:User|Initial|Data) |</|%b|&&|\\\Z|\*\*\W*\Z|\xe3\x80|\xef\xbc"
@@ -128,4 +129,5 @@ def shell_word(text: bytes, position: int) -> tuple[int, int]:
     if literal := quoted(text, position):
         return literal.start, literal.end
     match = re.compile(_SHELL_WORD).match(text, position)
-    return (position, position + len(without_punctuation(match[0]))) if match else (position, position)
+    word = re.sub(_CLOSING_TAG, b"", match[0]) if match else b""
+    return position, position + len(without_punctuation(word))
