@@ -22,7 +22,8 @@ _SHORTEST = {PASSWORD: 4, SECRET: 8, MAYBE: 6, TOKEN: 8, WEAK: 20}
 # A publishable key, an account as Twilio names it, or an entry of a cache.
 _TYPED_ID = rb"(?:pk_live|pk_test|phc)_\w+|[A-Z]{2}[0-9a-f]{32}|[a-z_-]{4,}:[0-9a-f]{8}-[0-9a-f-]{27}"
 # On Ethereum a token is a coin, and is given by its contract's public address.
-_CONTRACT, _A_COIN = rb"0x[0-9A-Fa-f]{40}", rb"(?i)(?!.*(?:auth|access|api|bearer|refresh|session|captcha|secret|bot)).*token.*"
+_CONTRACT = rb"0x[0-9A-Fa-f]{40}"
+_A_COIN = rb"(?i)(?!.*(?:auth|access|api|bearer|refresh|session|captcha|secret|bot)).*token.*"
 # It begins as no time does, and does not repeat itself as a sample does.
 _DRAWN_NUMBER = rb"(?=[0-9]{20,64}\Z)(?!20[0-9]{2}[01][0-9][0-3]|1[5-9]|0{4}|.*(.{8}).*\1)"
 # Some words or versions, and a digest.

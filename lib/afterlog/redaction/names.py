@@ -15,16 +15,15 @@ WEAK = "weak"  # usually harmless: only a long random value counts
 KINDS = (PASSWORD, SECRET, MAYBE, TOKEN, WEAK)
 
 # This runs on a name's lower-cased words, with spaces between them.
-_TELLING = r"""(?x)(?:
+_TELLING = rf"""(?x)(?:
     (?P<password> pass\ ?(?:word|wd|phrase|code) | passw\b | psw(?:or)?d | pwd | (?:pass|psw|pw)\b | key\ content
                 | redis\ ?cli\ auth )
   | (?P<secret>   secret(?:\ ?(?:access\ ?)?key)?(?!\ id$) | api\ ?key | \bpsk\b | (?:recovery|backup|scratch)\ code
-                | (?:pre\ ?shared|encryption|master|signing|recovery)\ ?key | plaintext\ value )
+                | (?:pre\ ?shared|{vocabulary.CHOSEN_KEYS})\ ?key | plaintext\ value )
   | (?P<maybe>    \bpin(?:\ ?code)?$ | (?:credential|\bcred)s?\b )
   | (?P<token>    token | secret\ id | (?:\b|master|basic)auth\b(?:\ code)?
                 | \b(?:pat|jwt|bearer|pepper|totp)\b | (?:session|release|erlang)\ ?cookie | api\ hash | \bbw\ session
-                | (?:access|private|priv|auth|app|client|consumer|licen[cs]e|account|session|service|admin|subscription
-                    |unseal|hmac|stream|shared|merchant|transaction)\ ?key
+                | (?:{vocabulary.DRAWN_KEYS})\ ?key
                 | (?:wallet|master|validator|hotkey)\ ?seed )
   | (?P<weak>     key(?=s?\b) | salt\b | (?<=\ )api$ | (?<=\ )login$ | \bsk$ )
 )(?P<plural>s\b)?"""
@@ -35,7 +34,7 @@ _HARMLESS = r"""(?x)(?:
   | (?:pub(?:lic)?|publishable|site|cache|foreign|partition|sort|idempotency|object|s[- ]3|host|row|gpg|project|dedupe?
       |resource|translation|message|socket|restore|lock|query|hot|mon|don|tur|hoc|whis|joc)[- ]?key
   | (?:first|second|last|render|by|one|com|sur|over|tres|under|multi|sub|low|high|band|depth|all|tests?|proxy
-      |battle|season|boarding)[- ]?pass
+      |battle|season|boarding|forward|backward|shadow|max)[- ]?pass
   | old[- ]?pwd | from[- ]secret | postman-token
 )s?$"""
 _LOOKS_UP = (

@@ -8,6 +8,13 @@ def _set(text: str) -> frozenset[bytes]:
 
 
 # "Password" and "key" or "token" in other languages. Each is spelled in lower case.
+# What stands before "key" in the name of one that a person may have chosen, and of one that a machine drew.
+CHOSEN_KEYS = "encryption|master|signing|recovery"
+DRAWN_KEYS = (
+    "access|private|priv|auth|app|client|consumer|licen[cs]e|account|session|service|admin|subscription|unseal|hmac|"
+    "stream|shared|merchant|transaction"
+)
+
 PASSWORD_ABROAD = (
     "senha,palavra-passe,contraseña,contrasena,clave,kennwort,passwort,mot de passe,motdepasse,mot_de_passe,mdp,"
     "wachtwoord,hasło,haslo,hasłem,lösenord,losenord,passord,adgangskode,salasana,parola,şifre,sifre,heslo,"

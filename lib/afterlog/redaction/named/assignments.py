@@ -11,7 +11,7 @@ from .page import Page, is_indent
 
 _NAME_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 _NAME_REST = rb"""(?x) (?: (?i:mot[ ]de[ ]|kata[ ]|m\S+t[ ](?=kh)) )? (?> [\w.-] | (?!\xef\xbc)[\x80-\xff] ){1,64}+
-    (?: [ ](?i:key|codes?|content)\b )? (?: [ ][0-9]{1,2}(?=:) )?"""
+    (?: [ ](?i:key|codes?|content|value(?!=))\b )? (?: [ ][0-9]{1,2}(?=:) )?"""
 _QUALIFIERS = rb"(?:[A-Za-z]+ ){1,2}\Z"  # as in "secret access key"
 
 # The ways to tie a value to the name just before. Only a tag, a sign and a space allow an unquoted value.

@@ -9,7 +9,7 @@ session.
 from __future__ import annotations
 
 from .. import margins
-from ..vocabulary import PASSWORD_ABROAD, TOKEN_ABROAD
+from ..vocabulary import CHOSEN_KEYS, DRAWN_KEYS, PASSWORD_ABROAD, TOKEN_ABROAD
 from . import takers
 
 Cues = dict[str, list[str]]  # by the name of the module that reads on from them
@@ -38,6 +38,11 @@ _WEAK = "(?i:key|salt|seed|[_.-](?:api|login|sk))"
 STRONG = (
     "(?:(?i:pass(?:word|wd|phrase)|_pass|secret|token|credential|(?:api|access|private)[ -]?key|_key|"
     "(?:recovery|backup|scratch)[ _]code|recovery key)|[Pp]wd|PWD)"
+)
+# Within STRONG these would slow the pass by a third. They are rare enough for cues that ask only what follows them.
+_RARE = (
+    f"(?:(?i:(?:api|secret|{CHOSEN_KEYS}|{DRAWN_KEYS})[ -]?key|(?:secret|token|password) value|passcode|pswd|"
+    "psk|creds|totp|pepper)|[a-z]Pass|[A-Z]_(?:PAT|PW|AUTH)|JWT)s?"
 )
 _SUFFIX = r"[\w.-]*"
 _VARIANT = r"(?:[sS0-9]|_\w{1,16})?"  # as in password2 and TOKEN_PROD
@@ -95,6 +100,7 @@ _SHORT_NAMES = [
     *_assigned(rf"{_WEAK}s?(?:[_-]\w{{1,16}}| ?[0-9]{{1,2}}|Value|String|Data|Bytes|Hex|Base64)?", _LONG, _LONG, _LONG),
     rf"(?:PASSWORD|SECRET|_PASS|_KEY){_TO_ARGUMENT}[a-z]{{4}}|(?:PASS|PW)=\w{{4}}",
     rf"(?:plaintext_value|api_hash|API_HASH|BW_SESSION|REDISCLI_AUTH|\bsk) *[=:] *(?:{_QUOTE})?(?:{_ODD})",
+    rf"(?:(?i:(?:secret|token|password) value|auth code)|\bPAT){_SIGN}(?:{_QUOTE})?(?:{_ODD})",
     rf"pass(?:word|wd|phrase)? [\w-]*(?:{_MIXED})[\w-]{{4}}",
     rf"password = {_QUOTE}\w{{1,3}}{_QUOTE}, ",  # a short name, and then the password
     rf"--(?:pass(?:word)?|secret) (?:{_ODD})",
@@ -117,6 +123,7 @@ NAMED_AFTERWARDS = f"{AFTER_A_VALUE}(?:password|passphrase|(?:API|api) key|secre
 
 _FOUR_WORDS = "[a-z]{4,12}(?: [a-z]{4,12}){3}"
 _SPOKEN = rf"(?:{_PASSWORD}|_PASS\b|_PWD\b|\b(?:pw|pwd|pass) (?:is|for)\b)"
+_INITIALS = "PAT|_PW|JWT|PSK"
 SPOKEN_TOKEN = "(?i:secret|token|key)"
 
 
@@ -126,6 +133,7 @@ _LEADS_ON_ABROAD = rf"(?:{_LEADS_ON}|{_FILLER} )"  # any word may be the one tha
 # Where more words come between than _LEADS_ON allows, or other ones, the value must show more.
 _OTHER_SENTENCES = [
     rf"{_PASSWORD}[a-z,]{{0,2}}(?: \(?[^\s\\(){{}}=]+){{1,12}} [*`]*[A-Za-z]+(?:[0-9][A-Za-z]|[0-9]{{2}}|[!@#$%][0-9])",
+    rf"(?:{_INITIALS}) (?:is|to) [*`]*(?:{_ODD})",
     rf"\bpwd? - (?:{_ODD})",
     rf"{SPOKEN_TOKEN} (?:(?:(?:for|you) \w+,?|with) [*`]*|\()(?:{_LONG})",
 ]
@@ -160,7 +168,7 @@ def _tables(word: str) -> list[str]:
 
 _OTHER_TABLES = [
     rf"(?:{_BAR}|{_EDGE}API) *(?:Key|KEY|key|pass|pw|Pass) *(?:{_BAR}|{_ROW_END})",
-    rf"[a-z]Pass *{_BAR}",
+    rf"{_RARE}{_CLOSE}(?: for |{_NOTE}(?: *{_BAR}|[,;](?:{_QUOTE})?\w|\t|\\+t|  )|{_ROW_END})",
     rf"{AFTER_CAPITALS}(?:PASSWORD|TOKEN|SECRET|KEY|Password){_ROW_END}",
     r"(?:Password|Secret|Token)  +[A-Z][a-z]",
     "FROM stdin;",
@@ -199,6 +207,7 @@ _OTHER_DOCUMENTS = [
     rf"{_value_of('name|key')}\w+_(?i:auth|pw|pat|creds)(?:\b|_)",
     rf"{STRONG}>(?:{_LINE_END}|{_NEXT_ROW}<[Vv]alue>)",
     rf"[Pp]asswords(?:{_QUOTE})? ?[:=] ?\[(?:{_LINE_END}|(?:{_NEXT_ROW}\{{{_NEXT_ROW}| ?\{{ ?)(?:{_QUOTE})?value)",
+    rf"{_RARE}(?:{_QUOTE}|<|:?{_ROW_END})",
     OPENS_A_SEED_PHRASE,
     rf"[Cc]ard{_QUOTE}: ?\{{|/\w*(?i:password|secret|api_?key){_QUOTE}, ?{_QUOTE}value",
     r'_secret\\*" \\*"[\w-]+\\*" \{',
@@ -246,6 +255,7 @@ _OTHER_ANNOUNCEMENTS = [
     rf"- --[\w-]*{STRONG}(?:{_LINE_END}|{_NEXT_ROW}(?:{_QUOTE})?(?:{_ODD}))",
     rf"expect {_QUOTE}[^\n\\]*assword|334 UGFzc3dvcmQ6|Password for [^\n\\]* reset\.",
     rf"form-data; name={_QUOTE}[\w\[-]*{STRONG}",
+    rf"{_RARE}(?:{_ANNOUNCES}|(?:,?(?: [\w'@.-]+){{1,10}}:)?{_CLOSE}){_ROW_END}",
     PRINTS_A_SECRET,
     rf"{PRINTS_A_NAME}[\w./~-]*(?:{STRONG}|\.key)",
 ]
@@ -273,6 +283,7 @@ _CONTINUATIONS = [
     rf"""(?:>|\) pp?|\]:) [\w.$@"'\\\[\]]*{STRONG}\w{{0,16}}(?:{_QUOTE}\])?(?:{_LINE_END}|{_PRINTED})""",
     rf'{STRONG}\\*"[\w\\":]*\]=>(?:{_LINE_END}|{_BELOW}string)',
     rf"{STRONG}\({_QUOTE}[\w-]{{20,}}{_QUOTE},(?:{_LINE_END}|{_BELOW}{_QUOTE})",
+    rf"{_RARE}</(?:t[dh]|dt)>(?:{_LINE_END}|{_RESUMES})",
     rf"(?:requirepass|masterauth){_QUOTE}(?:{_LINE_END}|{_PRINTED})",
     rf"(?:{_TAKES_ONE}|{takers.MAKES_A_CLIENT})\((?:[^\n()]*,)?(?:{_LINE_END}|{_BELOW}[^\n()]*{_QUOTE}(?:{_ODD}))",
 ]
@@ -326,4 +337,6 @@ ABROAD: Cues = {
     "documents": _documents(_PASSWORD_ABROAD),
     "announcements": [_PASSWORD_ABROAD],
 }
-TELLING_WORD = f"{_PASSWORD}|_PASS|_PWD|pwd?|pass|PIN|(?i:secret|token|key)|{_PASSWORD_ABROAD}|{_TOKEN_ABROAD}"
+TELLING_WORD = (
+    f"{_PASSWORD}|_PASS|_PWD|{_INITIALS}|pwd?|pass|PIN|(?i:secret|token|key)|{_PASSWORD_ABROAD}|{_TOKEN_ABROAD}"
+)

@@ -30,6 +30,7 @@ _LABEL = rb"\(?[A-Za-z_\x80-\xff#/](?:[\w\x80-\xff./()#-]|[ ](?![ ])){0,63}:?"
 _RULE = rb"(?:[-=+|:#> \t]|//|\xe2[\x94\x95][\x80-\xbf]|</?t(?:head|body)>)+"
 _BEFORE_A_TABLE = rb"""\A(?:[^"'`]{0,200}[=( ]b?["'`]{1,3}(?=[^"'`]*\Z))?(?:[-+#> "]|//)*"""
 _CROSSING = "─┼─".encode()
+_FLAG = rb"[ \t]*(?:-\w, )?--[a-z]"
 _TYPE = rb"(?i)(?:secure)?string|str|REG_SZ"
 _ACCOUNT = rb"(?i)user|login|mail|account"
 # A value after its user, or before a remark or a tick.
@@ -58,6 +59,8 @@ def read_row(page: Page, start: int, end: int, state: str) -> str:
         if len(cells) > 1 and any(map(_kind_of_column, labels)):
             offsets = [cell[0] - content for cell in cells]
             if _read_across(page, cells, labels, delimiter) or not (state := _header(delimiter, labels, offsets)):
+                return ""
+            if re.compile(_FLAG).match(page.text, content, end):  # a program's help, in which no row is a header
                 return ""
             return state + _FLUSH if delimiter == "spaces" and content == start else state
     return ""
