@@ -109,7 +109,7 @@ _SHORT_NAMES = [
     rf"(?:(?:TOKEN|_KEY|_SALT)=|token(?:: |=| {_QUOTE})){_SCRAMBLED}",
 ]
 _DIRECTIVE = (
-    rf"(?:{_PASSWORD}|[a-z_-](?i:pass|pw)|(?i:secret|token|totp|auth|psk|(?:[_-]|api)key))(?:[_-]\w{{1,12}})?{_BLANKS}"
+    rf"(?:{_PASSWORD}|[a-z_-](?i:pass|pwd?)|(?i:secret|token|totp|auth|psk|(?:[_-]|api)key))(?:[_-]\w{{1,12}})?{_BLANKS}"
     r"(?:[\w+/-]*[0-9][\w+/-]{4}|(?:[A-Z][a-z]{2,12}_)?[A-Za-z@!#]{3,}_?[0-9@!#]|[A-Za-z]{20})"
 )
 
@@ -122,7 +122,7 @@ AFTER_A_VALUE = r"""[\w!@#$%*"'`] (?:as|is|for) (?:the|my|your|our|a|its) (?:[a-
 NAMED_AFTERWARDS = f"{AFTER_A_VALUE}(?:password|passphrase|(?:API|api) key|secret|token)"
 
 _FOUR_WORDS = "[a-z]{4,12}(?: [a-z]{4,12}){3}"
-_SPOKEN = rf"(?:{_PASSWORD}|_PASS\b|_PWD\b|\b(?:pw|pwd|pass) (?:is|for)\b)"
+_SPOKEN = rf"(?:{_PASSWORD}|(?:_PASS|(?i:_pwd|_secret))\b|\b(?:pw|pwd|pass) (?:is|for)\b)"
 _INITIALS = "PAT|_PW|JWT|PSK"
 SPOKEN_TOKEN = "(?i:secret|token|key)"
 
@@ -338,5 +338,5 @@ ABROAD: Cues = {
     "announcements": [_PASSWORD_ABROAD],
 }
 TELLING_WORD = (
-    f"{_PASSWORD}|_PASS|_PWD|{_INITIALS}|pwd?|pass|PIN|(?i:secret|token|key)|{_PASSWORD_ABROAD}|{_TOKEN_ABROAD}"
+    f"{_PASSWORD}|_PASS|(?i:_pwd|_secret)|{_INITIALS}|pwd?|pass|PIN|(?i:secret|token|key)|{_PASSWORD_ABROAD}|{_TOKEN_ABROAD}"
 )

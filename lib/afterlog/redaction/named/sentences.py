@@ -28,6 +28,7 @@ _REMARK = rb" \(([\w ,'-]+)\)(?=[ :])"
 _IN_BRACKETS = rb""" \(([^\s()"'`\\]{1,200}+)(?:\)(?![^\s.,;:]|(?::| is| was) \S{0,200}[0-9\0])|(?=\s|\Z))"""
 _ID_OR_DIGEST = rb"[0-9a-f]{8}-|\w+[:=]\w"
 _GRANTS_ACCESS = rb"(?i)(?:auth\w*|access|api|bearer|refresh|session(?!.?key))[ _-]?(?:token|key)\Z"
+_CHANGES_TO = rb"[^\n]{0,80}? (?:to|into|->|\xe2\x86\x92) "
 _ANOTHER = rb" (?:(?:(?:and|but) )?(?:the )?(?:new one|now it|[Ii]t)(?: is|'s)(?: now)?|not|or|instead of)(?= )"
 _PLAIN = rb"""["'`*(]*[./~]{0,2}[\w\x80-\xff][\w\x80-\xff@.'"%/-]*["'`*),:]*|[-:.>]+"""
 
@@ -44,7 +45,9 @@ def read_at(page: Page, position: int) -> int:
     if kind := names.kind_of(name):
         suffix = re.compile(_SUFFIX).match(page.text, telling.end())
         end = suffix.end() if suffix and names.kind_of(name + suffix[0]) == kind else telling.end()
-        _read_after(page, end, names.TOKEN if kind == names.SECRET else kind, name)
+        if kind == names.SECRET:  # in prose the word has other meanings, but not in a setting's name
+            kind = names.PASSWORD if telling[0].startswith(b"_") else names.TOKEN
+        _read_after(page, end, kind, name)
     return telling.end()
 
 
@@ -80,6 +83,8 @@ def _read_after(page: Page, position: int, kind: str, name: bytes) -> None:
         if count == 0 and (names.is_other_thing(spelled) or (word.start("spaced") == word.start() and spelled != b":")):
             if text[word.start() - 1] < 0x80 or names.is_other_thing(spelled):
                 return
+        if previous == b"from" and not re.compile(_CHANGES_TO).match(text, position):  # where it is kept
+            is_linked = False
         if is_linked and _offer(page, word.start("spaced"), word.end(), kind, previous, name):
             if another := re.compile(_ANOTHER).match(text, position):
                 position, is_linked, previous = another.end(), True, b"is"
