@@ -22,6 +22,8 @@ _BLANK_FORMS = (
     # A gap in a string, which code fills in.
     rb"""(?:["']+ ?[.+] ?\w|["']* ?[.+] ?\$[a-z_]).*[.+] ?["']*|<\?(?:php|=).*""",
     rb"(?-i:\{[a-z_.]+\([a-z_.]+\)\}|\{[a-z_]+\.[a-z_.]+[(\[])",
+    # Where a store has it, or that nothing does.
+    rb"vault:[a-z][\w-]*(?:/[\w-]+)+#[\w-]+(?:#[0-9]+)?|not[_ -]?(?:set|configured|provided)",
     # What a build or a platform replaces, and how Java prints an array.
     rb"__\w+__|@\w+@|@string/\w+|@Microsoft\.\w+\(.*|VALUE_SPECIFIED_IN_\w+|\[\w@[0-9a-f]{6,8}",
 )
@@ -40,7 +42,7 @@ _RELATIVE_PATH = rb"[\w.@-]+(?:/[\w.@+-]+){2,}|[\w./@+-]+\.(?:[a-z]{2,4}|p12|[ch
 _SOURCE_FILE = rb"(?:[a-z]{3,}/[a-z0-9/_-]+\.[a-z]{2,4}|[a-z0-9_./-]+\.(?:ya?ml|json))(?::[0-9:]*)?"
 _TECHNICAL = (
     rb"(?i)[v^~<>=]*[0-9]+(\.[0-9x]+)+(-[a-z]+\.?[0-9]*)?|0x[0-9a-f]{1,8}[ul]{0,3}|![01](?:,\w+:|[)}][;,]).*"
-    rb"|[01](?:,[a-z]+:[01]){2}.*"
+    rb"|[01](?:,[a-z]+:[01]){2}.*|n?(var)?char\([0-9]+"
     rb"|[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9:.+Z-]+)?|(min|max|size|between|digits):[0-9,]+"
     rb"|[0-9][0-9,._]*[+-]?(ms|[smhdk%]|px|[kmg]i?b|(bit|byte|char|character|digit|day|hour|min|sec)s?)"
     rb"|(sha|md|aes|rsa|[hre]s|utf|base|argon|pbkdf|oauth|pkcs|x|ed|u?int|float|n?varchar|ipv|tls|rfc|iso|latin)"
