@@ -126,3 +126,9 @@ def test_a_password_that_only_resembles_markup_is_masked(end):
 @pytest.mark.parametrize("form", ["<password>{}</password>", '<Resource password="{}"/>'])
 def test_a_password_in_xml_may_begin_or_end_with_a_quote(form, password):
     assert redact(form.format(password.format(fake("Q7{alnum:12}"))), ENGINES[0]) == form.format("•")
+
+
+@pytest.mark.parametrize("form", ["<name>password</name>\n<value>{}</value>", '<add key="DbPassword"\n  value="{}" />'])
+@pytest.mark.parametrize("entity", ["&lt;", "&quot;"])
+def test_a_password_with_an_entity_is_masked_whole_in_the_row_below_its_name(form, entity):
+    assert redact(form.format(fake("Q7{alnum:12}") + entity + fake("z4{alnum:12}")), ENGINES[0]) == form.format("•")

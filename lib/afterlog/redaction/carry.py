@@ -26,6 +26,13 @@ def join(key: str = "", rows: str = "") -> str:
     return f"{key}||{rows}" if rows else key
 
 
+def either(first: str, second: str) -> str:
+    """Joins what two readings of one line leave. Where both have a state for a reader, the first's counts."""
+    one, other = Carry(first), Carry(second)
+    states = {state.partition("=")[0]: state for state in f"{other.rows}|{one.rows}".split("|") if state}
+    return join(one.key or other.key, "|".join(states.values()))
+
+
 def is_open(carry: str) -> bool:
     """Says whether the carry could lead to a finding in later rows that no trigger shows.
 

@@ -8,6 +8,7 @@ _QUALIFIER = "(?:[a-z]{1,12}[-_])"  # without one, input and error are words of 
 _NAME = rf"{_QUALIFIER}{{0,3}}(?:stdout|stderr|output)|{_QUALIFIER}{{1,3}}(?:input|args|error)|pre"
 _TAG = rf"<(?:/?(?:{_NAME})|pre [^<>\n]{{0,200}})>".encode()
 SIGN = r"(?:stdout|stderr|output|[-_](?:input|args|error)|</pre)>"
+_MAY_HOLD_A_SECRET = rb"(?=\w*[0-9])\w{16}|://"  # in an attribute
 _NAMES_A_VALUE = rb"pass|pwd|secret|token|key|auth|cred"  # as <secret-output> does
 
 
@@ -29,7 +30,7 @@ def ends_with_a_command(text: bytes) -> bool:
 def _as_row_end(tag: re.Match[bytes]) -> bytes:
     if re.search(_NAMES_A_VALUE, tag[0].partition(b" ")[0]):
         return tag[0]
-    if b" " in tag[0]:  # an attribute may hold a secret
+    if re.search(_MAY_HOLD_A_SECRET, tag[0]):
         return tag[0][:-1] + b"\n"
     padding = b" " * (len(tag[0]) - 1)
     return b"\n" + padding if tag[0].startswith(b"</") else padding + b"\n"

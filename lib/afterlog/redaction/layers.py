@@ -237,7 +237,7 @@ class _Markup(Layer):
 
 
 BACKSLASH = _Backslash()
-_ALIKE_WHEN_RAW = (_Markup(), _Percent(), _Respelled(), _Doubled())  # their patterns also match within JSON's strings
+_ALIKE_WHEN_RAW = (_Percent(), _Markup(), _Respelled(), _Doubled())  # their patterns also match within JSON's strings
 LAYERS = (_Invisible(), BACKSLASH, *_ALIKE_WHEN_RAW)
 _SIGNS = b"".join(sign for layer in LAYERS for sign in layer.signs)
 

@@ -47,6 +47,7 @@ _TECHNICAL = (
     rb"|[0-9][0-9,._]*[+-]?(ms|[smhdk%]|px|[kmg]i?b|(bit|byte|char|character|digit|day|hour|min|sec)s?)"
     rb"|(sha|md|aes|rsa|[hre]s|utf|base|argon|pbkdf|oauth|pkcs|x|ed|u?int|float|n?varchar|ipv|tls|rfc|iso|latin)"
     rb"[#-]?[0-9]+(id|[id])?([-_][a-z0-9]{1,9}){0,2}|(scram|hmac)-sha-?[0-9]+|(pbkdf2with)?hmacsha[0-9]+"
+    rb"|secp[0-9]{3}[kr]1|ecdsa-p[0-9]{3}|x?chacha20(-poly1305)?|hkdf-sha[0-9]+|wpa[23]([/-](wpa[23]|psk|sae))+"
 )
 _ALPHABETS = b"abcdefghijklmnopqrstuvwxyz", b"ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _REGEX = rb"\[\^?(?:a-z|A-Z|0-9|\\[wd])|(?:a-z|A-Z|0-9){2}"

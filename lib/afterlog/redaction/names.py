@@ -34,7 +34,7 @@ _HARMLESS = r"""(?x)(?:
   | (?:pub(?:lic)?|publishable|site|cache|foreign|partition|sort|idempotency|object|s[- ]3|host|row|gpg|project|dedupe?
       |resource|translation|message|socket|restore|lock|query|hot|mon|don|tur|hoc|whis|joc)[- ]?key
   | (?:first|second|last|render|by|one|com|sur|over|tres|under|multi|sub|low|high|band|depth|all|tests?|proxy
-      |battle|season|boarding|forward|backward|shadow|max)[- ]?pass
+      |battle|season|boarding)[- ]?pass
   | old[- ]?pwd | from[- ]secret | postman-token
 )s?$"""
 _LOOKS_UP = (

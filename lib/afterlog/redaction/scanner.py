@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from . import blobs, envelopes, formats, jsonwalk, judge, keys, layers, screens
-from .carry import Carry, is_open, join
+from .carry import Carry, either, is_open, join
 from .catalog import Catalog
 from .excerpt import Excerpt, triggered_in, whole
 from .exemptions import Exemptions
@@ -64,20 +64,21 @@ class Scanner:
     def _scan(self, text: bytes, depth: int, carry: str = "") -> tuple[list[Span], str]:
         if depth < MAX_DEPTH and jsonwalk.is_json(text):
             return self._scan_document(text, depth, carry)
-        layer = next((layer for layer in layers.LAYERS if layer.occurs_in(text)), None) if depth < MAX_DEPTH else None
-        if layer and layer.is_styling:  # one row leads to the next as they are shown
-            spans, shown = self._scan_text(text, "")[0], layer.peel(text)
-            found, left = self._scan(shown, depth + 1, carry)
-            return merge(spans + layer.lift(text, _without_quotes(found))), left if shown.strip() else carry
-        spans, carry = self._scan_text(text, carry)
-        if layer:
-            spans += layer.lift(text, self._scan_peeled(layer.peel(text), depth + 1))
-        return merge(spans), carry
+        spans, left = self._scan_text(text, carry)
+        layer = next((layer for layer in layers.LAYERS if layer.occurs_in(text)), None)
+        if not layer or depth >= MAX_DEPTH:
+            return merge(spans), left
+        found, left_under = self._scan_peeled(peeled := layer.peel(text), depth + 1, carry)
+        if layer.is_styling:  # one row also leads to the next as they are shown
+            left = either(left_under, left) if peeled.strip() else carry
+        return merge(spans + layer.lift(text, found)), left
 
-    def _scan_peeled(self, text: bytes, depth: int) -> list[Span]:
-        spans, carry = self._scan(text, depth)
+    def _scan_peeled(self, text: bytes, depth: int, carry: str = "") -> tuple[list[Span], str]:
+        spans, carry = self._scan(text, depth, carry)
         self._inner_carry = carry or self._inner_carry
-        return _without_quotes(spans)
+        for span in spans:
+            span.quote = b""  # how a quote is written under this layer is not known
+        return spans, carry
 
     def _scan_document(self, text: bytes, depth: int, carry: str) -> tuple[list[Span], str]:
         """Scans JSON twice: string by string, and for what its members say of each other."""
@@ -106,7 +107,7 @@ class Scanner:
         carried.records_left = max(0, carried.records_left - 1)
         place, fields, first = walk.place, self._policy.fields, not text.startswith(b'{"')
         is_screen = depth < 2 and fields.SCREEN_SIGN in text
-        spans = screens.find(text, fields, lambda screen: self._scan_peeled(screen, depth + 1)) if is_screen else []
+        spans = screens.find(text, fields, lambda screen: self._scan_peeled(screen, depth + 1)[0]) if is_screen else []
         place.wants_next = bool(first or carry or expected)
         for start, raw in walk.through(text):
             if place.is_number:
@@ -181,15 +182,15 @@ class Scanner:
         opaque = envelopes.opened(blanked)
         triggered, excerpt = triggered_in(opaque, self._triggers)
         spans = self._catalog.find(opaque, triggered)
-        carried = Carry(carry)
+        is_read_later = layers.is_only_coloured(text)  # without its colour
+        carried = Carry("" if is_read_later else carry)
         if carried.key or triggered & self._catalog.keys:
             body, carried.key = keys.find(opaque, carried.key)
             spans += body
-        cued = {} if layers.is_only_coloured(text) else self._catalog.cued(triggered)
+        cued = {} if is_read_later else self._catalog.cued(triggered)
         named, carried.rows = self._read(opaque, excerpt, cued, carried.rows)
-        spans += named
-        if not carry:  # the text is read again without its markup, but not with what the line before left
-            spans = [span for span in spans if span.rank < 0 or not layers.takes_in_markup(text, span)]
+        # The text is read again without its markup.
+        spans = [span for span in spans + named if span.rank < 0 or not layers.takes_in_markup(text, span)]
         carry = join(carried.key, carried.rows)
         if triggered & self._catalog.base64 and not self._in_base64:
             spans += self._scan_base64(opaque)
@@ -253,13 +254,6 @@ class Scanner:
         """Finds the known values and the formats with a prefix. Only these can be told among bytes that are no text."""
         prefixed = [span for span in self._catalog.find(raw, self._triggers.which(raw)) if span.rank < 0]
         return self._exemptions.to_mask(prefixed + self._find_values(raw))
-
-
-def _without_quotes(spans: list[Span]) -> list[Span]:
-    """Has markers go in unquoted, as it is not known how a quote is written under a layer."""
-    for span in spans:
-        span.quote = b""
-    return spans
 
 
 def _printed_by(command: bytes) -> str | None:

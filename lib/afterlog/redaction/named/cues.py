@@ -42,7 +42,7 @@ STRONG = (
 # Within STRONG these would slow the pass by a third. They are rare enough for cues that ask only what follows them.
 _RARE = (
     f"(?:(?i:(?:api|secret|{CHOSEN_KEYS}|{DRAWN_KEYS})[ -]?key|(?:secret|token|password) value|passcode|pswd|"
-    "psk|creds|totp|pepper)|[a-z]Pass|[A-Z]_(?:PAT|PW|AUTH)|JWT)s?"
+    "(?:db|admin|root|user|smtp|mail|sql|ftp|ssh|wifi|store)pass|psk|creds|totp|pepper)|[A-Z]_(?:PAT|PW|AUTH)|JWT)s?"
 )
 _SUFFIX = r"[\w.-]*"
 _VARIANT = r"(?:[sS0-9]|_\w{1,16})?"  # as in password2 and TOKEN_PROD
@@ -122,7 +122,7 @@ AFTER_A_VALUE = r"""[\w!@#$%*"'`] (?:as|is|for) (?:the|my|your|our|a|its) (?:[a-
 NAMED_AFTERWARDS = f"{AFTER_A_VALUE}(?:password|passphrase|(?:API|api) key|secret|token)"
 
 _FOUR_WORDS = "[a-z]{4,12}(?: [a-z]{4,12}){3}"
-_SPOKEN = rf"(?:{_PASSWORD}|(?:_PASS|(?i:_pwd|_secret))\b|\b(?:pw|pwd|pass) (?:is|for)\b)"
+_SPOKEN = rf"(?:{_PASSWORD}|(?:_PASS|(?i:_pwd))\b|\b(?:pw|pwd|pass) (?:is|for)\b)"
 _INITIALS = "PAT|_PW|JWT|PSK"
 SPOKEN_TOKEN = "(?i:secret|token|key)"
 
@@ -133,7 +133,8 @@ _LEADS_ON_ABROAD = rf"(?:{_LEADS_ON}|{_FILLER} )"  # any word may be the one tha
 # Where more words come between than _LEADS_ON allows, or other ones, the value must show more.
 _OTHER_SENTENCES = [
     rf"{_PASSWORD}[a-z,]{{0,2}}(?: \(?[^\s\\(){{}}=]+){{1,12}} [*`]*[A-Za-z]+(?:[0-9][A-Za-z]|[0-9]{{2}}|[!@#$%][0-9])",
-    rf"(?:{_INITIALS}) (?:is|to) [*`]*(?:{_ODD})",
+    rf"(?:(?:{_INITIALS}) is|(?:PAT|_PW) to) [*`]*(?:{_ODD})",
+    rf"(?i:_secret)`? (?:is|to) (?:{_QUOTE})?\w+[!@#$%^&*+]",
     rf"\bpwd? - (?:{_ODD})",
     rf"{SPOKEN_TOKEN} (?:(?:(?:for|you) \w+,?|with) [*`]*|\()(?:{_LONG})",
 ]
@@ -168,6 +169,7 @@ def _tables(word: str) -> list[str]:
 
 _OTHER_TABLES = [
     rf"(?:{_BAR}|{_EDGE}API) *(?:Key|KEY|key|pass|pw|Pass) *(?:{_BAR}|{_ROW_END})",
+    rf"[a-z]Pass *{_BAR}",
     rf"{_RARE}{_CLOSE}(?: for |{_NOTE}(?: *{_BAR}|[,;](?:{_QUOTE})?\w|\t|\\+t|  )|{_ROW_END})",
     rf"{AFTER_CAPITALS}(?:PASSWORD|TOKEN|SECRET|KEY|Password){_ROW_END}",
     r"(?:Password|Secret|Token)  +[A-Z][a-z]",
@@ -338,5 +340,6 @@ ABROAD: Cues = {
     "announcements": [_PASSWORD_ABROAD],
 }
 TELLING_WORD = (
-    f"{_PASSWORD}|_PASS|(?i:_pwd|_secret)|{_INITIALS}|pwd?|pass|PIN|(?i:secret|token|key)|{_PASSWORD_ABROAD}|{_TOKEN_ABROAD}"
+    f"{_PASSWORD}|_PASS|(?i:_pwd|_secret)|{_INITIALS}|pwd?|pass|PIN|(?i:secret|token|key)|"
+    f"{_PASSWORD_ABROAD}|{_TOKEN_ABROAD}"
 )

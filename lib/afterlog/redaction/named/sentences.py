@@ -25,10 +25,11 @@ _ADVERBS = "actually currently really still just übrigens jetzt ahora agora mai
 # It is no commit or digest, and no link follows to say that the key is still to come.
 _PLAINLY_A_KEY = rb" [*`]*+(?!(?:0x)?[0-9a-f]{40})[A-Za-z0-9]{20,200}+[*`]*+(?![\w:-]| (?:is|to) )"
 _REMARK = rb" \(([\w ,'-]+)\)(?=[ :])"
-_IN_BRACKETS = rb""" \(([^\s()"'`\\]{1,200}+)(?:\)(?![^\s.,;:]|(?::| is| was) \S{0,200}[0-9\0])|(?=\s|\Z))"""
+_IN_BRACKETS = rb""" \(([^\s()"'`\\]{1,200}+)(?:\)(?![^\s.,;:]| is (?=\S{8})\S{0,200}[0-9\0])|(?=\s|\Z))"""
 _ID_OR_DIGEST = rb"[0-9a-f]{8}-|\w+[:=]\w"
 _GRANTS_ACCESS = rb"(?i)(?:auth\w*|access|api|bearer|refresh|session(?!.?key))[ _-]?(?:token|key)\Z"
-_CHANGES_TO = rb"[^\n]{0,80}? (?:to|into|->|\xe2\x86\x92) "
+_COMES_FROM = rb"(?:read|loaded|fetched|comes|derived|pulled|retrieved|injected) from\Z"
+_STATED = rb"""`? (?:is|to) [`"'*]*+(\S{1,200})"""
 _ANOTHER = rb" (?:(?:(?:and|but) )?(?:the )?(?:new one|now it|[Ii]t)(?: is|'s)(?: now)?|not|or|instead of)(?= )"
 _PLAIN = rb"""["'`*(]*[./~]{0,2}[\w\x80-\xff][\w\x80-\xff@.'"%/-]*["'`*),:]*|[-:.>]+"""
 
@@ -45,8 +46,9 @@ def read_at(page: Page, position: int) -> int:
     if kind := names.kind_of(name):
         suffix = re.compile(_SUFFIX).match(page.text, telling.end())
         end = suffix.end() if suffix and names.kind_of(name + suffix[0]) == kind else telling.end()
-        if kind == names.SECRET:  # in prose the word has other meanings, but not in a setting's name
-            kind = names.PASSWORD if telling[0].startswith(b"_") else names.TOKEN
+        if kind == names.SECRET:  # in prose the word has other meanings, so the value must show more
+            stated = re.compile(_STATED).match(page.text, end) if telling[0].startswith(b"_") else None
+            kind = names.PASSWORD if stated and _needs_no_link(stated[1]) else names.TOKEN
         _read_after(page, end, kind, name)
     return telling.end()
 
@@ -83,7 +85,7 @@ def _read_after(page: Page, position: int, kind: str, name: bytes) -> None:
         if count == 0 and (names.is_other_thing(spelled) or (word.start("spaced") == word.start() and spelled != b":")):
             if text[word.start() - 1] < 0x80 or names.is_other_thing(spelled):
                 return
-        if previous == b"from" and not re.compile(_CHANGES_TO).match(text, position):  # where it is kept
+        if previous == b"from" and re.search(_COMES_FROM, page.row_before(word.start(), 20)):
             is_linked = False
         if is_linked and _offer(page, word.start("spaced"), word.end(), kind, previous, name):
             if another := re.compile(_ANOTHER).match(text, position):
