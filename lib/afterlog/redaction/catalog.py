@@ -60,10 +60,11 @@ class Catalog:
         self._labels: dict[bytes, str] = {}
         self._triggered = [rule for rule in rules if "anchor" in rule or "trigger" in rule]
         # For each trigger of named/, the cues that it stands for, by their reader.
-        cued = [cues.ABROAD, cue_triggers.STARTING_AT_TOKEN]
+        cued = [cues.ABROAD, cue_triggers.STARTING_AT_TOKEN, cues.RARE]
+        self._shared = set(range(len(self._triggered), len(self._triggered) + len(cued)))  # by several readers
         cued += ({reader: [cue]} for reader, shown in cues.IN_ENGLISH.items() for cue in shown)
         self._cues = dict(enumerate(cued, len(self._triggered)))
-        self._abroad, self._like_a_count = list(self._cues)[:2]
+        self._abroad = min(self._shared)
         after_cues = len(self._triggered) + len(cued)
         self.keys, self.base64 = frozenset([after_cues]), frozenset([after_cues + 1])
 
@@ -74,6 +75,7 @@ class Catalog:
             *map(formats.trigger, self._triggered),
             cue_triggers.trigger(cues.ANY_WORD_ABROAD),
             cue_triggers.trigger(cue_triggers.LIKE_A_COUNT),
+            cue_triggers.trigger(cues.ANY_RARE),
             *(cue_triggers.trigger(cue) for shown in cues.IN_ENGLISH.values() for cue in shown),
             keys.TRIGGER,
             blobs.TRIGGER,
@@ -84,7 +86,7 @@ class Catalog:
     @property
     def families(self) -> list[list[int]]:
         """Groups the triggers that suit one automaton: a reader's cues begin alike, and base64's goes with nothing."""
-        own = {reader: sorted(self.cuing(reader) - {self._abroad, self._like_a_count}) for reader in cues.IN_ENGLISH}
+        own = {reader: sorted(self.cuing(reader) - self._shared) for reader in cues.IN_ENGLISH}
         shared = [number for reader in _SHARE_A_PASS for number in own.pop(reader)]
         return [*own.values(), shared, [*self.base64]]
 

@@ -39,11 +39,6 @@ STRONG = (
     "(?:(?i:pass(?:word|wd|phrase)|_pass|secret|token|credential|(?:api|access|private)[ -]?key|_key|"
     "(?:recovery|backup|scratch)[ _]code|recovery key)|[Pp]wd|PWD)"
 )
-# Within STRONG these would slow the pass by a third. They are rare enough for cues that ask only what follows them.
-_RARE = (
-    f"(?:(?i:(?:api|secret|{CHOSEN_KEYS}|{DRAWN_KEYS})[ -]?key|(?:secret|token|password) value|passcode|pswd|"
-    "(?:db|admin|root|user|smtp|mail|sql|ftp|ssh|wifi|store)pass|psk|creds|totp|pepper)|[A-Z]_(?:PAT|PW|AUTH)|JWT)s?"
-)
 _SUFFIX = r"[\w.-]*"
 _VARIANT = r"(?:[sS0-9]|_\w{1,16})?"  # as in password2 and TOKEN_PROD
 
@@ -170,7 +165,6 @@ def _tables(word: str) -> list[str]:
 _OTHER_TABLES = [
     rf"(?:{_BAR}|{_EDGE}API) *(?:Key|KEY|key|pass|pw|Pass) *(?:{_BAR}|{_ROW_END})",
     rf"[a-z]Pass *{_BAR}",
-    rf"{_RARE}{_CLOSE}(?: for |{_NOTE}(?: *{_BAR}|[,;](?:{_QUOTE})?\w|\t|\\+t|  )|{_ROW_END})",
     rf"{AFTER_CAPITALS}(?:PASSWORD|TOKEN|SECRET|KEY|Password){_ROW_END}",
     r"(?:Password|Secret|Token)  +[A-Z][a-z]",
     "FROM stdin;",
@@ -209,7 +203,6 @@ _OTHER_DOCUMENTS = [
     rf"{_value_of('name|key')}\w+_(?i:auth|pw|pat|creds)(?:\b|_)",
     rf"{STRONG}>(?:{_LINE_END}|{_NEXT_ROW}<[Vv]alue>)",
     rf"[Pp]asswords(?:{_QUOTE})? ?[:=] ?\[(?:{_LINE_END}|(?:{_NEXT_ROW}\{{{_NEXT_ROW}| ?\{{ ?)(?:{_QUOTE})?value)",
-    rf"{_RARE}(?:{_QUOTE}|<|:?{_ROW_END})",
     OPENS_A_SEED_PHRASE,
     rf"[Cc]ard{_QUOTE}: ?\{{|/\w*(?i:password|secret|api_?key){_QUOTE}, ?{_QUOTE}value",
     r'_secret\\*" \\*"[\w-]+\\*" \{',
@@ -257,7 +250,6 @@ _OTHER_ANNOUNCEMENTS = [
     rf"- --[\w-]*{STRONG}(?:{_LINE_END}|{_NEXT_ROW}(?:{_QUOTE})?(?:{_ODD}))",
     rf"expect {_QUOTE}[^\n\\]*assword|334 UGFzc3dvcmQ6|Password for [^\n\\]* reset\.",
     rf"form-data; name={_QUOTE}[\w\[-]*{STRONG}",
-    rf"{_RARE}(?:{_ANNOUNCES}|(?:,?(?: [\w'@.-]+){{1,10}}:)?{_CLOSE}){_ROW_END}",
     PRINTS_A_SECRET,
     rf"{PRINTS_A_NAME}[\w./~-]*(?:{STRONG}|\.key)",
 ]
@@ -285,7 +277,6 @@ _CONTINUATIONS = [
     rf"""(?:>|\) pp?|\]:) [\w.$@"'\\\[\]]*{STRONG}\w{{0,16}}(?:{_QUOTE}\])?(?:{_LINE_END}|{_PRINTED})""",
     rf'{STRONG}\\*"[\w\\":]*\]=>(?:{_LINE_END}|{_BELOW}string)',
     rf"{STRONG}\({_QUOTE}[\w-]{{20,}}{_QUOTE},(?:{_LINE_END}|{_BELOW}{_QUOTE})",
-    rf"{_RARE}</(?:t[dh]|dt)>(?:{_LINE_END}|{_RESUMES})",
     rf"(?:requirepass|masterauth){_QUOTE}(?:{_LINE_END}|{_PRINTED})",
     rf"(?:{_TAKES_ONE}|{takers.MAKES_A_CLIENT})\((?:[^\n()]*,)?(?:{_LINE_END}|{_BELOW}[^\n()]*{_QUOTE}(?:{_ODD}))",
 ]
@@ -306,6 +297,22 @@ IN_ENGLISH: Cues = {
     "continuations": _CONTINUATIONS,
     "commands": _COMMANDS,
 }
+
+
+# Within STRONG these names would slow the pass by a third. Being rare, they share one loose trigger.
+_RARE_NAME = (
+    f"(?:(?i:secret|{CHOSEN_KEYS}|{DRAWN_KEYS})(?:(?i:[ -]key)|Key)|[A-Z]_(?:PAT|PW|AUTH)|JWT|"
+    "(?i:db|admin|root|user|smtp|mail|sql|ftp|ssh|wifi|store)Pass|"
+    "(?i:(?:secret|token|password) value|passcode|pswd|psk|creds|totp|pepper))s?"
+)
+_AFTER_A_RARE_NAME = {
+    "tables": rf"[*`)]*(?:{_QUOTE})?(?:{_NOTE}(?: *{_BAR}|[,;](?:{_QUOTE})?\w|\t|\\+t|  )|{_ROW_END})",
+    "documents": rf"{_QUOTE}|<|:?{_ROW_END}",
+    "announcements": rf"(?:{_ANNOUNCES}|,?(?: [\w'@.-]+){{1,10}}:|\**(?:{_QUOTE})?){_ROW_END}",
+    "continuations": rf"</(?:t[dh]|dt)>(?:{_LINE_END}|{_RESUMES})",
+}
+RARE: Cues = {reader: [f"{_RARE_NAME}(?:{after})"] for reader, after in _AFTER_A_RARE_NAME.items()}
+ANY_RARE = f"{_RARE_NAME}(?:{'|'.join(_AFTER_A_RARE_NAME.values())})"
 
 
 def _any_of(known: list[str]) -> str:
