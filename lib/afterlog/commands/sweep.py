@@ -178,7 +178,8 @@ def _print_summary(reports: list[Report], work: sweep.Sweep, is_chosen: bool) ->
         print("For what was refused and how to mend it, run: afterlog status")
     if not is_chosen and (others := _count_others(work)):
         print(f"Not in the archive: {plural(others, 'session')}. To take them in, run: afterlog sweep --all")
-    homes = sorted({agent.home() for agent, _ in work.sources.values()})
+    found = {agent for agent, _ in work.sources.values()}
+    homes = sorted({agent.home() for agent in found})
     where = f", in {' and '.join(map(dirs.contract, homes))}," if homes else ""
     print(program.printable(f"The agent's own files{where} are left as they are. To mask them too: afterlog purge"))
 
