@@ -29,6 +29,7 @@ _LONG_FILES = {
     "test_values.py",
     "test_waiting_for_workers.py",
 }
+_FOR_EVERY_AGENT = ("test_conformance.py", "test_growth")  # so that `make test` takes each one through the pipeline
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -38,7 +39,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.name in _LONG_FILES or ("box" in item.fixturenames and item.function in seen):
             item.add_marker("long")
-        seen.add(item.function)
+        if (item.path.name, item.originalname) != _FOR_EVERY_AGENT:
+            seen.add(item.function)
 
 
 def _fail_if_skipped_in_ci(report):
