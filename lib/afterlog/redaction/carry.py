@@ -26,11 +26,19 @@ def join(key: str = "", rows: str = "") -> str:
     return f"{key}||{rows}" if rows else key
 
 
+def states_in(rows: str) -> dict[str, str]:
+    """Gives each reader's state, by the reader's name."""
+    return dict(state.partition("=")[::2] for state in rows.split("|") if state)
+
+
+def rows_of(states: dict[str, str]) -> str:
+    return "|".join(f"{reader}={state}" for reader, state in states.items())
+
+
 def either(first: str, second: str) -> str:
     """Joins what two readings of one line leave. Where both have a state for a reader, the first's counts."""
     one, other = Carry(first), Carry(second)
-    states = {state.partition("=")[0]: state for state in f"{other.rows}|{one.rows}".split("|") if state}
-    return join(one.key or other.key, "|".join(states.values()))
+    return join(one.key or other.key, rows_of(states_in(other.rows) | states_in(one.rows)))
 
 
 def is_open(carry: str) -> bool:

@@ -61,10 +61,10 @@ class Catalog:
         self._triggered = [rule for rule in rules if "anchor" in rule or "trigger" in rule]
         # For each trigger of named/, the cues that it stands for, by their reader.
         cued = [cues.ABROAD, cue_triggers.STARTING_AT_TOKEN, cues.RARE]
-        self._shared = set(range(len(self._triggered), len(self._triggered) + len(cued)))  # by several readers
+        self._abroad = len(self._triggered)
+        self._of_several_readers = set(range(self._abroad, self._abroad + len(cued)))
         cued += ({reader: [cue]} for reader, shown in cues.IN_ENGLISH.items() for cue in shown)
         self._cues = dict(enumerate(cued, len(self._triggered)))
-        self._abroad = min(self._shared)
         after_cues = len(self._triggered) + len(cued)
         self.keys, self.base64 = frozenset([after_cues]), frozenset([after_cues + 1])
 
@@ -86,7 +86,7 @@ class Catalog:
     @property
     def families(self) -> list[list[int]]:
         """Groups the triggers that suit one automaton: a reader's cues begin alike, and base64's goes with nothing."""
-        own = {reader: sorted(self.cuing(reader) - self._shared) for reader in cues.IN_ENGLISH}
+        own = {reader: sorted(self.cuing(reader) - self._of_several_readers) for reader in cues.IN_ENGLISH}
         shared = [number for reader in _SHARE_A_PASS for number in own.pop(reader)]
         return [*own.values(), shared, [*self.base64]]
 

@@ -7,7 +7,6 @@ def _set(text: str) -> frozenset[bytes]:
     return frozenset(text.encode().split())
 
 
-# "Password" and "key" or "token" in other languages. Each is spelled in lower case.
 # What stands before "key" in the name of one that a person may have chosen, and of one that a machine drew.
 CHOSEN_KEYS = "encryption|master|signing|recovery"
 DRAWN_KEYS = (
@@ -15,6 +14,7 @@ DRAWN_KEYS = (
     "stream|shared|merchant|transaction"
 )
 
+# "Password" and "key" or "token" in other languages. Each is spelled in lower case.
 PASSWORD_ABROAD = (
     "senha,palavra-passe,contraseña,contrasena,clave,kennwort,passwort,mot de passe,motdepasse,mot_de_passe,mdp,"
     "wachtwoord,hasło,haslo,hasłem,lösenord,losenord,passord,adgangskode,salasana,parola,şifre,sifre,heslo,"

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from importlib import import_module
 
+from ..carry import rows_of, states_in
 from ..excerpt import SHORT_ROW, Excerpt, unnumbered, whole
 from ..spans import Span
 from .cues import ABROAD, IN_ENGLISH, Cues
@@ -41,8 +42,7 @@ def read(
 ) -> tuple[list[Span], str]:
     """Runs the readers that are cued or under way. Gives their findings, and what the next row needs to know."""
     page = Page(text, label, fields)
-    states = dict(state.partition("=")[::2] for state in carry.split("|") if state)
-    carried = []
+    states, carried = states_in(carry), {}
     for name in IN_ENGLISH:
         cues, state = cued.get(name, []), states.get(name, "")
         if not (cues or state) or (across_rows_only and name not in ACROSS_ROWS):
@@ -54,8 +54,8 @@ def read(
         if name not in ACROSS_ROWS:
             _read_at_cues(page, rows, cues, reader.read_at)
         elif state := _read_rows(page, rows, cues, state, reader, _ROWS_ABOVE.get(name, 0)):
-            carried.append(f"{name}={state}")
-    return [span for span in page.spans if (span.start, span.end) not in page.digests], "|".join(carried)
+            carried[name] = state
+    return [span for span in page.spans if (span.start, span.end) not in page.digests], rows_of(carried)
 
 
 def _read_at_cues(page: Page, excerpt: Excerpt, cues: list[str], read_at: Callable[[Page, int], int]) -> None:
