@@ -79,6 +79,7 @@ _SHAPES = {
     "key,key": "{alnum:32},{alnum:32}",
     "key.key": "{alnum:20}.{alnum:20}",
     "user:pw": "ci:{upper:1}{digits:1}{alnum:14}",
+    "user:plain": "admin:{word}{digits:4}",
     "aws-id": "AKIA{base32:16}",
     "aws": "{base64:40}",
 }

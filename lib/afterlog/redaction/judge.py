@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from . import lookalikes, names, traits, vocabulary, words
+from . import lookalikes, names, personal, traits, vocabulary, words
 from .names import MAYBE, PASSWORD, SECRET, TOKEN, WEAK
 
 # How a value is written. The less certain that it is a value at all, the more it must look like a secret.
@@ -24,6 +24,7 @@ _TYPED_ID = rb"(?:pk_live|pk_test|phc)_\w+|[A-Z]{2}[0-9a-f]{32}|[a-z_-]{4,}:[0-9
 # On Ethereum a token is a coin, and is given by its contract's public address.
 _CONTRACT = rb"0x[0-9A-Fa-f]{40}"
 _A_COIN = rb"(?i)(?!.*(?:auth|access|api|bearer|refresh|session|captcha|secret|bot)).*token.*"
+_BASIC_AUTH, _LOGIN = rb"(?i)auth\Z", rb"[A-Za-z][\w.@-]{0,63}:([^\s:/]{6,64})"
 # It begins as no time does, and does not repeat itself as a sample does.
 _DRAWN_NUMBER = rb"(?=[0-9]{20,64}\Z)(?!20[0-9]{2}[01][0-9][0-3]|1[5-9]|0{4}|.*(.{8}).*\1)"
 # Some words or versions, and a digest.
@@ -41,6 +42,8 @@ def is_secret(value: bytes, kind: str, style: str, name: bytes = b"") -> bool:
     # Under other weak names, such as tokenBalance, a long number is an amount.
     if kind == WEAK and name[-3:].lower() == b"key" and re.match(_DRAWN_NUMBER, value):
         kind = TOKEN
+    if kind == TOKEN and b":" in value and re.search(_BASIC_AUTH, name) and (login := re.fullmatch(_LOGIN, value)):
+        return _is_secret(login[1], PASSWORD, LOOSE) or _is_secret(value, kind, style)
     if kind in (TOKEN, WEAK) and re.fullmatch(_CONTRACT, value) and re.fullmatch(_A_COIN, name):
         return False
     return _is_secret(value[:JUDGED], kind, style)
@@ -58,6 +61,8 @@ def _is_secret(value: bytes, kind: str, style: str) -> bool:
         return False
     if is_app_password(value) or (style != LOOSE and _is_scrambled(value)):
         return True
+    if kind in (PASSWORD, SECRET) and _is_personal(value, kind, style):
+        return True
     if kind == WEAK:
         return _is_plainly_a_key(value)
     if kind == TOKEN:
@@ -71,6 +76,13 @@ def _is_secret(value: bytes, kind: str, style: str) -> bool:
     if lookalikes.names_a_secret(value, style == LITERAL):
         return False
     return style == LITERAL or _looks_like_a_password(value) or _is_plain_word(value)
+
+
+def _is_personal(value: bytes, kind: str, style: str) -> bool:
+    if b" " in value:
+        return personal.is_numbered_phrase(value) or (style != LOOSE and personal.is_long_phrase(value))
+    # What is called a secret is often only the name of one, in small letters.
+    return (kind == PASSWORD or not value.islower()) and personal.is_password(value)
 
 
 def is_app_password(value: bytes) -> bool:
@@ -130,8 +142,10 @@ def _looks_like_a_password(value: bytes) -> bool:
         return False
     if not re.search(rb"[A-Za-z]", value):
         return bool(re.fullmatch(rb"[0-9]+|[0-9]{4,}(-[0-9]{4,})+|[\x80-\xff]{6,}[0-9]{2,}\W?", value))
-    if traits.has_drawn_part(value) or traits.is_word_list(re.sub(rb"[0-9](?=-)", b"", value, count=1), b"-?"):
+    if traits.has_drawn_part(value):
         return True
+    if traits.is_word_list(re.sub(rb"[0-9](?=-)", b"", value, count=1), b"-?"):
+        return personal.has_own_words(value)  # unlike a header's name, or a class's
     if re.match(rb"[A-Z]{3,}_[A-Za-z0-9]", value):  # a constant
         return False
     if not re.fullmatch(_IDENTIFIER, value):
@@ -192,7 +206,7 @@ def _is_passphrase(value: bytes, style: str) -> bool:
     if not re.fullmatch(rb"[A-Za-z]+( [A-Za-z]+| [0-9]+)+!?|[0-9]{3,}( [0-9]{3,})+", value):
         return False
     is_label = any(names.kind_of(part) for part in parts if part not in (b"salt", b"pepper"))
-    if is_label or value.lower().decode() in vocabulary.PASSWORD_ABROAD:
+    if is_label or any(word in value.lower().decode() for word in vocabulary.PASSWORD_ABROAD if " " in word):
         return False
     if is_worded or not vocabulary.CODE.isdisjoint(parts):
         known = sum(part in vocabulary.PROSE or part in vocabulary.CODE for part in parts)

@@ -41,7 +41,7 @@ MAX_DEPTH = 16  # layers of encoding; each costs one more pass over the text
 _COLOUR = rb"(?:\[[0-9;?]{0,32}[A-Za-z]|\(B)"
 _ESCAPED_TO_NUL = bytes.maketrans(bytes(range(32)) + b'"\\', bytes(34))
 _QUOTE_ENTITY = b"&(?:quot|apos|#0?3[49]|#x2[27]);"
-_AROUND_A_VALUE = rb"\A%b(?!&)|%b[,)\]]{0,3}.?\Z|</(?:%b)>|\x1b%b" % (
+_AROUND_A_VALUE = rb"\A%b(?!&)|%b[,)\]]{0,3}.?\Z|</(?:%b)>|\x1b%b|\\u[0-9A-F]{4}" % (
     _QUOTE_ENTITY,
     _QUOTE_ENTITY,
     _INLINE_TAGS.encode(),
@@ -56,7 +56,7 @@ def ends_in_escape(text: bytes, position: int) -> bool:
 
 
 def takes_in_markup(text: bytes, span: Span) -> bool:
-    """Says whether a value was read past its edge, into a colour code, a closing tag, or a quote as HTML writes it."""
+    """Says whether a value was read into a colour code, a closing tag, a quote as HTML writes it, or Java's escapes."""
     value = text[span.start : span.end + 1]  # an entity's ; may be left out
     edges = text[span.start - 1 : span.start] + value[-1:]
     if edges in (b'""', b"><") and not re.search(b"<|\x1b", value[:-1]):  # XML: there a quote may be the value's own

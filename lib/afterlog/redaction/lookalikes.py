@@ -15,6 +15,8 @@ _BLANK_FORMS = (
     rb"[\W_]{1,7}|(.)\1*|.{0,20}(\w)(?:[-_ ]?\2){9,}=*",
     # Words in brackets, also escaped for HTML.
     rb"<[\w .:/|-]*>.*|\[[a-z_ .:/|-]*\]|\([a-z ]*\)|&(?:lt|#x3c);.*|(?>\W?&(?:lt|quot|apos|#x?[0-9a-f]{2,3});?)+\W*",
+    # A sentence in Chinese or Japanese.
+    rb".*[\x80-\xbf]\xe3\x80\x82",
     # A shell's variable.
     rb"\$env:\w+|%\w+%|\$[0-9]|(?-i:[\\$]\$(?:[A-Z]+_[A-Z_]+|PASSWORD))",
     # A field of a format.
@@ -36,12 +38,14 @@ _BLANK_WORDS = (
 _TEMPLATE = rb"\$\{|\$\(|\{\{|#\{|<%|%\(\w+\)|\\\("
 _VARIABLE = rb"\$[A-Za-z_]\w*(?:[./:-][\w./:$-]*|->.*|\[.*)?"
 _PATH_OR_URL = (
-    rb"(?:[~#]|\.{0,2}|[A-Za-z]:)[/\\](?:[\w./\\~@ -]|\{\w+\})*|(?://|\w*\]\()?[a-z][a-z0-9+]*://.*|arn:aws.*"
+    rb"(?:[~#]|\.{0,2}|[A-Za-z]:|\{[a-z_]+\})[/\\](?:[\w./\\~@ -]|\{\w+\})*"
+    rb"|(?://|\w*\]\()?[a-z][a-z0-9+]*://.*|arn:aws.*"
 )
 _RELATIVE_PATH = rb"[\w.@-]+(?:/[\w.@+-]+){2,}|[\w./@+-]+\.(?:[a-z]{2,4}|p12|[ch])(?::[0-9:]*)?"
 _SOURCE_FILE = rb"(?:[a-z]{3,}/[a-z0-9/_-]+\.[a-z]{2,4}|[a-z0-9_./-]+\.(?:ya?ml|json))(?::[0-9:]*)?"
 _TECHNICAL = (
-    rb"(?i)[v^~<>=]*[0-9]+(\.[0-9x]+)+(-[a-z]+\.?[0-9]*)?|0x[0-9a-f]{1,8}[ul]{0,3}|![01](?:,\w+:|[)}][;,]).*"
+    rb"(?i)(npm:|workspace:)?[v^~<>=]*[0-9]+(\.[0-9x]+)+(-[a-z]+\.?[0-9]*)?|workspace:[*^~]"
+    rb"|0x[0-9a-f]{1,8}[ul]{0,3}|![01](?:,\w+:|[)}][;,]).*"
     rb"|[01](?:,[a-z]+:[01]){2}.*|n?(var)?char\([0-9]+"
     rb"|[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9:.+Z-]+)?|(min|max|size|between|digits):[0-9,]+"
     rb"|[0-9][0-9,._]*[+-]?(ms|[smhdk%]|px|[kmg]i?b|(bit|byte|char|character|digit|day|hour|min|sec)s?)"

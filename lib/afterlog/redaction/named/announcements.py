@@ -34,7 +34,7 @@ _UNFINISHED = (
     rb"""(?x) (?<![\w.-]) ([\w.-]+) ["']? [ ]? [:=] [ ]? ["'] ([\w+/=.-]{8,}) (?: ["'] [ ]? [+\\] | \\? ) \Z"""
 )
 _SENTENCE = rb"""([\w\x80-\xff '@.,*#-]{1,160}?)\**(?::|\xef\xbc\x9a)\**\Z"""
-_HEADING = rb"[#*> ]*(?:[\x80-\xff]{3,7} )?([A-Z]\w+(?: \w+){0,2})\**|.* (?:the|my|this) (\w+)"
+_HEADING = rb"[#*> ]*(?:[\x80-\xff]{3,7} )?([A-Z]\w+(?: \w+){0,2}|password)\**|.* (?:the|my|this) (\w+)"
 _FILLER = rb"(?:```\w*|[-=]*|\W{1,3})[ \t]*"
 # What may stand before the value: a diff's sign, a bullet, a number.
 _LEAD = margins.LOG_PREFIX + rb"[-+]?[ \t]*(?:[-*>] |# (?=['\"]))?(?:\(?[0-9]{1,2}[.)] +)?"
@@ -99,7 +99,9 @@ def printed_by(command: bytes) -> str | None:
     if printer := regex(cues.PRINTS_A_SECRET).search(command):
         kind: str | None = names.MAYBE
     elif printer := regex(cues.PRINTS_A_NAME + r"([\w./~-]+)").search(command):
-        kind = names.kind_of(printer[1].rpartition(b"/")[2].removesuffix(b".txt"))
+        folder, _, file = printer[1].rpartition(b"/")
+        is_mounted = folder.endswith(b"/run/secrets") and not names.is_other_thing(file)  # as Docker does
+        kind = names.kind_of(file.removesuffix(b".txt")) or (names.MAYBE if is_mounted else None)
     return kind if printer and not re.search(_SENT_ELSEWHERE, command[printer.end() :]) else None
 
 
@@ -121,6 +123,8 @@ def _read_value(page: Page, start: int, end: int, state: str) -> str:
         first, written = start, style
         last = after = values.whole_end(text, start, values.bare_end(text, start, values.ROW), values.ROW)
         last = after = values.phrase_end(text, start, last) if style == LITERAL else last
+        if style != LITERAL and (further := values.phrase_end(text, start, last)) > last:
+            page.offer(start, further, kind, style)
     if text.startswith(b"\0", first):  # masked already
         return f"{kind} {style} 0"
     if not re.compile(_AFTER_VALUE).fullmatch(text, after, end) or re.fullmatch(_NO_VALUE, text[first:last]):

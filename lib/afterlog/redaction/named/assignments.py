@@ -34,6 +34,7 @@ _LINK = (
                     | \|[ ]?default\( | %b(?:\|_?\|)? ) [ \t]* )
     | (?P<paired>   [ ]to[ ](?=") )
     | (?P<compared> [ ]? (?: [!=]==? | -?(?:eq|ne)(?=[ ]) | \.(?i:equals\w*|toBe|toEqual)\( ) [ \t]* )
+    | (?P<among>    [ ](?:not[ ])?in[ ][(\[{] )
     | (?P<typed_in> (?:\.clear\(\))? \.(?:fill|type|send_?[kK]eys|setValue)\([ ]? )
     | (?P<argument> ,[ \t]* )
     | (?P<call>     \??\([ ]? )
@@ -48,6 +49,7 @@ _LEAD_IN = rb"""(?x)
                 | [\w.]{1,40}\(default= | (?:[\w.]{1,24}\([0-9]*\)){1,4}\.default\(
                 | string\([0-9]+\)[ ] | 0x[0-9a-f]+[ ]
                 | [\w.:]{0,40}(?i:env\w*|get)\([ ]?["'][\w.-]{1,60}["'],[ \t]* )
+  | (?P<choice>   (?:[^\n"'?;,]|"[\w.-]{0,40}"|'[\w.-]{0,40}'){1,80} [ ]\?[ ] (?:[\w.$!]{1,60}[ ]:[ ])? )
   | (?P<list>     (?:\[\]string)? [\[{(](?!\]) [ ]? )
   | (?P<call>     (?: (?:new[ ]|&)? (?:\[\])? [\w.:<>$]{1,48} !? \([ ]? (?:\w+[ ]?[=:][ ]?)? ){1,3}
                 | (?:\w+\.)?pack[ ] )
@@ -56,7 +58,9 @@ _EARLIER_TARGETS = rb"[-+ \t]*(?:var |const )?(?:[\w.]+, ?)+"
 _OPENS_AN_ARGUMENT = rb"""(?:\A|\s)(?:-[a-zA-Z]?(?<!c)|--[\w-]+(?<!command))[ =]["']\Z|Environment=["']\Z"""
 _ANOTHER_SETTING = rb"[ ;,&][A-Za-z][\w.-]+=|&&| \|"
 _MORE_SEGMENTS = rb"""[a-z_]{1,32}(?::(?:[a-z_]{1,32}|[0-9]{1,12})){1,6}(?:[\s"'`]|\\n|\Z)"""
-_NEXT_LITERAL = rb"[ ]?(?:\+|[-=]>|\.|(?P<comma>,))?[ \t]*"
+_NEXT_LITERAL = rb"[ ]?(?:\+|[-=]>|\.|(?P<comma>,|(?<![ ]):)|(?P<otherwise>:|if [^\n]{1,80}? else ))?[ \t]*"
+_NEXT_BARE = rb"[,;]? +(?![\w.-]+[=:])"
+_PLACEHOLDER = rb"<[A-Za-z][a-z]* [^<>\n]{1,120}>"
 
 _MOST_HARMLESS = 4  # items of a list, after which it is taken for a list of something else
 _SUBSTITUTION = rb"""\b(?:sed|perl) .*["' ]s([/|#])[^"']*\Z"""
@@ -111,7 +115,7 @@ class _Assignment:
             calls.read_own_arguments(self.page, position, self.kind, self.name)
         if literal := values.quoted(self.text, position):
             literal = self._own_in_tuple(literal)
-            return self._read_literals(literal, self._literal_style(literal), is_list=False)
+            return self._read_literals(literal, self._literal_style(literal), is_list=self.form == "among")
         if self.form in ("sign", "typed") and (end := self._read_behind_lead_in(position)):
             return end
         if self.form == "sign" or (self.form == "space" and not self.link["closed"]):
@@ -175,7 +179,9 @@ class _Assignment:
                 return LITERAL
             is_only_argument = self.text.startswith(calls.CLOSINGS, literal.after)
             return LOOSE if is_only_argument and not names.looks_one_up(self.name) else None
-        if self.form in ("argument", "paired"):  # define("DB_PASSWORD", "…") rather than a list of names
+        if self.form == "argument" and literal.is_a_name:
+            return None
+        if self.form in ("argument", "paired", "among"):  # define("DB_PASSWORD", "…") rather than a list of names
             return LITERAL if self.name.isupper() and re.search(rb"""\( ?["']\Z""", self.before) else LOOSE
         if self.form == "space":
             is_certain = self.name.startswith(b"-") or re.search(rb"(?:#define|setx|ENV|:)[ ]?\Z", self.before)
@@ -191,25 +197,29 @@ class _Assignment:
         if lead_in["call"] and names.looks_one_up(lead_in[0]):
             return 0
         is_certain = lead_in["fallback"] or re.search(rb"(?i)(?:str|string|from|byte|secret)\( ?\Z", lead_in[0])
-        return self._read_literals(literal, LITERAL if is_certain else LOOSE, is_list=not lead_in["fallback"])
+        return self._read_literals(literal, LITERAL if is_certain else LOOSE, is_list=lead_in.lastgroup in ("list", "call"))
 
     def _read_literals(self, literal: values.Quoted | None, style: str | None, is_list: bool) -> int:
         """Offers a literal and those that go with it: the rest of a list, a second half, a new value after the old."""
         end, harmless = 0, 0
         while literal and style and harmless < _MOST_HARMLESS:
+            gap = re.compile(_NEXT_LITERAL).match(self.text, literal.after)
+            assert gap
             if self._offer(literal.start, literal.end, style):
                 end = literal.after
-            elif self.text.startswith(b"[", self.link.end()) or self.text.startswith(b" -> ", literal.after):
+            elif self.text.startswith(b"[", self.link.end()) or gap[0] == b" -> " or gap["otherwise"] or end:
                 harmless += 1
             else:
                 break
-            style, gap = LOOSE, re.compile(_NEXT_LITERAL).match(self.text, literal.after)
-            literal = values.quoted(self.text, gap.end()) if gap and (is_list or not gap["comma"]) else None
+            style = LOOSE
+            literal = values.quoted(self.text, gap.end()) if is_list or not gap["comma"] else None
         return end
 
     def _read_bare(self, start: int) -> int:
         text = self.text
         if re.compile(rb'\[\]\w|0x[0-9a-f]+ "').match(text, start):  # a slice's type, or a debugger's pointer
+            return 0
+        if re.compile(_PLACEHOLDER).match(text, start):
             return 0
         if opening := re.compile(rb"""b?(["'])|\*\*(?=\w)|<code>""").match(text, start):  # markup, or output cut short
             if opening[1] and self.before.count(opening[1]) % 2 == 1:
@@ -226,9 +236,9 @@ class _Assignment:
             return 0
         if (last := self._argument_end(start)) > end and self._offer(start, last, LITERAL):
             return last
-        if within == values.ROW and (last := values.phrase_end(text, start, end)) > end:
-            if self._offer(start, last, SETTING):
-                return last
+        last = (values.phrase_end if within == values.ROW else values.words_end)(text, start, end)
+        if last > end and self._offer(start, last, SETTING if within == values.ROW else LOOSE):
+            return last
         if self.before.endswith(b";") and self.link[0] == b"=" and (last := values.field_end(text, end)) > end:
             if self._offer(start, last, LITERAL):
                 return last
@@ -238,7 +248,16 @@ class _Assignment:
         if not self._offer(start, end, self._bare_style(within, end)):
             return 0
         self.page.spans[-1].extend_to(values.whole_end(text, start, end, within), text)
-        return self.page.spans[-1].end
+        return self._read_others(self.page.spans[-1].end)
+
+    def _read_others(self, end: int) -> int:
+        """Offers the unquoted values that follow the first, if the name is a plural. Returns the last one's end."""
+        while self.name.endswith((b"s", b"S")) and (gap := re.compile(_NEXT_BARE).match(self.text, end)):
+            last = values.bare_end(self.text, gap.end(), values.TEXT)
+            if not self._offer(gap.end(), last, LOOSE):
+                break
+            end = last
+        return end
 
     def _in_substitution(self, start: int, end: int) -> tuple[int, int]:
         """Narrows a value in sed's s/NAME=.*/NAME=new/g to what is new. An old value goes with all that follows it."""
@@ -265,7 +284,7 @@ class _Assignment:
         return self._is_a_flag_or_verb() or bool(re.search(rb"[0-9]", value)) or not words.reads_as_words(value)
 
     def _is_a_flag_or_verb(self) -> bool:
-        return self.name.startswith((b"-", b"set"))
+        return self.name.startswith((b"-", b"set")) or self.before.endswith(b"ENV ")
 
     def _surroundings(self) -> str:
         if self.before.endswith((b"?", b"&", b"&amp;")):

@@ -48,8 +48,9 @@ _NOT_NONE = r"N[^o\s]|No[^n\s]|Non[^e\s]|None[^\s\\]"
 _NOT_A_TEST = r"T[^e\s]|Te[^s\s]|Tes[^t\s]|Test[^A-Z_\s]"  # test runners print PASS: TestName
 _NO_CONSTANT = rf"""(?:[^\sNT"'\\]|{_NOT_NONE}|{_NOT_A_TEST})"""
 _MIXED = "[A-Z][a-z]{1,2}[A-Z]|[a-z][A-Z]{2,9}[a-z]"  # as random letters are, and few names
-_NO_WORD = f"[A-Za-z][0-9!@#$%]|[0-9][A-Za-z]|[0-9]{{4}}|[a-z]-[a-z]{{3,9}}-[a-z]|{_MIXED}|[a-z]{{14}}"
+_NO_WORD = f"[A-Za-z][0-9!@#$%]|[0-9][A-Za-z]|[0-9]{{4}}|[a-z][_.&*?^+~-][0-9]|[a-z]-[A-Za-z]{{3,9}}-[A-Za-z]|{_MIXED}|[a-z]{{14}}"
 _ODD = rf"""[^\s"'\\]*(?:{_NO_WORD})|(?:[A-Z][a-z]{{3,9}}){{3}}"""
+_FOUR_WORDS = "[a-z]{4,12}(?: [a-z]{4,12}){3}"
 _DRAWN = (
     r"[\w+/=:.|~!-]*(?:(?:[0-9][A-Za-z+/]|[A-Za-z][0-9])[\w+/=-]{3}|"
     r"[\w-]{6}[0-9]{2}[A-Za-z]|[a-z-]{5}[0-9]{3}|[0-9]{16})"
@@ -67,7 +68,7 @@ _STATES = rf"(?: \*)?{_QUOTE}(?: \[[\w=]+\]){{1,3}}"  # of a field in a browser'
 _BARE_SIGN = r"(?:[:?+]{0,3}=>?|:-?|:: |：)(?:\*\*|</[a-z]{1,10}>)?"
 _SIGN = rf"(?:{_NOTE}{_CLOSE}|{_STATES}){_BLANK}*{_BARE_SIGN}{_BLANK}*"
 _OPERATOR = rf"""(?:(?: [\w\[\]()]{{1,14}}){{1,2}}{_BLANKS}=| As String=|{_BLANK}*[=:!?|<{{(\[.])(?:[^\n"\\,]|\\+t)*"""
-_TO_QUOTE = rf"""{_CLOSE}(?:(?:{_OPERATOR}| or | to | -?eq | (?i:value)=)(?:{_QUOTE}){{1,3}}|{_BLANKS}[@L]?\\*["'])"""
+_TO_QUOTE = rf"""{_CLOSE}(?:(?:{_OPERATOR}| or | to | in [(\[{{]| -?eq | (?i:value)=)(?:{_QUOTE}){{1,3}}|{_BLANKS}[@L]?\\*["'])"""
 _TO_ARGUMENT = (
     rf"{_CLOSE},{_BLANK}*(?:(?:\w+=[^,\n]+, ?)*(?:default|fallback|unset|with)\w{{0,6}} ?[=:] ?)?b?(?:{_QUOTE}){{1,2}}"
 )
@@ -94,11 +95,12 @@ _SHORT_NAMES = [
     *_assigned(_SHORT_TOKEN, _DRAWN, _DRAWN, _DRAWN),
     *_assigned(rf"{_WEAK}s?(?:[_-]\w{{1,16}}| ?[0-9]{{1,2}}|Value|String|Data|Bytes|Hex|Base64)?", _LONG, _LONG, _LONG),
     rf"(?:PASSWORD|SECRET|_PASS|_KEY){_TO_ARGUMENT}[a-z]{{4}}|(?:PASS|PW)=\w{{4}}",
+    rf"(?i:auth)(?:{_QUOTE})?(?:=|: )(?:{_QUOTE})?[\w.@-]+:(?:{_ODD})",
     rf"(?:plaintext_value|api_hash|API_HASH|BW_SESSION|REDISCLI_AUTH|\bsk) *[=:] *(?:{_QUOTE})?(?:{_ODD})",
     rf"(?:(?i:(?:secret|token|password) value|auth code)|\bPAT){_SIGN}(?:{_QUOTE})?(?:{_ODD})",
     rf"pass(?:word|wd|phrase)? [\w-]*(?:{_MIXED})[\w-]{{4}}",
     rf"password = {_QUOTE}\w{{1,3}}{_QUOTE}, ",  # a short name, and then the password
-    rf"--(?:pass(?:word)?|secret) (?:{_ODD})",
+    rf"--(?:pass(?:word)?|secret) (?:{_ODD})|PASSWORD {_FOUR_WORDS}",
     "(?:-|store|key|require|set)pass(?:word)? [a-z][A-Za-z_-]{10}",
     rf"(?:(?i:token|_key|_salt)|Key)(?:{_QUOTE})?(?: {{0,8}}(?::|=>?) ?|, {{0,12}}){_QUOTE}{_SCRAMBLED}",
     rf"(?:(?:TOKEN|_KEY|_SALT)=|token(?:: |=| {_QUOTE})){_SCRAMBLED}",
@@ -106,6 +108,7 @@ _SHORT_NAMES = [
 _DIRECTIVE = (
     rf"(?:{_PASSWORD}|[a-z_-](?i:pass|pwd?)|(?i:secret|token|totp|auth|psk|(?:[_-]|api)key))(?:[_-]\w{{1,12}})?{_BLANKS}"
     r"(?:[\w+/-]*[0-9][\w+/-]{4}|(?:[A-Z][a-z]{2,12}_)?[A-Za-z@!#]{3,}_?[0-9@!#]|[A-Za-z]{20})"
+    rf"|(?:{_PASSWORD}|[a-z_-](?i:pass|pw)){_BLANKS}[A-Za-z@!#$%&*+._-]{{3,}}[0-9@!#]"
 )
 
 IS = "is|was|ist|lautet|est|c'est|es|é|è|e|er|är|je|jest|adalah|là|это|هي|هو|היא|είναι|คือ"
@@ -114,9 +117,8 @@ _FILLER = r"""[^\s\\(){}="]{0,12}(?:\\*")?(?: [^\s\\(){}=]+| \\+"[\w@. -]+\\+"){
 _LINKED = rf"{_FILLER}{_NOTE}(?: (?:{LINK_WORDS}):?| ?:){_BLANKS}"
 _LEADS_ON = rf"(?:{_LINKED}|[a-z'_]{{0,3}} |(?:[\x80-\xff]|\\+u[0-9a-f]{{4}})+ ?)"
 AFTER_A_VALUE = r"""[\w!@#$%*"'`] (?:as|is|for) (?:the|my|your|our|a|its) (?:[a-z]{1,12} ){0,2}"""
-NAMED_AFTERWARDS = f"{AFTER_A_VALUE}(?:password|passphrase|(?:API|api) key|secret|token)"
+NAMED_AFTERWARDS = f"{AFTER_A_VALUE}(?:password|passphrase|(?:API|api) key|secret|token|[A-Z_]{{2,16}}PASSWORD)"
 
-_FOUR_WORDS = "[a-z]{4,12}(?: [a-z]{4,12}){3}"
 _SPOKEN = rf"(?:{_PASSWORD}|(?:_PASS|(?i:_pwd))\b|\b(?:pw|pwd|pass) (?:is|for)\b)"
 _INITIALS = "PAT|_PW|JWT|PSK"
 SPOKEN_TOKEN = "(?i:secret|token|key)"
@@ -199,12 +201,13 @@ OPENS_A_SEED_PHRASE = r'(?i:mnemonic(?:_?words)?|(?:mnemonic|seed|recovery)_?phr
 _OTHER_DOCUMENTS = [
     rf"{_value_of('type')}(?:SecureString|CONCEALED|random_password|password|secret|encrypted|sensitive)",
     rf"(?i:sensitive|secret|noecho|masked|secured){_IS}(?i:true)|(?:httpOnly|keyName|kty){_IS}|kind{_IS}Secret",
-    rf"{_value_of('name|key')}(?:(?i:(?:proxy-|set-)?(?:authorization|cookie))|(?i:sessionid)\\*[\"'<]|sessionid)",
+    rf"{_value_of('name|key')}(?:(?i:(?:proxy-|set-)?(?:authorization|cookie))|(?i:sessionid|pass)\\*[\"'<]|sessionid)",
     rf"{_value_of('name|key')}\w+_(?i:auth|pw|pat|creds)(?:\b|_)",
     rf"{STRONG}>(?:{_LINE_END}|{_NEXT_ROW}<[Vv]alue>)",
     rf"[Pp]asswords(?:{_QUOTE})? ?[:=] ?\[(?:{_LINE_END}|(?:{_NEXT_ROW}\{{{_NEXT_ROW}| ?\{{ ?)(?:{_QUOTE})?value)",
     OPENS_A_SEED_PHRASE,
     rf"[Cc]ard{_QUOTE}: ?\{{|/\w*(?i:password|secret|api_?key){_QUOTE}, ?{_QUOTE}value",
+    rf"path: /[\w/-]*(?i:password|secret|api_?key)(?:{_LINE_END}|{_NEXT_ROW}value)",  # a JSON Patch in YAML
     r'_secret\\*" \\*"[\w-]+\\*" \{',
     rf"{_EDGE}data{_MEMBER_BELOW % '[A-Za-z0-9+/]{8}'}|stringData",
     rf'"(?:data|payload)\\*": {{0,2}}\{{(?:{_LINE_END}|(?:{_NEXT_ROW})?\\*"[\w.-]+\\*": {{0,2}}'
@@ -237,7 +240,7 @@ PRINTS_A_NAME = (
 
 def _announcements(word: str) -> list[str]:
     announced = rf"{word}\w{{0,16}}(?:{_ANNOUNCES}|,?(?: [\w'@.-]+){{1,10}}:)"
-    title = rf"[A-Z]\w{{1,12}} (?:\w{{1,12}} )?{word}s?|Password|Secret|Token|(?:API|Private) [Kk]eys?"
+    title = rf"[A-Z]\w{{1,12}} (?:\w{{1,12}} )?{word}s?|[Pp]assword|Secret|Token|(?:API|Private) [Kk]eys?"
     row_start = rf"(?:^|\\[nt]|\t|→|{margins.RAW_END}|{_STRING_START})"
     heading = rf"(?:{row_start}[#*> ]{{0,6}}(?:[\x80-\xff]{{3,7}} )?(?:{title})\**|(?:{AFTER_AN_ARTICLE}| this ){word})"
     return [announced + _LAST_ROW, announced + _VALUE_BELOW, heading + _LAST_ROW, heading + _VALUE_BELOW]
@@ -261,7 +264,7 @@ _COMMANDS = [
     rf"""(?:echo|printf) [^\n|>]{{6,}}(?:\| ?base64|> ?(?:{_QUOTE})?[\w./~${{}}-]*{STRONG})""",
 ]
 _TAKES_ONE = f"(?:{'|'.join(ending for ending, _, _ in takers.FUNCTIONS)})"
-_CALL = rf"{_TAKES_ONE}(?: ?=)? ?\([^\n()]*(?:(?:Some|Bytes|from|byte)\()?{_QUOTE}(?:{_ODD}|[a-z]{{11}})"
+_CALL = rf"{_TAKES_ONE}(?: ?=)? ?\([^\n()]*(?:(?:Some|Bytes|from|byte)\()?{_QUOTE}(?:{_ODD}|[a-z]{{11}}|{_FOUR_WORDS})"
 _CLIENT = rf"(?:{takers.MAKES_A_CLIENT}) ?\([^\n()]*{_QUOTE}[\w+/=!@#$%-]{{12}}"
 
 # After a telling name: within a call or a declaration, before a fallback, or between two cells of a page.
@@ -277,6 +280,7 @@ _CONTINUATIONS = [
     rf"""(?:>|\) pp?|\]:) [\w.$@"'\\\[\]]*{STRONG}\w{{0,16}}(?:{_QUOTE}\])?(?:{_LINE_END}|{_PRINTED})""",
     rf'{STRONG}\\*"[\w\\":]*\]=>(?:{_LINE_END}|{_BELOW}string)',
     rf"{STRONG}\({_QUOTE}[\w-]{{20,}}{_QUOTE},(?:{_LINE_END}|{_BELOW}{_QUOTE})",
+    rf"(?:{STRONG}|Key) ?= ?{_QUOTE}[\w+/=.-]{{8,}}{_QUOTE}(?:{_LINE_END}|{_BELOW}[+.] {_QUOTE})",
     rf"(?:requirepass|masterauth){_QUOTE}(?:{_LINE_END}|{_PRINTED})",
     rf"(?:{_TAKES_ONE}|{takers.MAKES_A_CLIENT})\((?:[^\n()]*,)?(?:{_LINE_END}|{_BELOW}[^\n()]*{_QUOTE}(?:{_ODD}))",
 ]

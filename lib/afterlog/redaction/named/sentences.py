@@ -36,7 +36,7 @@ _PLAIN = rb"""["'`*(]*[./~]{0,2}[\w\x80-\xff][\w\x80-\xff@.'"%/-]*["'`*),:]*|[-:
 
 def read_at(page: Page, position: int) -> int:
     if afterwards := regex(cues.NAMED_AFTERWARDS).match(page.text, position):
-        _read_before(page, position + 1, names.PASSWORD if b"pass" in afterwards[0] else names.TOKEN)
+        _read_before(page, position + 1, names.PASSWORD if b"pass" in afterwards[0].lower() else names.TOKEN)
         return afterwards.end()
     telling = regex(cues.TELLING_WORD).match(page.text, position)
     if not telling:
@@ -109,7 +109,7 @@ def _read_after(page: Page, position: int, kind: str, name: bytes) -> None:
 
 
 def _is_link(word: bytes) -> bool:
-    return word.endswith(b":") or bool(re.fullmatch(cues.LINK_WORDS.encode(), word.lower()))
+    return word.endswith(b":") or word.lower() == b"it's" or bool(re.fullmatch(cues.LINK_WORDS.encode(), word.lower()))
 
 
 def _leads_to_a_key(page: Page, previous: bytes, word: bytes, end: int) -> bool:

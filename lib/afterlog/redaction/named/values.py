@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .. import judge, words
+from .. import judge, names, words
 
 # What surrounds an unquoted value, and so may end it.
 ROW = "row"  # nothing: its name starts the row
@@ -39,7 +39,9 @@ _ENDS = {
     QUERY: rb"[&#<>]",
 }
 _ROW_END = rb"[ \t]*(?:\r?\n|\r?\Z)|[ \t]+(?:#|//|;)"
-_MORE_WORDS = rb"""(?:[ ][^\s"'`\\\0\x1b#=|<>(){}\[\];&/-][^\s"'`\\\0\x1b=|<>(){}\[\];]{0,40}){1,24}"""
+_NEXT_WORD = rb"""[^\s"'`\\\0\x1b#=|<>(){}\[\];&/-](?:[^\s"'`\\\0\x1b=|<>(){}\[\];]|(?<=\w)'(?=\w)){0,40}"""
+_MORE_WORDS = rb"(?:[ ](?:%b|[&-](?=[ ]\w)|\([0-9]+\))){1,24}" % _NEXT_WORD
+_BEFORE_A_FIELD = rb"(?: [a-z]+){3,11}(?=[,;]? [\w.-]+ ?[=:]|[)}]|,?[ \t]*\r?(?:\n|\Z))"
 _CLOSERS = {ord(")"): b"(", ord("]"): b"[", ord("}"): b"{", ord(">"): b"<"}
 
 
@@ -48,6 +50,7 @@ class Quoted:
         self.start, self.end = match.span(match.lastindex or 0)
         self.after = match.end()  # the closing quote
         self.is_markup = match[0].endswith(b"`")  # which also goes round names and code
+        self.is_a_name = match.string.startswith(b":", self.after)  # of the next member
 
 
 def quoted(text: bytes, position: int) -> Quoted | None:
@@ -95,15 +98,22 @@ def ends_row(text: bytes, position: int) -> bool:
 
 def phrase_end(text: bytes, start: int, end: int) -> int:
     """Gives the row's end if the word from start to end may be the first of several that make one value; else end."""
-    more = re.compile(_MORE_WORDS).match(text, end)
-    if not more or not ends_row(text, more.end()):
-        return end
     first = text[start:end]
+    has_comma = first.isalpha() and text.startswith(b",", end)
+    more = re.compile(_MORE_WORDS).match(text, end + has_comma)
+    if not more or not ends_row(text, more.end()) or (has_comma and b":" in more[0]):
+        return end
     # After a word that is a password by itself comes a command or a remark, unless that is gibberish too.
-    if not first.isalpha() or len(first) > 12:
+    if not re.fullmatch(rb"[A-Za-z]{1,12}(?:['-][a-z]{1,12})?", first):
         if len(first) >= 8 and not all(_is_gibberish(word) for word in more[0].split()):
             return end
     return more.end()
+
+
+def words_end(text: bytes, start: int, end: int) -> int:
+    """Does the same within a row, where the next field may also end a list of plain words."""
+    more = re.compile(_BEFORE_A_FIELD).match(text, end)
+    return more.end() if more else phrase_end(text, start, end)
 
 
 def field_end(text: bytes, end: int) -> int:
@@ -115,7 +125,9 @@ def field_end(text: bytes, end: int) -> int:
 
 
 def _is_gibberish(word: bytes) -> bool:
-    return bool(re.search(rb"[0-9!@$%]", word)) and not words.reads_as_words(word)
+    if not re.search(rb"[0-9!@$%]", word):
+        return False
+    return not words.reads_as_words(word) or judge.is_secret(word, names.PASSWORD, judge.LOOSE)
 
 
 def quoted_end(text: bytes, start: int, quote: bytes) -> int:

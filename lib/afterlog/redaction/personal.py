@@ -1,0 +1,65 @@
+"""Passwords as people make them up: words of their own, with a number, a sign, or digits for letters."""
+
+from __future__ import annotations
+
+import re
+
+from . import commonplace, lookalikes, vocabulary, words
+
+_FOR_LETTERS = rb"(?<=[A-Za-z])[013457@$!]{1,2}(?=[a-z])"
+_AS_LETTERS = bytes.maketrans(b"013457@$!", b"oieastasi")
+_ONE_WORD = rb"[!#%&*?^~]?[A-Za-z0-9][\w!@#$%^&*?+~.=-]{5,63}"
+_SIGN = rb"[!#%?^~]|[A-Za-z][@$&*](?![A-Za-z]+\.)"
+# A branch, a host, or an attribute of an object.
+_NAME_IN_SMALL_LETTERS = rb"[a-z]+-[a-z]+-?[0-9]|[a-z0-9_-]+(?:\.[a-z][a-z0-9_-]*)+"
+_PHRASE = rb"[A-Za-z][A-Za-z0-9'-]*(?:(?:[,.!]? | [&+-] )\(?[A-Za-z0-9][A-Za-z0-9'-]*\)?)+[!?.@#$%&*]{0,3}"
+_ENDS_IN_A_NUMBER = rb"[ (a-z][0-9]{2,}\W*\Z"
+
+
+def is_password(value: bytes) -> bool:
+    """Recognises one such as Walnut-Dolphin-81, W4lnut-rabbit or MarbleRaven!."""
+    if not re.fullmatch(_ONE_WORD, value) or re.fullmatch(_NAME_IN_SMALL_LETTERS, value):
+        return False
+    if lookalikes.is_technical_name(value) or (value.isupper() and b"_" in value):  # or a constant
+        return False
+    spelled = re.sub(_FOR_LETTERS, lambda stand_in: stand_in[0].translate(_AS_LETTERS), value)
+    parts = [word for word in words.split(spelled) if word.isalpha()]
+    own = _own(parts)
+    if not own or len(own) * 2 < len(parts) or _has_a_term(parts) or lookalikes.mentions_a_secret(value):
+        return False
+    return bool(re.search(rb"[0-9]", value)) or (len(parts) > 1 and bool(re.search(_SIGN, value))) or len(own) > 2
+
+
+def has_own_words(value: bytes) -> bool:
+    """Says whether most of the value's words are rare in software."""
+    parts = [word for word in words.split(value) if word.isalpha()]
+    return len(_own(parts)) * 2 > len(parts)
+
+
+def is_numbered_phrase(value: bytes) -> bool:
+    """Recognises a passphrase that ends in a number, as a label or a message seldom does in any language."""
+    parts = _words_of(value) if re.search(_ENDS_IN_A_NUMBER, value) else []
+    return len(_own(parts)) > max(1, sum(len(word) > 1 for word in parts) // 2)
+
+
+def is_long_phrase(value: bytes) -> bool:
+    """Recognises four or more words, with any capitals and punctuation, that lack the short words of a sentence."""
+    parts = _words_of(value)
+    if len(parts) < 4 or min(map(len, parts)) < 3 or _has_a_term(parts):
+        return False
+    return len(_own(parts)) >= len(parts) - 1 and not (value[:1].isupper() and value.endswith((b".", b"?")))
+
+
+def _words_of(phrase: bytes) -> list[bytes]:
+    """Lists the words of what could be a passphrase; none, if it could not."""
+    if not re.fullmatch(_PHRASE, phrase) or lookalikes.mentions_a_secret(phrase):
+        return []
+    return [word for word in words.split(phrase) if word.isalpha()]
+
+
+def _own(parts: list[bytes]) -> list[bytes]:
+    return [word for word in parts if len(word) > 2 and word not in commonplace.WORDS and re.search(rb"[aeiouy]", word)]
+
+
+def _has_a_term(parts: list[bytes]) -> bool:
+    return not (vocabulary.CODE.isdisjoint(parts) and vocabulary.PROSE.isdisjoint(parts))
