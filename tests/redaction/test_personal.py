@@ -4,6 +4,7 @@ import random
 import re
 
 import pytest
+
 from redacting import dotted, redact
 
 NOUNS = "walnut dolphin harbor lantern meadow oyster pirate saddle thunder velvet biscuit glacier".split()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from . import lookalikes, names, personal, traits, vocabulary, words
+from . import lookalikes, personal, traits, vocabulary, words
 from .names import MAYBE, PASSWORD, SECRET, TOKEN, WEAK
 
 # How a value is written. The less certain that it is a value at all, the more it must look like a secret.
@@ -24,7 +24,7 @@ _TYPED_ID = rb"(?:pk_live|pk_test|phc)_\w+|[A-Z]{2}[0-9a-f]{32}|[a-z_-]{4,}:[0-9
 # On Ethereum a token is a coin, and is given by its contract's public address.
 _CONTRACT = rb"0x[0-9A-Fa-f]{40}"
 _A_COIN = rb"(?i)(?!.*(?:auth|access|api|bearer|refresh|session|captcha|secret|bot)).*token.*"
-_BASIC_AUTH, _LOGIN = rb"(?i)auth\Z", rb"[A-Za-z][\w.@-]{0,63}:([^\s:/]{6,64})"
+_NAMES_A_LOGIN, _LOGIN = rb"(?i)(?:auth|credentials|creds)\Z", rb"[A-Za-z][\w.@-]{0,63}:([^\s:/]{6,64})"
 # It begins as no time does, and does not repeat itself as a sample does.
 _DRAWN_NUMBER = rb"(?=[0-9]{20,64}\Z)(?!20[0-9]{2}[01][0-9][0-3]|1[5-9]|0{4}|.*(.{8}).*\1)"
 # Some words or versions, and a digest.
@@ -42,7 +42,7 @@ def is_secret(value: bytes, kind: str, style: str, name: bytes = b"") -> bool:
     # Under other weak names, such as tokenBalance, a long number is an amount.
     if kind == WEAK and name[-3:].lower() == b"key" and re.match(_DRAWN_NUMBER, value):
         kind = TOKEN
-    if kind == TOKEN and b":" in value and re.search(_BASIC_AUTH, name) and (login := re.fullmatch(_LOGIN, value)):
+    if b":" in value and re.search(_NAMES_A_LOGIN, name) and (login := re.fullmatch(_LOGIN, value)):
         return _is_secret(login[1], PASSWORD, LOOSE) or _is_secret(value, kind, style)
     if kind in (TOKEN, WEAK) and re.fullmatch(_CONTRACT, value) and re.fullmatch(_A_COIN, name):
         return False
@@ -61,7 +61,7 @@ def _is_secret(value: bytes, kind: str, style: str) -> bool:
         return False
     if is_app_password(value) or (style != LOOSE and _is_scrambled(value)):
         return True
-    if kind in (PASSWORD, SECRET) and _is_personal(value, kind, style):
+    if kind in (PASSWORD, SECRET, MAYBE) and _is_personal(value, kind, style):
         return True
     if kind == WEAK:
         return _is_plainly_a_key(value)
@@ -80,8 +80,9 @@ def _is_secret(value: bytes, kind: str, style: str) -> bool:
 
 def _is_personal(value: bytes, kind: str, style: str) -> bool:
     if b" " in value:
-        return personal.is_numbered_phrase(value) or (style != LOOSE and personal.is_long_phrase(value))
-    # What is called a secret is often only the name of one, in small letters.
+        is_certain = kind != MAYBE and style != LOOSE
+        return personal.is_numbered_phrase(value) or (is_certain and personal.is_long_phrase(value))
+    # Under any other name, words in small letters are as often what a secret is called.
     return (kind == PASSWORD or not value.islower()) and personal.is_password(value)
 
 
@@ -205,8 +206,7 @@ def _is_passphrase(value: bytes, style: str) -> bool:
         return not is_sentence and not value.endswith((b".", b":", b"?"))
     if not re.fullmatch(rb"[A-Za-z]+( [A-Za-z]+| [0-9]+)+!?|[0-9]{3,}( [0-9]{3,})+", value):
         return False
-    is_label = any(names.kind_of(part) for part in parts if part not in (b"salt", b"pepper"))
-    if is_label or any(word in value.lower().decode() for word in vocabulary.PASSWORD_ABROAD if " " in word):
+    if lookalikes.is_label(value):
         return False
     if is_worded or not vocabulary.CODE.isdisjoint(parts):
         known = sum(part in vocabulary.PROSE or part in vocabulary.CODE for part in parts)

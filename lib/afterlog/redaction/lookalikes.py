@@ -156,6 +156,14 @@ def names_a_secret(value: bytes, is_literal: bool) -> bool:
     return not value.islower() or len(traits.own_words(value)) < (2 if is_literal else 3) or b"." in value
 
 
+def is_label(phrase: bytes) -> bool:
+    """Says whether one of several words is a name for a secret, in any language."""
+    lowered = phrase.lower()
+    if any(word.encode() in lowered for word in vocabulary.PASSWORD_ABROAD if " " in word):
+        return True
+    return any(names.kind_of(word) for word in lowered.split() if word not in (b"salt", b"pepper"))
+
+
 def mentions_a_secret(value: bytes) -> bool:
     if re.search(rb"(?i)pass|pwd|secret|token|key|credential|auth|\Aapi[ -][a-z]+\Z", value):
         return True

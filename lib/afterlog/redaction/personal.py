@@ -25,7 +25,7 @@ def is_password(value: bytes) -> bool:
     spelled = re.sub(_FOR_LETTERS, lambda stand_in: stand_in[0].translate(_AS_LETTERS), value)
     parts = [word for word in words.split(spelled) if word.isalpha()]
     own = _own(parts)
-    if not own or len(own) * 2 < len(parts) or _has_a_term(parts) or lookalikes.mentions_a_secret(value):
+    if not own or len(own) * 2 < len(parts) or _has_a_term(parts):
         return False
     return bool(re.search(rb"[0-9]", value)) or (len(parts) > 1 and bool(re.search(_SIGN, value))) or len(own) > 2
 
@@ -52,7 +52,7 @@ def is_long_phrase(value: bytes) -> bool:
 
 def _words_of(phrase: bytes) -> list[bytes]:
     """Lists the words of what could be a passphrase; none, if it could not."""
-    if not re.fullmatch(_PHRASE, phrase) or lookalikes.mentions_a_secret(phrase):
+    if not re.fullmatch(_PHRASE, phrase) or lookalikes.is_label(phrase):
         return []
     return [word for word in words.split(phrase) if word.isalpha()]
 

@@ -34,10 +34,10 @@ _UNFINISHED = (
     rb"""(?x) (?<![\w.-]) ([\w.-]+) ["']? [ ]? [:=] [ ]? ["'] ([\w+/=.-]{8,}) (?: ["'] [ ]? [+\\] | \\? ) \Z"""
 )
 _SENTENCE = rb"""([\w\x80-\xff '@.,*#-]{1,160}?)\**(?::|\xef\xbc\x9a)\**\Z"""
-_HEADING = rb"[#*> ]*(?:[\x80-\xff]{3,7} )?([A-Z]\w+(?: \w+){0,2}|password)\**|.* (?:the|my|this) (\w+)"
+_HEADING = rb"[-+]?[#*> ]*(?:[\x80-\xff]{3,7} )?([A-Z]\w+(?: \w+){0,2}|password)\**|.* (?:the|my|this) (\w+)"
 _FILLER = rb"(?:```\w*|[-=]*|\W{1,3})[ \t]*"
 # What may stand before the value: a diff's sign, a bullet, a number.
-_LEAD = margins.LOG_PREFIX + rb"[-+]?[ \t]*(?:[-*>] |# (?=['\"]))?(?:\(?[0-9]{1,2}[.)] +)?"
+_LEAD = margins.LOG_PREFIX + rb"[-+]?[ \t]*(?:[-*>] +|# (?=['\"]))?(?:\(?[0-9]{1,2}[.)] +)?"
 _AFTER_VALUE = rb"""["']?[,;+\\ \t)]*(?:(?:#|//).*)?"""
 # A setting of its own, a flag, a tag, the end of a here-document, or the next prompt.
 _NO_VALUE = (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .. import judge, lookalikes, margins, names, words
+from .. import judge, lookalikes, margins, names, traits, words
 from ..judge import ARGUMENT, LITERAL, LOOSE, SETTING
 from . import calls, values
 from .page import Page, is_indent
@@ -179,8 +179,8 @@ class _Assignment:
                 return LITERAL
             is_only_argument = self.text.startswith(calls.CLOSINGS, literal.after)
             return LOOSE if is_only_argument and not names.looks_one_up(self.name) else None
-        if self.form == "argument" and literal.is_a_name:
-            return None
+        if self.form == "argument" and (literal.is_a_name or traits.has_drawn_part(self.name)):
+            return None  # the next member of an object, or what follows an id that happens to end in PW
         if self.form in ("argument", "paired", "among"):  # define("DB_PASSWORD", "…") rather than a list of names
             return LITERAL if self.name.isupper() and re.search(rb"""\( ?["']\Z""", self.before) else LOOSE
         if self.form == "space":
@@ -197,7 +197,9 @@ class _Assignment:
         if lead_in["call"] and names.looks_one_up(lead_in[0]):
             return 0
         is_certain = lead_in["fallback"] or re.search(rb"(?i)(?:str|string|from|byte|secret)\( ?\Z", lead_in[0])
-        return self._read_literals(literal, LITERAL if is_certain else LOOSE, is_list=lead_in.lastgroup in ("list", "call"))
+        return self._read_literals(
+            literal, LITERAL if is_certain else LOOSE, is_list=lead_in.lastgroup in ("list", "call")
+        )
 
     def _read_literals(self, literal: values.Quoted | None, style: str | None, is_list: bool) -> int:
         """Offers a literal and those that go with it: the rest of a list, a second half, a new value after the old."""

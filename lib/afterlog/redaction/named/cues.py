@@ -48,7 +48,8 @@ _NOT_NONE = r"N[^o\s]|No[^n\s]|Non[^e\s]|None[^\s\\]"
 _NOT_A_TEST = r"T[^e\s]|Te[^s\s]|Tes[^t\s]|Test[^A-Z_\s]"  # test runners print PASS: TestName
 _NO_CONSTANT = rf"""(?:[^\sNT"'\\]|{_NOT_NONE}|{_NOT_A_TEST})"""
 _MIXED = "[A-Z][a-z]{1,2}[A-Z]|[a-z][A-Z]{2,9}[a-z]"  # as random letters are, and few names
-_NO_WORD = f"[A-Za-z][0-9!@#$%]|[0-9][A-Za-z]|[0-9]{{4}}|[a-z][_.&*?^+~-][0-9]|[a-z]-[A-Za-z]{{3,9}}-[A-Za-z]|{_MIXED}|[a-z]{{14}}"
+_JOINED = "[a-z][_.&?^+~-][0-9]|[a-z]-[A-Za-z]{3,9}-[A-Za-z]"
+_NO_WORD = f"[A-Za-z][0-9!@#$%]|[0-9][A-Za-z]|[0-9]{{4}}|{_JOINED}|{_MIXED}|[a-z]{{14}}"
 _ODD = rf"""[^\s"'\\]*(?:{_NO_WORD})|(?:[A-Z][a-z]{{3,9}}){{3}}"""
 _FOUR_WORDS = "[a-z]{4,12}(?: [a-z]{4,12}){3}"
 _DRAWN = (
@@ -68,7 +69,8 @@ _STATES = rf"(?: \*)?{_QUOTE}(?: \[[\w=]+\]){{1,3}}"  # of a field in a browser'
 _BARE_SIGN = r"(?:[:?+]{0,3}=>?|:-?|:: |：)(?:\*\*|</[a-z]{1,10}>)?"
 _SIGN = rf"(?:{_NOTE}{_CLOSE}|{_STATES}){_BLANK}*{_BARE_SIGN}{_BLANK}*"
 _OPERATOR = rf"""(?:(?: [\w\[\]()]{{1,14}}){{1,2}}{_BLANKS}=| As String=|{_BLANK}*[=:!?|<{{(\[.])(?:[^\n"\\,]|\\+t)*"""
-_TO_QUOTE = rf"""{_CLOSE}(?:(?:{_OPERATOR}| or | to | in [(\[{{]| -?eq | (?i:value)=)(?:{_QUOTE}){{1,3}}|{_BLANKS}[@L]?\\*["'])"""
+_WORD_OPERATOR = r" or | to | in [(\[{]| -?eq | (?i:value)="
+_TO_QUOTE = rf"""{_CLOSE}(?:(?:{_OPERATOR}|{_WORD_OPERATOR})(?:{_QUOTE}){{1,3}}|{_BLANKS}[@L]?\\*["'])"""
 _TO_ARGUMENT = (
     rf"{_CLOSE},{_BLANK}*(?:(?:\w+=[^,\n]+, ?)*(?:default|fallback|unset|with)\w{{0,6}} ?[=:] ?)?b?(?:{_QUOTE}){{1,2}}"
 )
@@ -112,9 +114,10 @@ _DIRECTIVE = (
 )
 
 IS = "is|was|ist|lautet|est|c'est|es|é|è|e|er|är|je|jest|adalah|là|это|هي|هو|היא|είναι|คือ"
-LINK_WORDS = rf"{IS}|be|to|from|as|now|on|value|—|–|-|→|->|…|\.{{3,}}"
+LINK_WORDS = rf"{IS}|it's|be|to|from|as|now|on|value|—|–|-|→|->|…|\.{{3,}}"
+ADVERBS = "actually|currently|really|still|just|übrigens|jetzt|ahora|agora|maintenant|désormais"  # after a link
 _FILLER = r"""[^\s\\(){}="]{0,12}(?:\\*")?(?: [^\s\\(){}=]+| \\+"[\w@. -]+\\+"){0,8}"""
-_LINKED = rf"{_FILLER}{_NOTE}(?: (?:{LINK_WORDS}):?| ?:){_BLANKS}"
+_LINKED = rf"{_FILLER}{_NOTE}(?: (?:{LINK_WORDS}|{ADVERBS}):?| ?:){_BLANKS}"
 _LEADS_ON = rf"(?:{_LINKED}|[a-z'_]{{0,3}} |(?:[\x80-\xff]|\\+u[0-9a-f]{{4}})+ ?)"
 AFTER_A_VALUE = r"""[\w!@#$%*"'`] (?:as|is|for) (?:the|my|your|our|a|its) (?:[a-z]{1,12} ){0,2}"""
 NAMED_AFTERWARDS = f"{AFTER_A_VALUE}(?:password|passphrase|(?:API|api) key|secret|token|[A-Z_]{{2,16}}PASSWORD)"
@@ -128,10 +131,11 @@ _LEADS_ON_ABROAD = rf"(?:{_LEADS_ON}|{_FILLER} )"  # any word may be the one tha
 
 
 # Where more words come between than _LEADS_ON allows, or other ones, the value must show more.
+_NUMBERED = "[0-9][A-Za-z]|[0-9]{2}|[!@#$%][0-9]"
 _OTHER_SENTENCES = [
-    rf"{_PASSWORD}[a-z,]{{0,2}}(?: \(?[^\s\\(){{}}=]+){{1,12}} [*`]*[A-Za-z]+(?:[0-9][A-Za-z]|[0-9]{{2}}|[!@#$%][0-9])",
+    rf"{_PASSWORD}[a-z,]{{0,2}}(?: \(?[^\s\\(){{}}=]+){{1,12}} [*`]*[A-Za-z_.-]+(?:{_NUMBERED})",
     rf"(?:(?:{_INITIALS}) is|(?:PAT|_PW) to) [*`]*(?:{_ODD})",
-    rf"(?i:_secret)`? (?:is|to) (?:{_QUOTE})?\w+[!@#$%^&*+]",
+    rf"(?i:_secret)`? (?:is|to) (?:{_QUOTE})?(?:\w+[!@#$%^&*+]|[A-Z][a-z][\w-]*[0-9])",
     rf"\bpwd? - (?:{_ODD})",
     rf"{SPOKEN_TOKEN} (?:(?:(?:for|you) \w+,?|with) [*`]*|\()(?:{_LONG})",
 ]
@@ -207,7 +211,7 @@ _OTHER_DOCUMENTS = [
     rf"[Pp]asswords(?:{_QUOTE})? ?[:=] ?\[(?:{_LINE_END}|(?:{_NEXT_ROW}\{{{_NEXT_ROW}| ?\{{ ?)(?:{_QUOTE})?value)",
     OPENS_A_SEED_PHRASE,
     rf"[Cc]ard{_QUOTE}: ?\{{|/\w*(?i:password|secret|api_?key){_QUOTE}, ?{_QUOTE}value",
-    rf"path: /[\w/-]*(?i:password|secret|api_?key)(?:{_LINE_END}|{_NEXT_ROW}value)",  # a JSON Patch in YAML
+    rf"path: /[\w/-]*(?i:password|secret|api_?key)(?:{_LAST_ROW}|{_NEXT_ROW}value)",  # a JSON Patch in YAML
     r'_secret\\*" \\*"[\w-]+\\*" \{',
     rf"{_EDGE}data{_MEMBER_BELOW % '[A-Za-z0-9+/]{8}'}|stringData",
     rf'"(?:data|payload)\\*": {{0,2}}\{{(?:{_LINE_END}|(?:{_NEXT_ROW})?\\*"[\w.-]+\\*": {{0,2}}'
@@ -241,8 +245,8 @@ PRINTS_A_NAME = (
 def _announcements(word: str) -> list[str]:
     announced = rf"{word}\w{{0,16}}(?:{_ANNOUNCES}|,?(?: [\w'@.-]+){{1,10}}:)"
     title = rf"[A-Z]\w{{1,12}} (?:\w{{1,12}} )?{word}s?|[Pp]assword|Secret|Token|(?:API|Private) [Kk]eys?"
-    row_start = rf"(?:^|\\[nt]|\t|→|{margins.RAW_END}|{_STRING_START})"
-    heading = rf"(?:{row_start}[#*> ]{{0,6}}(?:[\x80-\xff]{{3,7}} )?(?:{title})\**|(?:{AFTER_AN_ARTICLE}| this ){word})"
+    row_start = rf'(?:^|\\[nt]|\t|→|{margins.RAW_END}|"[:,] ?\\*")[-+#*> ]{{0,6}}'
+    heading = rf"(?:{row_start}(?:[\x80-\xff]{{3,7}} )?(?:{title})\** {{0,2}}|(?:{AFTER_AN_ARTICLE}| this ){word})"
     return [announced + _LAST_ROW, announced + _VALUE_BELOW, heading + _LAST_ROW, heading + _VALUE_BELOW]
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .. import names, traits, vocabulary, words
+from .. import names, personal, traits, vocabulary, words
 from ..judge import ARGUMENT, LITERAL, LOOSE
 from ..patterns import regex
 from . import cues, values
@@ -21,7 +21,7 @@ _WORD = rb"[ \t]*(?:(?P<unspaced>(?:(?!\xe3\x80\x8c)(?:%b))+)|(?P<spaced>(?:(?!%
     words.UNSPACED,
 )
 _IS = f"{cues.IS}|は|是|为|為".encode()  # also as the last letter of a run without spaces
-_ADVERBS = "actually currently really still just übrigens jetzt ahora agora maintenant".encode().split()
+_ADVERBS = cues.ADVERBS.encode().split(b"|")
 # It is no commit or digest, and no link follows to say that the key is still to come.
 _PLAINLY_A_KEY = rb" [*`]*+(?!(?:0x)?[0-9a-f]{40})[A-Za-z0-9]{20,200}+[*`]*+(?![\w:-]| (?:is|to) )"
 _REMARK = rb" \(([\w ,'-]+)\)(?=[ :])"
@@ -109,7 +109,7 @@ def _read_after(page: Page, position: int, kind: str, name: bytes) -> None:
 
 
 def _is_link(word: bytes) -> bool:
-    return word.endswith(b":") or word.lower() == b"it's" or bool(re.fullmatch(cues.LINK_WORDS.encode(), word.lower()))
+    return word.endswith(b":") or bool(re.fullmatch(cues.LINK_WORDS.encode(), word.lower()))
 
 
 def _leads_to_a_key(page: Page, previous: bytes, word: bytes, end: int) -> bool:
@@ -127,7 +127,10 @@ def _needs_no_link(word: bytes) -> bool:
     if not (re.search(rb"[0-9]", word) and re.search(rb"[a-z]", word)):
         return False
     is_drawn = len(word) >= 12 and not word.islower() and not words.reads_as_words(word)
-    return is_drawn or bool(re.search(rb"\w[!#$%^&*+]|[a-z]@[0-9]{3,}\W*\Z", word.removesuffix(b"**")))
+    is_made_up = len(re.findall(rb"[A-Z][a-z]{3}|[_-][a-z]{4}", word)) > 1 and not word.islower()
+    if is_drawn or (is_made_up and personal.has_own_words(word)):
+        return True
+    return bool(re.search(rb"\w[!#$%^&*+]|[a-z]@[0-9]{3,}\W*\Z", word.removesuffix(b"**")))
 
 
 def _is_another_subject(word: bytes, says_whose: bool) -> bool:
