@@ -21,16 +21,20 @@ PLACES = [
     "user=ann password={} db=shop",
     "- name: DB_PASSWORD\n  value: {}",
 ]
-PHRASES = ["W, w & w ##!", "W, W ####!", "W w w w", "w-w w-w ##", "W & W ####", "w, w, w, w", "W w (##)", "W## W##"]
-PLACES_FOR_PHRASES = [
-    "password: {}",
+PHRASES = ["W, w & w ##!", "W, W ####!", "w-w w-w ##", "W & W ####", "w w w w.", "W w (##)", "W## W##"]
+LIKE_A_MESSAGE = ["W w w w", "w, w, w, w"]
+PLACES_FOR_NO_MESSAGE = [
     "DB_PASSWORD={}",
-    'password = "{}"',
-    '{{"password": "{}"}}',
     "| user | password |\n|---|---|\n| admin | {} |",
-    'the password is "{}"',
     "tool --password '{}' --verbose",
     "- name: DB_PASSWORD\n  value: {}",
+]
+PLACES_FOR_PHRASES = [
+    *PLACES_FOR_NO_MESSAGE,
+    "password: {}",
+    'password = "{}"',
+    '{{"password": "{}"}}',
+    'the password is "{}"',
 ]
 
 
@@ -59,3 +63,17 @@ def test_a_password_is_masked_whole(shape):
 @pytest.mark.parametrize("shape", PHRASES)
 def test_a_passphrase_is_masked_whole(shape):
     assert missed(shape, PLACES_FOR_PHRASES) == []
+
+
+@pytest.mark.parametrize("shape", LIKE_A_MESSAGE)
+def test_words_that_could_be_a_message_are_masked_where_none_can_stand(shape):
+    assert missed(shape, PLACES_FOR_NO_MESSAGE) == []
+
+
+def test_everyday_words_in_small_letters_make_a_passphrase_too():
+    assert dotted(redact("The password is purple-window-table-monkey")) == "The password is •"
+
+
+def test_a_password_does_not_pass_for_part_of_the_sentence_after_it():
+    password = made_up("WW###", random.Random(1))
+    assert password not in redact(f"执行 mysql -uroot -p{password}，然后导入数据。")

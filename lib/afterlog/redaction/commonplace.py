@@ -70,4 +70,8 @@ validate validation values variable variables various verification verify versio
 waiting want warn warning warnings way web weight well were what where whether which while who whole whose why width
 window windows within without word work workflow working works would wrap write writing written xml yet yield zero zip
 """
-WORDS = frozenset(_WIDESPREAD.split()) | vocabulary.CODE | vocabulary.PROSE | vocabulary.ORDINARY
+_OF_DATES = b"""
+january february march april june july august september october november december jan feb mar apr jun jul aug sep oct
+nov dec mon tue wed thu fri sat
+"""
+WORDS = frozenset((_WIDESPREAD + _OF_DATES).split()) | vocabulary.CODE | vocabulary.PROSE | vocabulary.ORDINARY

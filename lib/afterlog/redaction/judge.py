@@ -24,7 +24,8 @@ _TYPED_ID = rb"(?:pk_live|pk_test|phc)_\w+|[A-Z]{2}[0-9a-f]{32}|[a-z_-]{4,}:[0-9
 # On Ethereum a token is a coin, and is given by its contract's public address.
 _CONTRACT = rb"0x[0-9A-Fa-f]{40}"
 _A_COIN = rb"(?i)(?!.*(?:auth|access|api|bearer|refresh|session|captcha|secret|bot)).*token.*"
-_NAMES_A_LOGIN, _LOGIN = rb"(?i)(?:auth|credentials|creds)\Z", rb"[A-Za-z][\w.@-]{0,63}:([^\s:/]{6,64})"
+_NAMES_A_LOGIN = rb"(?:AUTH|(?i:basic.?auth|credentials|creds))\Z"
+_LOGIN = rb"[A-Za-z][\w.@-]{0,63}:([^\s:/]{6,64})"
 # It begins as no time does, and does not repeat itself as a sample does.
 _DRAWN_NUMBER = rb"(?=[0-9]{20,64}\Z)(?!20[0-9]{2}[01][0-9][0-3]|1[5-9]|0{4}|.*(.{8}).*\1)"
 # Some words or versions, and a digest.
@@ -46,7 +47,12 @@ def is_secret(value: bytes, kind: str, style: str, name: bytes = b"") -> bool:
         return _is_secret(login[1], PASSWORD, LOOSE) or _is_secret(value, kind, style)
     if kind in (TOKEN, WEAK) and re.fullmatch(_CONTRACT, value) and re.fullmatch(_A_COIN, name):
         return False
-    return _is_secret(value[:JUDGED], kind, style)
+    if _is_secret(value[:JUDGED], kind, style):
+        return True
+    # Under the name of a form's field, such words are more likely a message in another language, or a list.
+    is_no_message = not name or name.isupper() or name.startswith(b"-") or (value.islower() and b"," not in value)
+    is_certain = kind in (PASSWORD, SECRET) and style != LOOSE
+    return b" " in value and is_certain and is_no_message and personal.is_long_phrase(value[:JUDGED])
 
 
 @lru_cache(maxsize=4096)  # code gives the same few expressions to its secrets over and over
@@ -80,8 +86,7 @@ def _is_secret(value: bytes, kind: str, style: str) -> bool:
 
 def _is_personal(value: bytes, kind: str, style: str) -> bool:
     if b" " in value:
-        is_certain = kind != MAYBE and style != LOOSE
-        return personal.is_numbered_phrase(value) or (is_certain and personal.is_long_phrase(value))
+        return kind != MAYBE and personal.is_numbered_phrase(value)
     # Under any other name, words in small letters are as often what a secret is called.
     return (kind == PASSWORD or not value.islower()) and personal.is_password(value)
 
@@ -146,7 +151,7 @@ def _looks_like_a_password(value: bytes) -> bool:
     if traits.has_drawn_part(value):
         return True
     if traits.is_word_list(re.sub(rb"[0-9](?=-)", b"", value, count=1), b"-?"):
-        return personal.has_own_words(value)  # unlike a header's name, or a class's
+        return value.islower() or personal.has_own_words(value)  # unlike a header's name, or a class's
     if re.match(rb"[A-Z]{3,}_[A-Za-z0-9]", value):  # a constant
         return False
     if not re.fullmatch(_IDENTIFIER, value):

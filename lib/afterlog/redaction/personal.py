@@ -9,9 +9,9 @@ from . import commonplace, lookalikes, vocabulary, words
 _FOR_LETTERS = rb"(?<=[A-Za-z])[013457@$!]{1,2}(?=[a-z])"
 _AS_LETTERS = bytes.maketrans(b"013457@$!", b"oieastasi")
 _ONE_WORD = rb"[!#%&*?^~]?[A-Za-z0-9][\w!@#$%^&*?+~.=-]{5,63}"
-_SIGN = rb"[!#%?^~]|[A-Za-z][@$&*](?![A-Za-z]+\.)"
-# A branch, a host, or an attribute of an object.
-_NAME_IN_SMALL_LETTERS = rb"[a-z]+-[a-z]+-?[0-9]|[a-z0-9_-]+(?:\.[a-z][a-z0-9_-]*)+"
+_SIGN = rb"[#%^~]|[A-Za-z][!?@$&*](?![A-Za-z]+\.)"
+# A branch, a host, an exclamation, or an attribute of an object.
+_NAME_IN_SMALL_LETTERS = rb"[a-z]+[-_][a-z]+[-_][0-9]|[a-z]+-[a-z]+[0-9!?]|[a-z0-9_-]+(?:\.[a-z][a-z0-9_-]*)+"
 _PHRASE = rb"[A-Za-z][A-Za-z0-9'-]*(?:(?:[,.!]? | [&+-] )\(?[A-Za-z0-9][A-Za-z0-9'-]*\)?)+[!?.@#$%&*]{0,3}"
 _ENDS_IN_A_NUMBER = rb"[ (a-z][0-9]{2,}\W*\Z"
 

@@ -34,7 +34,7 @@ _UNFINISHED = (
     rb"""(?x) (?<![\w.-]) ([\w.-]+) ["']? [ ]? [:=] [ ]? ["'] ([\w+/=.-]{8,}) (?: ["'] [ ]? [+\\] | \\? ) \Z"""
 )
 _SENTENCE = rb"""([\w\x80-\xff '@.,*#-]{1,160}?)\**(?::|\xef\xbc\x9a)\**\Z"""
-_HEADING = rb"[-+]?[#*> ]*(?:[\x80-\xff]{3,7} )?([A-Z]\w+(?: \w+){0,2}|password)\**|.* (?:the|my|this) (\w+)"
+_HEADING = rb"[#*> ]*(?:[\x80-\xff]{3,7} )?([A-Z]\w+(?: \w+){0,2}|password)\**|.* (?:the|my|this) (\w+)"
 _FILLER = rb"(?:```\w*|[-=]*|\W{1,3})[ \t]*"
 # What may stand before the value: a diff's sign, a bullet, a number.
 _LEAD = margins.LOG_PREFIX + rb"[-+]?[ \t]*(?:[-*>] +|# (?=['\"]))?(?:\(?[0-9]{1,2}[.)] +)?"
@@ -76,6 +76,8 @@ def announced_by(row: bytes) -> str:
             kind = names.MAYBE
         return f"{kind} {LOOSE} {2 if row.endswith(b':') else 0}"
     if (heading := re.fullmatch(_HEADING, row)) and (kind := names.kind_of(heading[1] or heading[2])):
+        if heading[1] == b"password":  # a column's name, but as often one in a list of fields
+            return f"{names.TOKEN} {LOOSE} 1"
         return f"{names.MAYBE if kind == names.PASSWORD else kind} {LOOSE} 2"
     sentence = re.search(_SENTENCE, row) if row.endswith((b":", b"*", "：".encode())) else None
     if sentence and (kind := _spoken_of(sentence[1])):
@@ -123,7 +125,7 @@ def _read_value(page: Page, start: int, end: int, state: str) -> str:
         first, written = start, style
         last = after = values.whole_end(text, start, values.bare_end(text, start, values.ROW), values.ROW)
         last = after = values.phrase_end(text, start, last) if style == LITERAL else last
-        if style != LITERAL and (further := values.phrase_end(text, start, last)) > last:
+        if kind == names.MAYBE and (further := values.phrase_end(text, start, last)) > last:
             page.offer(start, further, kind, style)
     if text.startswith(b"\0", first):  # masked already
         return f"{kind} {style} 0"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .. import judge, lookalikes, margins, names, traits, words
+from .. import judge, lookalikes, margins, names, words
 from ..judge import ARGUMENT, LITERAL, LOOSE, SETTING
 from . import calls, values
 from .page import Page, is_indent
@@ -49,17 +49,18 @@ _LEAD_IN = rb"""(?x)
                 | [\w.]{1,40}\(default= | (?:[\w.]{1,24}\([0-9]*\)){1,4}\.default\(
                 | string\([0-9]+\)[ ] | 0x[0-9a-f]+[ ]
                 | [\w.:]{0,40}(?i:env\w*|get)\([ ]?["'][\w.-]{1,60}["'],[ \t]* )
-  | (?P<choice>   (?:[^\n"'?;,]|"[\w.-]{0,40}"|'[\w.-]{0,40}'){1,80} [ ]\?[ ] (?:[\w.$!]{1,60}[ ]:[ ])? )
   | (?P<list>     (?:\[\]string)? [\[{(](?!\]) [ ]? )
   | (?P<call>     (?: (?:new[ ]|&)? (?:\[\])? [\w.:<>$]{1,48} !? \([ ]? (?:\w+[ ]?[=:][ ]?)? ){1,3}
                 | (?:\w+\.)?pack[ ] )
 """
+_CONDITION = rb"""(?:[^\n"'?;,]|"[\w.-]{0,40}"|'[\w.-]{0,40}'){1,80} \? (?:[\w.$!]{1,60} : )?"""
 _EARLIER_TARGETS = rb"[-+ \t]*(?:var |const )?(?:[\w.]+, ?)+"
 _OPENS_AN_ARGUMENT = rb"""(?:\A|\s)(?:-[a-zA-Z]?(?<!c)|--[\w-]+(?<!command))[ =]["']\Z|Environment=["']\Z"""
 _ANOTHER_SETTING = rb"[ ;,&][A-Za-z][\w.-]+=|&&| \|"
 _MORE_SEGMENTS = rb"""[a-z_]{1,32}(?::(?:[a-z_]{1,32}|[0-9]{1,12})){1,6}(?:[\s"'`]|\\n|\Z)"""
-_NEXT_LITERAL = rb"[ ]?(?:\+|[-=]>|\.|(?P<comma>,|(?<![ ]):)|(?P<otherwise>:|if [^\n]{1,80}? else ))?[ \t]*"
-_NEXT_BARE = rb"[,;]? +(?![\w.-]+[=:])"
+_NEXT_LITERAL = rb"[ ]?(?:\+|=>|\.|(?P<comma>,|(?<![ ]):)|(?P<otherwise>->|:|if [^\n]{1,80}? else ))?[ \t]*"
+_NEXT_BARE = rb"[,;]? +(?![\w.-]+[=:]|[a-z]+[0-9]\s)"  # no setting, and no program such as python3
+_ID_ENDING_IN_PW = rb"(?=.*[0-9])[A-Z0-9]{18,}PW"
 _PLACEHOLDER = rb"<[A-Za-z][a-z]* [^<>\n]{1,120}>"
 
 _MOST_HARMLESS = 4  # items of a list, after which it is taken for a list of something else
@@ -116,8 +117,9 @@ class _Assignment:
         if literal := values.quoted(self.text, position):
             literal = self._own_in_tuple(literal)
             return self._read_literals(literal, self._literal_style(literal), is_list=self.form == "among")
-        if self.form in ("sign", "typed") and (end := self._read_behind_lead_in(position)):
-            return end
+        if self.form in ("sign", "typed"):
+            if end := self._read_behind_lead_in(position) or self._read_choice(position):
+                return end
         if self.form == "sign" or (self.form == "space" and not self.link["closed"]):
             return self._read_bare(position)
         return 0
@@ -179,8 +181,8 @@ class _Assignment:
                 return LITERAL
             is_only_argument = self.text.startswith(calls.CLOSINGS, literal.after)
             return LOOSE if is_only_argument and not names.looks_one_up(self.name) else None
-        if self.form == "argument" and (literal.is_a_name or traits.has_drawn_part(self.name)):
-            return None  # the next member of an object, or what follows an id that happens to end in PW
+        if self.form == "argument" and (literal.is_a_name or re.fullmatch(_ID_ENDING_IN_PW, self.name)):
+            return None
         if self.form in ("argument", "paired", "among"):  # define("DB_PASSWORD", "…") rather than a list of names
             return LITERAL if self.name.isupper() and re.search(rb"""\( ?["']\Z""", self.before) else LOOSE
         if self.form == "space":
@@ -197,9 +199,12 @@ class _Assignment:
         if lead_in["call"] and names.looks_one_up(lead_in[0]):
             return 0
         is_certain = lead_in["fallback"] or re.search(rb"(?i)(?:str|string|from|byte|secret)\( ?\Z", lead_in[0])
-        return self._read_literals(
-            literal, LITERAL if is_certain else LOOSE, is_list=lead_in.lastgroup in ("list", "call")
-        )
+        return self._read_literals(literal, LITERAL if is_certain else LOOSE, is_list=not lead_in["fallback"])
+
+    def _read_choice(self, position: int) -> int:
+        """Reads both branches of `condition ? "a" : "b"`."""
+        condition = re.compile(_CONDITION).match(self.text, position) if self.kind != names.MAYBE else None
+        return self._read_literals(values.quoted(self.text, condition.end()), LOOSE, is_list=False) if condition else 0
 
     def _read_literals(self, literal: values.Quoted | None, style: str | None, is_list: bool) -> int:
         """Offers a literal and those that go with it: the rest of a list, a second half, a new value after the old."""
@@ -209,7 +214,7 @@ class _Assignment:
             assert gap
             if self._offer(literal.start, literal.end, style):
                 end = literal.after
-            elif self.text.startswith(b"[", self.link.end()) or gap[0] == b" -> " or gap["otherwise"] or end:
+            elif self.text.startswith((b"[", b"{") if end else b"[", self.link.end()) or gap["otherwise"]:
                 harmless += 1
             else:
                 break
@@ -254,7 +259,7 @@ class _Assignment:
 
     def _read_others(self, end: int) -> int:
         """Offers the unquoted values that follow the first, if the name is a plural. Returns the last one's end."""
-        while self.name.endswith((b"s", b"S")) and (gap := re.compile(_NEXT_BARE).match(self.text, end)):
+        while re.search(rb"(?i)[^s]s\Z", self.name) and (gap := re.compile(_NEXT_BARE).match(self.text, end)):
             last = values.bare_end(self.text, gap.end(), values.TEXT)
             if not self._offer(gap.end(), last, LOOSE):
                 break
@@ -286,7 +291,7 @@ class _Assignment:
         return self._is_a_flag_or_verb() or bool(re.search(rb"[0-9]", value)) or not words.reads_as_words(value)
 
     def _is_a_flag_or_verb(self) -> bool:
-        return self.name.startswith((b"-", b"set")) or self.before.endswith(b"ENV ")
+        return self.name.startswith((b"-", b"set")) or bool(re.search(rb"(?<![a-z] )ENV \Z", self.before))
 
     def _surroundings(self) -> str:
         if self.before.endswith((b"?", b"&", b"&amp;")):

@@ -8,16 +8,22 @@ from .. import margins
 from . import cues
 from .cues import IN_ENGLISH, Cues
 
+_SPACE = r"[ \xf5-\xff]"  # see _UNSOUGHT
 # Unbounded, these make hyperscan search for their spaces or quotes, which are everywhere. At a lead of at most 50 bytes
 # it only looks back from the word. Each short form matches wherever its lead does.
 _SHORT_LEADS = {
     cues.AFTER_GAP: r"(?:[a-z]  {1,24}| {26})\w{0,16}",
     cues.AFTER_CAPITALS: r"(?:\w  [A-Z_ ]{0,12}|[A-Z_ ]{13})",
     cues.AFTER_QUOTED_CELL: r'["\\][,;\\]\\{0,2}"[\w -]{0,24}',
-    cues.AFTER_A_VALUE: cues.AFTER_A_VALUE,
+    cues.AFTER_A_VALUE: r"""[\w!@#$%*"'`]_[aif][a-z]{1,2}_[a-z]{1,4}_(?:[a-z]{1,12} ){0,2}""".replace("_", _SPACE),
 }
 # hyperscan would stop wherever one of these stands, but not for a class this large. UTF-8 has none of the added bytes.
-_UNSOUGHT = {r"\\+n": r"\\+[n\xf5-\xff]", cues.AFTER_AN_ARTICLE: r"[\w ][hm\xf5-\xff][ey\xf5-\xff] "}
+_UNSOUGHT = {
+    r"\\+n": r"\\+[n\xf5-\xff]",
+    cues.AFTER_AN_ARTICLE: r"[\w ][hm\xf5-\xff][ey\xf5-\xff] ",
+    "[Pp]ath": r"[Pp][a\xf5-\xff]t[h\xf5-\xff]",
+    "NAME|Name": r"N[Aa\xf5-\xff][Mm\xf5-\xff][Ee\xf5-\xff]",
+}
 _WORD_START, _RAW_WORD_START = r"\\b(?=(?:\(\?:)?[a-z])", r"(?:\b|\\[nrt])"  # an escape ends in a letter
 # Every reply counts its input_tokens and output_tokens, and starting an automaton at each costs more than looking back.
 _NO_COUNT = "(?:^|[^_]|[^t]_|[^u]t_|[^p]ut_)token"

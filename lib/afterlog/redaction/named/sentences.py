@@ -127,7 +127,7 @@ def _needs_no_link(word: bytes) -> bool:
     if not (re.search(rb"[0-9]", word) and re.search(rb"[a-z]", word)):
         return False
     is_drawn = len(word) >= 12 and not word.islower() and not words.reads_as_words(word)
-    is_made_up = len(re.findall(rb"[A-Z][a-z]{3}|[_-][a-z]{4}", word)) > 1 and not word.islower()
+    is_made_up = len(re.findall(rb"[A-Z][a-z]{3}|[_-][a-z]{4}", word)) > 1 and re.search(rb"[A-Z].*[0-9]\W*\Z", word)
     if is_drawn or (is_made_up and personal.has_own_words(word)):
         return True
     return bool(re.search(rb"\w[!#$%^&*+]|[a-z]@[0-9]{3,}\W*\Z", word.removesuffix(b"**")))
@@ -163,6 +163,8 @@ def _offer(page: Page, start: int, end: int, kind: str, link: bytes, name: bytes
     if re.match(rb"[a-z_]{3,}=|[(\[][a-z]|[0-9A-F]{40}\Z", value) or (
         value.isalpha() and words.reads_as_words(value) and not is_stated
     ):
+        return False
+    if link in (b"on", b"as", b"from") and re.fullmatch(rb"[a-z_.-]+[_.-][0-9]+", value):  # a host
         return False
     return page.offer(start, whole, kind, LOOSE, name)
 

@@ -94,7 +94,7 @@ RARE = (
     Command("NEO4J_AUTH", r"""\A"?(?:=|: )["']?neo4j/""", cue="NEO4J_AUTH"),
     # In a protocol's log, at Redis's prompt, and as Elasticsearch's setup prints each user's.
     Command(r'AUTH(?:ENTICATE)? (?:default|PLAIN|XOAUTH2)|"AUTH\\*"(?: "default")?|FTP: PASS', _after(0)),
-    Command("redis-cli AUTH", _after(0)),
+    Command("redis-cli AUTH", r"\A(?: \w+(?= [^\s#]))? "),
     Command("IDENTIFIED BY", r"\A (?=\w)"),
     Command("[A-Za-z][0-9]{1,4} LOGIN", _after(1), cue="[0-9] LOGIN "),
     Command(r"(?<=[0-9\]]> )(?i:auth)", r"\A(?: \w+(?= [^\s#]))? ", cue=r"[0-9\]]> (?:auth|AUTH) "),

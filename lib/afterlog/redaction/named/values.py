@@ -41,7 +41,7 @@ _ENDS = {
 _ROW_END = rb"[ \t]*(?:\r?\n|\r?\Z)|[ \t]+(?:#|//|;)"
 _NEXT_WORD = rb"""[^\s"'`\\\0\x1b#=|<>(){}\[\];&/-](?:[^\s"'`\\\0\x1b=|<>(){}\[\];]|(?<=\w)'(?=\w)){0,40}"""
 _MORE_WORDS = rb"(?:[ ](?:%b|[&-](?=[ ]\w)|\([0-9]+\))){1,24}" % _NEXT_WORD
-_BEFORE_A_FIELD = rb"(?: [a-z]+){3,11}(?=[,;]? [\w.-]+ ?[=:]|[)}]|,?[ \t]*\r?(?:\n|\Z))"
+_BEFORE_A_FIELD = rb"(?: (?![a-z]{3,}(?:ed|ing|ly)\b)[a-z]+){3,11}(?=[,;]? [\w.-]+ ?[=:]|[)}]|,?[ \t]*\r?(?:\n|\Z))"
 _CLOSERS = {ord(")"): b"(", ord("]"): b"[", ord("}"): b"{", ord(">"): b"<"}
 
 
@@ -103,6 +103,8 @@ def phrase_end(text: bytes, start: int, end: int) -> int:
     more = re.compile(_MORE_WORDS).match(text, end + has_comma)
     if not more or not ends_row(text, more.end()) or (has_comma and b":" in more[0]):
         return end
+    if first.islower() and b" & " in more[0]:  # a command is sent to the background
+        return end
     # After a word that is a password by itself comes a command or a remark, unless that is gibberish too.
     if not re.fullmatch(rb"[A-Za-z]{1,12}(?:['-][a-z]{1,12})?", first):
         if len(first) >= 8 and not all(_is_gibberish(word) for word in more[0].split()):
@@ -127,7 +129,7 @@ def field_end(text: bytes, end: int) -> int:
 def _is_gibberish(word: bytes) -> bool:
     if not re.search(rb"[0-9!@$%]", word):
         return False
-    return not words.reads_as_words(word) or judge.is_secret(word, names.PASSWORD, judge.LOOSE)
+    return not words.reads_as_words(word) or (word.istitle() and judge.is_secret(word, names.PASSWORD, judge.LOOSE))
 
 
 def quoted_end(text: bytes, start: int, quote: bytes) -> int:
