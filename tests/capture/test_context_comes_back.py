@@ -75,3 +75,14 @@ def test_a_folder_that_was_left_still_gives_its_values(box):
         box.capture("PostToolUse", cwd=str(directory))
     box.capture("PostToolUse", tool_response=f"denied with {value} there")
     box.assert_no_secret()
+
+
+def test_a_value_that_is_put_into_an_env_file_later_is_masked_when_the_session_ends(box):
+    value = box.known_value()
+    write(box.source(), box.line("user", f"try {value} now"))
+    box.capture()
+    assert value.encode() in box.copy()
+    write(box.project / ".env", f"DB_PASSWORD={value}\n")
+    box.capture("SessionEnd")
+    assert b"try [REDACTED:known-value] now" in box.copy()
+    box.assert_no_secret()

@@ -57,9 +57,9 @@ def work(line: bytes, place: PlaceInLine | None) -> None:
         for message in late_context.clean([job["session"]], live=job["session"]):
             _echo(message)
     if job["event"] == "SessionEnd":
-        from . import late_values
+        from . import late_context, late_values
 
-        for message in late_values.clean([job["session"]]):
+        for message in late_values.clean([job["session"]]) + late_context.clean_of_new_variables(job["session"]):
             _echo(message)
     if job["event"] == "SessionStart":
         from . import catch_up, sweep

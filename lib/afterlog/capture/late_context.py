@@ -7,8 +7,9 @@ from functools import cache
 
 from .. import config, state
 from ..archive.folder import Folder
+from ..base import clock
 from ..base.errors import Refused
-from ..policy import gaps
+from ..policy import env_files, gaps, projects
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,6 +40,39 @@ def clean(names: Iterable[str], live: str = "") -> list[str]:
     for each in due:
         if each.folder.name not in failures:
             each.settle()
+    return _messages(failures)
+
+
+def clean_of_new_variables(session: str) -> list[str]:
+    """Masks, in a session that has ended, the values that were put into a .env file only while it ran."""
+    try:
+        manifest = Folder(config.root(), session).manifest()
+    except Refused:
+        return []  # its pass has said why
+    if not manifest:
+        return []
+    started, directories = manifest["started_at"] or clock.stamp(0), projects.remembered_directories(session)
+    if not (changed := [each for each in directories if clock.stamp(env_files.last_changed(each)) > started]):
+        return []
+    from ..policy.redactors import secrets_among
+
+    values = secrets_among(variable for each in changed for variable in env_files.variables(each, set()))
+    if not _may_hold(session, values):
+        return []
+    from ..maintenance import spread
+
+    return _messages(spread.spread([session], contexts={session: changed}))
+
+
+def _may_hold(session: str, values: list[bytes]) -> bool:
+    from ..redaction.memory import trace_of
+    from ..redaction.spans import KNOWN_RULE
+    from .late_values import may_hold
+
+    return bool(values) and may_hold(session, [trace_of(value, KNOWN_RULE, state.key()) for value in values])
+
+
+def _messages(failures: dict[str, str]) -> list[str]:
     return [f"afterlog: {name}: {reason}" for name, reason in failures.items()]
 
 
@@ -71,12 +105,8 @@ class _RegainedContext:
     def holds_a_variable(self) -> bool:
         """Searches for the environment's values alone. A running session is often swept, and seldom holds one."""
         from ..policy.redactors import secrets_in_environment
-        from ..redaction.memory import trace_of
-        from ..redaction.spans import KNOWN_RULE
-        from .late_values import may_hold
 
-        values = [trace_of(value, KNOWN_RULE, state.key()) for value in secrets_in_environment()]
-        return bool(values) and may_hold(self.folder.name, values)
+        return _may_hold(self.folder.name, secrets_in_environment())
 
     def settle(self) -> None:
         """Notes that this context is missing no more."""

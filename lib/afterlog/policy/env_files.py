@@ -34,6 +34,15 @@ def may_be_in(folder: str) -> bool:
     return bool(list(_texts(folder)))
 
 
+def last_changed(folder: str) -> float:
+    """Gives the time at which one was last written, or 0."""
+    try:
+        paths = filter(os.path.exists, _among(folder, os.listdir(folder)))
+        return max(map(os.path.getmtime, paths), default=0)
+    except OSError:
+        return 0
+
+
 def _texts(folder: str) -> Iterator[str | None]:
     """Gives each file's text, and None for what cannot be read."""
     try:
@@ -43,15 +52,20 @@ def _texts(folder: str) -> Iterator[str | None]:
     except OSError:  # as macOS has it for a timer, in ~/Documents
         names = [".env"]
         yield None
-    for name in names:
-        is_env, path = name.startswith(".env") or name.endswith(".env"), os.path.join(folder, name)
-        if not is_env or name.rpartition(".")[2] in _NOT_REAL or os.path.isdir(path):  # or a virtualenv
-            continue
+    for path in _among(folder, names):
         try:
             yield os.fsdecode(read_text(path, _MAX_BYTES, follow=True))  # in most worktrees it is a link
         except Refused as error:
             if os.path.islink(path) or not isinstance(error, Missing):
                 yield None
+
+
+def _among(folder: str, names: list[str]) -> Iterator[str]:
+    """Gives the paths of those of these names that are .env files."""
+    for name in names:
+        is_env, path = name.startswith(".env") or name.endswith(".env"), os.path.join(folder, name)
+        if is_env and name.rpartition(".")[2] not in _NOT_REAL and not os.path.isdir(path):  # or a virtualenv
+            yield path
 
 
 def _assignments(text: str) -> Iterator[tuple[str, str]]:

@@ -107,7 +107,7 @@ class Redactors:
             if self.judges_late:
                 policy.values += [value for variable in variables for value in unjudged_values(*variable)]
             else:
-                policy.values += map(Value, _secrets_among(variables))
+                policy.values += map(Value, secrets_among(variables))
             missing |= dict.fromkeys(unread, gaps.ENV_FILE)
         missing |= {directory: gaps.WORK_TREE for directory in directories if not os.path.isdir(directory)}
         policy.values += map(Value, self.extra_values)
@@ -169,8 +169,8 @@ def _apply_project_rules(top: str, live: bool, policy: Policy) -> None:
 
 
 def secrets_in_environment() -> list[bytes]:
-    return _secrets_among(os.environb.items())
+    return secrets_among(os.environb.items())
 
 
-def _secrets_among(variables: Iterable[tuple[bytes, bytes]]) -> list[bytes]:
+def secrets_among(variables: Iterable[tuple[bytes, bytes]]) -> list[bytes]:
     return sorted({secret for name, value in variables for secret in secret_values(name, value)})
