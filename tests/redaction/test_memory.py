@@ -1,7 +1,9 @@
 """A value that is found once is masked in the lines that follow, and can be found again by its trace alone."""
 
 import base64
+import html
 import json
+import shlex
 import urllib.parse
 
 import pytest
@@ -83,6 +85,12 @@ def test_a_trace_holds_nothing_of_the_value_and_matches_no_neighbour():
         "acme.corp.internal",
         "inventory-service",
         "my-project-name-dev",
+        "PostgreSQL",
+        "john.smith",
+        "10.0.0.12:5432",
+        "internationalization",
+        "développement",
+        "пользователь",
     ],
 )
 def test_short_values_words_and_names_do_not_spread(value):
@@ -101,6 +109,7 @@ def test_short_values_words_and_names_do_not_spread(value):
         "tiger-file-ocean-maple",
         "xkqjzpwmvnb",
         "velvet42",
+        "Kiwi.Orange.Mango",
     ],
 )
 def test_words_that_no_programmer_would_write_spread(form):
@@ -212,3 +221,49 @@ def test_a_short_string_that_was_harmless_before_is_looked_at_again():
     line = json.dumps({"note": VALUE, **beside}) + "\n"
     first, _, last = masked(line + f"DB_PASSWORD={VALUE}\n" + line).splitlines()
     assert (json.loads(first)["note"], json.loads(last)["note"]) == (VALUE, "•")
+
+
+@pytest.mark.parametrize("place", ["./db.sh -p{} app", "I passed `-p{}`", r'printf "\0bob\0{}"', r"b'\x00{}'"])
+@pytest.mark.parametrize("value", ["winter" + "1987", "Velvet-River-77"])
+def test_a_value_is_found_behind_a_flag_or_an_escape(value, place):
+    assert masked(f"password: {value}\n{place.format(value)}\n") == f"password: •\n{place.format('•')}\n"
+
+
+def test_a_long_value_of_words_is_found_before_a_prompt():
+    value = "Velvet-River-77"
+    assert masked(f"password: {value}\n{value}root@box:~#\n") == "password: •\n•root@box:~#\n"
+
+
+QUOTED = {
+    "&": r"\&",
+    "!": r"\!",
+    "$": r"\$",
+    " ": r"\ ",
+    "'": "''",
+}
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("sign", QUOTED)
+@pytest.mark.parametrize("wrap", [lambda text: f"{text}\n", record], ids=["text", "record"])
+def test_a_trace_is_found_as_a_shell_or_sql_quotes_it(sign, wrap, engine):
+    value = fake("{alpha:6}" + sign + "{alnum:6}")
+    quoted = value.replace(sign, QUOTED[sign])
+    assert masked(wrap(f"./login bob {quoted}"), remembering([value], engine)) == wrap("./login bob X").replace(
+        "X", "•"
+    )
+
+
+@pytest.mark.parametrize(
+    ("value", "place"),
+    [
+        (fake("{alpha:4}'{alpha:3}{digits:3}"), lambda value: f"sshpass -p {shlex.quote(value)} ssh db"),
+        (fake("{alpha:4}'{alpha:3}{digits:3}"), lambda value: "WITH PASSWORD '" + value.replace("'", "''") + "';"),
+        (fake("{alpha:6}&{digits:2}{alpha:3}"), lambda value: f"<password>{html.escape(value)}</password>"),
+        (fake("Größe{alpha:4}{digits:4}"), lambda value: "password: " + ENCODINGS["by echo -n"](value)),
+        ("copper violin morning", lambda value: "Authorization: Basic " + ENCODINGS["by echo -n"](f"bob:{value}")),
+        ("copper violin morning", lambda value: f"user=bob&password={urllib.parse.quote_plus(value)}&go=1"),
+    ],
+)
+def test_a_value_is_learned_from_its_quoted_or_encoded_form(value, place):
+    assert masked(f"{place(value)}\nsee {value}\n").endswith("\nsee •\n")

@@ -86,7 +86,8 @@ def _is_secret(value: bytes, kind: str, style: str) -> bool:
 
 def _is_personal(value: bytes, kind: str, style: str) -> bool:
     if b" " in value:
-        return kind != MAYBE and personal.is_numbered_phrase(value)
+        is_sentence = kind == PASSWORD and style != LOOSE and personal.is_about_its_owner(value)
+        return is_sentence or (kind != MAYBE and personal.is_numbered_phrase(value))
     # Under any other name, words in small letters are as often what a secret is called.
     return (kind == PASSWORD or not value.islower()) and personal.is_password(value)
 

@@ -18,6 +18,7 @@ ONCE = r"[^\n]*$"
 _INLINE_TAGS = "span|a|code|b|i|u|em|strong|kbd|samp|tt|font|mark"
 _ENTITY = "&(?:quot|apos|amp|lt|gt|nbsp|#[0-9]{2,3}|#[xX][2-7][0-9A-Fa-f]);"
 _SHELLS_QUOTE = r"""'(?:\\*"'\\*"|\\+')'"""  # how a single quote is written within single quotes
+_SHELLS_SIGN = "[!$&#* ]"  # those that passwords hold, and that are seldom escaped for any other reason
 # Escapes that may stand for part of another trigger, or within it. They send a line through `unveiled`.
 TRIGGERS = [
     f"(?m){sign}{ONCE}"
@@ -29,6 +30,8 @@ TRIGGERS = [
         r"%(?:0[9ADad]|[2-7][0-9A-Fa-f]|[C-Fc-f][0-9A-Fa-f]%[89ABab])",
         r"\\(?:_[A-Za-z0-9]|x1b\[)",
         _SHELLS_QUOTE,
+        rf"\w\\+{_SHELLS_SIGN}",
+        r"\w''\w",
         r'\w\\*"\\*":',  # as in JSON within CSV; other doubled quotes are too like an empty string
         "\N{NO-BREAK SPACE}",
         _ENTITY,
@@ -192,11 +195,15 @@ class _Percent(Layer):
 
 
 class _Respelled(Layer):
-    """Escapes that JSON does not have, of Markdown, Python and the shell. And the space that web pages use."""
+    """Escapes that JSON does not have, of Markdown, Python, SQL and the shell. And the space that web pages use."""
 
-    escape = rb"\\(?<!\\\\)\\*+(?:_|x1b|(?<![a-z]\\)'|'(?![a-z]))|%b|\xc2\xa0" % _SHELLS_QUOTE.encode()
-    signs = (b"\\", b"'\"'", b"\xc2")
-    hint = r"""\\_|\\x1b|[^a-z]\\'|\\'[^a-z]|\\'$|^\\'|'\\*"'|\xc2\xa0"""
+    _AFTER_A_WORD = rb"\\(?<=\w\\)\\*+%b|'(?<=\w')'(?=\w)" % _SHELLS_SIGN.encode()  # the second is SQL's quote
+    escape = rb"\\(?<!\\\\)\\*+(?:_|x1b|(?<![a-z]\\)'|'(?![a-z]))|%b|%b|\xc2\xa0" % (
+        _SHELLS_QUOTE.encode(),
+        _AFTER_A_WORD,
+    )
+    signs = (b"\\", b"'\"'", b"''", b"\xc2")
+    hint = r"""\\_|\\x1b|[^a-z]\\'|\\'[^a-z]|\\'$|^\\'|'\\*"'|\xc2\xa0|\w''\w|\w\\+""" + _SHELLS_SIGN
     _BY_LAST_BYTE = {b"b": b"\x1b", b"\xa0": b" "}
 
     def decode(self, escape: bytes) -> bytes:

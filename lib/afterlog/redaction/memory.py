@@ -6,6 +6,8 @@ a hint of two bits from each of a few bytes. The hint finds candidates in one pa
 
 from __future__ import annotations
 
+import re
+
 from ..base.keyed import fingerprint
 from .layers import starts_word, unescaped_part
 from .spans import ASSIGNMENT, Span
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 MAX_LEARNED = 4096
 _MOST_WITH_ENCODINGS = 256  # beyond that it is a dump, and the room is better spent on more values
 _LONG = 20
+_GLUED_LEAD = rb"(?:(?<![\w-])-[A-Za-z]|\\(?:0|x00))\Z"
 _HINT_BYTES, _LONG_HINT_BYTES = 8, 12  # the longer one only for a value that has bits to spare
 # Digits, vowels and punctuation each fall into all four classes, so that no ordinary text is all of one.
 _CLASSES = bytes(b"0123"[(byte ^ byte >> 2 ^ byte >> 5) & 3] for byte in range(256))
@@ -58,6 +61,11 @@ def _bare(value: bytes, trace: Trace) -> bytes:
     from .spreading import decoded
 
     return decoded(value, trace["encoding"])
+
+
+def _is_set_off(text: bytes, start: int) -> bool:
+    """Says whether a word begins at start, or the value of a flag such as -p."""
+    return starts_word(text, start) or bool(re.search(_GLUED_LEAD, text[max(0, start - 4) : start]))
 
 
 class Needles:
@@ -112,12 +120,12 @@ class Memory:
         return len(self.learned) >= self._room
 
     def learn(self, found: bytes, rule: str) -> None:
-        from .spreading import is_wordlike, spellings  # late, as most inputs hold no secret
+        from .spreading import may_be_in_a_word, spellings  # late, as most inputs hold no secret
 
         for value in spellings(found):
             if value in self._spared or not self._may_add(value):
                 continue
-            self._add(value, trace_of(value, rule, self._key, is_wordlike(value)))
+            self._add(value, trace_of(value, rule, self._key, may_be_in_a_word(value)))
             for blob, trace in encoded(value, rule, self._key) if len(self) < _MOST_WITH_ENCODINGS else ():
                 if self._may_add(blob):
                     self._add(blob, trace)
@@ -138,7 +146,7 @@ class Memory:
         spans = []
         for start, trace in self._occurrences(text, is_raw=False):
             value = text[start : (end := start + trace["size"])]
-            if trace["is_word"] and (not starts_word(text, start) or text[end : end + 1].isalnum()):
+            if trace["is_word"] and (not _is_set_off(text, start) or text[end : end + 1].isalnum()):
                 continue
             if "is_passed" not in trace or value not in self._spared:
                 spans.append(Span(start, end, trace["rule"], ASSIGNMENT, _bare(value, trace)))

@@ -20,7 +20,7 @@ def is_password(value: bytes) -> bool:
     """Recognises one such as Walnut-Dolphin-81, W4lnut-rabbit or MarbleRaven!."""
     if not re.fullmatch(_ONE_WORD, value) or re.fullmatch(_NAME_IN_SMALL_LETTERS, value):
         return False
-    if lookalikes.is_technical_name(value) or (value.isupper() and b"_" in value):  # or a constant
+    if lookalikes.is_technical_name(value) or value.isupper():  # or a constant
         return False
     spelled = re.sub(_FOR_LETTERS, lambda stand_in: stand_in[0].translate(_AS_LETTERS), value)
     parts = [word for word in words.split(spelled) if word.isalpha()]
@@ -40,6 +40,12 @@ def is_numbered_phrase(value: bytes) -> bool:
     """Recognises a passphrase that ends in a number, as a label or a message seldom does in any language."""
     parts = _words_of(value) if re.search(_ENDS_IN_A_NUMBER, value) else []
     return len(_own(parts)) > max(1, sum(len(word) > 1 for word in parts) // 2)
+
+
+def is_about_its_owner(value: bytes) -> bool:
+    """Recognises a passphrase such as "My dog Rex is 7 years old". No message speaks in the first person."""
+    parts = _words_of(value) if re.match(rb"(?i)(?:i|my|we|our) ", value) else []
+    return len(parts) > 3 and bool(_own(parts))
 
 
 def is_long_phrase(value: bytes) -> bool:

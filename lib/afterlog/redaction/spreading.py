@@ -5,17 +5,22 @@ from __future__ import annotations
 import re
 from binascii import a2b_base64, b2a_base64
 
-from . import blobs, judge, names, vocabulary, words
+from . import blobs, judge, layers, names, personal, vocabulary, words
 from .patterns import regex
 
 _SHORTEST, _SHORTEST_RUN, _SHORTEST_PHRASE, _LONGEST = 8, 12, 15, 4096
-_ADDRESS = rb"[a-z][a-z0-9.-]*:[0-9][0-9.]{0,6}"  # a host and its port, or an image and its version
+_ADDRESS = (
+    rb"(?:[a-z][a-z0-9.-]*|[0-9]+(?:\.[0-9]+){3}):[0-9][0-9.]{0,6}"  # a host and its port, or an image and its version
+)
 _IDENTIFIER = rb"[a-z]\w*[_A-Z]\w*|[A-Z0-9]+_[A-Z0-9_]+|.*\..*"
-_SPEAKABLE = rb"(?=(?:.*[aeiouy]){2})(?!.*[^aeiouy]{5})[a-z]+"  # a product's name need not read as a word
+# A product's or a person's name need not read as a word.
+_SPEAKABLE = rb"(?=(?:.*[aeiouy]){2})(?!.*[^aeiouy.]{5})[a-z]+(?:\.[a-z]+)?|[A-Z][a-z]+(?:SQL|DB|MQ)"
+_LONG_WORD = rb"[A-Za-z][a-z]+(?:ation|ility|ically|ung|keit|schaft)"
 _TELLING = (b"pass", b"password", b"secret", b"token", b"key")
 # What a finding may have taken in after its value: another setting, more of a command, or cat's signs for a row's end.
 _TAIL = rb"[,;&] ?[A-Za-z][\w -]*=|(?:&&|\|\|?|;|>>?)[a-z./~_-]*\Z|(?:\^M\$?|\$)\Z"
 _OLD_AND_NEW = rb"([^/|#]+)[/|#][A-Za-z_.]{3,40}=(.+)"  # in sed's s/NAME=old/NAME=new/
+_IN_A_FORM = rb"[A-Za-z][a-z]+(?:\+(?:[A-Za-z][a-z]*|[0-9]+))+"
 _LIST = rb"[\w-]{12,}(?:,[\w-]{12,})+"
 
 
@@ -31,13 +36,15 @@ def spellings(value: bytes) -> list[bytes]:
         found += value.split(b",")
     if replaced := re.fullmatch(_OLD_AND_NEW, value):
         found += (half for half in replaced.groups() if judge.is_secret(half, names.PASSWORD, judge.LOOSE))
-    if b"%" in value:
-        found.append(re.sub(rb"%([2-9A-Fa-f][0-9A-Fa-f])", lambda escape: bytes.fromhex(escape[1].decode()), value))
+    found += (layer.peel(value) for layer in layers.LAYERS if layer.occurs_in(value))
+    if re.fullmatch(_IN_A_FORM, value):
+        found.append(decoded(value, "form"))
     if len(value) % 4 == 0 and re.fullmatch(rb"[A-Za-z0-9+/]+={0,2}", value):
-        if re.fullmatch(rb"[!-~]+", decoded := a2b_base64(value).strip()):
-            found.append(decoded)
+        content = a2b_base64(value).strip()
+        if content.decode(errors="surrogateescape").isprintable():
+            found.append(content)
     found += [login[1] for spelling in found if (login := re.fullmatch(rb"[A-Za-z][\w.@-]{1,63}:(.+)", spelling))]
-    return list(filter(_may_spread, dict.fromkeys(found)))
+    return [spelling for spelling in dict.fromkeys(found) if b"\n" not in spelling and _may_spread(spelling)]
 
 
 def encodings(value: bytes) -> list[tuple[str, bytes]]:
@@ -51,7 +58,12 @@ def decoded(spelled: bytes, encoding: str) -> bytes:
     return a2b_base64(spelled).removesuffix(b"\n") if encoding == "base64" else spelled.replace(b"+", b" ")
 
 
-def is_wordlike(value: bytes) -> bool:
+def may_be_in_a_word(value: bytes) -> bool:
+    """Says whether the value could by chance be part of a longer word or number. It then counts only by itself."""
+    return (value.isalnum() or len(value) < _SHORTEST_RUN) and _is_wordlike(value)
+
+
+def _is_wordlike(value: bytes) -> bool:
     """Recognises words, a number, and words with numbers between them."""
     return words.reads_as_words(re.sub(rb"[0-9]+", b" ", value))
 
@@ -63,11 +75,18 @@ def _may_spread(value: bytes) -> bool:
     """
     if len(value) < _SHORTEST or len(set(value)) < 4 or re.fullmatch(_ADDRESS, value):
         return False
-    if len(value) < _SHORTEST_RUN and re.fullmatch(_SPEAKABLE, value):
+    if (len(value) < _SHORTEST_RUN and re.fullmatch(_SPEAKABLE, value)) or _is_one_word(value):
         return False
-    if not (re.fullmatch(rb"[\w. -]+", value) and is_wordlike(value)):
+    if not (re.fullmatch(rb"[\w. -]+", value) and _is_wordlike(value)):
         return True
     return _is_numbered_as_a_password(value) or _is_a_passphrase(value)
+
+
+def _is_one_word(value: bytes) -> bool:
+    """Recognises a long word by its ending, and a word of another language by its letters."""
+    text = value.decode(errors="replace")
+    is_foreign = not text.isascii() and text.isalpha() and text[1:].islower() and len(text) < _SHORTEST_PHRASE
+    return is_foreign or bool(re.fullmatch(_LONG_WORD, value))
 
 
 def _is_numbered_as_a_password(value: bytes) -> bool:
@@ -80,6 +99,8 @@ def _is_numbered_as_a_password(value: bytes) -> bool:
 def _is_a_passphrase(value: bytes) -> bool:
     if len(value) < _SHORTEST_PHRASE:
         return False
+    if value.istitle() and personal.is_password(value):
+        return True
     parts = words.split(value)
     if re.fullmatch(_IDENTIFIER, value):
         return len(parts) > 3 and b"." not in value and (vocabulary.CODE | vocabulary.PROSE).isdisjoint(parts)
