@@ -8,7 +8,7 @@ import re
 from ..base.keyed import hashed
 from . import blobs, formats, judge, keys, layers, margins, names
 from .formats import Rule as Rule
-from .named import cue_triggers, cues
+from .named import cue_triggers, cues, cues_abroad
 from .patterns import regex
 from .spans import CONTEXT, Span
 
@@ -60,7 +60,7 @@ class Catalog:
         self._labels: dict[bytes, str] = {}
         self._triggered = [rule for rule in rules if "anchor" in rule or "trigger" in rule]
         # For each trigger of named/, the cues that it stands for, by their reader.
-        cued = [cues.ABROAD, cue_triggers.STARTING_AT_TOKEN, cues.RARE]
+        cued = [cues_abroad.ABROAD, cue_triggers.STARTING_AT_TOKEN, cues.RARE]
         self._abroad = len(self._triggered)
         self._of_several_readers = set(range(self._abroad, self._abroad + len(cued)))
         cued += ({reader: [cue]} for reader, shown in cues.IN_ENGLISH.items() for cue in shown)
@@ -73,7 +73,7 @@ class Catalog:
         """Lists the triggers in the order of their numbers. Only a run that compiles them needs them."""
         return [
             *map(formats.trigger, self._triggered),
-            cue_triggers.trigger(cues.ANY_WORD_ABROAD),
+            cue_triggers.trigger(cues_abroad.ANY_WORD_ABROAD),
             cue_triggers.trigger(cue_triggers.LIKE_A_COUNT),
             cue_triggers.trigger(cues.ANY_RARE),
             *(cue_triggers.trigger(cue) for shown in cues.IN_ENGLISH.values() for cue in shown),

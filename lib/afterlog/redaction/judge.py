@@ -30,12 +30,7 @@ _LOGIN = rb"[A-Za-z][\w.@-]{0,63}:([^\s:/]{6,64})"
 _DRAWN_NUMBER = rb"(?=[0-9]{20,64}\Z)(?!20[0-9]{2}[01][0-9][0-3]|1[5-9]|0{4}|.*(.{8}).*\1)"
 # Some words or versions, and a digest.
 _CACHE_KEY = rb"((?>(?:[A-Za-z][a-z0-9_.]{0,11}|[0-9]+\.[0-9x.]{1,6})[-/]){2,}+)[0-9a-f-]{16,}"
-_JOINED_WITH_A_DIGIT = (  # two words in small letters with a hyphen are a branch's name, or a host's
-    rb"(?:[A-Z][a-z][a-z0-9]+|[a-z]{4,}(?=_|-[a-z]+-))(?:[_-][A-Za-z][a-z]{2,})+[0-9]"
-)
-_ENDING = rb"(?:ed|ing|ly|ion|ble|[ae]n(?:t|ce)|ive|ate|ous|al|ity|ist|ness|[oa]ry|i[sz]e|ure|[ei]r|or)s?\Z"
 _CLAUSE = rb"(?:%b){4}.*[\x80-\xbf]" % words.UNSPACED
-_RUN_TOGETHER = rb"[a-z]{4,}+(?:[_-][a-z]{4,}|[A-Z][a-z]{3,})?"
 _IDENTIFIER = rb"[-*&!@:+]*[A-Za-z_][\w'./|:=-]*[?:=]?"
 
 
@@ -47,18 +42,26 @@ def is_secret(value: bytes, kind: str, style: str, name: bytes = b"") -> bool:
         return _is_secret(login[1], PASSWORD, LOOSE) or _is_secret(value, kind, style)
     if kind in (TOKEN, WEAK) and re.fullmatch(_CONTRACT, value) and re.fullmatch(_A_COIN, name):
         return False
-    if _is_secret(value[:JUDGED], kind, style):
-        return True
-    # Under the name of a form's field, such words are more likely a message in another language, or a list.
-    is_no_message = not name or name.isupper() or name.startswith(b"-") or (value.islower() and b"," not in value)
-    is_certain = kind in (PASSWORD, SECRET) and style != LOOSE
-    return b" " in value and is_certain and is_no_message and personal.is_long_phrase(value[:JUDGED])
+    value = value[:JUDGED]
+    return _is_secret(value, kind, style) or (b" " in value and _is_no_message(value, kind, style, name))
+
+
+def _is_no_message(value: bytes, kind: str, style: str, name: bytes) -> bool:
+    """Says whether words are a passphrase by where they stand. Under a form field's name they may be a translation."""
+    is_a_setting = not name or name.isupper() or name.startswith(b"-")
+    if (
+        kind not in (PASSWORD, SECRET)
+        or style == LOOSE
+        or not (is_a_setting or (value.islower() and b"," not in value))
+    ):
+        return False
+    return personal.is_long_phrase(value) and not lookalikes.is_no_value(value)
 
 
 @lru_cache(maxsize=4096)  # code gives the same few expressions to its secrets over and over
 def _is_secret(value: bytes, kind: str, style: str) -> bool:
     if style == ARGUMENT:
-        return _is_secret(value, kind, LOOSE) or (kind == PASSWORD and _is_run_together(value))
+        return _is_secret(value, kind, LOOSE) or (kind == PASSWORD and personal.is_run_together(value))
     if (
         len(value) < _SHORTEST[kind]
         or lookalikes.is_no_value(value)
@@ -81,7 +84,7 @@ def _is_secret(value: bytes, kind: str, style: str) -> bool:
         return _is_passphrase(value, style)
     if lookalikes.names_a_secret(value, style == LITERAL):
         return False
-    return style == LITERAL or _looks_like_a_password(value) or _is_plain_word(value)
+    return style == LITERAL or _looks_like_a_password(value) or personal.is_plain_word(value)
 
 
 def _is_personal(value: bytes, kind: str, style: str) -> bool:
@@ -163,39 +166,7 @@ def _looks_like_a_password(value: bytes) -> bool:
     if not traits.letters_read_as_words(value):
         return len(value) >= 10 or bool(re.search(rb"[0-9]", value))
     has_a_number = re.search(rb"[0-9]{2}", value) or (value.isalnum() and not value.isalpha())
-    return bool(has_a_number) or is_joined_with_a_digit(value)
-
-
-def is_joined_with_a_digit(value: bytes) -> bool:
-    """Recognises a person's password such as maple_river7, unless it has a word of code or of a sentence."""
-    return bool(re.fullmatch(_JOINED_WITH_A_DIGIT, value)) and not traits.has_common_word(value)
-
-
-def _is_run_together(value: bytes) -> bool:
-    """Recognises words run together, such as ilovechelsea or blueWalnut.
-
-    They are too long for most single words, and have neither their endings nor terms of code.
-    """
-    if len(value) < 11 or not re.fullmatch(_RUN_TOGETHER, value) or lookalikes.is_no_value(value):
-        return False
-    if re.search(_ENDING, value) or not vocabulary.ORDINARY.isdisjoint(words.split(value)):
-        return False
-    if not (value.isalpha() and value.islower()):
-        return not traits.has_common_word(value) and not lookalikes.mentions_a_secret(value)
-    return not any(len(term) > 3 and term in value for term in vocabulary.CODE)
-
-
-def _is_plain_word(value: bytes) -> bool:
-    """Recognises a word that could be a weak password, and would be an odd name for a variable or a type."""
-    if len(value) < 6:
-        return False
-    if re.fullmatch(rb"[a-z]+(-[a-z]+){2,}|[a-z]+", value):
-        return len(traits.own_words(value)) * 2 > len(words.split(value))
-    if traits.is_word_list(value, b"[_.]"):
-        return True
-    return bool(re.fullmatch(rb"[A-Za-z]+-[A-Za-z]+[0-9]?|[A-Za-z]+[!#$%]+", value)) and not traits.has_common_word(
-        value
-    )
+    return bool(has_a_number) or personal.is_joined_with_a_digit(value)
 
 
 def _is_passphrase(value: bytes, style: str) -> bool:

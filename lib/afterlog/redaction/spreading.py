@@ -93,7 +93,7 @@ def _is_numbered_as_a_password(value: bytes) -> bool:
     """Says whether the digits suggest a password. A name such as postgres1 or k8s-cluster has one and no capital."""
     digits = len(re.findall(rb"[0-9]", value))
     has_both_cases = value not in (value.lower(), value.upper())
-    return digits > 1 or (digits == 1 and (has_both_cases or judge.is_joined_with_a_digit(value)))
+    return digits > 1 or (digits == 1 and (has_both_cases or personal.is_joined_with_a_digit(value)))
 
 
 def _is_a_passphrase(value: bytes) -> bool:

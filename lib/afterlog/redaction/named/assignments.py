@@ -6,7 +6,7 @@ import re
 
 from .. import judge, lookalikes, margins, names, words
 from ..judge import ARGUMENT, LITERAL, LOOSE, SETTING
-from . import calls, values
+from . import calls, links, values
 from .page import Page, is_indent
 
 _NAME_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
@@ -14,52 +14,10 @@ _NAME_REST = rb"""(?x) (?: (?i:mot[ ]de[ ]|kata[ ]|m\S+t[ ](?=kh)) )? (?> [\w.-]
     (?: [ ](?i:key|codes?|content|value(?!=))\b )? (?: [ ][0-9]{1,2}(?=:) )?"""
 _QUALIFIERS = rb"(?:[A-Za-z]+ ){1,2}\Z"  # as in "secret access key"
 
-# The ways to tie a value to the name just before. Only a tag, a sign and a space allow an unquoted value.
-_LINK = (
-    rb"""(?x)
-    (?P<tag> (?: ["'] (?:[ ](?!(?i:value))\w+=["']\w+["'])? )? > (?:<!\[CDATA\[)? )
-  | (?P<closed> (?: (?:[ ]\*)?["'`] | [\])] | \*{1,2} | </(?:b|strong|code|em|label|span)> ){0,3} ) (?:
-      (?P<valued>   [ ](?i:value)=(?=["']) )
-    | (?P<typed>    (?: (?: \[\w*\] (?:[ ][A-Z_]+)? | [ ]\{[ ]get;[ \w;]{0,24}\}
-                        | :[ ]?[&A-Za-z][\w'\[\]<>|?.&, ]{1,32}? | [ ](?:A[Ss][ ])?[\w\[\]]+(?:\([0-9]+\))? ) [ \t]++
-                    | (?: :[ ]?&? | [ ]As[ ] ) (?i:str(?:ing)?) )
-                    :?=[ \t]*+(?=[\w:.]{0,40}(?:\((?:\w+=)?)?[a-zA-Z@]?\#?["'`]) )
-    | (?P<sign>     (?:\[[0-9]{1,3}\](?==))? (?:[ ][\[(][\w *=,'-]{1,60}[\])]){0,3} [ \t]*
-                    (?: (?<![A-Z]) => | =>(?=[ "']) | <-(?=[ ]) | [:?+]{0,3}=(?!=[ ="']) | :(?!:)
-                      | ::(?=[ ][\w+/]{8}) | \xef\xbc\x9a )
-                    (?: \*\*(?=[ ]) | </\w+> )? [ \t]* )
-    | (?P<fallback> [ ]? (?: \|\|=? | \?\?=? | \?: | or(?=[ ]) | \{
-                    | ,[ ]? (?:\w+=(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|[\w.]{1,40}),[ ]?){0,6}?
-                      (?:default|fallback|unset|with\b)\w*[ ]?[=:]
-                    | \|[ ]?default\( | %b(?:\|_?\|)? ) [ \t]* )
-    | (?P<paired>   [ ]to[ ](?=") )
-    | (?P<compared> [ ]? (?: [!=]==? | -?(?:eq|ne)(?=[ ]) | \.(?i:equals\w*|toBe|toEqual)\( ) [ \t]* )
-    | (?P<among>    [ ](?:not[ ])?in[ ][(\[{] )
-    | (?P<typed_in> (?:\.clear\(\))? \.(?:fill|type|send_?[kK]eys|setValue)\([ ]? )
-    | (?P<argument> ,[ \t]* )
-    | (?P<call>     \??\([ ]? )
-    | (?P<space>    [ \t]+ ) )
-"""
-    % values.FALLBACK_CALL
-)
-# What may stand between a sign and its literal.
-_LEAD_IN = rb"""(?x)
-    (?P<fallback> [\w.$?]{1,60} (?:[(\[][ ]?["']?[\w.-]{1,60}["']?[ ]?[)\]])?
-                  [ ](?:\|\||\?\?|\?:|or|if[ ][^\n"']{1,60}?[ ]else)[ \t]+
-                | [\w.]{1,40}\(default= | (?:[\w.]{1,24}\([0-9]*\)){1,4}\.default\(
-                | string\([0-9]+\)[ ] | 0x[0-9a-f]+[ ]
-                | [\w.:]{0,40}(?i:env\w*|get)\([ ]?["'][\w.-]{1,60}["'],[ \t]* )
-  | (?P<list>     (?:\[\]string)? [\[{(](?!\]) [ ]? )
-  | (?P<call>     (?: (?:new[ ]|&)? (?:\[\])? [\w.:<>$]{1,48} !? \([ ]? (?:\w+[ ]?[=:][ ]?)? ){1,3}
-                | (?:\w+\.)?pack[ ] )
-"""
-_CONDITION = rb"""(?:[^\n"'?;,]|"[\w.-]{0,40}"|'[\w.-]{0,40}'){1,80} \? (?:[\w.$!]{1,60} : )?"""
 _EARLIER_TARGETS = rb"[-+ \t]*(?:var |const )?(?:[\w.]+, ?)+"
 _OPENS_AN_ARGUMENT = rb"""(?:\A|\s)(?:-[a-zA-Z]?(?<!c)|--[\w-]+(?<!command))[ =]["']\Z|Environment=["']\Z"""
 _ANOTHER_SETTING = rb"[ ;,&][A-Za-z][\w.-]+=|&&| \|"
 _MORE_SEGMENTS = rb"""[a-z_]{1,32}(?::(?:[a-z_]{1,32}|[0-9]{1,12})){1,6}(?:[\s"'`]|\\n|\Z)"""
-_NEXT_LITERAL = rb"[ ]?(?:\+|=>|\.|(?P<comma>,|(?<![ ]):)|(?P<otherwise>->|:|if [^\n]{1,80}? else ))?[ \t]*"
-_NEXT_BARE = rb"[,;]? +(?![\w.-]+[=:]|[a-z]+[0-9]\s)"  # no setting, and no program such as python3
 _ID_ENDING_IN_PW = rb"(?=.*[0-9])[A-Z0-9]{18,}PW"
 _PLACEHOLDER = rb"<[A-Za-z][a-z]* [^<>\n]{1,120}>"
 
@@ -77,11 +35,11 @@ def read_at(page: Page, position: int) -> int:
     lead = text[max(0, position - 80) : position]
     start = position - (len(lead) - len(lead.rstrip(_NAME_BYTES)))
     start = max(start, position - len(page.row_before(position)))  # grep's margin may end in a dash
-    link = re.compile(_LINK).match(text, rest.end())
+    link = re.compile(links.LINK).match(text, rest.end())
     if not link and (last_dot := rest[0].rfind(b".")) > 0:  # password.equals(
-        link = re.compile(_LINK).match(text, position + last_dot)
+        link = re.compile(links.LINK).match(text, position + last_dot)
     if link and link.lastgroup == "call" and b"." in rest[0]:
-        link = re.compile(_LINK).match(text, position + rest[0].rfind(b".")) or link
+        link = re.compile(links.LINK).match(text, position + rest[0].rfind(b".")) or link
     if not link:
         return rest.end()
     assignment = _Assignment(page, start, link)
@@ -193,7 +151,7 @@ class _Assignment:
         return LOOSE if literal.is_markup else LITERAL
 
     def _read_behind_lead_in(self, position: int) -> int:
-        lead_in = re.compile(_LEAD_IN).match(self.text, position)
+        lead_in = re.compile(links.LEAD_IN).match(self.text, position)
         if not lead_in or not (literal := values.quoted(self.text, lead_in.end())):
             return 0
         if lead_in["call"] and names.looks_one_up(lead_in[0]):
@@ -203,14 +161,14 @@ class _Assignment:
 
     def _read_choice(self, position: int) -> int:
         """Reads both branches of `condition ? "a" : "b"`."""
-        condition = re.compile(_CONDITION).match(self.text, position) if self.kind != names.MAYBE else None
+        condition = re.compile(links.CONDITION).match(self.text, position) if self.kind != names.MAYBE else None
         return self._read_literals(values.quoted(self.text, condition.end()), LOOSE, is_list=False) if condition else 0
 
     def _read_literals(self, literal: values.Quoted | None, style: str | None, is_list: bool) -> int:
         """Offers a literal and those that go with it: the rest of a list, a second half, a new value after the old."""
         end, harmless = 0, 0
         while literal and style and harmless < _MOST_HARMLESS:
-            gap = re.compile(_NEXT_LITERAL).match(self.text, literal.after)
+            gap = re.compile(links.NEXT_LITERAL).match(self.text, literal.after)
             assert gap
             if self._offer(literal.start, literal.end, style):
                 end = literal.after
@@ -259,7 +217,7 @@ class _Assignment:
 
     def _read_others(self, end: int) -> int:
         """Offers the unquoted values that follow the first, if the name is a plural. Returns the last one's end."""
-        while re.search(rb"(?i)[^s]s\Z", self.name) and (gap := re.compile(_NEXT_BARE).match(self.text, end)):
+        while re.search(rb"(?i)[^s]s\Z", self.name) and (gap := re.compile(links.NEXT_BARE).match(self.text, end)):
             last = values.bare_end(self.text, gap.end(), values.TEXT)
             if not self._offer(gap.end(), last, LOOSE):
                 break

@@ -9,7 +9,7 @@ session.
 from __future__ import annotations
 
 from .. import margins
-from ..vocabulary import CHOSEN_KEYS, DRAWN_KEYS, PASSWORD_ABROAD, TOKEN_ABROAD
+from ..vocabulary import CHOSEN_KEYS, DRAWN_KEYS
 from . import takers
 
 Cues = dict[str, list[str]]  # by the name of the module that reads on from them
@@ -17,7 +17,7 @@ Cues = dict[str, list[str]]  # by the name of the module that reads on from them
 _QUOTE = r"""\\*["'`]"""
 _BLANK = r"(?:[ \t]|\\+t)"
 _BLANKS = _BLANK + "+"
-_EDGE = r"(?:\b|_|\\[nrt]|→)"
+EDGE = r"(?:\b|_|\\[nrt]|→)"
 _LINE_END = r" *\r?$"  # of a row that no escape ends
 _LAST_ROW = rf"""(?:{_LINE_END}|\\*",(?: ?\\*"|\\+n))"""  # of the text, or of one string in an array of rows
 _ROW_END = rf"(?:{_LAST_ROW}| *\\+[nr])"
@@ -29,7 +29,7 @@ _PASSWORD = "(?i:pass(?:word|wd|phrase|code)|pswd)"
 _SECRET = (
     "(?i:secret|(?:api|shared|encryption|master|signing)[_ -]?key|(?:recovery|backup)[_ -]?code|credential|creds?\\b)"
 )
-_PW = rf"(?:{_EDGE}|[a-z]{{3}})[Pp]w|(?:{_EDGE}|[A-Z]{{3}}|oot)PW"
+_PW = rf"(?:{EDGE}|[a-z]{{3}})[Pp]w|(?:{EDGE}|[A-Z]{{3}}|oot)PW"
 _SHORT = rf"(?:(?i:passw?|pwd|psw|psk)|{_PW}|PIN|_pin|Key Content)(?:_\w{{1,16}}|[0-9])?"
 TOKEN = "(?i:token|bearer|pepper|(?:access|priv|private|app)[_ -]?key)"
 _SHORT_TOKEN = r"(?i:auth|_pat|jwt|cookie|totp)(?:_\w{1,16}|[0-9])?"
@@ -85,7 +85,7 @@ def _assigned(name: str, bare: str, quoted: str, argument: str) -> list[str]:
     ]
 
 
-def _assignments(password: str, token: str) -> list[str]:
+def for_assignments(password: str, token: str) -> list[str]:
     return [
         *_assigned(password + _SUFFIX, ANYTHING, ANYTHING, _ODD),
         *_assigned(token + _SUFFIX, _DRAWN, _DRAWN, _DRAWN),
@@ -116,21 +116,19 @@ _DIRECTIVE = (
 IS = "is|was|ist|lautet|est|c'est|es|é|è|e|er|är|je|jest|adalah|là|это|هي|هو|היא|είναι|คือ"
 LINK_WORDS = rf"{IS}|it's|be|to|from|as|now|on|value|—|–|-|→|->|…|\.{{3,}}"
 ADVERBS = "actually|currently|really|still|just|übrigens|jetzt|ahora|agora|maintenant|désormais"  # after a link
-_FILLER = r"""[^\s\\(){}="]{0,12}(?:\\*")?(?: [^\s\\(){}=]+| \\+"[\w@. -]+\\+"){0,8}"""
-_LINKED = rf"{_FILLER}{_NOTE}(?: (?:{LINK_WORDS}|{ADVERBS}):?| ?:){_BLANKS}"
-_LEADS_ON = rf"(?:{_LINKED}|[a-z'_]{{0,3}} |(?:[\x80-\xff]|\\+u[0-9a-f]{{4}})+ ?)"
+FILLER = r"""[^\s\\(){}="]{0,12}(?:\\*")?(?: [^\s\\(){}=]+| \\+"[\w@. -]+\\+"){0,8}"""
+_LINKED = rf"{FILLER}{_NOTE}(?: (?:{LINK_WORDS}|{ADVERBS}):?| ?:){_BLANKS}"
+LEADS_ON = rf"(?:{_LINKED}|[a-z'_]{{0,3}} |(?:[\x80-\xff]|\\+u[0-9a-f]{{4}})+ ?)"
 AFTER_A_VALUE = r"""[\w!@#$%*"'`] (?:as|is|for) (?:the|my|your|our|a|its) (?:[a-z]{1,12} ){0,2}"""
 NAMED_AFTERWARDS = f"{AFTER_A_VALUE}(?:password|passphrase|(?:API|api) key|secret|token|[A-Z_]{{2,16}}PASSWORD)"
 
 _SPOKEN = rf"(?:{_PASSWORD}|(?:_PASS|(?i:_pwd))\b|\b(?:pw|pwd|pass) (?:is|for)\b)"
 _INITIALS = "PAT|_PW|JWT|PSK"
 SPOKEN_TOKEN = "(?i:secret|token|key)"
+SPOKEN_WORD = f"{_PASSWORD}|_PASS|(?i:_pwd|_secret)|{_INITIALS}|pwd?|pass|PIN|{SPOKEN_TOKEN}"
 
 
-_LEADS_ON_ABROAD = rf"(?:{_LEADS_ON}|{_FILLER} )"  # any word may be the one that links
-
-
-# Where more words come between than _LEADS_ON allows, or other ones, the value must show more.
+# Where more words come between than LEADS_ON allows, or other ones, the value must show more.
 _NUMBERED = "[0-9][A-Za-z]|[0-9]{2}|[!@#$%][0-9]"
 _OTHER_SENTENCES = [
     rf"{_PASSWORD}[a-z,]{{0,2}}(?: \(?[^\s\\(){{}}=]+){{1,12}} [*`]*[A-Za-z_.-]+(?:{_NUMBERED})",
@@ -141,10 +139,10 @@ _OTHER_SENTENCES = [
 ]
 
 
-def _sentences(password: str, token: str, leads_on: str) -> list[str]:
+def for_sentences(password: str, token: str, leads_on: str) -> list[str]:
     return [
         rf"{password}(?:{leads_on}(?:\(?{_QUOTE}|\*\*|{_ODD}|{_FOUR_WORDS})|[A-Za-z0-9]*[0-9!][\x80-\xff])",
-        rf"{token}{_LEADS_ON}(?:\(?{_QUOTE}|\*\*)?(?:{_LONG})",
+        rf"{token}{LEADS_ON}(?:\(?{_QUOTE}|\*\*)?(?:{_LONG})",
     ]
 
 
@@ -155,7 +153,7 @@ AFTER_CAPITALS = r"\w  [A-Z_ ]*"
 AFTER_QUOTED_CELL = r'"[,;]\\*"[\w -]*'
 
 
-def _tables(word: str) -> list[str]:
+def _for_tables(word: str) -> list[str]:
     name = rf"{word}\w{{0,16}}{_CLOSE}"
     return [
         rf"{name}(?: for [\w ]+)?{_NOTE} *{_BAR}(?:[^|\n]|{_LINE_END}|\|{_ROW_END})",
@@ -169,7 +167,7 @@ def _tables(word: str) -> list[str]:
 
 
 _OTHER_TABLES = [
-    rf"(?:{_BAR}|{_EDGE}API) *(?:Key|KEY|key|pass|pw|Pass) *(?:{_BAR}|{_ROW_END})",
+    rf"(?:{_BAR}|{EDGE}API) *(?:Key|KEY|key|pass|pw|Pass) *(?:{_BAR}|{_ROW_END})",
     rf"[a-z]Pass *{_BAR}",
     rf"{AFTER_CAPITALS}(?:PASSWORD|TOKEN|SECRET|KEY|Password){_ROW_END}",
     r"(?:Password|Secret|Token)  +[A-Z][a-z]",
@@ -191,7 +189,7 @@ def _value_of(name: str) -> str:
     return rf"(?:(?i:{name}){_SIGNS}{{1,9}}|{_SIGNS}{{5}}[\\ ]{_SIGNS}{{3}}[\"'`:=>])"
 
 
-def _documents(word: str) -> list[str]:
+def for_documents(word: str) -> list[str]:
     label = r"(?:\b|\\[nt]|Parameter|Option|Output|[a-z]_)(?i:name|key|label|element|selector|field|variable)|\bid"
     telling = rf"{word}[\w/'\]-]*(?: \w{{1,12}}){{0,2}}(?:{_QUOTE}|[<,]| --| +#|{_LINE_END}| *\\+[nr])"
     return [
@@ -213,7 +211,7 @@ _OTHER_DOCUMENTS = [
     rf"[Cc]ard{_QUOTE}: ?\{{|/\w*(?i:password|secret|api_?key){_QUOTE}, ?{_QUOTE}value",
     rf"path: /[\w/-]*(?i:password|api_?key)(?:{_LAST_ROW}|{_NEXT_ROW}value)",  # a JSON Patch in YAML
     r'_secret\\*" \\*"[\w-]+\\*" \{',
-    rf"{_EDGE}data{_MEMBER_BELOW % '[A-Za-z0-9+/]{8}'}|stringData",
+    rf"{EDGE}data{_MEMBER_BELOW % '[A-Za-z0-9+/]{8}'}|stringData",
     rf'"(?:data|payload)\\*": {{0,2}}\{{(?:{_LINE_END}|(?:{_NEXT_ROW})?\\*"[\w.-]+\\*": {{0,2}}'
     rf'\\*"[A-Za-z0-9+/]{{8,}}={{0,2}}\\*")',
     rf"(?:https://|projects/)[\w.-]+/secrets/|\[[\w.]*{STRONG}s\]",
@@ -242,7 +240,7 @@ PRINTS_A_NAME = (
 )
 
 
-def _announcements(word: str) -> list[str]:
+def _for_announcements(word: str) -> list[str]:
     announced = rf"{word}\w{{0,16}}(?:{_ANNOUNCES}|,?(?: [\w'@.-]+){{1,10}}:)"
     title = rf"[A-Z]\w{{1,12}} (?:\w{{1,12}} )?{word}s?|[Pp]assword|Secret|Token|(?:API|Private) [Kk]eys?"
     row_start = rf'(?:^|\\[nt]|\t|→|{margins.RAW_END}|"[:,] ?\\*")[#*> ]{{0,6}}'
@@ -290,18 +288,18 @@ _CONTINUATIONS = [
 ]
 
 IN_ENGLISH: Cues = {
-    "assignments": [*_assignments(f"(?:{_PASSWORD}|{_SECRET})", TOKEN), *_SHORT_NAMES, _DIRECTIVE],
+    "assignments": [*for_assignments(f"(?:{_PASSWORD}|{_SECRET})", TOKEN), *_SHORT_NAMES, _DIRECTIVE],
     "sentences": [
-        *_sentences(_SPOKEN, SPOKEN_TOKEN, _LEADS_ON),
+        *for_sentences(_SPOKEN, SPOKEN_TOKEN, LEADS_ON),
         *_OTHER_SENTENCES,
         NAMED_AFTERWARDS,
         "PIN is [0-9]{4}",
     ],
     "calls": [_CALL, _CLIENT],
-    "tables": [*_tables(STRONG), *_OTHER_TABLES],
+    "tables": [*_for_tables(STRONG), *_OTHER_TABLES],
     "inserts": [_INSERT],
-    "documents": [*_documents(STRONG), *_OTHER_DOCUMENTS],
-    "announcements": [*_announcements(STRONG), *_OTHER_ANNOUNCEMENTS],
+    "documents": [*for_documents(STRONG), *_OTHER_DOCUMENTS],
+    "announcements": [*_for_announcements(STRONG), *_OTHER_ANNOUNCEMENTS],
     "continuations": _CONTINUATIONS,
     "commands": _COMMANDS,
 }
@@ -321,40 +319,3 @@ _AFTER_A_RARE_NAME = {
 }
 RARE: Cues = {reader: [f"{_RARE_NAME}(?:{after})"] for reader, after in _AFTER_A_RARE_NAME.items()}
 ANY_RARE = f"{_RARE_NAME}(?:{'|'.join(_AFTER_A_RARE_NAME.values())})"
-
-
-def _any_of(known: list[str]) -> str:
-    """Builds a pattern for any of the words, in any case.
-
-    The two engines fold the case of ASCII only, so other words are spelled in each case.
-    """
-    plain = [f"(?i:{word})" for word in known if word.isascii()]
-    cased = [case for word in known if not word.isascii() for case in (word, word.capitalize(), word.upper())]
-    return f"(?:{'|'.join(dict.fromkeys(plain + cased))})"
-
-
-def _any_word_abroad() -> str:
-    known = PASSWORD_ABROAD + TOKEN_ABROAD
-    short = [word for word in known if word.isascii() and len(word) <= 6]
-    capitalised = "|".join(word.capitalize() for word in short if len(word) > 4)
-    anywhere = [word for word in known if word not in short]  # also in a compound, as in Datenbankpasswort
-    return rf"{_EDGE}{_any_of(short)}s?(?:\b|_)|{capitalised}|{_any_of(anywhere)}"
-
-
-# Words of other languages are rare enough that one trigger serves for all their cues.
-ANY_WORD_ABROAD = _any_word_abroad()
-_PASSWORD_ABROAD, _TOKEN_ABROAD = _any_of(PASSWORD_ABROAD), _any_of(TOKEN_ABROAD)
-ABROAD: Cues = {
-    "assignments": _assignments(_PASSWORD_ABROAD, _TOKEN_ABROAD),
-    "sentences": [
-        *_sentences(_PASSWORD_ABROAD, _TOKEN_ABROAD, _LEADS_ON_ABROAD),
-        rf"{_PASSWORD_ABROAD}[A-Za-z0-9]{{4,}}[0-9!@#]",
-    ],
-    "tables": [_PASSWORD_ABROAD],
-    "documents": _documents(_PASSWORD_ABROAD),
-    "announcements": [_PASSWORD_ABROAD],
-}
-TELLING_WORD = (
-    f"{_PASSWORD}|_PASS|(?i:_pwd|_secret)|{_INITIALS}|pwd?|pass|PIN|(?i:secret|token|key)|"
-    f"{_PASSWORD_ABROAD}|{_TOKEN_ABROAD}"
-)

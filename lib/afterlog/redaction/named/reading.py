@@ -12,7 +12,8 @@ from importlib import import_module
 from ..carry import rows_of, states_in
 from ..excerpt import SHORT_ROW, Excerpt, unnumbered, whole
 from ..spans import Span
-from .cues import ABROAD, IN_ENGLISH, Cues
+from .cues import IN_ENGLISH, Cues
+from .cues_abroad import ABROAD
 from .page import Page
 
 TYPE_CHECKING = False

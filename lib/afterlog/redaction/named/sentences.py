@@ -7,7 +7,7 @@ import re
 from .. import names, personal, traits, vocabulary, words
 from ..judge import ARGUMENT, LITERAL, LOOSE
 from ..patterns import regex
-from . import cues, values
+from . import cues, cues_abroad, values
 from .page import Page
 
 _MOST_WORDS = 13
@@ -38,7 +38,7 @@ def read_at(page: Page, position: int) -> int:
     if afterwards := regex(cues.NAMED_AFTERWARDS).match(page.text, position):
         _read_before(page, position + 1, names.PASSWORD if b"pass" in afterwards[0].lower() else names.TOKEN)
         return afterwards.end()
-    telling = regex(cues.TELLING_WORD).match(page.text, position)
+    telling = regex(cues_abroad.TELLING_WORD).match(page.text, position)
     if not telling:
         return position
     lead = re.search(rb"(?:[A-Za-z]+ )?[\w-]*\Z", page.text[max(0, position - 40) : position])
