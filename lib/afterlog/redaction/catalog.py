@@ -6,11 +6,12 @@ import os
 import re
 
 from ..base.keyed import hashed
-from . import blobs, formats, judge, keys, layers, margins, names
+from . import blobs, formats, keys, layers, margins, names
 from .formats import Rule as Rule
 from .named import cue_triggers, cues, cues_abroad
 from .patterns import regex
 from .spans import CONTEXT, Span
+from .styles import LITERAL
 
 _HERE = os.path.dirname(__file__)
 _NAMED = os.path.join(_HERE, "named")
@@ -141,6 +142,8 @@ class Catalog:
 
 
 def _find_in_context(rule: Rule, text: bytes) -> list[Span]:
+    from . import judge  # late, as most inputs give it nothing to judge
+
     spans = []
     for match in regex(rule["pattern"]).finditer(text):
         if "unless" in rule and re.search(rule["unless"].encode(), match[0]):
@@ -155,6 +158,6 @@ def _find_in_context(rule: Rule, text: bytes) -> list[Span]:
         for start, end in ranges:
             if end - start > 2 and text[start] == text[end - 1] and text[start] in b"\"'":
                 start, end = start + 1, end - 1
-            if judge.is_secret(text[start:end], rule["kind"], rule.get("style", judge.LITERAL)):
+            if judge.is_secret(text[start:end], rule["kind"], rule.get("style", LITERAL)):
                 spans.append(Span(start, end, rule["id"], CONTEXT, text[start:end]))
     return spans

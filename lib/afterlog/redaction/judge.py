@@ -7,12 +7,7 @@ from functools import lru_cache
 
 from . import lookalikes, personal, traits, vocabulary, words
 from .names import MAYBE, PASSWORD, SECRET, TOKEN, WEAK
-
-# How a value is written. The less certain that it is a value at all, the more it must look like a secret.
-LITERAL = "literal"  # quoted, or in a place where no expression can stand
-SETTING = "setting"  # unquoted and alone on its row, as in YAML or INI
-ARGUMENT = "argument"  # where a command, a function or a sentence puts a secret, but might put something else
-LOOSE = "loose"  # among code or prose, or only loosely tied to its name
+from .styles import ARGUMENT, LITERAL, LOOSE
 
 APP_PASSWORD = rb"[a-z]{4}(?: [a-z]{4}){3}"  # as Google shows one
 JUDGED = 256  # a longer value is judged by this much, so that rejecting one never costs more

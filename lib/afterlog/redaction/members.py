@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from . import formats, jsonwalk, judge, lookalikes, names
+from . import formats, jsonwalk, names
 from .catalog import Catalog
 from .exemptions import Exemptions
 from .jsonwalk import HEADERS, Place
 from .markers import Markers
 from .spans import ASSIGNMENT, Span, shift
+from .styles import LITERAL, LOOSE
 from .triggers import Triggers
 
 _SHORTEST_NUMBER = 6
@@ -31,8 +32,11 @@ class Members:
             return self._beside(name, value)
         if formats.needs_name(name) and (found := self._beside(name, value)):
             return found
-        kind = names.kind_of(name)
-        if not kind or not judge.is_secret(self._markers.blanked(value), kind, style, name):
+        if not (kind := names.kind_of(name)):
+            return []
+        from . import judge, lookalikes  # late, as most inputs give it nothing to judge
+
+        if not judge.is_secret(self._markers.blanked(value), kind, style, name):
             return []
         is_document = value.lstrip().startswith((b"{", b"[")) and jsonwalk.is_json(value)
         return [] if is_document or lookalikes.is_only_a_name(name, value) else self._whole(name, kind, value)
@@ -57,7 +61,7 @@ def _name_at(place: Place, value: bytes) -> tuple[bytes, str]:
     """Gives the name that tells of a string, and the style that says how surely."""
     is_flag = re.fullmatch(rb"--[\w-]+", place.previous) and not value.startswith(b"-")
     if is_flag or place.previous.lower().endswith(HEADERS):
-        return place.previous, judge.LITERAL
+        return place.previous, LITERAL
     if place.previous and not names.kind_of(place.name) and re.fullmatch(rb"[\w.-]+", place.previous):
-        return place.previous, judge.LOOSE  # a pair, or just a list of words
-    return place.name, judge.LITERAL
+        return place.previous, LOOSE  # a pair, or just a list of words
+    return place.name, LITERAL

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 
 from ..base.errors import Refused
-from . import judge, names, words
+from . import names, words
 from .layers import unescaped_part
 from .patterns import options
 from .spans import KNOWN, KNOWN_RULE, USER, Span
+from .styles import LITERAL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -75,11 +76,15 @@ def secret_values(name: bytes, value: bytes) -> list[bytes]:
     kind = names.kind_of(name)
     if in_url := _password_in_url(value):
         kind, value = names.PASSWORD, in_url
+    if not kind:
+        return []
+    from . import judge  # late, as most inputs give it nothing to judge
+
     value = value.strip()
     if b"\n" in value:  # no span may hold a line's end
-        rows = [row.strip() for row in value.split(b"\n")] if kind else []
-        return [row for row in rows if judge.is_secret(row, names.WEAK, judge.LITERAL)]
-    if not kind or len(value) < _SHORTEST_VALUE or not judge.is_secret(value, kind, judge.LITERAL):
+        rows = [row.strip() for row in value.split(b"\n")]
+        return [row for row in rows if judge.is_secret(row, names.WEAK, LITERAL)]
+    if len(value) < _SHORTEST_VALUE or not judge.is_secret(value, kind, LITERAL):
         return []
     few_words = re.fullmatch(rb"[A-Za-z_. -]{0,19}", value) and words.reads_as_words(value)
     return [] if few_words or (value.isdigit() and len(value) < 12) else [value]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import blobs, envelopes, formats, jsonwalk, judge, keys, layers, screens
+from . import blobs, envelopes, formats, jsonwalk, keys, layers, screens
 from .carry import Carry, either, is_open, join
 from .catalog import Catalog
 from .excerpt import Excerpt, triggered_in, whole
@@ -16,6 +16,7 @@ from .members import Members, is_telling
 from .policy import Policy
 from .sieve import Sieve
 from .spans import HOME_RULE, Span, is_within, merge, shift, splice
+from .styles import LOOSE
 from .triggers import Triggers
 
 _AS_A_PASSAGE = -1  # its depth in Harmless, kept apart: a whole string may be harmless only because it ends there
@@ -118,7 +119,7 @@ class Scanner:
             # Rows may be the strings of an array, as in a patch or a notebook.
             carry, first = carry if first or place.previous else "", False
             if expected and place.name in fields.TOOL_OUTPUT_NAMES and not place.in_tool_input:
-                carry = join(rows=f"announcements={expected} {judge.LOOSE} 1")
+                carry = join(rows=f"announcements={expected} {LOOSE} 1")
             found: list[Span] = []
             if carry or place.is_wanted:
                 found, carry = self._scan_string(raw, depth, carry, place)

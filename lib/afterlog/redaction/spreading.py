@@ -7,6 +7,7 @@ from binascii import a2b_base64, b2a_base64
 
 from . import blobs, judge, layers, names, personal, vocabulary, words
 from .patterns import regex
+from .styles import LOOSE
 
 _SHORTEST, _SHORTEST_RUN, _SHORTEST_PHRASE, _LONGEST = 8, 12, 15, 4096
 _ADDRESS = (
@@ -35,7 +36,7 @@ def spellings(value: bytes) -> list[bytes]:
     if re.fullmatch(_LIST, value):
         found += value.split(b",")
     if replaced := re.fullmatch(_OLD_AND_NEW, value):
-        found += (half for half in replaced.groups() if judge.is_secret(half, names.PASSWORD, judge.LOOSE))
+        found += (half for half in replaced.groups() if judge.is_secret(half, names.PASSWORD, LOOSE))
     found += (layer.peel(value) for layer in layers.LAYERS if layer.occurs_in(value))
     if re.fullmatch(_IN_A_FORM, value):
         found.append(decoded(value, "form"))

@@ -9,8 +9,8 @@ import re
 from functools import lru_cache
 
 from .. import judge, margins, names, vocabulary
-from ..judge import LITERAL, LOOSE
 from ..patterns import regex
+from ..styles import LITERAL, LOOSE
 from . import cues, values
 from .page import Page
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from .. import judge, lookalikes, margins, names, words
-from ..judge import ARGUMENT, LITERAL, LOOSE, SETTING
+from ..styles import ARGUMENT, LITERAL, LOOSE, SETTING
 from . import calls, links, values
 from .page import Page, is_indent
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from .. import names
-from ..judge import ARGUMENT, LOOSE
 from ..names import PASSWORD, WEAK
+from ..styles import ARGUMENT, LOOSE
 from . import values
 from .page import Page
 from .takers import FUNCTIONS, MAKES_A_CLIENT

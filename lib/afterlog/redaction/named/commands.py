@@ -8,8 +8,8 @@ from __future__ import annotations
 import re
 
 from .. import blobs, judge, names
-from ..judge import ARGUMENT, LITERAL, LOOSE
 from ..margins import NAME_START
+from ..styles import ARGUMENT, LITERAL, LOOSE
 from . import values
 from .page import Page
 from .takers import COMMANDS, READS_A_SECRET

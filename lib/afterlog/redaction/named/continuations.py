@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 
 from .. import names
-from ..judge import LOOSE
+from ..styles import LOOSE
 from . import calls, values
 from .page import Page
 

@@ -10,8 +10,8 @@ import re
 from functools import lru_cache
 
 from .. import checks, names, vocabulary
-from ..judge import LITERAL, LOOSE, SETTING
 from ..margins import NAME_START
+from ..styles import LITERAL, LOOSE, SETTING
 from . import cues, values
 from .outline import Member, Outline
 from .page import Page

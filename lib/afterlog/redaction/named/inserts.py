@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 
 from .. import names
-from ..judge import LITERAL
+from ..styles import LITERAL
 from .page import Page
 
 _COLUMNS, _TUPLES = "columns", "tuples"

@@ -10,8 +10,8 @@ from binascii import a2b_base64, crc32
 
 from .. import judge, names
 from ..checks import card_number
-from ..judge import LITERAL, LOOSE, SETTING
 from ..names import MAYBE, PASSWORD, SECRET, TOKEN, WEAK
+from ..styles import LITERAL, LOOSE, SETTING
 from .page import Page
 
 # Which members a scope reaches.

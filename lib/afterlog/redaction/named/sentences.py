@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from .. import names, personal, traits, vocabulary, words
-from ..judge import ARGUMENT, LITERAL, LOOSE
 from ..patterns import regex
+from ..styles import ARGUMENT, LITERAL, LOOSE
 from . import cues, cues_abroad, values
 from .page import Page
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 
 from .. import names, vocabulary
-from ..judge import ARGUMENT, LOOSE, SETTING
+from ..styles import ARGUMENT, LOOSE, SETTING
 from .page import Page
 
 Cell = tuple[int, int]

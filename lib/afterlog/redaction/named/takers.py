@@ -5,8 +5,8 @@ Both a reader and its cues are made from these tables. A name that serves as a c
 
 from __future__ import annotations
 
-from ..judge import ARGUMENT, LITERAL, LOOSE
 from ..names import PASSWORD, SECRET, TOKEN
+from ..styles import ARGUMENT, LITERAL, LOOSE
 
 _GAP = r"""(?:["'], ?|[ =]+)"""  # also between the strings of an argument list
 _USER = r"""(?:["'], ?| )["']?[\w.@-]+:"""

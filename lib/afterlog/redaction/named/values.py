@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from .. import judge, names, words
+from ..styles import LOOSE
 
 # What surrounds an unquoted value, and so may end it.
 ROW = "row"  # nothing: its name starts the row
@@ -129,7 +130,7 @@ def field_end(text: bytes, end: int) -> int:
 def _is_gibberish(word: bytes) -> bool:
     if not re.search(rb"[0-9!@$%]", word):
         return False
-    return not words.reads_as_words(word) or (word.istitle() and judge.is_secret(word, names.PASSWORD, judge.LOOSE))
+    return not words.reads_as_words(word) or (word.istitle() and judge.is_secret(word, names.PASSWORD, LOOSE))
 
 
 def quoted_end(text: bytes, start: int, quote: bytes) -> int:
