@@ -80,6 +80,11 @@ _SHAPES = {
     "key.key": "{alnum:20}.{alnum:20}",
     "user:pw": "ci:{upper:1}{digits:1}{alnum:14}",
     "user:plain": "admin:{word}{digits:4}",
+    "accented": "{Word}Café{digits:2}!",
+    "salt": "2)w{loweralnum:4}$&f@*g{lower:2})u{lower:3}-8z^{loweralnum:9}##k{lower:3}_n7q{loweralnum:9}",
+    "slash@": "l8C{alnum:4}/b{lower:3}1x@iN{alnum:5}",
+    "sentence": "{Word} {word} {Word} {digits:2}!",
+    "long run": "{word}{word}{word}bay",
     "aws-id": "AKIA{base32:16}",
     "aws": "{base64:40}",
 }

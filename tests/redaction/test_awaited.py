@@ -22,10 +22,12 @@ def card(number):
         ("Write down your recovery phrase:\n\n%s\n", PHRASE),
         ('const wallet = Wallet.fromPhrase(\n  "%s"\n);\n', PHRASE),
         ("order,cc_number,amount\n1042,%s,59.00\n", card(24085839)),
+        ("name,pan,expiry\nLee,%s,0429\n", card(24085839)),
+        ("卡号：%s\n", card(24085839)),
         ("| Card | Expiry |\n|---|---|\n| %s | 04/29 |\n", card(24085839)),
         (fake('{\n  "id": "Iv1.{hex:16}",\n  "name": "shop",\n  "other": "%s"\n}\n'), fake("{hex:40}")),
     ],
-    ids=["phrase", "argument", "card", "cell", "pair"],
+    ids=["phrase", "argument", "card", "pan", "chinese", "cell", "pair"],
 )
 def test_a_secret_below_what_tells_of_it_is_masked(form, secret, newline):
     form = form.replace("\n", newline)

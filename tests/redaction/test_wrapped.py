@@ -25,13 +25,14 @@ def rows_of(text, width):
 
 
 def readable(output):
-    rows = [row.split()[-1] for row in output.splitlines()]
+    rows = [row.split()[-1].removeprefix("a.txt-7-") for row in output.splitlines()]
     return "".join("•" if "[" in row else base64.b64decode(row[len(row) % 4 :]).decode() for row in rows)
 
 
 @pytest.mark.parametrize(("lead", "shape"), SECRETS)
 @pytest.mark.parametrize(
-    ("width", "margin", "newline"), [(76, "", "\n"), (64, "    ", "\r\n"), (76, "+", "\n"), (60, "    12\t", "\n")]
+    ("width", "margin", "newline"),
+    [(76, "", "\n"), (64, "    ", "\r\n"), (76, "+", "\n"), (60, "    12\t", "\n"), (64, "a.txt-7-", "\n")],
 )
 def test_no_piece_of_a_secret_is_left_wherever_a_row_ends(lead, shape, width, margin, newline):
     secret = fake(shape)

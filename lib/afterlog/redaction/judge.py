@@ -125,7 +125,8 @@ def _is_scrambled(value: bytes) -> bool:
 
 def _is_made_up_token(value: bytes) -> bool:
     """Recognises a token that a person made up, such as dev-token-2024."""
-    return bool(re.fullmatch(rb"(?=.{12})[A-Za-z][\w!-]*[0-9]{3}[\w!-]*", value))
+    is_numbered = re.fullmatch(rb"(?=.{12})[A-Za-z][\w!-]*[0-9]{3}[\w!-]*", value)
+    return bool(is_numbered) and not lookalikes.names_a_secret(value, is_literal=True)
 
 
 def _is_plainly_a_key(value: bytes) -> bool:
@@ -173,7 +174,7 @@ def _is_passphrase(value: bytes, style: str) -> bool:
         return False
     parts = value.lower().split()
     is_worded = not vocabulary.PROSE.isdisjoint(parts)
-    if re.search(rb"[A-Za-z][0-9!@#$]|[0-9!@#$][A-Za-z]", value.rstrip(b"!")):
+    if re.search(rb"[A-Za-z][0-9!@#$]|[0-9!@#$][A-Za-z]|\xc3.[0-9]", value.rstrip(b"!")):
         is_sentence = is_worded and (style != LITERAL or lookalikes.mentions_a_secret(value))
         return not is_sentence and not value.endswith((b".", b":", b"?"))
     if not re.fullmatch(rb"[A-Za-z]+( [A-Za-z]+| [0-9]+)+!?|[0-9]{3,}( [0-9]{3,})+", value):

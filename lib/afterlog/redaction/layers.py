@@ -30,7 +30,7 @@ TRIGGERS = [
         r"%(?:0[9ADad]|[2-7][0-9A-Fa-f]|[C-Fc-f][0-9A-Fa-f]%[89ABab])",
         r"\\(?:_[A-Za-z0-9]|x1b\[)",
         _SHELLS_QUOTE,
-        rf"\w\\+{_SHELLS_SIGN}",
+        *(rf"\w\\{{1,8}}[{sign}]" for sign in _SHELLS_SIGN[1:-1]),  # as one, they would slow the pass by a quarter
         r"\w''\w",
         r'\w\\*"\\*":',  # as in JSON within CSV; other doubled quotes are too like an empty string
         "\N{NO-BREAK SPACE}",

@@ -34,7 +34,7 @@ _BLANK_WORDS = (
     rb"(?i)(?:\A|[\W_])(?:your|placeholder|redacted|example|dummy|(?:change|replace)[_ -]?(?:me|this|it|with))"
     rb"|[_ -]here\Z|\A[a-z_]+_(?:aqui|ici|hier)\Z|\A(?:replace|insert|enter|generate|paste)"
     rb"|\A(?:tu|su|seu|sua|votre|ton|dein|deine|ihre?)[_-](?:contra|clave|senha|mot|pass|secret|token|api)[^0-9]*\Z"
-)
+) + "|\\A(?:여기에|ここに|请输入|请填写|你的|您的)".encode()
 _TEMPLATE = rb"\$\{|\$\(|\{\{|#\{|<%|%\(\w+\)|\\\("
 _VARIABLE = rb"\$[A-Za-z_]\w*(?:[./:-][\w./:$-]*|->.*|\[.*)?"
 _PATH_OR_URL = (
@@ -67,7 +67,7 @@ _NUMBERED_THING = (
 )
 _GPG_KEY_ID = rb"[0-9A-F]{16}|[0-9A-F]{40}"
 _COUNT_IN_A_CLAUSE = rb"[0-9]+(?=%b)" % words.UNSPACED
-_CONSTANT = rb"(?:[A-Z]+[0-9]{0,3}_)+[A-Z]+"
+_CONSTANT = rb"(?:[A-Z]+[0-9]{0,4}_)+[A-Z]+"
 
 
 def _is_placeholder(value: bytes) -> bool:
@@ -149,6 +149,7 @@ def names_a_secret(value: bytes, is_literal: bool) -> bool:
     """Says whether the value is itself a name or a label, such as db_password or Passwort."""
     if re.fullmatch(_CONSTANT, value) and names.kind_of(value):
         return True
+    value = re.sub(rb"\A([a-z-]+)-v[0-9]\Z", rb"\1", value)
     if re.search(rb"[0-9!@#$]", re.sub(_COUNT_IN_A_CLAUSE, b"", value)) or not mentions_a_secret(value):
         return False
     if value.isascii() and not words.reads_as_words(value):

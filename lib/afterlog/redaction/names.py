@@ -121,6 +121,8 @@ def _kind_abroad(name: bytes) -> str | None:
 
 
 def _with_suffix(kind: str, suffix: list[bytes]) -> str | None:
+    if suffix[:1] in ([b"by"], [b"per"]):  # SECRETS_BY_TENANT
+        return _UNCERTAIN[kind]
     if not (unknown := _unknown(suffix)):
         return kind
     return _UNCERTAIN[kind] if vocabulary.OTHER_THING.isdisjoint(unknown) else None

@@ -15,7 +15,7 @@ _NAME_IN_SMALL_LETTERS = rb"[a-z]+[-_][a-z]+[-_][0-9]|[a-z]+-[a-z]+[0-9!?]|[a-z0
 _JOINED_WITH_A_DIGIT = (  # two words in small letters with a hyphen are a branch's name, or a host's
     rb"(?:[A-Z][a-z][a-z0-9]+|[a-z]{4,}(?=_|-[a-z]+-))(?:[_-][A-Za-z][a-z]{2,})+[0-9]"
 )
-_ENDING = rb"(?:ed|ing|ly|ion|ble|[ae]n(?:t|ce)|ive|ate|ous|al|ity|ist|ness|[oa]ry|i[sz]e|ure|[ei]r|or)s?\Z"
+_ENDING = rb"(?:ed|ing|ly|ion|ble|[ae]n(?:t|ce)|ive|ate|ous|al|ity|ist|[sa]tic|ness|[oa]ry|i[sz]e|ure|[ei]r|or)s?\Z"
 _RUN_TOGETHER = rb"[a-z]{4,}+(?:[_-][a-z]{4,}|[A-Z][a-z]{3,})?"
 _PHRASE = rb"[A-Za-z][A-Za-z0-9'-]*(?:(?:[,.!]? | [&+-] )\(?[A-Za-z0-9][A-Za-z0-9'-]*\)?)+[!?.@#$%&*]{0,3}"
 _ENDS_IN_A_NUMBER = rb"[ (a-z][0-9]{2,}\W*\Z"

@@ -46,10 +46,11 @@ def is_word_list(value: bytes, glue: bytes) -> bool:
 
 
 def is_jumbled(value: bytes) -> bool:
-    """Recognises letters of both cases that seldom repeat and spell nothing, whatever stands between them."""
+    """Recognises letters that spell nothing, and stand among many signs or seldom repeat and are of both cases."""
     if len(value) < 10 or re.search(_STRUCTURED, value):
         return False
     head = value[:32]
     capitals, smalls = (len(re.findall(letters, head)) for letters in (rb"[A-Z]", rb"[a-z]"))
-    is_varied = min(capitals, smalls) >= 2 and len(set(head)) * 3 >= len(head) * 2
+    has_many_signs = len(value) >= 32 and len(set(re.findall(rb"[!@#$%^&*]", value))) > 3  # as Django draws them
+    is_varied = has_many_signs or (min(capitals, smalls) >= 2 and len(set(head)) * 3 >= len(head) * 2)
     return is_varied and not letters_read_as_words(value)

@@ -18,7 +18,8 @@ DRAWN_KEYS = (
 PASSWORD_ABROAD = (
     "senha,palavra-passe,contraseña,contrasena,clave,kennwort,passwort,mot de passe,motdepasse,mot_de_passe,mdp,"
     "wachtwoord,hasło,haslo,hasłem,lösenord,losenord,passord,adgangskode,salasana,parola,şifre,sifre,heslo,"
-    "jelszó,jelszo,lozinka,kata sandi,kata_sandi,kata laluan,mật khẩu,matkhau,mat_khau,пароль,пароля,паролем,парола,"
+    "jelszó,jelszo,lozinka,kata sandi,kata_sandi,kata laluan,mật khẩu,matkhau,mat_khau,"
+    "mat khau,пароль,пароля,паролем,парола,"
     "κωδικός,密码,密碼,口令,パスワード,暗証番号,비밀번호,패스워드,비번,암호,पासवर्ड,পাসওয়ার্ড,"
     "รหัสผ่าน,كلمة المرور,كلمة السر,رمز عبور,סיסמה"
 ).split(",")

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 
 from . import blobs, formats, keys
+from .margins import MARGIN
 from .patterns import regex
 from .spans import ASSIGNMENT, CONTEXT, Span
 
@@ -61,6 +62,8 @@ def _row(line: bytes, is_first: bool) -> tuple[int, int]:
         return 0, 0
     end = len(line.rstrip())
     start = len(line[:end].rstrip(_DIGITS))
+    if start and (margin := re.match(MARGIN, line)):  # grep's may end in a dash
+        start = max(start, min(margin.end(), end))
     start += (end - start) % 4 == 1 and line[start] in b"+-"  # a diff's sign
     if is_first:
         is_row = end - start in blobs.WRAPPED_AT and regex(blobs.TEXT_RUN).search(line, start)

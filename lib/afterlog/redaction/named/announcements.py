@@ -22,7 +22,8 @@ _DIALOGUES = {
     "smtp": (rb"\b334 UGFzc3dvcmQ6\Z", rb"(?:.{0,40}[:>] ?)?(?=\S+[A-Z0-9=])((?:[A-Za-z0-9+/=]{4}){2,}) *"),
     "reset": (rb"Password for .* reset\.\Z", rb"New value: (\S+) *"),
 }
-_LISTED_FLAG = rb"- --(?!no-|use-)([\w-]+)\Z"  # among arguments in YAML
+# A flag among arguments in YAML; or a flag or a macro before a backslash.
+_AWAITS_A_VALUE = rb"(?:- --(?!no-|use-)(?=\S+\Z)|(?:(?<!\S)--(?!no-|use-)|#define )(?=\S+ \\\Z))([\w-]+)(?: \\)?\Z"
 _ENDS_IN_NAME = rb"""(?x)
     < (?P<tag>[\w:.-]+) > \Z
   | (?<![\w.-]) (?P<name>[\w.-]+) ["'\]]{0,2} [ ]?
@@ -34,7 +35,7 @@ _UNFINISHED = (
     rb"""(?x) (?<![\w.-]) ([\w.-]+) ["']? [ ]? [:=] [ ]? ["'] ([\w+/=.-]{8,}) (?: ["'] [ ]? [+\\] | \\? ) \Z"""
 )
 _SENTENCE = rb"""([\w\x80-\xff '@.,*#-]{1,160}?)\**(?::|\xef\xbc\x9a)\**\Z"""
-_HEADING = rb"[#*> ]*(?:[\x80-\xff]{3,7} )?([A-Z]\w+(?: \w+){0,2}|password)\**|.* (?:the|my|this) (\w+)"
+_HEADING = rb"(?:[-+]#)?[#*> ]*(?:[\x80-\xff]{3,7} )?([A-Z]\w+(?: \w+){0,2}|password)\**|.* (?:the|my|this) (\w+)"
 _FILLER = rb"(?:```\w*|[-=]*|\W{1,3})[ \t]*"
 # What may stand before the value: a diff's sign, a bullet, a number.
 _LEAD = margins.LOG_PREFIX + rb"[-+]?[ \t]*(?:[-*>] +|# (?=['\"]))?(?:\(?[0-9]{1,2}[.)] +)?"
@@ -63,7 +64,7 @@ def announced_by(row: bytes) -> str:
         return f"{names.PASSWORD} {style} 0"
     if (part := re.search(rb'form-data; name="([^"]+)"\Z', row)) and (kind := names.kind_of(part[1])):
         return f"{kind} {LOOSE} 1"
-    if (flag := re.search(_LISTED_FLAG, row)) and (kind := names.kind_of(flag[1])):
+    if (flag := re.search(_AWAITS_A_VALUE, row)) and (kind := names.kind_of(flag[1])):
         return f"{kind} {LOOSE} 0"
     if (begun := re.search(_UNFINISHED, row)) and (kind := names.kind_of(begun[1])):
         return f"{kind} {LOOSE} 0" if judge.is_secret(begun[2], kind, LOOSE) else ""
@@ -125,7 +126,8 @@ def _read_value(page: Page, start: int, end: int, state: str) -> str:
         first, written = start, style
         last = after = values.whole_end(text, start, values.bare_end(text, start, values.ROW), values.ROW)
         last = after = values.phrase_end(text, start, last) if style == LITERAL else last
-        if kind == names.MAYBE and (further := values.phrase_end(text, start, last)) > last:
+        may_be_printed = kind == names.MAYBE or patience == "1"  # below a sentence, words are more likely a command
+        if may_be_printed and (further := values.phrase_end(text, start, last)) > last:
             page.offer(start, further, kind, style)
     if text.startswith(b"\0", first):  # masked already
         return f"{kind} {style} 0"

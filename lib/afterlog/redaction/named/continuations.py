@@ -25,7 +25,7 @@ _BREAKS_OFF = rb"""(?x)
       | (?P<looked_up> [\w.-]+ ) ["'][)\]]
       | (?P<declared> \w+ ) (?: \[\w*\] | :[ ][\w&'\[\]<> ]{1,32} ) [ ]= (?:[ ]\()?
       | (?P<wrapped> \w+ ) (?:[ ]?=|:)[ ] (?:new[ ])? (?P<function> [\w.:()]+ ) \(
-      | (?P<begun> \w+ ) [ ]?=[ ]? ["'] [\w+/=.\0-]{8,} ["']
+      | (?: (?P<begun> \w+ ) [ ]?=[ ]? | (?P<bracketed> \w+ ) [ ]?=[ ]?\( ) ["'] [\w+/=.\0-]{8,} ["']
       | (?P<setter> (?i:set|with)\w+ ) \( ) \Z
 """
 # What then stands before the value.
@@ -33,6 +33,7 @@ _RESUMES = {
     "cell": rb"<[td]d\b[^<>]{0,80}>(?:<(?:code|b)>)?",
     "evaluated": rb"(?:=> |Out\[[0-9]+\]: |\$[0-9]+ = (?:0x[0-9a-f]+ )?)?",
     "begun": rb"(?<=[ \t])[+.] ",
+    "bracketed": rb"(?:[+.] )?",  # Python joins literals that follow each other
     "listed": rb"[0-9]+\) ",  # as redis-cli prints pairs
     "dumped": rb"string\([0-9]+\) ",  # by PHP's var_dump
     "looked_up": rb"(?:\?\?|\|\||\?:|or) |%b(?:\|_?\| ?)?" % values.FALLBACK_CALL,
@@ -96,7 +97,8 @@ def _read_literal(page: Page, start: int, end: int, kind: str, form: str) -> boo
         if (last := text.find(b"</", lead.end(), end)) > 0 and b'"' not in text[lead.end() : last]:
             page.offer(lead.end(), last, kind, LOOSE)
     elif (literal := values.quoted(text, lead.end())) and not literal.is_a_name:
-        return page.offer(literal.start, literal.end, kind, LOOSE) and form == "begun" and literal.after == end
+        may_go_on = form in ("begun", "bracketed") and literal.after == end
+        return page.offer(literal.start, literal.end, kind, LOOSE) and may_go_on
     elif form == "wrapped" and (inner := re.compile(rb"(?:new )?" + _OPENS_A_CALL).match(text, lead.end(), end)):
         return not names.looks_one_up(inner[1])
     return False

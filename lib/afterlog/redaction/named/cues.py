@@ -49,9 +49,11 @@ _NOT_A_TEST = r"T[^e\s]|Te[^s\s]|Tes[^t\s]|Test[^A-Z_\s]"  # test runners print 
 _NO_CONSTANT = rf"""(?:[^\sNT"'\\]|{_NOT_NONE}|{_NOT_A_TEST})"""
 _MIXED = "[A-Z][a-z]{1,2}[A-Z]|[a-z][A-Z]{2,9}[a-z]"  # as random letters are, and few names
 _JOINED = "[a-z][_.&?^+~-][0-9]|[a-z]-[A-Za-z]{3,9}-[A-Za-z]"
-_NO_WORD = f"[A-Za-z][0-9!@#$%]|[0-9][A-Za-z]|[0-9]{{4}}|{_JOINED}|{_MIXED}|[a-z]{{14}}"
+_ACCENTED = r"[\xc3-\xc5\xd0\xd1][\x80-\xbf][0-9]"
+_NO_WORD = f"[A-Za-z][0-9!@#$%]|{_ACCENTED}|[0-9][A-Za-z]|[0-9]{{4}}|{_JOINED}|{_MIXED}|[a-z]{{14}}"
 _ODD = rf"""[^\s"'\\]*(?:{_NO_WORD})|(?:[A-Z][a-z]{{3,9}}){{3}}"""
 _FOUR_WORDS = "[a-z]{4,12}(?: [a-z]{4,12}){3}"
+_PHRASE = f"{_FOUR_WORDS}|[A-Za-z]+(?: [A-Za-z]+){{1,5}} [0-9]{{2}}"
 _DRAWN = (
     r"[\w+/=:.|~!-]*(?:(?:[0-9][A-Za-z+/]|[A-Za-z][0-9])[\w+/=-]{3}|"
     r"[\w-]{6}[0-9]{2}[A-Za-z]|[a-z-]{5}[0-9]{3}|[0-9]{16})"
@@ -69,7 +71,7 @@ _STATES = rf"(?: \*)?{_QUOTE}(?: \[[\w=]+\]){{1,3}}"  # of a field in a browser'
 _BARE_SIGN = r"(?:[:?+]{0,3}=>?|:-?|:: |：)(?:\*\*|</[a-z]{1,10}>)?"
 _SIGN = rf"(?:{_NOTE}{_CLOSE}|{_STATES}){_BLANK}*{_BARE_SIGN}{_BLANK}*"
 _OPERATOR = rf"""(?:(?: [\w\[\]()]{{1,14}}){{1,2}}{_BLANKS}=| As String=|{_BLANK}*[=:!?|<{{(\[.])(?:[^\n"\\,]|\\+t)*"""
-_WORD_OPERATOR = r" or | to | in [(\[{]| -?eq | (?i:value)="
+_WORD_OPERATOR = r" or | to | in [(\[{]| (?:-[ci]?)?eq | (?i:value)="
 _TO_QUOTE = rf"""{_CLOSE}(?:(?:{_OPERATOR}|{_WORD_OPERATOR})(?:{_QUOTE}){{1,3}}|{_BLANKS}[@L]?\\*["'])"""
 _TO_ARGUMENT = (
     rf"{_CLOSE},{_BLANK}*(?:(?:\w+=[^,\n]+, ?)*(?:default|fallback|unset|with)\w{{0,6}} ?[=:] ?)?b?(?:{_QUOTE}){{1,2}}"
@@ -87,7 +89,7 @@ def _assigned(name: str, bare: str, quoted: str, argument: str) -> list[str]:
 
 def for_assignments(password: str, token: str) -> list[str]:
     return [
-        *_assigned(password + _SUFFIX, ANYTHING, ANYTHING, _ODD),
+        *_assigned(password + _SUFFIX, ANYTHING, ANYTHING, f"{_ODD}|{_PHRASE}"),
         *_assigned(token + _SUFFIX, _DRAWN, _DRAWN, _DRAWN),
     ]
 
@@ -102,7 +104,7 @@ _SHORT_NAMES = [
     rf"(?:(?i:(?:secret|token|password) value|auth code)|\bPAT){_SIGN}(?:{_QUOTE})?(?:{_ODD})",
     rf"pass(?:word|wd|phrase)? [\w-]*(?:{_MIXED})[\w-]{{4}}",
     rf"password = {_QUOTE}\w{{1,3}}{_QUOTE}, ",  # a short name, and then the password
-    rf"--(?:pass(?:word)?|secret) (?:{_ODD})|PASSWORD {_FOUR_WORDS}",
+    rf"--(?:pass(?:word)?|secret) (?:{_ODD})|PASSWORD {_FOUR_WORDS}|(?i:_pass|_pwd)[:=] ?(?:{_PHRASE})",
     "(?:-|store|key|require|set)pass(?:word)? [a-z][A-Za-z_-]{10}",
     rf"(?:(?i:token|_key|_salt)|Key)(?:{_QUOTE})?(?: {{0,8}}(?::|=>?) ?|, {{0,12}}){_QUOTE}{_SCRAMBLED}",
     rf"(?:(?:TOKEN|_KEY|_SALT)=|token(?:: |=| {_QUOTE})){_SCRAMBLED}",
@@ -113,7 +115,7 @@ _DIRECTIVE = (
     rf"|(?:{_PASSWORD}|[a-z_-](?i:pass|pw)){_BLANKS}[A-Za-z@!#$%&*+._-]{{3,}}[0-9@!#]"
 )
 
-IS = "is|was|ist|lautet|est|c'est|es|é|è|e|er|är|je|jest|adalah|là|это|هي|هو|היא|είναι|คือ"
+IS = "is|was|ist|lautet|est|c'est|es|é|è|e|er|är|je|jest|adalah|là|это|هي|هو|היא|είναι|คือ|है|হলো"
 LINK_WORDS = rf"{IS}|it's|be|to|from|as|now|on|value|—|–|-|→|->|…|\.{{3,}}"
 ADVERBS = "actually|currently|really|still|just|übrigens|jetzt|ahora|agora|maintenant|désormais"  # after a link
 FILLER = r"""[^\s\\(){}="]{0,12}(?:\\*")?(?: [^\s\\(){}=]+| \\+"[\w@. -]+\\+"){0,8}"""
@@ -210,7 +212,8 @@ _OTHER_DOCUMENTS = [
     OPENS_A_SEED_PHRASE,
     rf"[Cc]ard{_QUOTE}: ?\{{|/\w*(?i:password|secret|api_?key){_QUOTE}, ?{_QUOTE}value",
     rf"path: /[\w/-]*(?i:password|api_?key)(?:{_LAST_ROW}|{_NEXT_ROW}value)",  # a JSON Patch in YAML
-    r'_secret\\*" \\*"[\w-]+\\*" \{',
+    r'_secret(?:_v1)?\\*" \\*"[\w-]+\\*" \{',
+    r'variable \\*"\w*(?:pw|psk|pass|creds)',
     rf"{EDGE}data{_MEMBER_BELOW % '[A-Za-z0-9+/]{8}'}|stringData",
     rf'"(?:data|payload)\\*": {{0,2}}\{{(?:{_LINE_END}|(?:{_NEXT_ROW})?\\*"[\w.-]+\\*": {{0,2}}'
     rf'\\*"[A-Za-z0-9+/]{{8,}}={{0,2}}\\*")',
@@ -220,7 +223,7 @@ _OTHER_DOCUMENTS = [
 
 AFTER_AN_ARTICLE = " (?:the|my) "
 _OPENING = rf"[(\[\\]|\\\\|(?:{_QUOTE}){{3}}|<<[~-]?['A-Z]{{2,12}}"
-_ANNOUNCES = rf"(?:{_CLOSE}(?:(?::|：)(?:\*\*)?|: ?(?:!!?binary )?[|>][+-]?| ?[:=] ?(?:{_OPENING})| =)|>)"
+_ANNOUNCES = rf"(?:{_CLOSE}(?:(?::|：)(?:\*\*)?|: ?(?:!!?binary )?[|>][+-]?| ?[:=] ?(?:{_OPENING})| =| \\\\?)|>)"
 _TO_NEXT_VALUE = rf"(?:{_NEXT_ROW}(?:```\w{{0,10}}|=+)?){{1,10}}"
 _VALUE_BELOW = rf"""{_TO_NEXT_VALUE}(?:[.*] |\([0-9]\) )?(?:{_QUOTE}[^\s"]{{4}}|{_ODD}|[a-z ]{{6,}}\\+n)"""
 # More of a command. It may have quotes, but not one that ends a JSON string, unless another argument follows.
@@ -231,7 +234,7 @@ PRINTS_A_SECRET = (
     r"(?:get-login|initial)-password|secrets versions access|pass show |op read |bw get password|"
     rf"(?:generic|internet)-password{_ARGUMENTS} -w|"
     r"get secret [^\n|]*\| ?base64|get-secret-value|--with-decryption|keyvault secret show|create token |"
-    "rails secret|elasticsearch-reset-password"
+    "rails secret|gen\\.secret|elasticsearch-reset-password"
 )
 PRINTS_A_NAME = (
     r"""(?:echo \\*"?\$(?:\{|env:)?|printenv |cat |grep (?:-\w{1,4} )?|"""
@@ -243,7 +246,7 @@ PRINTS_A_NAME = (
 def _for_announcements(word: str) -> list[str]:
     announced = rf"{word}\w{{0,16}}(?:{_ANNOUNCES}|,?(?: [\w'@.-]+){{1,10}}:)"
     title = rf"[A-Z]\w{{1,12}} (?:\w{{1,12}} )?{word}s?|[Pp]assword|Secret|Token|(?:API|Private) [Kk]eys?"
-    row_start = rf'(?:^|\\[nt]|\t|→|{margins.RAW_END}|"[:,] ?\\*")[#*> ]{{0,6}}'
+    row_start = rf'(?:^|\\[nt]|\t|→|{margins.RAW_END}|"[:,] ?\\*")(?:[-+]#)?[#*> ]{{0,6}}'
     heading = rf"(?:{row_start}(?:[\x80-\xff]{{3,7}} )?(?:{title})\** {{0,2}}|(?:{AFTER_AN_ARTICLE}| this ){word})"
     return [announced + _LAST_ROW, announced + _VALUE_BELOW, heading + _LAST_ROW, heading + _VALUE_BELOW]
 
@@ -275,14 +278,14 @@ _BREAKS_OFF = (
     r"(?:\[\w{0,8}\]|: [\w&'\[\]<> ]+) =(?: \()?"
 )
 _BELOW = rf'(?:{_NEXT_ROW}|\\*",(?: ?|\\+n *)\\*"{margins.RAW_SHORT})'  # also in an array's next string
-_RESUMES = rf"(?:{_BELOW}[\w.]+\()?{_BELOW}(?:[a-z_.?|( ]*{_QUOTE}|<[td]d[^\n]*>)(?:{_ODD})"
+_RESUMES = rf"(?:{_BELOW}[\w.]+\()?{_BELOW}(?:[a-z_.?|( ]*{_QUOTE}|<[td]d[^\n]*>)(?:{_ODD}|{_FOUR_WORDS})"
 _PRINTED = rf"{_BELOW}(?:=> |\) |Out\[[0-9]{{1,4}}\]: |\$[0-9]{{1,4}} = (?:0x[0-9a-f]{{4,16}} )?)?b?{_QUOTE}(?:{_ODD})"
 _CONTINUATIONS = [
     rf"(?:{STRONG}{_VARIANT}|Key)(?:{_BREAKS_OFF})(?:{_LINE_END}|{_RESUMES})",
     rf"""(?:>|\) pp?|\]:) [\w.$@"'\\\[\]]*{STRONG}\w{{0,16}}(?:{_QUOTE}\])?(?:{_LINE_END}|{_PRINTED})""",
     rf'{STRONG}\\*"[\w\\":]*\]=>(?:{_LINE_END}|{_BELOW}string)',
     rf"{STRONG}\({_QUOTE}[\w-]{{20,}}{_QUOTE},(?:{_LINE_END}|{_BELOW}{_QUOTE})",
-    rf"(?:{STRONG}|Key) ?= ?{_QUOTE}[\w+/=.-]{{8,}}{_QUOTE}(?:{_LINE_END}|{_BELOW}[+.] {_QUOTE})",
+    rf"(?:{STRONG}|Key) ?= ?\(?{_QUOTE}[\w+/=.-]{{8,}}{_QUOTE}(?:{_LINE_END}|{_BELOW}(?:[+.] )?{_QUOTE})",
     rf"(?:requirepass|masterauth){_QUOTE}(?:{_LINE_END}|{_PRINTED})",
     rf"(?:{_TAKES_ONE}|{takers.MAKES_A_CLIENT})\((?:[^\n()]*,)?(?:{_LINE_END}|{_BELOW}[^\n()]*{_QUOTE}(?:{_ODD}))",
 ]

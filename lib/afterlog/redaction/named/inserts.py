@@ -13,7 +13,8 @@ from .page import Page
 
 _COLUMNS, _TUPLES = "columns", "tuples"
 _START = rb"(?i)(?:insert|replace) (?:or \w+ |ignore )?into [^\s(]{1,80}(?: ?\(|\Z)"
-_TOKEN = rb"""'(?P<single>(?>[^'\\]|\\.|'')*+)'|"(?P<double>[^"\\]*+)"|(?P<word>\w+)|[(),;]|\\."""
+_BOUND = rb"""\( ?(?>(?:\?|%s|\$[0-9]+),? ?)++\)["']{1,3}, ?(?=\()"""  # placeholders, before the tuple that fills them
+_TOKEN = _BOUND + rb"""|'(?P<single>(?>[^'\\]|\\.|'')*+)'|"(?P<double>[^"\\]*+)"|(?P<word>\w+)|[(),;]|\\."""
 _MOST_COLUMNS = 500
 
 

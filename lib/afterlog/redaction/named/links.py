@@ -23,7 +23,7 @@ LINK = (
                       (?:default|fallback|unset|with\b)\w*[ ]?[=:]
                     | \|[ ]?default\( | %b(?:\|_?\|)? ) [ \t]* )
     | (?P<paired>   [ ]to[ ](?=") )
-    | (?P<compared> [ ]? (?: [!=]==? | -?(?:eq|ne)(?=[ ]) | \.(?i:equals\w*|toBe|toEqual)\( ) [ \t]* )
+    | (?P<compared> [ ]? (?: [!=]==? | (?:-[ci]?)?(?:eq|ne)(?=[ ]) | \.(?i:equals\w*|toBe|toEqual)\( ) [ \t]* )
     | (?P<among>    [ ](?:not[ ])?in[ ][(\[{] )
     | (?P<typed_in> (?:\.clear\(\))? \.(?:fill|type|send_?[kK]eys|setValue)\([ ]? )
     | (?P<argument> ,[ \t]* )

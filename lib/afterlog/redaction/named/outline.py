@@ -156,13 +156,17 @@ class Outline:
         if name in (b"data", b"stringData"):
             if name == b"stringData" or any(scope.reach == _MANIFEST for scope in self._scopes):
                 self._open(_Scope(level, _EVERY, PASSWORD, True))
+            elif self._told_at(level) == SECRET:  # a Secret as Terraform describes one
+                self._open(_Scope(level, _EVERY, MAYBE, True))
             else:
                 self._open(_Scope(level, _ENCODED, PASSWORD, True))
                 self._open(_Scope(level, _UNDECIDED, PASSWORD))
         elif name == b"payload":  # as Google's Secret Manager answers
             self._open(_Scope(level, _ENCODED, PASSWORD, True))
-            if any((scope.level, scope.reach) == (level, _VALUE) for scope in self._scopes):
+            if self._told_at(level):
                 self._open(_Scope(level, _VALUE, SECRET, True))
+        elif name == b"default" and (told := self._told_at(level)):  # a list or a map of them
+            self._open(_Scope(level, _EVERY, MAYBE if told in (PASSWORD, SECRET) else told, True))
         elif name.lower().endswith(b"card"):
             self._open(_Scope(level, _CARD, PASSWORD, True))
         elif kind := names.kind_of(name):
@@ -173,6 +177,10 @@ class Outline:
                 self._open(_Scope(level, _EVERY, WEAK, True))
             elif kind == PASSWORD:
                 self._open(_Scope(level, "stages", MAYBE, True))
+
+    def _told_at(self, level: int) -> str | None:
+        """Gives the kind of secret that the object at this level is known to hold, if any."""
+        return next((scope.kind for scope in self._scopes if (scope.level, scope.reach) == (level, _VALUE)), None)
 
     def _learn(self, teller: Member, value: bytes) -> None:
         level, name, path = teller.level, teller.role, teller.path

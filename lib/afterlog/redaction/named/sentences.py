@@ -166,7 +166,7 @@ def _offer(page: Page, start: int, end: int, kind: str, link: bytes, name: bytes
         return False
     if link in (b"on", b"as", b"from") and re.fullmatch(rb"[a-z_.-]+[_.-][0-9]+", value):  # a host
         return False
-    return page.offer(start, whole, kind, LOOSE, name)
+    return page.offer(start, whole, kind, ARGUMENT if is_stated and len(value) > 15 else LOOSE, name)
 
 
 def _is_plainly_its_value(bracketed: bytes, kind: str, name: bytes) -> bool:

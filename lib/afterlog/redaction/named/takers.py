@@ -72,6 +72,11 @@ RARE = (
     Command(r"net(?:\.exe)? use", r"(?i) /user:\S+ +(?!/)"),
     Command("(?:wandb|cargo) login|shodan init", r"\A(?: --relogin| --registry \S+)? +"),
     Command("bundle config(?: set)?", rf"\A{_OPTIONS}{_GEM_SERVER}"),
+    Command(
+        "pulumi config set(?=.* --secret)",
+        r"\A(?: --(?:secret|path))* [\w.:-]+(?: --secret)? +(?!-)",
+        cue="pulumi config set ",
+    ),
     Command("consul agent", _flag("-encrypt")),
     Command("composer config", rf" http-basic\.\S+{_WORD} +"),
     Command("schtasks|cmdkey", _flag("/rp") + "|" + _flag("/pass:", ""), LITERAL),
@@ -83,7 +88,7 @@ RARE = (
     Command(r"""-u(?= ["']?(?=[\w-]*[0-9])[\w-]{20,}:[xX]?(?![^\s"']))""", r"\A ", cue=_USER_CUE),
     Command(f"(?:-u|--user)(?={_USER})", rf"\A{_USER}", LOOSE, cue=_USER_CUE),
     # In the settings of devices and servers.
-    Command("snmp-server community|rootpw --plaintext|authentication-key", _after(0)),
+    Command("snmp-server community|rootpw --plaintext|authentication-key|pre-shared-key ascii-text", _after(0)),
     Command("snmp-server user", " (?:auth (?:md5|sha)|priv(?: aes[ -][0-9]+| 3?des)?) "),
     Command("(?:tacacs|radius)-server|isakmp", _flag("key(?: 0)?")),
     Command(

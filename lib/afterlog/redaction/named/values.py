@@ -21,6 +21,7 @@ _QUOTED = rb'''(?x) (?: [bruBRUNLE@$]{1,2} \#? | u8 )? (?:
   | ```? ([^`\n]{1,4096}+) ```?    |  ` ([^`\n]{0,4096}+) `
   | \xe2\x80[\x9c\x98\x9e] ([^\n]{1,200}?) \xe2\x80[\x9d\x99\x9c]
   | \xe3\x80\x8c ([^\n]{1,200}?) \xe3\x80\x8d  |  \xc2\xab [ ]? ([^\n]{1,200}?) [ ]? \xc2\xbb
+  | (?:~[sS]|%[qQ]) \( ([^()\n]{1,200}) \)  |  qq? \{ ([^{}\n]{1,200}) \}
   | ["'] (\w[\w+/=-]{15,}+) (?=\r?\n|\r?\Z) )'''  # the last is cut short, as by head -c
 # A backslash ends a word if it starts an escape, and so does a quote unless it is within the word.
 _WORD = rb"""(?>[^\s"'`\\\0\x1b]|\\(?![nrtu"'\\\s])|(?<=\S)\\ (?=\w)|(?<=\w)'(?=\w)){1,%d}+"""
@@ -130,7 +131,7 @@ def field_end(text: bytes, end: int) -> int:
 def _is_gibberish(word: bytes) -> bool:
     if not re.search(rb"[0-9!@$%]", word):
         return False
-    return not words.reads_as_words(word) or (word.istitle() and judge.is_secret(word, names.PASSWORD, LOOSE))
+    return not words.reads_as_words(word) or (word[:1].isupper() and judge.is_secret(word, names.PASSWORD, LOOSE))
 
 
 def quoted_end(text: bytes, start: int, quote: bytes) -> int:
