@@ -85,6 +85,10 @@ _SHAPES = {
     "slash@": "l8C{alnum:4}/b{lower:3}1x@iN{alnum:5}",
     "sentence": "{Word} {word} {Word} {digits:2}!",
     "long run": "{word}{word}{word}bay",
+    "Word_NN": "{Word}_{digits:2}",
+    "Correct": "{Word} {word} {word} {word}",
+    "user:human": "bob:{Word}{Word}{digits:2}",
+    "slashed": "{word}/{upper:1}{digits:1}{alnum:12}",
     "aws-id": "AKIA{base32:16}",
     "aws": "{base64:40}",
 }

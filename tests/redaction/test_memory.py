@@ -239,14 +239,13 @@ QUOTED = {
     "!": r"\!",
     "$": r"\$",
     " ": r"\ ",
-    "'": "''",
 }
 
 
 @pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize("sign", QUOTED)
 @pytest.mark.parametrize("wrap", [lambda text: f"{text}\n", record], ids=["text", "record"])
-def test_a_trace_is_found_as_a_shell_or_sql_quotes_it(sign, wrap, engine):
+def test_a_trace_is_found_as_a_shell_quotes_it(sign, wrap, engine):
     value = fake("{alpha:6}" + sign + "{alnum:6}")
     quoted = value.replace(sign, QUOTED[sign])
     assert masked(wrap(f"./login bob {quoted}"), remembering([value], engine)) == wrap("./login bob X").replace(
@@ -267,3 +266,14 @@ def test_a_trace_is_found_as_a_shell_or_sql_quotes_it(sign, wrap, engine):
 )
 def test_a_value_is_learned_from_its_quoted_or_encoded_form(value, place):
     assert masked(f"{place(value)}\nsee {value}\n").endswith("\nsee •\n")
+
+
+def test_a_value_is_found_as_sql_quotes_it():
+    value = fake("{alpha:6}'{alnum:6}7")
+    doubled = value.replace("'", "''")
+    assert masked(f'password = "{value}"\nlogin({doubled})\n') == 'password = "•"\nlogin(•)\n'
+
+
+def test_a_name_in_small_letters_is_not_found_within_a_longer_one():
+    rest = "def test_user_1234(): latest_user_123\n"
+    assert masked(f"DB_PASSWORD=test_user_123\n{rest}") == f"DB_PASSWORD=•\n{rest}"

@@ -22,7 +22,7 @@ PLACES = [
     "- name: DB_PASSWORD\n  value: {}",
 ]
 PHRASES = ["W, w & w ##!", "W, W ####!", "w-w w-w ##", "W & W ####", "w w w w.", "W w (##)", "W## W##"]
-PHRASES += ["My w, W, is # years old!", "I like w very much", "Wé##! Wé##!"]
+PHRASES += ["My w, W, is # years old!", "Wé##! Wé##!"]
 LIKE_A_MESSAGE = ["W w w w", "w, w, w, w"]
 PLACES_FOR_NO_MESSAGE = [
     "DB_PASSWORD={}",

@@ -26,5 +26,5 @@ class Trace(TypedDict):
     lead: int  # the bytes of the value before the hinted ones
     is_escaped: bool  # whether JSON has to escape some of it
     is_word: bool  # whether it counts only where no letter or digit touches it
-    encoding: NotRequired[str]  # the trace is of the value in this form: "base64" or "form"
+    encoding: NotRequired[str]  # the trace is of the value in this form: "base64", "form" or "sql"
     is_passed: NotRequired[bool]  # it was found in another folder of the session

@@ -19,8 +19,9 @@ _TYPED_ID = rb"(?:pk_live|pk_test|phc)_\w+|[A-Z]{2}[0-9a-f]{32}|[a-z_-]{4,}:[0-9
 # On Ethereum a token is a coin, and is given by its contract's public address.
 _CONTRACT = rb"0x[0-9A-Fa-f]{40}"
 _A_COIN = rb"(?i)(?!.*(?:auth|access|api|bearer|refresh|session|captcha|secret|bot)).*token.*"
-_NAMES_A_LOGIN = rb"(?:AUTH|(?i:basic.?auth|credentials|creds))\Z"
-_LOGIN = rb"[A-Za-z][\w.@-]{0,63}:([^\s:/]{6,64})"
+_NAMES_A_LOGIN = rb"(?i)(?:auth|credentials|creds)\Z"
+_LOGIN = rb"(?!catalog:|commit:)[A-Za-z][\w.@-]{0,63}:(?!.*[0-9]\.[0-9])([^\s:/]{6,64})"  # no package, and no image
+_NO_FORMS_FIELD = rb"(?i)\A-|\A(?:db|wifi|admin|root|smtp|master)[_-]?pass|\Apassphrase\Z"
 # It begins as no time does, and does not repeat itself as a sample does.
 _DRAWN_NUMBER = rb"(?=[0-9]{20,64}\Z)(?!20[0-9]{2}[01][0-9][0-3]|1[5-9]|0{4}|.*(.{8}).*\1)"
 # Some words or versions, and a digest.
@@ -43,7 +44,7 @@ def is_secret(value: bytes, kind: str, style: str, name: bytes = b"") -> bool:
 
 def _is_no_message(value: bytes, kind: str, style: str, name: bytes) -> bool:
     """Says whether words are a passphrase by where they stand. Under a form field's name they may be a translation."""
-    is_a_setting = not name or name.isupper() or name.startswith(b"-")
+    is_a_setting = not name or name.isupper() or re.search(_NO_FORMS_FIELD, name)
     if (
         kind not in (PASSWORD, SECRET)
         or style == LOOSE

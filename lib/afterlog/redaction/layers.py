@@ -31,7 +31,6 @@ TRIGGERS = [
         r"\\(?:_[A-Za-z0-9]|x1b\[)",
         _SHELLS_QUOTE,
         *(rf"\w\\{{1,8}}[{sign}]" for sign in _SHELLS_SIGN[1:-1]),  # as one, they would slow the pass by a quarter
-        r"\w''\w",
         r'\w\\*"\\*":',  # as in JSON within CSV; other doubled quotes are too like an empty string
         "\N{NO-BREAK SPACE}",
         _ENTITY,
@@ -195,15 +194,15 @@ class _Percent(Layer):
 
 
 class _Respelled(Layer):
-    """Escapes that JSON does not have, of Markdown, Python, SQL and the shell. And the space that web pages use."""
+    """Escapes that JSON does not have, of Markdown, Python and the shell. And the space that web pages use."""
 
-    _AFTER_A_WORD = rb"\\(?<=\w\\)\\*+%b|'(?<=\w')'(?=\w)" % _SHELLS_SIGN.encode()  # the second is SQL's quote
+    _AFTER_A_WORD = rb"\\(?<=\w\\)\\*+" + _SHELLS_SIGN.encode()
     escape = rb"\\(?<!\\\\)\\*+(?:_|x1b|(?<![a-z]\\)'|'(?![a-z]))|%b|%b|\xc2\xa0" % (
         _SHELLS_QUOTE.encode(),
         _AFTER_A_WORD,
     )
-    signs = (b"\\", b"'\"'", b"''", b"\xc2")
-    hint = r"""\\_|\\x1b|[^a-z]\\'|\\'[^a-z]|\\'$|^\\'|'\\*"'|\xc2\xa0|\w''\w|\w\\+""" + _SHELLS_SIGN
+    signs = (b"\\", b"'\"'", b"\xc2")
+    hint = r"""\\_|\\x1b|[^a-z]\\'|\\'[^a-z]|\\'$|^\\'|'\\*"'|\xc2\xa0|\w\\+""" + _SHELLS_SIGN
     _BY_LAST_BYTE = {b"b": b"\x1b", b"\xa0": b" "}
 
     def decode(self, escape: bytes) -> bytes:

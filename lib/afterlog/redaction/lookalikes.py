@@ -15,8 +15,8 @@ _BLANK_FORMS = (
     rb"[\W_]{1,7}|(.)\1*|.{0,20}(\w)(?:[-_ ]?\2){9,}=*",
     # Words in brackets, also escaped for HTML.
     rb"<[\w .:/|-]*>.*|\[[a-z_ .:/|-]*\]|\([a-z ]*\)|&(?:lt|#x3c);.*|(?>\W?&(?:lt|quot|apos|#x?[0-9a-f]{2,3});?)+\W*",
-    # A sentence in Chinese or Japanese.
-    rb"(?!\w|.*(?:[a-z][0-9]|[0-9][a-z]|[0-9]{4}|[^\x80-\xff]{12})).*[\x80-\xbf]\xe3\x80\x82",
+    # A sentence in Chinese or Japanese, with nothing in it that could be a password.
+    rb"(?!.*(?:(?=[!-~]{0,11}[0-9])[!-~]{6}|[^\x80-\xff]{12})).*[\x80-\xbf]\xe3\x80\x82",
     # A shell's variable.
     rb"\$env:\w+|%\w+%|\$[0-9]|(?-i:[\\$]\$(?:[A-Z]+_[A-Z_]+|PASSWORD))",
     # A field of a format.
@@ -60,10 +60,10 @@ _CALL_OR_INDEX = rb"[a-z_][\w.]*(?:[(\[]|\([\w.]{0,8}\)|\[\w{0,8}\])|[\w.:]+\(\)
 _METHOD_WITH_TEXT = rb"""[a-z_]+\.[a-z]\w*\(["']"""
 _TERM_WITH_DIGITS = rb"I[Pp]v[46]|U(?:TF|tf)8|Base64|S(?:HA|ha)(?:1|256|512)|I18n|E2[Ee]|OAuth2|K8s|Int(?:32|64)|X509"
 _WORD_AND_TERM = rb"[a-z]+[_-]?(?:2fa|2FA|i18n|e2e|k8s|oauth2)"
-# A ticket, a day or a host, a release, and a colour or its class in CSS.
+# A ticket, a day, a release, and a colour or its class in CSS.
 _NUMBERED_THING = (
-    rb"[A-Z]{2,6}-[0-9]{1,5}|[A-Za-z]+[-_][0-9]{1,2}(?:\.[0-9]+)*|(?:Microsoft|Office)365"
-    rb"|#[0-9a-f]{6}|[a-z]+-[a-z]+-[1-9]00"
+    rb"[A-Z]{2,6}-(?!(?:19|20)[0-9]{2}\Z)[0-9]{1,5}|(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)-[0-9]{1,2}"
+    rb"|[A-Za-z]+-[0-9]{1,2}(?:\.[0-9]+)+|(?:Microsoft|Office)365|#[0-9a-f]{6}|(?:border|ring|text|bg)-[a-z]+-[1-9]00"
 )
 _GPG_KEY_ID = rb"[0-9A-F]{16}|[0-9A-F]{40}"
 _COUNT_IN_A_CLAUSE = rb"[0-9]+(?=%b)" % words.UNSPACED

@@ -104,6 +104,8 @@ def _kind_in_english(name: bytes) -> str | None:
     before, after = phrase[: match.start()].encode().split(), phrase[match.end() :].encode().split()
     if kind == WEAK and not before and _unknown(after):  # key_func
         return None
+    if match["plural"] and after[:1] in ([b"by"], [b"per"]):  # SECRETS_BY_TENANT
+        return WEAK
     if kind in (PASSWORD, SECRET) and (match["plural"] or not vocabulary.ABOUT_IT.isdisjoint(before[-2:])):
         kind = MAYBE
     return _with_suffix(kind, after)
@@ -121,8 +123,6 @@ def _kind_abroad(name: bytes) -> str | None:
 
 
 def _with_suffix(kind: str, suffix: list[bytes]) -> str | None:
-    if suffix[:1] in ([b"by"], [b"per"]):  # SECRETS_BY_TENANT
-        return _UNCERTAIN[kind]
     if not (unknown := _unknown(suffix)):
         return kind
     return _UNCERTAIN[kind] if vocabulary.OTHER_THING.isdisjoint(unknown) else None

@@ -79,9 +79,9 @@ def is_numbered_phrase(value: bytes) -> bool:
 
 
 def is_about_its_owner(value: bytes) -> bool:
-    """Recognises a passphrase such as "My dog Rex is 7 years old". No message speaks in the first person."""
-    parts = _words_of(value) if re.match(rb"(?i)(?:i|my|we|our) ", value) else []
-    return len(parts) > 3 and bool(_own(parts))
+    """Recognises a passphrase such as "My dog Rex is 7 years old", by its number and its first person."""
+    parts = _words_of(value) if re.match(rb"(?i)(?:i|my) ", value) else []
+    return len(parts) > 3 and bool(_own(parts) and re.search(rb" [0-9]", value))
 
 
 def is_long_phrase(value: bytes) -> bool:

@@ -16,11 +16,12 @@ _ADDRESS = (
 _IDENTIFIER = rb"[a-z]\w*[_A-Z]\w*|[A-Z0-9]+_[A-Z0-9_]+|.*\..*"
 # A product's or a person's name need not read as a word.
 _SPEAKABLE = rb"(?=(?:.*[aeiouy]){2})(?!.*[^aeiouy.]{5})[a-z]+(?:\.[a-z]+)?|[A-Z][a-z]+(?:SQL|DB|MQ)"
-_LONG_WORD = rb"[A-Za-z][a-z]+(?:ation|ility|ically|ung|keit|schaft)"
+_LONG_WORD = rb"[A-Za-z][a-z]{1,15}(?:ation|ility|ically)|[A-Z][a-z]{1,18}(?:dung|tung|rung|keit|schaft)"
 _TELLING = (b"pass", b"password", b"secret", b"token", b"key")
 # What a finding may have taken in after its value: another setting, more of a command, or cat's signs for a row's end.
 _TAIL = rb"[,;&] ?[A-Za-z][\w -]*=|(?:&&|\|\|?|;|>>?)[a-z./~_-]*\Z|(?:\^M\$?|\$)\Z"
 _OLD_AND_NEW = rb"([^/|#]+)[/|#][A-Za-z_.]{3,40}=(.+)"  # in sed's s/NAME=old/NAME=new/
+_RESPELLED = {"form": (b" ", b"+"), "sql": (b"'", b"''")}
 _IN_A_FORM = rb"[A-Za-z][a-z]+(?:\+(?:[A-Za-z][a-z]*|[0-9]+))+"
 _LIST = rb"[\w-]{12,}(?:,[\w-]{12,})+"
 
@@ -38,6 +39,7 @@ def spellings(value: bytes) -> list[bytes]:
     if replaced := re.fullmatch(_OLD_AND_NEW, value):
         found += (half for half in replaced.groups() if judge.is_secret(half, names.PASSWORD, LOOSE))
     found += (layer.peel(value) for layer in layers.LAYERS if layer.occurs_in(value))
+    found.append(decoded(value, "sql"))
     if re.fullmatch(_IN_A_FORM, value):
         found.append(decoded(value, "form"))
     if len(value) % 4 == 0 and re.fullmatch(rb"[A-Za-z0-9+/]+={0,2}", value):
@@ -49,19 +51,24 @@ def spellings(value: bytes) -> list[bytes]:
 
 
 def encodings(value: bytes) -> list[tuple[str, bytes]]:
-    """Gives the forms that no layer is taken off: a web form's, and base64 too short or too foreign to tell as text."""
+    """Gives the forms that no layer is taken off: a form's, SQL's, and base64 too short or foreign to tell as text."""
     blobs_of = (b2a_base64(echoed, newline=False) for echoed in (value, value + b"\n") if len(value) >= _SHORTEST)
     found = [("base64", blob) for blob in blobs_of if not regex(blobs.TEXT_RUN).search(blob)]
-    return [*found, ("form", value.replace(b" ", b"+"))] if b" " in value else found
+    return found + [
+        (name, value.replace(*respelled)) for name, respelled in _RESPELLED.items() if respelled[0] in value
+    ]
 
 
 def decoded(spelled: bytes, encoding: str) -> bytes:
-    return a2b_base64(spelled).removesuffix(b"\n") if encoding == "base64" else spelled.replace(b"+", b" ")
+    if encoding == "base64":
+        return a2b_base64(spelled).removesuffix(b"\n")
+    plain, written = _RESPELLED[encoding]
+    return spelled.replace(written, plain)
 
 
 def may_be_in_a_word(value: bytes) -> bool:
     """Says whether the value could by chance be part of a longer word or number. It then counts only by itself."""
-    return (value.isalnum() or len(value) < _SHORTEST_RUN) and _is_wordlike(value)
+    return (value.isalnum() or value.islower() or len(value) < _SHORTEST_RUN) and _is_wordlike(value)
 
 
 def _is_wordlike(value: bytes) -> bool:

@@ -7,7 +7,8 @@ import re
 from . import vocabulary, words
 
 _STAND_INS = (b"test", b"fake", b"mock", b"sample", b"some")
-_STRUCTURED = rb"a-z|A-Z|0-9|\(\?:|%[sd]\W|\$\{|\{\{|@[\w.-]+\.[a-z0-9]+\Z"  # a pattern, a template or an address
+# A pattern, an alphabet, a template or an address.
+_STRUCTURED = rb"a-z|A-Z|0-9|lmnopq|\(\?:|%[sd]\W|\$\{|\{\{|@[\w.-]+\.[a-z0-9]+\Z"
 
 
 def letters_read_as_words(value: bytes) -> bool:

@@ -23,7 +23,9 @@ _DIALOGUES = {
     "reset": (rb"Password for .* reset\.\Z", rb"New value: (\S+) *"),
 }
 # A flag among arguments in YAML; or a flag or a macro before a backslash.
-_AWAITS_A_VALUE = rb"(?:- --(?!no-|use-)(?=\S+\Z)|(?:(?<!\S)--(?!no-|use-)|#define )(?=\S+ \\\Z))([\w-]+)(?: \\)?\Z"
+_SWITCH = rb"no-|use-|export-|delete-|list-"
+_AWAITS_A_VALUE = rb"(?:- --(?=\S+\Z)|(?:(?<!\S)--|#define )(?=\S+ \\\Z))(?!%b)([\w-]+)(?: \\)?\Z" % _SWITCH
+_PROMPTS_FOR_IT = rb"\b(?:mysql|mariadb|psql|pg_)\w* .*--password \\\Z"
 _ENDS_IN_NAME = rb"""(?x)
     < (?P<tag>[\w:.-]+) > \Z
   | (?<![\w.-]) (?P<name>[\w.-]+) ["'\]]{0,2} [ ]?
@@ -35,7 +37,9 @@ _UNFINISHED = (
     rb"""(?x) (?<![\w.-]) ([\w.-]+) ["']? [ ]? [:=] [ ]? ["'] ([\w+/=.-]{8,}) (?: ["'] [ ]? [+\\] | \\? ) \Z"""
 )
 _SENTENCE = rb"""([\w\x80-\xff '@.,*#-]{1,160}?)\**(?::|\xef\xbc\x9a)\**\Z"""
-_HEADING = rb"(?:[-+]#)?[#*> ]*(?:[\x80-\xff]{3,7} )?([A-Z]\w+(?: \w+){0,2}|password)\**|.* (?:the|my|this) (\w+)"
+_HEADING = (
+    rb"(?: ?[-+] ?[#*])?[#*> ]*(?:[\x80-\xff]{3,7} )?([A-Z]\w+(?: \w+){0,2}|password)\**|.* (?:the|my|this) (\w+)"
+)
 _FILLER = rb"(?:```\w*|[-=]*|\W{1,3})[ \t]*"
 # What may stand before the value: a diff's sign, a bullet, a number.
 _LEAD = margins.LOG_PREFIX + rb"[-+]?[ \t]*(?:[-*>] +|# (?=['\"]))?(?:\(?[0-9]{1,2}[.)] +)?"
@@ -46,6 +50,7 @@ _NO_VALUE = (
     rb"|[a-z][\w-]*@[\w.-]+:[~/]\S*[#$]|[a-z]+[0-9]*>"
 )
 _SENT_ELSEWHERE = rb"\|(?! ?(?:base64|jq|tr|head|cut|fold)\b)|(?<!2)>|\$\("
+_COLUMN = "column"  # as a style: the name may head one, but is as often in a list of fields, unless a rule follows
 _LONGEST_ROW = 400
 
 
@@ -65,7 +70,7 @@ def announced_by(row: bytes) -> str:
     if (part := re.search(rb'form-data; name="([^"]+)"\Z', row)) and (kind := names.kind_of(part[1])):
         return f"{kind} {LOOSE} 1"
     if (flag := re.search(_AWAITS_A_VALUE, row)) and (kind := names.kind_of(flag[1])):
-        return f"{kind} {LOOSE} 0"
+        return "" if re.search(_PROMPTS_FOR_IT, row) else f"{kind} {LOOSE} 0"
     if (begun := re.search(_UNFINISHED, row)) and (kind := names.kind_of(begun[1])):
         return f"{kind} {LOOSE} 0" if judge.is_secret(begun[2], kind, LOOSE) else ""
     named = re.search(_ENDS_IN_NAME, row)
@@ -77,8 +82,8 @@ def announced_by(row: bytes) -> str:
             kind = names.MAYBE
         return f"{kind} {LOOSE} {2 if row.endswith(b':') else 0}"
     if (heading := re.fullmatch(_HEADING, row)) and (kind := names.kind_of(heading[1] or heading[2])):
-        if heading[1] == b"password":  # a column's name, but as often one in a list of fields
-            return f"{names.TOKEN} {LOOSE} 1"
+        if row.lstrip() == b"password":
+            return f"{names.TOKEN} {_COLUMN} 1"
         return f"{names.MAYBE if kind == names.PASSWORD else kind} {LOOSE} 2"
     sentence = re.search(_SENTENCE, row) if row.endswith((b":", b"*", "：".encode())) else None
     if sentence and (kind := _spoken_of(sentence[1])):
@@ -117,6 +122,8 @@ def _read_value(page: Page, start: int, end: int, state: str) -> str:
         if field := re.compile(_DIALOGUES[style][1]).fullmatch(text, start, end):
             page.offer(*values.shell_word(text, field.start(1)), kind, LITERAL)
         return ""
+    if style == _COLUMN:
+        kind, style = names.MAYBE if text.startswith(b"---", start) else kind, LOOSE
     if re.compile(_FILLER).fullmatch(text, start, end):
         return f"{kind} {style} {int(patience) - 1}" if int(patience) else ""
     if literal := values.quoted(text, start):

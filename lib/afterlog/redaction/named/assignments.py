@@ -161,7 +161,8 @@ class _Assignment:
 
     def _read_choice(self, position: int) -> int:
         """Reads both branches of `condition ? "a" : "b"`."""
-        condition = re.compile(links.CONDITION).match(self.text, position) if self.kind != names.MAYBE else None
+        is_told = self.kind != names.MAYBE or self.name.endswith(b"s")  # not passwordBorder
+        condition = re.compile(links.CONDITION).match(self.text, position) if is_told else None
         return self._read_literals(values.quoted(self.text, condition.end()), LOOSE, is_list=False) if condition else 0
 
     def _read_literals(self, literal: values.Quoted | None, style: str | None, is_list: bool) -> int:
@@ -172,7 +173,9 @@ class _Assignment:
             assert gap
             if self._offer(literal.start, literal.end, style):
                 end = literal.after
-            elif self.text.startswith((b"[", b"{") if end else b"[", self.link.end()) or gap["otherwise"]:
+            elif self.text.startswith(b"[", self.link.end()) or gap["otherwise"]:
+                harmless += 1
+            elif end and (b"+" in gap[0] or self.text.startswith(b"{", self.link.end())):  # a separator, or an owner
                 harmless += 1
             else:
                 break

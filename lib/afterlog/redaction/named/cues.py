@@ -99,7 +99,7 @@ _SHORT_NAMES = [
     *_assigned(_SHORT_TOKEN, _DRAWN, _DRAWN, _DRAWN),
     *_assigned(rf"{_WEAK}s?(?:[_-]\w{{1,16}}| ?[0-9]{{1,2}}|Value|String|Data|Bytes|Hex|Base64)?", _LONG, _LONG, _LONG),
     rf"(?:PASSWORD|SECRET|_PASS|_KEY){_TO_ARGUMENT}[a-z]{{4}}|(?:PASS|PW)=\w{{4}}",
-    rf"(?:AUTH|(?i:basic.?auth))(?:{_QUOTE})?(?:=|: )(?:{_QUOTE})?[\w.@-]+:(?:{_ODD})",
+    rf"(?i:auth)(?:{_QUOTE})?(?:=|: )(?:{_QUOTE})?[\w.@-]+:(?:{_ODD})",
     rf"(?:plaintext_value|api_hash|API_HASH|BW_SESSION|REDISCLI_AUTH|\bsk) *[=:] *(?:{_QUOTE})?(?:{_ODD})",
     rf"(?:(?i:(?:secret|token|password) value|auth code)|\bPAT){_SIGN}(?:{_QUOTE})?(?:{_ODD})",
     rf"pass(?:word|wd|phrase)? [\w-]*(?:{_MIXED})[\w-]{{4}}",
@@ -211,7 +211,7 @@ _OTHER_DOCUMENTS = [
     rf"[Pp]asswords(?:{_QUOTE})? ?[:=] ?\[(?:{_LINE_END}|(?:{_NEXT_ROW}\{{{_NEXT_ROW}| ?\{{ ?)(?:{_QUOTE})?value)",
     OPENS_A_SEED_PHRASE,
     rf"[Cc]ard{_QUOTE}: ?\{{|/\w*(?i:password|secret|api_?key){_QUOTE}, ?{_QUOTE}value",
-    rf"path: /[\w/-]*(?i:password|api_?key)(?:{_LAST_ROW}|{_NEXT_ROW}value)",  # a JSON Patch in YAML
+    rf"path: /[\w/-]*(?:(?i:password|api_?key)|Secret)(?:{_LAST_ROW}|{_NEXT_ROW}value)",  # a JSON Patch in YAML
     r'_secret(?:_v1)?\\*" \\*"[\w-]+\\*" \{',
     r'variable \\*"\w*(?:pw|psk|pass|creds)',
     rf"{EDGE}data{_MEMBER_BELOW % '[A-Za-z0-9+/]{8}'}|stringData",
@@ -246,7 +246,7 @@ PRINTS_A_NAME = (
 def _for_announcements(word: str) -> list[str]:
     announced = rf"{word}\w{{0,16}}(?:{_ANNOUNCES}|,?(?: [\w'@.-]+){{1,10}}:)"
     title = rf"[A-Z]\w{{1,12}} (?:\w{{1,12}} )?{word}s?|[Pp]assword|Secret|Token|(?:API|Private) [Kk]eys?"
-    row_start = rf'(?:^|\\[nt]|\t|→|{margins.RAW_END}|"[:,] ?\\*")(?:[-+]#)?[#*> ]{{0,6}}'
+    row_start = rf'(?:^|\\[nt]|\t|→|{margins.RAW_END}|"[:,] ?\\*")(?:[-+] ?[#*])?[#*> ]{{0,6}}'
     heading = rf"(?:{row_start}(?:[\x80-\xff]{{3,7}} )?(?:{title})\** {{0,2}}|(?:{AFTER_AN_ARTICLE}| this ){word})"
     return [announced + _LAST_ROW, announced + _VALUE_BELOW, heading + _LAST_ROW, heading + _VALUE_BELOW]
 

@@ -49,6 +49,6 @@ def _read_statement(page: Page, position: int, end: int, state: str) -> tuple[st
             kinds[str(index)] = kind
         elif group in ("single", "double") and part == _TUPLES and str(index) in kinds:
             is_argument = depth > 1 and not page.text.endswith(b"(", 0, token.start())  # such as crypt's salt
-            if not is_argument and depth < 3:
+            if not is_argument and depth < 3 and not page.text.endswith(b"[", 0, token.start()):  # nor row["hash"]
                 page.offer(*token.span(group), kinds[str(index)], LITERAL)
     return " ".join([part, str(depth), str(index), *(f"{column}:{kind}" for column, kind in kinds.items())]), end

@@ -165,8 +165,8 @@ class Outline:
             self._open(_Scope(level, _ENCODED, PASSWORD, True))
             if self._told_at(level):
                 self._open(_Scope(level, _VALUE, SECRET, True))
-        elif name == b"default" and (told := self._told_at(level)):  # a list or a map of them
-            self._open(_Scope(level, _EVERY, MAYBE if told in (PASSWORD, SECRET) else told, True))
+        elif name == b"default" and (told := self._told_at(level)):  # a list, or a map that holds other things too
+            self._open(_Scope(level, _EVERY, WEAK if told == WEAK else TOKEN, True))
         elif name.lower().endswith(b"card"):
             self._open(_Scope(level, _CARD, PASSWORD, True))
         elif kind := names.kind_of(name):

@@ -73,8 +73,8 @@ RARE = (
     Command("(?:wandb|cargo) login|shodan init", r"\A(?: --relogin| --registry \S+)? +"),
     Command("bundle config(?: set)?", rf"\A{_OPTIONS}{_GEM_SERVER}"),
     Command(
-        "pulumi config set(?=.* --secret)",
-        r"\A(?: --(?:secret|path))* [\w.:-]+(?: --secret)? +(?!-)",
+        "pulumi config set(?=.{0,200} --secret)",
+        r"\A(?: --(?:secret|path))* \w[\w.:-]*(?: --secret)? +(?!-)",
         cue="pulumi config set ",
     ),
     Command("consul agent", _flag("-encrypt")),
