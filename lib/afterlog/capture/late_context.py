@@ -40,7 +40,7 @@ def clean(names: Iterable[str], live: str = "") -> list[str]:
     for each in due:
         if each.folder.name not in failures:
             each.settle()
-    return _messages(failures)
+    return spread.messages(failures)
 
 
 def clean_of_new_variables(session: str) -> list[str]:
@@ -61,7 +61,7 @@ def clean_of_new_variables(session: str) -> list[str]:
         return []
     from ..maintenance import spread
 
-    return _messages(spread.spread([session], contexts={session: changed}))
+    return spread.messages(spread.spread([session], contexts={session: changed}))
 
 
 def _may_hold(session: str, values: list[bytes]) -> bool:
@@ -70,10 +70,6 @@ def _may_hold(session: str, values: list[bytes]) -> bool:
     from .late_values import may_hold
 
     return bool(values) and may_hold(session, [trace_of(value, KNOWN_RULE, state.key()) for value in values])
-
-
-def _messages(failures: dict[str, str]) -> list[str]:
-    return [f"afterlog: {name}: {reason}" for name, reason in failures.items()]
 
 
 class _RegainedContext:

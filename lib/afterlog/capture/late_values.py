@@ -38,12 +38,12 @@ def clean(names: Iterable[str]) -> list[str]:
             traces.mark_applied(name, late, reopened[name])
     if not due:
         return []
-    from ..maintenance.spread import spread
+    from ..maintenance.spread import messages, spread
 
     failures = spread(due, contexts={})
     for name in due.keys() - failures.keys():
         traces.mark_applied(name, due[name], reopened[name])
-    return [f"afterlog: {name}: {reason}" for name, reason in failures.items()]
+    return messages(failures)
 
 
 def are_stored(session: str) -> bool:

@@ -28,6 +28,10 @@ def spread(sessions: Iterable[str], contexts: Mapping[str, list[str]]) -> dict[s
     return failures
 
 
+def messages(failures: Mapping[str, str]) -> list[str]:
+    return [f"afterlog: {session}: {reason}" for session, reason in failures.items()]
+
+
 def _faults(sessions: list[str], contexts: Mapping[str, list[str]]) -> Iterator[tuple[str, str]]:
     done: dict[str, Redactor] = {}
     try:

@@ -44,14 +44,11 @@ def is_secret(value: bytes, kind: str, style: str, name: bytes = b"") -> bool:
 
 def _is_no_message(value: bytes, kind: str, style: str, name: bytes) -> bool:
     """Says whether words are a passphrase by where they stand. Under a form field's name they may be a translation."""
-    is_a_setting = not name or name.isupper() or re.search(_NO_FORMS_FIELD, name)
-    if (
-        kind not in (PASSWORD, SECRET)
-        or style == LOOSE
-        or not (is_a_setting or (value.islower() and b"," not in value))
-    ):
+    if kind not in (PASSWORD, SECRET) or style == LOOSE:
         return False
-    return personal.is_long_phrase(value) and not lookalikes.is_no_value(value)
+    is_a_setting = not name or name.isupper() or bool(re.search(_NO_FORMS_FIELD, name))
+    is_plain = value.islower() and b"," not in value
+    return (is_a_setting or is_plain) and personal.is_long_phrase(value) and not lookalikes.is_no_value(value)
 
 
 @lru_cache(maxsize=4096)  # code gives the same few expressions to its secrets over and over

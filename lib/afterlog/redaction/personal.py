@@ -28,7 +28,7 @@ def is_password(value: bytes) -> bool:
     if lookalikes.is_technical_name(value) or value.isupper():  # or a constant
         return False
     spelled = re.sub(_FOR_LETTERS, lambda stand_in: stand_in[0].translate(_AS_LETTERS), value)
-    parts = [word for word in words.split(spelled) if word.isalpha()]
+    parts = _without_numbers(spelled)
     own = _own(parts)
     if not own or len(own) * 2 < len(parts) or _has_a_term(parts):
         return False
@@ -68,7 +68,7 @@ def is_plain_word(value: bytes) -> bool:
 
 def has_own_words(value: bytes) -> bool:
     """Says whether most of the value's words are rare in software."""
-    parts = [word for word in words.split(value) if word.isalpha()]
+    parts = _without_numbers(value)
     return len(_own(parts)) * 2 > len(parts)
 
 
@@ -96,7 +96,11 @@ def _words_of(phrase: bytes) -> list[bytes]:
     """Lists the words of what could be a passphrase; none, if it could not."""
     if not re.fullmatch(_PHRASE, phrase) or lookalikes.is_label(phrase):
         return []
-    return [word for word in words.split(phrase) if word.isalpha()]
+    return _without_numbers(phrase)
+
+
+def _without_numbers(value: bytes) -> list[bytes]:
+    return [word for word in words.split(value) if word.isalpha()]
 
 
 def _own(parts: list[bytes]) -> list[bytes]:

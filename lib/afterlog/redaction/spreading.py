@@ -10,9 +10,8 @@ from .patterns import regex
 from .styles import LOOSE
 
 _SHORTEST, _SHORTEST_RUN, _SHORTEST_PHRASE, _LONGEST = 8, 12, 15, 4096
-_ADDRESS = (
-    rb"(?:[a-z][a-z0-9.-]*|[0-9]+(?:\.[0-9]+){3}):[0-9][0-9.]{0,6}"  # a host and its port, or an image and its version
-)
+# A host and its port, or an image and its version.
+_ADDRESS = rb"(?:[a-z][a-z0-9.-]*|[0-9]+(?:\.[0-9]+){3}):[0-9][0-9.]{0,6}"
 _IDENTIFIER = rb"[a-z]\w*[_A-Z]\w*|[A-Z0-9]+_[A-Z0-9_]+|.*\..*"
 # A product's or a person's name need not read as a word.
 _SPEAKABLE = rb"(?=(?:.*[aeiouy]){2})(?!.*[^aeiouy.]{5})[a-z]+(?:\.[a-z]+)?|[A-Z][a-z]+(?:SQL|DB|MQ)"

@@ -22,8 +22,8 @@ _DIALOGUES = {
     "smtp": (rb"\b334 UGFzc3dvcmQ6\Z", rb"(?:.{0,40}[:>] ?)?(?=\S+[A-Z0-9=])((?:[A-Za-z0-9+/=]{4}){2,}) *"),
     "reset": (rb"Password for .* reset\.\Z", rb"New value: (\S+) *"),
 }
-# A flag among arguments in YAML; or a flag or a macro before a backslash.
 _SWITCH = rb"no-|use-|export-|delete-|list-"
+# A flag among arguments in YAML; or a flag or a macro before a backslash.
 _AWAITS_A_VALUE = rb"(?:- --(?=\S+\Z)|(?:(?<!\S)--|#define )(?=\S+ \\\Z))(?!%b)([\w-]+)(?: \\)?\Z" % _SWITCH
 _PROMPTS_FOR_IT = rb"\b(?:mysql|mariadb|psql|pg_)\w* .*--password \\\Z"
 _ENDS_IN_NAME = rb"""(?x)

@@ -15,6 +15,7 @@ _WORD = r"""[ ]+(?:"[^"]*"|'[^']*'|[^\s-]\S*)"""
 _OPTIONS = r"(?:[ ]+-\S+)*"
 _SECRET_MEMBER = r"""[= ]["']?(?![\w-]*(?i:user|name|host|port|url))[\w.-]+="""
 _GEM_SERVER = r" +(?!gem\.|build\.|local\.)[a-z-]+(?:\.[a-z-]+)*\.[a-z]{2,4}/? +(?:[\w.@-]+:)?"
+_AFTER_ANY_USER = r"\A(?: \w+(?= [^\s#]))? "  # Redis's AUTH may name one first
 _ORACLE_LOGIN = r"""\A(?: -\w)? ["']?\w+/(?:([^\s"'\0]+)(?=@))?"""
 
 
@@ -99,10 +100,10 @@ RARE = (
     Command("NEO4J_AUTH", r"""\A"?(?:=|: )["']?neo4j/""", cue="NEO4J_AUTH"),
     # In a protocol's log, at Redis's prompt, and as Elasticsearch's setup prints each user's.
     Command(r'AUTH(?:ENTICATE)? (?:default|PLAIN|XOAUTH2)|"AUTH\\*"(?: "default")?|FTP: PASS', _after(0)),
-    Command("redis-cli AUTH", r"\A(?: \w+(?= [^\s#]))? "),
+    Command("redis-cli AUTH", _AFTER_ANY_USER),
     Command("IDENTIFIED BY", r"\A (?=\w)"),
     Command("[A-Za-z][0-9]{1,4} LOGIN", _after(1), cue="[0-9] LOGIN "),
-    Command(r"(?<=[0-9\]]> )(?i:auth)", r"\A(?: \w+(?= [^\s#]))? ", cue=r"[0-9\]]> (?:auth|AUTH) "),
+    Command(r"(?<=[0-9\]]> )(?i:auth)", _AFTER_ANY_USER, cue=r"[0-9\]]> (?:auth|AUTH) "),
     Command("(?<!SET )PASSWORD(?= [a-z_]+ = )", r"\A \w+ = ", LOOSE, cue="PASSWORD [a-z_]+ = "),
 )
 COMMANDS = (*RARE, *(Command(program, _flag(flags, gap), LITERAL) for program, flags, gap in COMMON))
