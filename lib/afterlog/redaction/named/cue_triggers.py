@@ -15,7 +15,9 @@ _SHORT_LEADS = {
     cues.AFTER_GAP: r"(?:[a-z]  {1,24}| {26})\w{0,16}",
     cues.AFTER_CAPITALS: r"(?:\w  [A-Z_ ]{0,12}|[A-Z_ ]{13})",
     cues.AFTER_QUOTED_CELL: r'["\\][,;\\]\\{0,2}"[\w -]{0,24}',
-    cues.AFTER_A_VALUE: r"""[\w!@#$%*"'`]_[aif][a-z]{1,2}_[aimoty][a-z]{0,3}_(?:[a-z]{1,12} ){0,2}""".replace("_", _SPACE),
+    cues.AFTER_A_VALUE: _SPACE.join(
+        [r"""[\w!@#$%*"'`]""", "[aif][a-z]{1,2}", "[aimoty][a-z]{0,3}", "(?:[a-z]{1,12} ){0,2}"]
+    ),
 }
 # hyperscan would stop wherever one of these stands, but not for a class this large. UTF-8 has none of the added bytes.
 _UNSOUGHT = {
