@@ -89,6 +89,11 @@ def is_abroad(name: bytes) -> bool:
     return not _kind_in_english(name) and bool(_kind_abroad(name))
 
 
+def is_a_program(text: bytes) -> bool:
+    """Says whether the text ends in the command passwd. The word after that is a user's name."""
+    return text.endswith((b"sudo passwd", b"$ passwd", b"&& passwd"))
+
+
 def looks_one_up(function: bytes) -> bool:
     """Says whether, by a function's name, its argument is what a value is called rather than the value."""
     return bool(re.search(_LOOKS_UP, function))

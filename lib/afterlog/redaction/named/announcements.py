@@ -23,13 +23,24 @@ _DIALOGUES = {
     "reset": (rb"Password for .* reset\.\Z", rb"New value: (\S+) *"),
 }
 _SWITCH = rb"no-|use-|export-|delete-|list-"
-# A flag among arguments in YAML; or a flag or a macro before a backslash.
-_AWAITS_A_VALUE = rb"(?:- --(?=\S+\Z)|(?:(?<!\S)--|#define )(?=\S+ \\\Z))(?!%b)([\w-]+)(?: \\)?\Z" % _SWITCH
+# A flag among arguments in YAML or a plist; or a flag or a macro before a backslash.
+_AWAITS_A_VALUE = (
+    rb"""(?x)
+    (?: (?: -[ ]["']? | <string> ) -- (?=\S+\Z) | (?: (?<!\S)-- | \#define[ ] ) (?=\S+[ ]\\\Z) )
+    (?!%b) ([\w-]+) (?: [ ]\\ | ["'] | </string> )? \Z
+"""
+    % _SWITCH
+)
+_PLISTS_ITEM = rb"<string>([^<-][^<]*)</string>"
 _PROMPTS_FOR_IT = rb"\b(?:mysql|mariadb|psql|pg_)\w* .*--password \\\Z"
+# A here-document that is written to a file.
+_WRITES_TO = rb"""(?=.*<< ?["']?[A-Z]{2}).*(?:> ?|tee )(?:[\w./~-]*/)?([\w.-]+?)(?:\.txt)?(?: << ?\S+)?\Z"""
+_ASIDE = rb" \(([\w ,'!-]+)\)(?=:\Z)"
 _ENDS_IN_NAME = rb"""(?x)
     < (?P<tag>[\w:.-]+) > \Z
   | (?<![\w.-]) (?P<name>[\w.-]+) ["'\]]{0,2} [ ]?
-    (?: (?P<block> :[ ]?(?:!!?binary[ ])?[|>][+-]? | [:=][ ]?(?:"{3}|'{3}|<<[~-]?'?[A-Z]+'?) )
+    (?: (?P<block> :[ ]?(?:!!?binary[ ])?[|>][+-]?
+                 | [:=][ ]?(?: (?:[brf]{0,2}|~[sS])(?:"{3}|'{3}) | ` | @" | <<[~-]?'?[A-Z]+'? ) )
       | (?P<list> [:=][ ]?\[ ) | =[ ]?[(\\]? | : ) \Z
 """
 # A literal that goes on in the next row: joined to another, or never closed.
@@ -69,6 +80,10 @@ def announced_by(row: bytes) -> str:
         return f"{names.PASSWORD} {style} 0"
     if (part := re.search(rb'form-data; name="([^"]+)"\Z', row)) and (kind := names.kind_of(part[1])):
         return f"{kind} {LOOSE} 1"
+    if b"<<" in row and (file := re.match(_WRITES_TO, row)) and (kind := names.kind_of(file[1])):
+        return f"{kind} {LOOSE} 0"
+    if (aside := re.search(_ASIDE, row)) and names.is_aside(aside[1]):
+        row = row[: aside.start()] + b":"
     if (flag := re.search(_AWAITS_A_VALUE, row)) and (kind := names.kind_of(flag[1])):
         return "" if re.search(_PROMPTS_FOR_IT, row) else f"{kind} {LOOSE} 0"
     if (begun := re.search(_UNFINISHED, row)) and (kind := names.kind_of(begun[1])):
@@ -126,6 +141,9 @@ def _read_value(page: Page, start: int, end: int, state: str) -> str:
         kind, style = names.MAYBE if text.startswith(b"---", start) else kind, LOOSE
     if re.compile(_FILLER).fullmatch(text, start, end):
         return f"{kind} {style} {int(patience) - 1}" if int(patience) else ""
+    if item := re.compile(_PLISTS_ITEM).fullmatch(text, start, end):
+        page.offer(*item.span(1), kind, LOOSE)
+        return ""
     if literal := values.quoted(text, start):
         first, last, after = literal.start, literal.end, literal.after
         written = LOOSE if literal.is_markup else LITERAL

@@ -9,11 +9,12 @@ from __future__ import annotations
 import re
 
 from .. import names
-from ..styles import LITERAL, LOOSE
+from ..styles import ARGUMENT, LITERAL, LOOSE
 from . import calls, literals, ties, unquoted, values
 from .page import Page
 from .ties import Tie
 
+_OTHER_VARIABLE = rb'"?\$\{(?:\w+:[-=]|[A-Z][A-Z0-9_]*:)'  # not ${env:NAME}, which has no default
 _DEFAULT = rb"""-?["']?([^?+}\n"'`][^}\n"']{0,4096})["']?\}"""
 
 
@@ -28,7 +29,10 @@ def _read(tie: Tie) -> int:
     if tie.form == "tag":
         return _read_tag(tie)
     if tie.form == "sign" and tie.before.endswith(b"${"):
-        return _read_default(tie)
+        return _read_default(tie, tie.end, LITERAL)
+    if tie.form == "sign" and (variable := re.compile(_OTHER_VARIABLE).match(tie.text, tie.end)):
+        if end := _read_default(tie, variable.end(), ARGUMENT):
+            return end
     if tie.form == "call" and not names.looks_one_up(tie.name):
         calls.read_own_arguments(tie.page, tie.end, tie.kind, tie.name)
     if literal := values.quoted(tie.text, tie.end):
@@ -51,7 +55,7 @@ def _read_tag(tie: Tie) -> int:
     return end if is_plain and tie.offer(start, end, LITERAL if is_named else LOOSE) else 0
 
 
-def _read_default(tie: Tie) -> int:
+def _read_default(tie: Tie, start: int, style: str) -> int:
     """Reads a variable's default: ${NAME:-value} in a shell, ${name:value} in Spring."""
-    default = re.compile(_DEFAULT).match(tie.text, tie.end)
-    return default.end() if default and tie.offer(*default.span(1), LITERAL) else 0
+    default = re.compile(_DEFAULT).match(tie.text, start)
+    return default.end() if default and tie.offer(*default.span(1), style) else 0

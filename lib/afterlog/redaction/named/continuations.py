@@ -10,11 +10,12 @@ import re
 
 from .. import names
 from ..styles import LOOSE
-from . import calls, values
+from . import calls, links, values
 from .page import Page
 
 # How a row breaks off after a name.
-_BREAKS_OFF = rb"""(?x)
+_BREAKS_OFF = (
+    rb"""(?x)
     (?P<cell> [\w-]+ (?:[ ][\w-]+){0,2} ) </(?:t[dh]|dt)> \Z
   | (?: > | \)[ ]pp? | \]: ) [ ] [\w.$@"'\[\]]*? (?P<evaluated> \w+ ) (?:["']\])? \Z
   | \[" (?P<dumped> [\w-]+ ) "[\w":]*\]=> \Z
@@ -26,14 +27,19 @@ _BREAKS_OFF = rb"""(?x)
       | (?P<declared> \w+ ) (?: \[\w*\] | :[ ][\w&'\[\]<> ]{1,32} ) [ ]= (?:[ ]\()?
       | (?P<wrapped> \w+ ) (?:[ ]?=|:)[ ] (?:new[ ])? (?P<function> [\w.:()]+ ) \(
       | (?: (?P<begun> \w+ ) [ ]?=[ ]? | (?P<bracketed> \w+ ) [ ]?=[ ]?\( ) ["'] [\w+/=.\0-]{8,} ["']
+      | (?P<getter> \w+ ) %b (?: [ ]\{ | : )
+      | (?<=def[ ]) (?:self\.)? (?P<method> \w+ )
       | (?P<setter> (?i:set|with)\w+ ) \( ) \Z
 """
+    % links.NO_PARAMETERS
+)
 # What then stands before the value.
 _RESUMES = {
     "cell": rb"<[td]d\b[^<>]{0,80}>(?:<(?:code|b)>)?",
     "evaluated": rb"(?:=> |Out\[[0-9]+\]: |\$[0-9]+ = (?:0x[0-9a-f]+ )?)?",
     "begun": rb"(?<=[ \t])[+.] ",
     "bracketed": rb"(?:[+.] )?",  # Python joins literals that follow each other
+    "getter": rb"(?:return )?",
     "listed": rb"[0-9]+\) ",  # as redis-cli prints pairs
     "dumped": rb"string\([0-9]+\) ",  # by PHP's var_dump
     "looked_up": rb"(?:\?\?|\|\||\?:|or) |%b(?:\|_?\| ?)?" % values.FALLBACK_CALL,

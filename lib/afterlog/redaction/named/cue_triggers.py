@@ -14,9 +14,11 @@ _SPACE = r"[ \xf5-\xff]"  # see _UNSOUGHT
 _SHORT_LEADS = {
     cues.AFTER_GAP: r"(?:[a-z]  {1,24}| {26})\w{0,16}",
     cues.AFTER_CAPITALS: r"(?:\w  [A-Z_ ]{0,12}|[A-Z_ ]{13})",
+    cues.AFTER_SPACED_CELLS: rf"\w[,\xf5-\xff]{_SPACE}\w{{0,16}}",
+    cues.AFTER_DEF: rf"[d\xf5-\xff]e[f\xf5-\xff]{_SPACE}[\w.]{{0,24}}",
     cues.AFTER_QUOTED_CELL: r'["\\][,;\\]\\{0,2}"[\w -]{0,24}',
     cues.AFTER_A_VALUE: _SPACE.join(
-        [r"""[\w!@#$%*"'`]""", "[aif][a-z]{1,2}", "[aimoty][a-z]{0,3}", "(?:[a-z]{1,12} ){0,2}"]
+        [r"""[\w!@#$%*"'`]""", "[aif][a-z]{1,2}", "[aimoty][a-z]{0,3}", "(?:[A-Za-z]{1,12} ){0,2}"]
     ),
 }
 # hyperscan would stop wherever one of these stands, but not for a class this large. UTF-8 has none of the added bytes.

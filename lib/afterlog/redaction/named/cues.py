@@ -71,12 +71,14 @@ _STATES = rf"(?: \*)?{_QUOTE}(?: \[[\w=]+\]){{1,3}}"  # of a field in a browser'
 _BARE_SIGN = r"(?:[:?+]{0,3}=>?|:-?|:: |：)(?:\*\*|</[a-z]{1,10}>)?"
 _SIGN = rf"(?:{_NOTE}{_CLOSE}|{_STATES}){_BLANK}*{_BARE_SIGN}{_BLANK}*"
 _OPERATOR = rf"""(?:(?: [\w\[\]()]{{1,14}}){{1,2}}{_BLANKS}=| As String=|{_BLANK}*[=:!?|<{{(\[.])(?:[^\n"\\,]|\\+t)*"""
-_WORD_OPERATOR = r" or | to | in [(\[{]| (?:-[ci]?)?eq | (?i:value)="
+_WORD_OPERATOR = r" or | to | by lazy \{ | +string +`[^`\n]*efault:| in [(\[{]| (?:-[ci]?)?eq | (?i:value)="
 _TO_QUOTE = rf"""{_CLOSE}(?:(?:{_OPERATOR}|{_WORD_OPERATOR})(?:{_QUOTE}){{1,3}}|{_BLANKS}[@L]?\\*["'])"""
 _TO_ARGUMENT = (
     rf"{_CLOSE},{_BLANK}*(?:(?:\w+=[^,\n]+, ?)*(?:default|fallback|unset|with)\w{{0,6}} ?[=:] ?)?b?(?:{_QUOTE}){{1,2}}"
 )
-_IN_TAG = rf"(?:{_QUOTE}(?: \w{{1,16}}={_QUOTE}\w{{1,16}}{_QUOTE})?)?>(?:[^\s<]{{4}}|<!\[)"
+_IN_TAG = rf"(?:{_QUOTE}(?: \w{{1,32}}={_QUOTE}\w{{1,16}}{_QUOTE})*)?>(?:[^\s<]{{4}}|<!\[)"
+
+_EXPANSION = r"\$\{\w+:"  # up to a variable's default
 
 
 def _assigned(name: str, bare: str, quoted: str, argument: str) -> list[str]:
@@ -90,7 +92,7 @@ def _assigned(name: str, bare: str, quoted: str, argument: str) -> list[str]:
 def for_assignments(password: str, token: str) -> list[str]:
     return [
         *_assigned(password + _SUFFIX, ANYTHING, ANYTHING, f"{_ODD}|{_PHRASE}"),
-        *_assigned(token + _SUFFIX, _DRAWN, _DRAWN, _DRAWN),
+        *_assigned(token + _SUFFIX, f"(?:{_EXPANSION})?(?:{_DRAWN})", f"(?:{_EXPANSION})?(?:{_DRAWN})", _DRAWN),
     ]
 
 
@@ -121,7 +123,7 @@ ADVERBS = "actually|currently|really|still|just|übrigens|jetzt|ahora|agora|main
 FILLER = r"""[^\s\\(){}="]{0,12}(?:\\*")?(?: [^\s\\(){}=]+| \\+"[\w@. -]+\\+"){0,8}"""
 _LINKED = rf"{FILLER}{_NOTE}(?: (?:{LINK_WORDS}|{ADVERBS}):?| ?:){_BLANKS}"
 LEADS_ON = rf"(?:{_LINKED}|[a-z'_]{{0,3}} |(?:[\x80-\xff]|\\+u[0-9a-f]{{4}})+ ?)"
-AFTER_A_VALUE = r"""[\w!@#$%*"'`] (?:as|is|for) (?:the|my|your|our|a|its) (?:[a-z]{1,12} ){0,2}"""
+AFTER_A_VALUE = r"""[\w!@#$%*"'`] (?:as|is|for) (?:the|my|your|our|a|its) (?:[A-Za-z]{1,12} ){0,2}"""
 NAMED_AFTERWARDS = f"{AFTER_A_VALUE}(?:password|passphrase|(?:API|api) key|secret|token|[A-Z_]{{2,16}}PASSWORD)"
 
 _SPOKEN = rf"(?:{_PASSWORD}|(?:_PASS|(?i:_pwd))\b|\b(?:pw|pwd|pass) (?:is|for)\b)"
@@ -152,6 +154,8 @@ _BAR = r"(?:\||│|║|┃|</t[dh]>|</dt>)"
 _CELL_START = rf"(?:^|[,;:\t]|\\[nt]|→|{margins.RAW_END}|{_STRING_START})(?:[-+]|> )?"  # also in a diff, or quoted
 AFTER_GAP = r"[a-z]  +\w{0,16}"
 AFTER_CAPITALS = r"\w  [A-Z_ ]*"
+# Unlike arguments in code, these begin at the row's start.
+AFTER_SPACED_CELLS = rf"(?:^|\t|\\[nt]|→|{margins.RAW_END}|{_STRING_START})(?:[-+]|> )?(?:\w+, )+\w{{0,16}}"
 AFTER_QUOTED_CELL = r'"[,;]\\*"[\w -]*'
 
 
@@ -173,11 +177,15 @@ _OTHER_TABLES = [
     rf"[a-z]Pass *{_BAR}",
     rf"{AFTER_CAPITALS}(?:PASSWORD|TOKEN|SECRET|KEY|Password){_ROW_END}",
     r"(?:Password|Secret|Token)  +[A-Z][a-z]",
+    rf"{AFTER_SPACED_CELLS}{STRONG}\w{{0,16}}(?:, \w+)*{_ROW_END}",
     "FROM stdin;",
     rf"(?:NAME|Name)(?:{_BLANK}|{_BAR})+(?:DIGEST|Digest)",
     rf"{_PASSWORD} ?\.{{4,}} ?(?:{_ODD})",
 ]
-_INSERT = rf"(?i)(?:insert|replace) (?:or \w{{1,8}} |ignore )?into [^\s(]+(?: ?\(|{_LINE_END}| *\\+[nr])"
+_INSERT = (
+    rf"(?i)(?:insert|replace) (?:or \w{{1,8}} |ignore )?into(?: [^\s(]+(?: as \w+)?)?(?: ?\(|{_ROW_END})"
+    r"|insert \[[^\s(]+ \("
+)
 
 _IS = rf"(?:{_QUOTE})?(?: *(?::|=>?){_BLANK}{{0,2}}(?:{_QUOTE})?|>)"
 _SIGNS = r"""[\\"'` :=>]"""
@@ -193,7 +201,7 @@ def _value_of(name: str) -> str:
 
 def for_documents(word: str) -> list[str]:
     label = r"(?:\b|\\[nt]|Parameter|Option|Output|[a-z]_)(?i:name|key|label|element|selector|field|variable)|\bid"
-    telling = rf"{word}[\w/'\]-]*(?: \w{{1,12}}){{0,2}}(?:{_QUOTE}|[<,]| --| +#|{_LINE_END}| *\\+[nr])"
+    telling = rf"(?:{word}|\.key)[\w/'\]-]*(?: \w{{1,12}}){{0,2}}(?:{_QUOTE}|[<,]| --| +#|{_LINE_END}| *\\+[nr])"
     return [
         rf"(?:{label}){_IS}(?:[\w./#:\[=-]*|(?:\w{{1,12}} ){{1,2}}){telling}",
         rf"{word}{_VARIANT}(?:(?:{_QUOTE})? ?(?:(?::|=>?) {{0,2}}{_OPENS}|=> \[{_ROW_END})|{_MEMBER_BELOW % ''})",
@@ -222,8 +230,10 @@ _OTHER_DOCUMENTS = [
 ]
 
 AFTER_AN_ARTICLE = " (?:the|my) "
-_OPENING = rf"[(\[\\]|\\\\|(?:{_QUOTE}){{3}}|<<[~-]?['A-Z]{{2,12}}"
+_OPENING = rf"[(\[\\`]|\\\\|@{_QUOTE}|[a-z~S]{{0,2}}(?:{_QUOTE}){{3}}|<<[~-]?['A-Z]{{2,12}}"
 _ANNOUNCES = rf"(?:{_CLOSE}(?:(?::|：)(?:\*\*)?|: ?(?:!!?binary )?[|>][+-]?| ?[:=] ?(?:{_OPENING})| =| \\\\?)|>)"
+_HERE_DOCUMENT = rf"<< ?(?:{_QUOTE})?[A-Z]{{2,9}}(?:{_QUOTE})?"
+_FILLS_A_FILE = rf"(?:{STRONG}(?:\.txt)? {_HERE_DOCUMENT}|{_HERE_DOCUMENT} > ?[\w./~-]*{STRONG}(?:\.txt)?)"
 _TO_NEXT_VALUE = rf"(?:{_NEXT_ROW}(?:```\w{{0,10}}|=+)?){{1,10}}"
 _VALUE_BELOW = rf"""{_TO_NEXT_VALUE}(?:[.*] |\([0-9]\) )?(?:{_QUOTE}[^\s"]{{4}}|{_ODD}|[a-z ]{{6,}}\\+n)"""
 # More of a command. It may have quotes, but not one that ends a JSON string, unless another argument follows.
@@ -244,7 +254,7 @@ PRINTS_A_NAME = (
 
 
 def _for_announcements(word: str) -> list[str]:
-    announced = rf"{word}\w{{0,16}}(?:{_ANNOUNCES}|,?(?: [\w'@.-]+){{1,10}}:)"
+    announced = rf"{word}\w{{0,16}}(?:{_ANNOUNCES}|,?(?: [\w'@.-]+){{1,10}}:| \([\w ,'!-]+\):)"
     title = rf"[A-Z]\w{{1,12}} (?:\w{{1,12}} )?{word}s?|[Pp]assword|Secret|Token|(?:API|Private) [Kk]eys?"
     row_start = rf'(?:^|\\[nt]|\t|→|{margins.RAW_END}|"[:,] ?\\*")(?:[-+] ?[#*])?[#*> ]{{0,6}}'
     heading = rf"(?:{row_start}(?:[\x80-\xff]{{3,7}} )?(?:{title})\** {{0,2}}|(?:{AFTER_AN_ARTICLE}| this ){word})"
@@ -255,9 +265,11 @@ _OTHER_ANNOUNCEMENTS = [
     rf"login [\w.@+-]+(?:{_LINE_END}|{_NEXT_ROW}password)",
     rf"{STRONG}(?:{_QUOTE})? ?[:=] ?{_QUOTE}[\w+/=.-]{{8,}}(?:{_QUOTE} ?[+\\]|\\)?(?:{_LINE_END}| *\\+[nr])",
     rf"(?:USER [\w.@-]+|331 [^\n\\]*assword[^\n\\]*)(?:{_LINE_END}|{_NEXT_ROW}[\w: ]*PASS )",
-    rf"- --[\w-]*{STRONG}(?:{_LINE_END}|{_NEXT_ROW}(?:{_QUOTE})?(?:{_ODD}))",
+    rf"- (?:{_QUOTE})?--[\w-]*{STRONG}(?:{_QUOTE})?(?:{_LINE_END}|{_NEXT_ROW}(?:{_QUOTE})?(?:{_ODD}))",
+    rf"<string>--[\w-]*{STRONG}</string>",
     rf"expect {_QUOTE}[^\n\\]*assword|334 UGFzc3dvcmQ6|Password for [^\n\\]* reset\.",
     rf"form-data; name={_QUOTE}[\w\[-]*{STRONG}",
+    rf"{_FILLS_A_FILE}(?:{_LINE_END}|{_VALUE_BELOW})",
     PRINTS_A_SECRET,
     rf"{PRINTS_A_NAME}[\w./~-]*(?:{STRONG}|\.key)",
 ]
@@ -280,12 +292,16 @@ _BREAKS_OFF = (
 _BELOW = rf'(?:{_NEXT_ROW}|\\*",(?: ?|\\+n *)\\*"{margins.RAW_SHORT})'  # also in an array's next string
 _RESUMES = rf"(?:{_BELOW}[\w.]+\()?{_BELOW}(?:[a-z_.?|( ]*{_QUOTE}|<[td]d[^\n]*>)(?:{_ODD}|{_FOUR_WORDS})"
 _PRINTED = rf"{_BELOW}(?:=> |\) |Out\[[0-9]{{1,4}}\]: |\$[0-9]{{1,4}} = (?:0x[0-9a-f]{{4,16}} )?)?b?{_QUOTE}(?:{_ODD})"
+_RETURNS = rf"(?:{_LINE_END}|{_BELOW}(?:return )?{_QUOTE}(?:{_ODD}))"
+AFTER_DEF = r"def [\w.]{0,24}"  # in Ruby a method needs no brackets
 _CONTINUATIONS = [
     rf"(?:{STRONG}{_VARIANT}|Key)(?:{_BREAKS_OFF})(?:{_LINE_END}|{_RESUMES})",
     rf"""(?:>|\) pp?|\]:) [\w.$@"'\\\[\]]*{STRONG}\w{{0,16}}(?:{_QUOTE}\])?(?:{_LINE_END}|{_PRINTED})""",
     rf'{STRONG}\\*"[\w\\":]*\]=>(?:{_LINE_END}|{_BELOW}string)',
     rf"{STRONG}\({_QUOTE}[\w-]{{20,}}{_QUOTE},(?:{_LINE_END}|{_BELOW}{_QUOTE})",
     rf"(?:{STRONG}|Key) ?= ?\(?{_QUOTE}[\w+/=.-]{{8,}}{_QUOTE}(?:{_LINE_END}|{_BELOW}(?:[+.] )?{_QUOTE})",
+    rf"(?:{STRONG}|Key)\((?:&?self)?\)[\w&'>: -]*[{{:]{_RETURNS}",
+    f"{AFTER_DEF}{STRONG}{_RETURNS}",
     rf"(?:requirepass|masterauth){_QUOTE}(?:{_LINE_END}|{_PRINTED})",
     rf"(?:{_TAKES_ONE}|{takers.MAKES_A_CLIENT})\((?:[^\n()]*,)?(?:{_LINE_END}|{_BELOW}[^\n()]*{_QUOTE}(?:{_ODD}))",
 ]

@@ -36,7 +36,7 @@ _TOKEN = (
 )
 _OPENS_A_DOCUMENT = rb"""[{\[][ ]?["']\w[\w.-]{0,64}["']|<[\w:-]{1,40}[ ][\w:]{1,40}=["']"""
 _LONGEST_OPENING, _DEEPEST = 96, 2
-_COMMENTED_OUT = rb"""[{\[]*["']?[\w.-]+["']? *[:=]|<?[\w-]+[ >]\S*[=<]|\w+ "\S+" \{"""
+_COMMENTED_OUT = rb"""[{\[]*["']?[\w.-]+["']? *[:=]|<?[\w-]+[ >]\S*[=<]|\w+ "\S+" \{|<[\w:]+ id: """
 _SECRET_RESOURCE = rb'resource "\w+_secret(?:_v1)?" "[\w-]+" \{\Z'  # in Terraform
 _BLOCK = rb"""([a-z]+) [^"']*:"""
 _OPENS_A_SEED_PHRASE = cues.OPENS_A_SEED_PHRASE.encode()

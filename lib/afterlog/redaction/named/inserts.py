@@ -11,8 +11,9 @@ from .. import names
 from ..styles import LITERAL
 from .page import Page
 
-_COLUMNS, _TUPLES = "columns", "tuples"
-_START = rb"(?i)(?:insert|replace) (?:or \w+ |ignore )?into [^\s(]{1,80}(?: ?\(|\Z)"
+_TABLE, _COLUMNS, _TUPLES = "table", "columns", "tuples"
+_START = rb"(?i)(?:insert|replace) (?:or \w+ |ignore )?into(?![^ ])|insert (?=\[)"  # SQL Server's scripts omit INTO
+_TABLE_NAME = rb"[-+]?[ \t]*[^\s(]{1,80}(?: (?i:as) \w+)?(?: ?\(|\Z)"
 _BOUND = rb"""\( ?(?>(?:\?|%s|\$[0-9]+),? ?)++\)["']{1,3}, ?(?=\()"""  # placeholders, before the tuple that fills them
 _TOKEN = _BOUND + rb"""|'(?P<single>(?>[^'\\]|\\.|'')*+)'|"(?P<double>[^"\\]*+)"|(?P<word>\w+)|[(),;]|\\."""
 _MOST_COLUMNS = 500
@@ -21,11 +22,18 @@ _MOST_COLUMNS = 500
 def read_row(page: Page, start: int, end: int, state: str) -> str:
     position = min(page.after_margin(start), end)
     while True:
-        if state:
+        if state == _TABLE and position < end:
+            state, position = _read_table(page, position, end)
+        if state and state != _TABLE:
             state, position = _read_statement(page, position, end, state)
         if state or not (opening := re.compile(_START).search(page.text, position, end)):
             return state
-        state, position = f"{_COLUMNS} {opening[0].count(b'(')} 0", opening.end()
+        state, position = _TABLE, opening.end()
+
+
+def _read_table(page: Page, position: int, end: int) -> tuple[str, int]:
+    table = re.compile(_TABLE_NAME).match(page.text, position, end)
+    return (f"{_COLUMNS} {table[0].count(b'(')} 0", table.end()) if table else ("", position)
 
 
 def _read_statement(page: Page, position: int, end: int, state: str) -> tuple[str, int]:

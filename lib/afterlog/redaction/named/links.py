@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from . import values
 
+NO_PARAMETERS = rb"\((?:&?self)?\)(?:(?::|[ ]->)?[ ][\w&' ]{1,16}?)?"  # after a getter's name, and with its type
 # The ways to tie a value to the name just before. Only a tag, a sign and a space allow an unquoted value.
-LINK = (
-    rb"""(?x)
-    (?P<tag> (?: ["'] (?:[ ](?!(?i:value))\w+=["']\w+["'])? )? > (?:<!\[CDATA\[)? )
+LINK = rb"""(?x)
+    (?P<tag> (?: ["'] (?:[ ](?!(?i:value))\w+=["']\w+["']){0,3} )? > (?:<!\[CDATA\[)? )
   | (?P<closed> (?: (?:[ ]\*)?["'`] | [\])] | \*{1,2} | </(?:b|strong|code|em|label|span)> ){0,3} ) (?:
       (?P<valued>   [ ](?i:value)=(?=["']) )
+    | (?P<returned> (?: %b [ ] (?: \{ | =>? ) | :[ ]\w+[ ]\{ | [ ]by[ ]lazy[ ]\{ | [ ]=[ ]\(\)[ ]=> )
+                    [ ] (?:return[ ])? (?=["']) )
     | (?P<typed>    (?: (?: \[\w*\] (?:[ ][A-Z_]+)? | [ ]\{[ ]get;[ \w;]{0,24}\}
-                        | :[ ]?[&A-Za-z][\w'\[\]<>|?.&, ]{1,32}? | [ ](?:A[Ss][ ])?[\w\[\]]+(?:\([0-9]+\))? ) [ \t]++
+                        | :[ ]?[&A-Za-z\[][\w'\[\]<>|?.&,; ]{1,32}? | [ ](?:A[Ss][ ])?[\w\[\]]+(?:\([0-9]+\))? ) [ \t]++
                     | (?: :[ ]?&? | [ ]As[ ] ) (?i:str(?:ing)?) )
-                    :?=[ \t]*+(?=[\w:.]{0,40}(?:\((?:\w+=)?)?[a-zA-Z@]?\#?["'`]) )
+                    :?=[ \t]*+(?=[\w:.*]{0,40}(?:\((?:\w+=)?)?[a-zA-Z@]?\#?["'`]) )
     | (?P<sign>     (?:\[[0-9]{1,3}\](?==))? (?:[ ][\[(][\w *=,'-]{1,60}[\])]){0,3} [ \t]*
                     (?: (?<![A-Z]) => | =>(?=[ "']) | <-(?=[ ]) | [:?+]{0,3}=(?!=[ ="']) | :(?!:)
                       | ::(?=[ ][\w+/]{8}) | \xef\xbc\x9a )
@@ -21,7 +23,8 @@ LINK = (
     | (?P<fallback> [ ]? (?: \|\|=? | \?\?=? | \?: | or(?=[ ]) | \{
                     | ,[ ]? (?:\w+=(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|[\w.]{1,40}),[ ]?){0,6}?
                       (?:default|fallback|unset|with\b)\w*[ ]?[=:]
-                    | \|[ ]?default\( | %b(?:\|_?\|)? ) [ \t]* )
+                    | \|[ ]?default[( ] | %b(?:\|_?\|)? ) [ \t]* )
+    | (?P<tagged>   [ ]+string[ ]+`[^`\n]{0,200}?(?:env-?)?[dD]efault: )
     | (?P<paired>   [ ]to[ ](?=") )
     | (?P<compared> [ ]? (?: [!=]==? | (?:-[ci]?)?(?:eq|ne)(?=[ ]) | \.(?i:equals\w*|toBe|toEqual)\( ) [ \t]* )
     | (?P<among>    [ ](?:not[ ])?in[ ][(\[{] )
@@ -29,16 +32,15 @@ LINK = (
     | (?P<argument> ,[ \t]* )
     | (?P<call>     \??\([ ]? )
     | (?P<space>    [ \t]+ ) )
-"""
-    % values.FALLBACK_CALL
-)
+""" % (NO_PARAMETERS, values.FALLBACK_CALL)
 # What may stand between a sign and its literal.
 LEAD_IN = rb"""(?x)
     (?P<fallback> [\w.$?]{1,60} (?:[(\[][ ]?["']?[\w.-]{1,60}["']?[ ]?[)\]])?
                   [ ](?:\|\||\?\?|\?:|or|if[ ][^\n"']{1,60}?[ ]else)[ \t]+
                 | [\w.]{1,40}\(default= | (?:[\w.]{1,24}\([0-9]*\)){1,4}\.default\(
-                | string\([0-9]+\)[ ] | 0x[0-9a-f]+[ ]
-                | [\w.:]{0,40}(?i:env\w*|get)\([ ]?["'][\w.-]{1,60}["'],[ \t]* )
+                | \$ENV\{\w+\}[ ](?://|\|\|)[ ] | string\([0-9]+\)[ ] | 0x[0-9a-f]+[ ]
+                | [\w.:]{0,40}(?i:env\w*|get)(?:<\w+>)?\([ ]?["'][\w.-]{1,60}["'],[ \t]* )
+  | (?P<template> \{\{-?[ ](?:default[ ])? )
   | (?P<list>     (?:\[\]string)? [\[{(](?!\]) [ ]? )
   | (?P<call>     (?: (?:new[ ]|&)? (?:\[\])? [\w.:<>$]{1,48} !? \([ ]? (?:\w+[ ]?[=:][ ]?)? ){1,3}
                 | (?:\w+\.)?pack[ ] )

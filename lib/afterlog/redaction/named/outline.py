@@ -24,6 +24,12 @@ _CARD = "card"  # its number, if that is a card's
 _EDIT = "edit"  # the text before and after a tool's edit
 _MANIFEST = "manifest"  # none, but it makes all of a Kubernetes Secret's data secret
 _UNDECIDED = "undecided"  # none, but it keeps the reader going until a manifest's kind is known
+# Where its members stand.
+_HERE = "here"  # at its level
+_BELOW = "below"  # a parent's: at the level of the first member below it
+_BESIDE = "beside"  # at that of the next member, even if it is deeper: clients trim the first row of an output
+_TRIMMED = 3  # the deepest level of such a row, after a margin's space and a list's dash
+
 _BY_NAME = {
     "jwk": (b"d", b"p", b"q", b"dp", b"dq", b"qi", b"k"),
     "stages": (b"production", b"prod", b"staging", b"development", b"dev"),
@@ -72,20 +78,23 @@ class Member:
 
 
 class _Scope:
-    def __init__(self, level: int, reach: str, kind: str, is_waiting: bool = False, path: int = 0) -> None:
-        """Makes a scope. One that is waiting is a parent's: it takes the level of the first member below it."""
-        self.level, self.reach, self.kind, self.is_waiting = level, reach, kind, is_waiting
+    def __init__(self, level: int, reach: str, kind: str, place: str = _HERE, path: int = 0) -> None:
+        self.level, self.reach, self.kind, self.place = level, reach, kind, place
         self.path = path  # that of the member which opened it
 
+    @property
+    def is_waiting(self) -> bool:
+        return self.place == _BELOW
+
     def __str__(self) -> str:
-        return f"{self.level}:{self.reach}:{self.kind}:{'below' if self.is_waiting else 'here'}:{self.path}"
+        return f"{self.level}:{self.reach}:{self.kind}:{self.place}:{self.path}"
 
 
 class Outline:
     def __init__(self, page: Page, state: str) -> None:
         self._page = page
         self._scopes = [
-            _Scope(int(level), reach, kind, place == "below", *map(int, path))  # an older carry has no path
+            _Scope(int(level), reach, kind, place, *map(int, path))  # an older carry has no path
             for level, reach, kind, place, *path in (scope.split(":") for scope in state.split())
         ]
         self._earlier = page.members
@@ -113,11 +122,11 @@ class Outline:
         """Ends an object that a comma follows. If it is in a list, what the list's name says holds for the next."""
         told = [scope for scope in self._scopes if scope.level >= level and scope.reach == _EVERY]
         self.close(level)
-        self._scopes += [_Scope(outer, _EVERY, scope.kind, True) for scope in told if not scope.is_waiting]
+        self._scopes += [_Scope(outer, _EVERY, scope.kind, _BELOW) for scope in told if not scope.is_waiting]
 
     def pass_inwards(self, inner: int, outer: int) -> None:
         """Ends an XML start tag, whose attributes tell of its children."""
-        inherited = [_Scope(outer, scope.reach, scope.kind, True) for scope in self._scopes if scope.level == inner]
+        inherited = [_Scope(outer, scope.reach, scope.kind, _BELOW) for scope in self._scopes if scope.level == inner]
         self.close(inner)
         self._scopes += inherited
 
@@ -125,7 +134,7 @@ class Outline:
         """Ends a row within an XML start tag. Its other attributes may have any indent deeper than the tag's."""
         for scope in self._scopes:
             if scope.level == inner:
-                scope.level, scope.is_waiting = outer, True
+                scope.level, scope.place = outer, _BELOW
 
     def add(self, member: Member) -> None:
         self._enter(member.level)
@@ -142,8 +151,8 @@ class Outline:
     def _enter(self, level: int) -> None:
         self._scopes = [scope for scope in self._scopes if not (scope.is_waiting and scope.level >= level)]
         for scope in self._scopes:
-            if scope.is_waiting:
-                scope.level, scope.is_waiting = level, False
+            if scope.place != _HERE:
+                scope.level, scope.place = max(scope.level, level), _HERE
         self.close(level + 1)
 
     def _open(self, scope: _Scope) -> None:
@@ -155,28 +164,28 @@ class Outline:
         name, level = member.name, member.level
         if name in (b"data", b"stringData"):
             if name == b"stringData" or any(scope.reach == _MANIFEST for scope in self._scopes):
-                self._open(_Scope(level, _EVERY, PASSWORD, True))
+                self._open(_Scope(level, _EVERY, PASSWORD, _BELOW))
             elif self._told_at(level) == SECRET:  # a Secret as Terraform describes one
-                self._open(_Scope(level, _EVERY, MAYBE, True))
+                self._open(_Scope(level, _EVERY, MAYBE, _BELOW))
             else:
-                self._open(_Scope(level, _ENCODED, PASSWORD, True))
+                self._open(_Scope(level, _ENCODED, PASSWORD, _BELOW))
                 self._open(_Scope(level, _UNDECIDED, PASSWORD))
         elif name == b"payload":  # as Google's Secret Manager answers
-            self._open(_Scope(level, _ENCODED, PASSWORD, True))
+            self._open(_Scope(level, _ENCODED, PASSWORD, _BELOW))
             if self._told_at(level):
-                self._open(_Scope(level, _VALUE, SECRET, True))
+                self._open(_Scope(level, _VALUE, SECRET, _BELOW))
         elif name == b"default" and (told := self._told_at(level)):  # a list, or a map that holds other things too
-            self._open(_Scope(level, _EVERY, WEAK if told == WEAK else TOKEN, True))
+            self._open(_Scope(level, _EVERY, WEAK if told == WEAK else TOKEN, _BELOW))
         elif name.lower().endswith(b"card"):
-            self._open(_Scope(level, _CARD, PASSWORD, True))
+            self._open(_Scope(level, _CARD, PASSWORD, _BELOW))
         elif kind := names.kind_of(name):
-            self._open(_Scope(level, _VALUE, kind, True))
+            self._open(_Scope(level, _VALUE, kind, _BELOW))
             if name.lower().endswith(b"s") and kind != WEAK:
-                self._open(_Scope(level, _EVERY, kind, True))
+                self._open(_Scope(level, _EVERY, kind, _BELOW))
             elif kind == SECRET:  # it may have one for each stage
-                self._open(_Scope(level, _EVERY, WEAK, True))
+                self._open(_Scope(level, _EVERY, WEAK, _BELOW))
             elif kind == PASSWORD:
-                self._open(_Scope(level, "stages", MAYBE, True))
+                self._open(_Scope(level, "stages", MAYBE, _BELOW))
 
     def _told_at(self, level: int) -> str | None:
         """Gives the kind of secret that the object at this level is known to hold, if any."""
@@ -194,7 +203,7 @@ class Outline:
                 ended = level, _LABELLED, path
                 self._scopes = [scope for scope in self._scopes if (scope.level, scope.reach, scope.path) != ended]
         for reach, kind in facts:
-            self._open(scope := _Scope(level, reach, kind, path=path))
+            self._open(scope := _Scope(level, reach, kind, _BESIDE if level <= _TRIMMED else _HERE, path))
             # In a plist, what came before belongs to the key before.
             if reach != _LABELLED or not any(
                 member.role == name for member in self._earlier if (member.level, member.path) == (level, path)

@@ -11,10 +11,12 @@ from ..styles import ARGUMENT, LITERAL, LOOSE
 _GAP = r"""(?:["'], ?|[ =]+)"""  # also between the strings of an argument list
 _USER = r"""(?:["'], ?| )["']?[\w.@-]+:"""
 _USER_CUE = r"""(?: (?:-u|--user) |-u\\*["'], ?)(?:\\*["'])?[\w.@-]+:"""
+_KEY_AS_USER = r""" ["']?(?=[\w.-]*[0-9])[\w.-]{20,}:(?:[xX]|api_token|x-oauth-basic)?(?![^\s"'])"""
 _WORD = r"""[ ]+(?:"[^"]*"|'[^']*'|[^\s-]\S*)"""
 _OPTIONS = r"(?:[ ]+-\S+)*"
 _SECRET_MEMBER = r"""[= ]["']?(?![\w-]*(?i:user|name|host|port|url))[\w.-]+="""
 _GEM_SERVER = r" +(?!gem\.|build\.|local\.)[a-z-]+(?:\.[a-z-]+)*\.[a-z]{2,4}/? +(?:[\w.@-]+:)?"
+_TELLING_NAME = "(?i:password|secret|token|api_?key)"
 _AFTER_ANY_USER = r"\A(?: \w+(?= [^\s#]))? "  # Redis's AUTH may name one first
 _ORACLE_LOGIN = r"""\A(?: -\w)? ["']?\w+/(?:([^\s"'\0]+)(?=@))?"""
 
@@ -66,12 +68,15 @@ RARE = (
     Command("(?:unlock|create)-keychain|useradd|usermod|supabase link|dev-certs|doveadm pw", _flag("-p")),
     Command("openssl passwd", r"\A(?: -salt \S+| -(?!in\b|stdin|salt)\w+)* +"),
     Command("security import", _flag("-P"), LITERAL),
+    Command("defaults write|plutil -(?:replace|insert)", rf"{_TELLING_NAME} -string "),
+    Command("PlistBuddy", rf"Add :\S*{_TELLING_NAME} string "),
+    Command("-setairportnetwork", _after(2), LITERAL),
     Command(r"signtool(?:\.exe)?", _flag("/p"), LITERAL, cue="signtool"),
     Command("nuget push|set-key-partition-list", _flag("-k")),
     Command("snmp(?:bulk)?(?:walk|get|set)", _flag("-[cAX]")),
     Command("mc alias set", _after(3)),
     Command(r"net(?:\.exe)? use", r"(?i) /user:\S+ +(?!/)"),
-    Command("(?:wandb|cargo) login|shodan init", r"\A(?: --relogin| --registry \S+)? +"),
+    Command("(?:wandb|cargo) login|shodan init|sudo pro attach", r"\A(?: --relogin| --registry \S+)? +"),
     Command("bundle config(?: set)?", rf"\A{_OPTIONS}{_GEM_SERVER}"),
     Command(
         "pulumi config set(?=.{0,200} --secret)",
@@ -86,7 +91,7 @@ RARE = (
     Command(r"(?i:conn(?:ect)?(?= \S+ as sys))", _ORACLE_LOGIN, cue="(?i: as sys(?:dba|oper))"),
     # Of any program: a user and a password, a key in the user's place, and what may also be a user and a group.
     Command(r"-u [\w.@-]+ -p", r"\A (?![0-9.:]+(?:[/\s]|\Z))"),
-    Command(r"""-u(?= ["']?(?=[\w-]*[0-9])[\w-]{20,}:[xX]?(?![^\s"']))""", r"\A ", cue=_USER_CUE),
+    Command(f"-u(?={_KEY_AS_USER})", r"\A ", cue=_USER_CUE),
     Command(f"(?:-u|--user)(?={_USER})", rf"\A{_USER}", LOOSE, cue=_USER_CUE),
     # In the settings of devices and servers.
     Command("snmp-server community|rootpw --plaintext|authentication-key|pre-shared-key ascii-text", _after(0)),
@@ -101,6 +106,7 @@ RARE = (
     # In a protocol's log, at Redis's prompt, and as Elasticsearch's setup prints each user's.
     Command(r'AUTH(?:ENTICATE)? (?:default|PLAIN|XOAUTH2)|"AUTH\\*"(?: "default")?|FTP: PASS', _after(0)),
     Command("redis-cli AUTH", _AFTER_ANY_USER),
+    Command("(?i:PRAGMA (?:re)?key)", r"\A ?= ?", LITERAL, cue="(?i:PRAGMA (?:re)?key)"),  # SQLCipher
     Command("IDENTIFIED BY", r"\A (?=\w)"),
     Command("[A-Za-z][0-9]{1,4} LOGIN", _after(1), cue="[0-9] LOGIN "),
     Command(r"(?<=[0-9\]]> )(?i:auth)", _AFTER_ANY_USER, cue=r"[0-9\]]> (?:auth|AUTH) "),
@@ -129,7 +135,7 @@ FUNCTIONS = (
         PASSWORD,
     ),
     (
-        r"Authenticat(?:or|ionToken)|AuthProvider|AuthTokens\.basic|X509Certificate2|db\.addUser|WiFi\.begin",
+        r"Authenticat(?:or|ionToken)|AuthProvider|AuthTokens\.basic|X509Certificate2|db\.addUser|WiFi\.begin|simple_bind_s",
         1,
         PASSWORD,
     ),

@@ -66,11 +66,11 @@ def _link_after(name: re.Match[bytes]) -> re.Match[bytes] | None:
 
 
 def _is_no_assignment(tie: Tie) -> bool:
-    """Recognises a file in /etc, a member of a type, the verb "pass", and a segment of a longer name."""
+    """Recognises a file in /etc, a member of a type, the verb "pass", a program, and a segment of a longer name."""
     if tie.before.endswith(b"/etc/") or (tie.before.endswith(b"::") and tie.form != "call"):
         return True
     if tie.form == "space":
-        return tie.name.lower() == b"pass"
+        return tie.name.lower() == b"pass" or names.is_a_program(tie.before + tie.name)
     return tie.link == b":" and _is_a_segment(tie)
 
 
