@@ -118,7 +118,7 @@ _DIRECTIVE = (
 )
 
 IS = "is|was|ist|lautet|est|c'est|es|é|è|e|er|är|je|jest|adalah|là|это|هي|هو|היא|είναι|คือ|है|হলো"
-LINK_WORDS = rf"{IS}|it's|be|to|from|as|now|on|value|—|–|-|→|->|…|\.{{3,}}"
+LINK_WORDS = rf"{IS}|it's|are|be|to|from|as|now|on|value|—|–|-|→|->|…|\.{{3,}}"
 ADVERBS = "actually|currently|really|still|just|übrigens|jetzt|ahora|agora|maintenant|désormais"  # after a link
 FILLER = r"""[^\s\\(){}="]{0,12}(?:\\*")?(?: [^\s\\(){}=]+| \\+"[\w@. -]+\\+"){0,8}"""
 _LINKED = rf"{FILLER}{_NOTE}(?: (?:{LINK_WORDS}|{ADVERBS}):?| ?:){_BLANKS}"
@@ -139,7 +139,7 @@ _OTHER_SENTENCES = [
     rf"(?:(?:{_INITIALS}) is|(?:PAT|_PW) to) [*`]*(?:{_ODD})",
     rf"(?i:_secret)`? (?:is|to) (?:{_QUOTE})?(?:\w+[!@#$%^&*+]|[A-Z][a-z][\w-]*[0-9])",
     rf"\bpwd? - (?:{_ODD})",
-    rf"{SPOKEN_TOKEN} (?:(?:(?:for|you) \w+,?|with) [*`]*|\()(?:{_LONG})",
+    rf"{SPOKEN_TOKEN} (?:(?:(?:for|you) \w+,?|with) \(?[*`]*|\()(?:{_LONG})",
 ]
 
 

@@ -23,7 +23,7 @@ _WORD = rb"[ \t]*(?:(?P<unspaced>(?:(?!\xe3\x80\x8c)(?:%b))+)|(?P<spaced>(?:(?!%
 _IS = f"{cues.IS}|は|是|为|為".encode()  # also as the last letter of a run without spaces
 _ADVERBS = cues.ADVERBS.encode().split(b"|")
 # It is no commit or digest, and no link follows to say that the key is still to come.
-_PLAINLY_A_KEY = rb" [*`]*+(?!(?:0x)?[0-9a-f]{40})[A-Za-z0-9]{20,200}+[*`]*+(?![\w:-]| (?:is|to) )"
+_PLAINLY_A_KEY = rb" \(?[*`]*+(?!(?:0x)?[0-9a-f]{40})[A-Za-z0-9]{20,200}+[*`]*+(?![\w:-]| (?:is|to) )"
 _REMARK = rb" \(([\w ,'-]+)\)(?=[ :])"
 _IN_BRACKETS = rb""" \(([^\s()"'`\\]{1,200}+)(?:\)(?![^\s.,;:]| is (?=\S{8})\S{0,200}[0-9\0])|(?=\s|\Z))"""
 _ID_OR_DIGEST = rb"[0-9a-f]{8}-|\w+[:=]\w"
@@ -31,6 +31,7 @@ _GRANTS_ACCESS = rb"(?i)(?:auth\w*|access|api|bearer|refresh|session(?!.?key))[ 
 _COMES_FROM = rb"(?:read|loaded|fetched|comes|derived|pulled|retrieved|injected) from\Z"
 _STATED = rb"""`? (?:is|to) [`"'*]*+(\S{1,200})"""
 _ANOTHER = rb" (?:(?:(?:and|but) )?(?:the )?(?:new one|now it|[Ii]t)(?: is|'s)(?: now)?|not|or|instead of)(?= )"
+_AND = rb" (?:and|or)(?= )"
 _PLAIN = rb"""["'`*(]*[./~]{0,2}[\w\x80-\xff][\w\x80-\xff@.'"%/-]*["'`*),:]*|[-:.>]+"""
 
 
@@ -54,7 +55,8 @@ def read_at(page: Page, position: int) -> int:
 
 
 def _read_after(page: Page, position: int, kind: str, name: bytes) -> None:
-    text, is_linked, previous = page.text, kind != names.WEAK, b""
+    text, previous = page.text, b""
+    is_linked = kind != names.WEAK or (name.lower() == b"my key" and _is_before_a_key(page, position))
     is_abroad = kind != names.TOKEN and names.is_abroad(name)
     says_whose = False  # within "for the staging user"
     limit = position + _REACH
@@ -88,7 +90,7 @@ def _read_after(page: Page, position: int, kind: str, name: bytes) -> None:
         if previous == b"from" and re.search(_COMES_FROM, page.row_before(word.start(), 20)):
             is_linked = False
         if is_linked and _offer(page, word.start("spaced"), word.end(), kind, previous, name):
-            if another := re.compile(_ANOTHER).match(text, position):
+            if another := re.compile(_AND if previous == b"are" else _ANOTHER).match(text, position):
                 position, is_linked, previous = another.end(), True, b"is"
                 continue
             if previous != b"from":
@@ -114,9 +116,13 @@ def _is_link(word: bytes) -> bool:
 
 def _leads_to_a_key(page: Page, previous: bytes, word: bytes, end: int) -> bool:
     """Recognises "key for acme X", "token you pasted, X" and "replace the key with X", where X could be no id."""
-    is_owner = previous in (b"for", b"you") and word.lower() not in vocabulary.CODE
+    is_owner = previous == b"you" or (previous == b"for" and word.lower() not in vocabulary.CODE)
     is_replaced = word == b"with" and b"eplace " in page.row_before(end, 60)
-    return (is_owner or is_replaced) and bool(re.compile(_PLAINLY_A_KEY).match(page.text, end))
+    return (is_owner or is_replaced) and _is_before_a_key(page, end)
+
+
+def _is_before_a_key(page: Page, position: int) -> bool:
+    return bool(re.compile(_PLAINLY_A_KEY).match(page.text, position))
 
 
 def _needs_no_link(word: bytes) -> bool:
