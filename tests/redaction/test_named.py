@@ -44,7 +44,7 @@ def test_a_line_at_a_time_gives_the_same_and_the_carry_holds_no_input(kind):
         "loose netrc drawn wiki bar html tab spaces comma semicolon columns tuples labelled value header every encoded "
         "manifest undecided jwk edit result below here continuations cell argument operand looked_up wrapped "
         "setter evaluated declared listed flush expect stages ftp smtp reset dumped dots card digest "
-        "begun bracketed column beside table getter method".split()
+        "begun bracketed column beside table getter method list held".split()
     )
     for case in casebook.read(kind):
         text, expected = casebook.draw(case, 0)

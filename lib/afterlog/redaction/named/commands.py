@@ -20,7 +20,10 @@ _PROMPTS = rb"(?:mysql|mariadb)[^|;&]* -p [a-z][a-z0-9_]*(?:[\s;`')]|\\n|\Z)"
 _OPEN_QUOTE = rb"""(?<=.)(["'])\w[^"' ]*\Z"""  # as in -U 'ann%
 _REDIRECTION = rb"(?<= )[12&]?>"
 _FEEDS = rb"""\b(?:echo(?: -[ne]+)?|printf(?: ["']?%s(?:\\n)?["']?)?) +"""
-_TO_A_FILE = rb"""["']? *> *["']?(?:[\w./~${}-]{0,200}/)?([\w.-]{1,80}?)(?:\.txt)?(?![\w./-])"""
+_TO_A_FILE = (
+    rb"""["']? *(?:>>?|\| ?(?:sudo )?tee(?: -a)? ) *["']?(?:[\w./~${}-]{0,200}/)?([\w.-]{1,80}?)(?:\.txt)?(?![\w./-])"""
+)
+_SETTING = rb"[A-Z][A-Z0-9_]+=[^=]|[a-z_]+=[^=]"  # it has a name of its own
 _ENCODES = rb"\| *base64"  # as for a Secret of Kubernetes, which also holds a user's name
 _DECODES = rb"\bbase64(?: -\w+)? -(?:[dD]|-decode)\b"
 _ONE_WORD = rb"(?:[a-z][\w.@-]*:)?([\w!@#$%^&*+=.~?-]+)\n?"  # perhaps after a user; no document, URL or sentence
@@ -77,7 +80,8 @@ def _read_input(page: Page, feed: re.Match[bytes], row_start: int, row_end: int)
     else:
         pipe = re.compile(rb"""["']? *(\|[^|;&]{1,200})""").match(text, end, row_end)
         reader = pipe[1] if pipe else b""
-        if (target := re.compile(_TO_A_FILE).match(text, end, row_end)) and (kind := names.kind_of(target[1])):
+        target = re.compile(_TO_A_FILE).match(text, end, row_end)
+        if target and (kind := names.kind_of(target[1])) and not re.compile(_SETTING).match(text, start):
             page.offer(start, end, kind, ARGUMENT, rule=_RULE)
     if re.search(_DECODES, reader):
         _read_encoded(page, start, end)

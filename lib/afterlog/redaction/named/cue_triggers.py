@@ -15,6 +15,7 @@ _SHORT_LEADS = {
     cues.AFTER_GAP: r"(?:[a-z]  {1,24}| {26})\w{0,16}",
     cues.AFTER_CAPITALS: r"(?:\w  [A-Z_ ]{0,12}|[A-Z_ ]{13})",
     cues.AFTER_SPACED_CELLS: rf"\w[,\xf5-\xff]{_SPACE}\w{{0,16}}",
+    cues.AFTER_LISTED_CELLS: r"""["'\xf5-\xff][,\xf5-\xff] ?\\{0,7}["'\xf5-\xff][\w -]{0,16}""",
     cues.AFTER_DEF: rf"[d\xf5-\xff]e[f\xf5-\xff]{_SPACE}[\w.]{{0,24}}",
     cues.AFTER_QUOTED_CELL: r'["\\][,;\\]\\{0,2}"[\w -]{0,24}',
     cues.AFTER_A_VALUE: _SPACE.join(

@@ -68,10 +68,13 @@ _SCRAMBLED = rf"""[^\s"\\]*(?:{_SIGN_OF_CHANCE}[^\s"\\]*{_CHANGE}|{_CHANGE}[^\s"
 _CLOSE = rf"(?:{_QUOTE}|[\])*]|</[a-z]{{1,10}}>){{0,3}}"
 _NOTE = r"(?: ?[\[(][\w *,'-]*[\])])?"  # a remark after a name
 _STATES = rf"(?: \*)?{_QUOTE}(?: \[[\w=]+\]){{1,3}}"  # of a field in a browser's snapshot
-_BARE_SIGN = r"(?:[:?+]{0,3}=>?|:-?|:: |：)(?:\*\*|</[a-z]{1,10}>)?"
+_VALUE_FLAG = "--?[Vv]alue[ =]|/t REG_SZ /d "
+_BARE_SIGN = rf"(?:[:?+]{{0,3}}=>?|:-?|:: |：|{_VALUE_FLAG})(?:\*\*|</[a-z]{{1,10}}>)?"
 _SIGN = rf"(?:{_NOTE}{_CLOSE}|{_STATES}){_BLANK}*{_BARE_SIGN}{_BLANK}*"
 _OPERATOR = rf"""(?:(?: [\w\[\]()]{{1,14}}){{1,2}}{_BLANKS}=| As String=|{_BLANK}*[=:!?|<{{(\[.])(?:[^\n"\\,]|\\+t)*"""
-_WORD_OPERATOR = r" or | to | by lazy \{ | +string +`[^`\n]*efault:| in [(\[{]| (?:-[ci]?)?eq | (?i:value)="
+_WORD_OPERATOR = (
+    rf" (?:{_VALUE_FLAG})| or | to | by lazy \{{ | +string +`[^`\n]*efault:| in [(\[{{]| (?:-[ci]?)?eq | (?i:value)="
+)
 _TO_QUOTE = rf"""{_CLOSE}(?:(?:{_OPERATOR}|{_WORD_OPERATOR})(?:{_QUOTE}){{1,3}}|{_BLANKS}[@L]?\\*["'])"""
 _TO_ARGUMENT = (
     rf"{_CLOSE},{_BLANK}*(?:(?:\w+=[^,\n]+, ?)*(?:default|fallback|unset|with)\w{{0,6}} ?[=:] ?)?b?(?:{_QUOTE}){{1,2}}"
@@ -150,12 +153,13 @@ def for_sentences(password: str, token: str, leads_on: str) -> list[str]:
     ]
 
 
-_BAR = r"(?:\||│|║|┃|</t[dh]>|</dt>)"
+_BAR = r"(?:\||│|║|┃|┆|</t[dh]>|</dt>)"
 _CELL_START = rf"(?:^|[,;:\t]|\\[nt]|→|{margins.RAW_END}|{_STRING_START})(?:[-+]|> )?"  # also in a diff, or quoted
 AFTER_GAP = r"[a-z]  +\w{0,16}"
 AFTER_CAPITALS = r"\w  [A-Z_ ]*"
 # Unlike arguments in code, these begin at the row's start.
 AFTER_SPACED_CELLS = rf"(?:^|\t|\\[nt]|→|{margins.RAW_END}|{_STRING_START})(?:[-+]|> )?(?:\w+, )+\w{{0,16}}"
+AFTER_LISTED_CELLS = r"""["'], ?\\*["'][\w -]{0,16}"""
 AFTER_QUOTED_CELL = r'"[,;]\\*"[\w -]*'
 
 
@@ -178,6 +182,7 @@ _OTHER_TABLES = [
     rf"{AFTER_CAPITALS}(?:PASSWORD|TOKEN|SECRET|KEY|Password){_ROW_END}",
     r"(?:Password|Secret|Token)  +[A-Z][a-z]",
     rf"{AFTER_SPACED_CELLS}{STRONG}\w{{0,16}}(?:, \w+)*{_ROW_END}",
+    rf"{AFTER_LISTED_CELLS}{STRONG}{_QUOTE}(?:, ?{_QUOTE}[\w -]+{_QUOTE})*[)\]],?{_ROW_END}",
     "FROM stdin;",
     rf"(?:NAME|Name)(?:{_BLANK}|{_BAR})+(?:DIGEST|Digest)",
     rf"{_PASSWORD} ?\.{{4,}} ?(?:{_ODD})",
@@ -200,7 +205,8 @@ def _value_of(name: str) -> str:
 
 
 def for_documents(word: str) -> list[str]:
-    label = r"(?:\b|\\[nt]|Parameter|Option|Output|[a-z]_)(?i:name|key|label|element|selector|field|variable)|\bid"
+    label = r"(?:\b|\\[nt]|[a-z]_)(?i:name|key|label|element|selector|field|variable)|[a-z](?:Name|Key)|\bid"
+    label += "|property|setting"
     telling = rf"(?:{word}|\.key)[\w/'\]-]*(?: \w{{1,12}}){{0,2}}(?:{_QUOTE}|[<,]| --| +#|{_LINE_END}| *\\+[nr])"
     return [
         rf"(?:{label}){_IS}(?:[\w./#:\[=-]*|(?:\w{{1,12}} ){{1,2}}){telling}",
@@ -211,7 +217,7 @@ def for_documents(word: str) -> list[str]:
 
 OPENS_A_SEED_PHRASE = r'(?i:mnemonic(?:_?words)?|(?:mnemonic|seed|recovery)_?phrase)\\*": ?\['
 _OTHER_DOCUMENTS = [
-    rf"{_value_of('type')}(?:SecureString|CONCEALED|random_password|password|secret|encrypted|sensitive)",
+    rf"{_value_of('type')}(?:SecureString|CONCEALED|random_password|password|secret|encrypted|sensitive|api_?key|bearer)",
     rf"(?i:sensitive|secret|noecho|masked|secured){_IS}(?i:true)|(?:httpOnly|keyName|kty){_IS}|kind{_IS}Secret",
     rf"{_value_of('name|key')}(?:(?i:(?:proxy-|set-)?(?:authorization|cookie))|(?i:sessionid|pass)\\*[\"'<]|sessionid)",
     rf"{_value_of('name|key')}\w+_(?i:auth|pw|pat|creds)(?:\b|_)",
@@ -244,12 +250,14 @@ PRINTS_A_SECRET = (
     r"(?:get-login|initial)-password|secrets versions access|pass show |op read |bw get password|"
     rf"(?:generic|internet)-password{_ARGUMENTS} -w|"
     r"get secret [^\n|]*\| ?base64|get-secret-value|--with-decryption|keyvault secret show|create token |"
-    "rails secret|gen\\.secret|elasticsearch-reset-password"
+    r"rails secret|gen\.secret|elasticsearch-reset-password|key:generate --show|join-token -q|vault print token|"
+    r"keyring get |secret-tool lookup|rclone reveal|(?:credential show|keys list) [^\n|]*-o tsv"
 )
 PRINTS_A_NAME = (
-    r"""(?:echo \\*"?\$(?:\{|env:)?|printenv |cat |grep (?:-\w{1,4} )?|"""
-    r"""config:get |(?:terraform|tofu|stack) output (?:-raw )?|"""
-    r"""-field[= ]|jq -r '?\.|jsonpath=['{.\\"]{1,6})"""
+    r"""(?:echo (?:\\*"?\$(?:\{|env:)?|%)|(?:print|launchctl get)env |cat |grep (?:-\w{1,4} )?|head -\w{1,4} |"""
+    r"""(?:config(?:ure)?[ :]|secrets |redis-cli )(?:get|GET) |git config (?:--get )?|defaults read [\w.]+ |"""
+    r"""(?:terraform|tofu|stack) output (?:-raw )?|"""
+    r"""-fields?[= ](?:label=)?|[jy]q (?:-r )?'?\.|jsonpath=['{.\\"]{1,6})"""
 )
 
 
@@ -278,7 +286,7 @@ _COMMANDS = [
     rf"""(?:{_COMMON_PROGRAM})\b{_ARGUMENTS}(?:(?:[ ']|,? ?\\*")(?:{_COMMON_FLAG})|\\{_LINE_END}|\\\\+(?:r\\+)?n)""",
     "|".join(dict.fromkeys(command.cue for command in takers.RARE)),
     takers.READS_A_SECRET + r"|base64 [\w-]+ <<<",
-    rf"""(?:echo|printf) [^\n|>]{{6,}}(?:\| ?base64|> ?(?:{_QUOTE})?[\w./~${{}}-]*{STRONG})""",
+    rf"""(?:echo|printf) [^\n|>]{{6,}}(?:\| ?base64|(?:>>?|\| ?(?:sudo )?tee(?: -a)? ) ?(?:{_QUOTE})?[\w./~${{}}-]*{STRONG})""",
 ]
 _TAKES_ONE = f"(?:{'|'.join(ending for ending, _, _ in takers.FUNCTIONS)})"
 _CALL = rf"{_TAKES_ONE}(?: ?=)? ?\([^\n()]*(?:(?:Some|Bytes|from|byte)\()?{_QUOTE}(?:{_ODD}|[a-z]{{11}}|{_FOUR_WORDS})"

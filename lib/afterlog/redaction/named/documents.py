@@ -41,6 +41,7 @@ _SECRET_RESOURCE = rb'resource "\w+_secret(?:_v1)?" "[\w-]+" \{\Z'  # in Terrafo
 _BLOCK = rb"""([a-z]+) [^"']*:"""
 _OPENS_A_SEED_PHRASE = cues.OPENS_A_SEED_PHRASE.encode()
 _LIST_OF_WORDS = rb'(?:\s*+"[a-z]{3,8}",?){12,24}\s*+\]'
+_ONE_WORD = rb"""[^\s"'\\{}\[\]<]++(?<![:,])"""
 _SECTION = rb"\[([\w.-]+)\][ ]*"
 
 
@@ -89,7 +90,9 @@ def _read_into(outline: Outline, page: Page, start: int, end: int) -> None:
         return
     if is_item:
         outline.close_siblings(level)
-    if not _read_members(page, outline, (position, end), [level], margin):
+    if outline.awaits_text(level) and re.compile(_ONE_WORD).fullmatch(text, position, end):
+        outline.add(Member(level, b"", (position, end), LOOSE))
+    elif not _read_members(page, outline, (position, end), [level], margin):
         if is_item and values.ends_row(text, last := values.bare_end(text, position, values.ROW)):
             outline.add(Member(level, b"", (position, last), LOOSE))
         else:

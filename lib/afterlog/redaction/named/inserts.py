@@ -15,7 +15,7 @@ _TABLE, _COLUMNS, _TUPLES = "table", "columns", "tuples"
 _START = rb"(?i)(?:insert|replace) (?:or \w+ |ignore )?into(?![^ ])|insert (?=\[)"  # SQL Server's scripts omit INTO
 _TABLE_NAME = rb"[-+]?[ \t]*[^\s(]{1,80}(?: (?i:as) \w+)?(?: ?\(|\Z)"
 _BOUND = rb"""\( ?(?>(?:\?|%s|\$[0-9]+),? ?)++\)["']{1,3}, ?(?=\()"""  # placeholders, before the tuple that fills them
-_TOKEN = _BOUND + rb"""|'(?P<single>(?>[^'\\]|\\.|'')*+)'|"(?P<double>[^"\\]*+)"|(?P<word>\w+)|[(),;]|\\."""
+_TOKEN = _BOUND + rb"""|'(?P<single>(?>[^'\\]|\\.|'')*+)'|"(?P<double>[^"\\]*+)"|(?P<word>\w+)|[(),;]|\\.|-- .*"""
 _MOST_COLUMNS = 500
 
 
@@ -40,8 +40,11 @@ def _read_statement(page: Page, position: int, end: int, state: str) -> tuple[st
     part, *fields = state.split()
     depth, index = int(fields[0]), int(fields[1])
     kinds = dict(column.split(":") for column in fields[2:])
-    for token in re.compile(_TOKEN).finditer(page.text, position, end):
-        sign, group = token[0], token.lastgroup
+    while token := re.compile(_TOKEN).search(page.text, position, end):
+        sign, group, position = token[0], token.lastgroup, token.end()
+        if depth == 0 and group == "double":  # code builds the statement from several strings
+            position = token.start() + 1
+            continue
         is_past = depth == 0 and group and (part == _COLUMNS or sign.lower() not in (b"values", b"value"))
         if sign == b";" or is_past or index > _MOST_COLUMNS or not 0 <= depth < 8:
             return "", token.start()

@@ -17,6 +17,7 @@ from .page import Page
 # Which members a scope reaches.
 _LABELLED = "labelled"  # those that hold the object's value, until another label comes
 _VALUE = "value"  # the same, whatever the labels say
+_HELD = "held"  # those within such a value, if it is a list, a block of text or a wrapper
 _HEADER = "header"  # the random parts of that value
 _EVERY = "every"  # all but ids, addresses and the like
 _ENCODED = "encoded"  # those whose base64 holds a password
@@ -40,11 +41,8 @@ _HOLDERS = (
     rb"(?:default|parameter|output|string|secret|current|initial|plain|new|old)?_?value"
     rb"|default|val|string|plaintext|computed"
 )
-_LOOSE_HOLDERS = (b"text", b"content", b"data")
-_LABELS = (
-    rb"(?:parameter|option|output|variable|header|field|env)?_?(?:name|key)|label|element|selector|field|variable|id"
-    rb"|path"  # as in a JSON Patch
-)
+_LOOSE_HOLDERS = rb"\w*values?|_?text|content|data|const|inline|literal|raw|old|new|before|after|s"  # DynamoDB's S
+_LABELS = rb"\w*(?:name|key)|label|element|selector|field|variable|property|setting|id|path"  # a JSON Patch's path
 _PUBLIC_IN_A_MANIFEST = rb"(?:user|name|namespace|host|port|crt|id|cursor)\Z"
 _PART_OF_A_HEADER = rb"""(?:\A|(?<=[ ="']))[\w.~+/%:|-]{12,}=*(?![\w=])"""
 _REST_OF_A_HEADER = rb"(?:;? [\w.~+/%|=-]{1,4096}){1,16}"  # without quotes, its value seems to end at a space
@@ -52,6 +50,7 @@ _REST_OF_A_HEADER = rb"(?:;? [\w.~+/%|=-]{1,4096}){1,16}"  # without quotes, its
 # A member's name and value, and the scope that they open.
 _FACTS = (
     (rb"type", rb"SecureString|CONCEALED|password|secret(?:_text)?|encrypted|sensitive", _VALUE, PASSWORD),
+    (rb"type", rb"api_?key|bearer", _VALUE, TOKEN),
     (rb"type", rb"random_password", "result", PASSWORD),
     (rb"sensitive|(?:is_?)?secret|noecho|masked|secured", rb"(?i:true)", _VALUE, SECRET),
     (rb"httponly", rb".*", _VALUE, TOKEN),
@@ -112,9 +111,13 @@ class Outline:
         """Says whether a member at this level would end an object that has told of a secret."""
         return any(scope.level > level or (scope.is_waiting and scope.level == level) for scope in self._scopes)
 
+    def awaits_text(self, level: int) -> bool:
+        """Says whether plain text at this level would be the value of a member that has been told of."""
+        return any(scope.reach == _HELD and scope.level < level + (not scope.is_waiting) for scope in self._scopes)
+
     def close_siblings(self, level: int) -> None:
         """Starts a list's next item. What the list's own name says still holds."""
-        kept = [scope for scope in self._scopes if scope.level == level and scope.reach == _EVERY]
+        kept = [scope for scope in self._scopes if scope.level == level and scope.reach in (_EVERY, _HELD)]
         self.close(level)
         self._scopes += kept
 
@@ -176,6 +179,8 @@ class Outline:
                 self._open(_Scope(level, _VALUE, SECRET, _BELOW))
         elif name == b"default" and (told := self._told_at(level)):  # a list, or a map that holds other things too
             self._open(_Scope(level, _EVERY, WEAK if told == WEAK else TOKEN, _BELOW))
+        elif name.lower() in (b"value", b"values") and (told := self._told_at(level, _LABELLED)):
+            self._open(_Scope(level, _HELD, told, _BELOW))
         elif name.lower().endswith(b"card"):
             self._open(_Scope(level, _CARD, PASSWORD, _BELOW))
         elif kind := names.kind_of(name):
@@ -187,9 +192,9 @@ class Outline:
             elif kind == PASSWORD:
                 self._open(_Scope(level, "stages", MAYBE, _BELOW))
 
-    def _told_at(self, level: int) -> str | None:
+    def _told_at(self, level: int, reach: str = _VALUE) -> str | None:
         """Gives the kind of secret that the object at this level is known to hold, if any."""
-        return next((scope.kind for scope in self._scopes if (scope.level, scope.reach) == (level, _VALUE)), None)
+        return next((scope.kind for scope in self._scopes if (scope.level, scope.reach) == (level, reach)), None)
 
     def _learn(self, teller: Member, value: bytes) -> None:
         level, name, path = teller.level, teller.role, teller.path
@@ -241,14 +246,21 @@ class Outline:
                 page.offer(start, end, kind, member.style)
             elif _encodes_a_password(page.text[start:end]):
                 page.keep(start, end, SECRET)
-        elif reach in (_VALUE, _LABELLED, _HEADER) and (re.fullmatch(_HOLDERS, name) or name in _LOOSE_HOLDERS):
+        elif reach in (_VALUE, _LABELLED, _HELD, _HEADER):
+            is_certain = re.fullmatch(_HOLDERS, name) or (reach == _HELD and not name)
+            if not (is_certain or re.fullmatch(_LOOSE_HOLDERS, name)):
+                return
             if reach == _HEADER:
-                if member.style != LITERAL and (rest := re.compile(_REST_OF_A_HEADER).match(page.text, end)):
-                    end = rest.end()
-                for part in re.compile(_PART_OF_A_HEADER).finditer(page.text, start, end):
-                    page.offer(*part.span(), kind, LITERAL)
+                _offer_header(page, start, end, kind, member.style)
             else:
-                page.offer(start, end, kind, LOOSE if name in _LOOSE_HOLDERS else member.style)
+                page.offer(start, end, kind, member.style if is_certain else LOOSE)
+
+
+def _offer_header(page: Page, start: int, end: int, kind: str, style: str) -> None:
+    if style != LITERAL and (rest := re.compile(_REST_OF_A_HEADER).match(page.text, end)):
+        end = rest.end()
+    for part in re.compile(_PART_OF_A_HEADER).finditer(page.text, start, end):
+        page.offer(*part.span(), kind, LITERAL)
 
 
 def _encodes_a_password(value: bytes) -> bool:

@@ -1,7 +1,8 @@
 """Tables of any kind, read by row (a name, then its value) and by column (a name in the header).
 
-The state is the delimiter's name, the style of the cells, the number of columns, and each telling column with its kind
-and its offset in the row. It ends in "flush" if an aligned header has no margin, so that its rows have none either.
+The state is the delimiter's name, the style of the cells, the number of columns and of odd rows that may still come,
+and each telling column with its kind and its offset in the row. It ends in "flush" if an aligned header has no margin,
+so that its rows have none either.
 """
 
 from __future__ import annotations
@@ -16,10 +17,12 @@ Cell = tuple[int, int]
 
 # In the order in which they are tried. A bar with no space beside it may be part of a value.
 _DELIMITERS = {
-    "drawn": rb"\xe2\x94[\x82\x83]|\xe2\x95\x91|(?<![^ ])\|++|\|++(?![^ ])",
+    "drawn": rb"\xe2\x94[\x82\x83\x86]|\xe2\x95\x91|(?<![^ ])\|++|(?<!\\)\|++(?![^ ])",
     "wiki": rb"\|\|?",  # Jira doubles the bars of a header
     "bar": rb"\|",
     "html": rb"</(?:t[dh]|dt|dd)>(?:[ ]?<(?:t[dh]|dd|/tr)[^<>]{0,80}>)?|(?:<tr>)?<(?:t[dh]|dt)\b[^<>]{0,80}>",
+    # As code prints a row. Its brackets make an empty cell at each end.
+    "list": rb""""[^"]*+"|'[^']*+'|(?P<delimiter>\A[-+> \t]*[(\[]|,(?!\Z)|[)\]],?\Z)""",
     "tab": rb"\t",
     "spaces": rb"[ ]{2,}",
     "dots": rb"\.{4,}",
@@ -35,24 +38,60 @@ _TYPE = rb"(?i)(?:secure)?string|str|REG_SZ"
 _ACCOUNT = rb"(?i)user|login|mail|account"
 # A value after its user, or before a remark or a tick.
 _IN_COMPANY = rb"(?:`?[a-z][\w.@+-]*`? / )?`?([^\s`]+)`?(?: \(([^()]*)\)| [\x80-\xff]{3,7})?"
+_LIST_OF_LABELS = rb"""[-+> \t]*[(\[](?:["'][\w -]+["'](?:, ?)?){2,}[)\]],?"""
 _COPY = rb"COPY [^\s(]+ \(([^()]*)\) FROM stdin;"
 _TELLING = (names.PASSWORD, names.SECRET, names.TOKEN)
 _DIGEST = "digest"  # as the kind of a column: a list of secrets shows these in place of their values
 _FLUSH = " flush"
 _LONGEST_ROW = 16384
+_ODD_ROWS = 2  # in a run: a remark, a cell's second row, or a note that output was cut
+_ID = rb"[0-9a-f-]+"
+
+
+class _Table:
+    def __init__(self, state: str) -> None:
+        self.is_flush = state.endswith(_FLUSH)
+        self.delimiter, self.style, size, *fields = state.removesuffix(_FLUSH).split()
+        count, _, patience = size.partition(":")
+        self.count, self.patience = int(count), int(patience or 0)
+        self.columns = [field.split(":") for field in fields]
+
+    def __str__(self) -> str:
+        parts = [self.delimiter, self.style, f"{self.count}:{self.patience}", *map(":".join, self.columns)]
+        return " ".join(parts) + _FLUSH * self.is_flush
 
 
 def read_row(page: Page, start: int, end: int, state: str) -> str:
     if end - start > _LONGEST_ROW:
         return ""
-    if state and _read_columns(page, start, end, state):
-        return state
+    if not state:
+        return _read_first_row(page, start, end)
+    table, found = _Table(state), len(page.spans)
+    if _read_columns(page, start, end, table):
+        if len(page.spans) > found:  # so it is a table, and an odd row must not leave the rest in the clear
+            table.patience = _ODD_ROWS
+        return str(table)
+    return _read_first_row(page, start, end) or _after_an_odd_row(table, min(page.after_margin(start), end) == end)
+
+
+def _after_an_odd_row(table: _Table, is_blank: bool) -> str:
+    """Gives the state after a row that does not fit. A blank one ends any table but CSV."""
+    if not table.patience or table.delimiter == "spaces" or (is_blank and table.delimiter != "comma"):
+        return ""
+    table.style, table.patience = LOOSE, table.patience - 1
+    return str(table)
+
+
+def _read_first_row(page: Page, start: int, end: int) -> str:
+    """Reads a row that belongs to no table so far. If it is a header, gives the state for the rows below."""
     content = min(page.after_margin(start), end)
     if copy := re.compile(_COPY).match(page.text, min(page.after_indent(content), end), end):
         labels = [b"#"] * page.text.count(b"\t", start, content) + copy[1].replace(b'"', b"").split(b", ")
         return _header("tab", labels, [0] * len(labels))
     for delimiter in _DELIMITERS:
         if delimiter == "wiki" and not page.text.startswith(b"||", page.after_indent(content)):
+            continue
+        if delimiter == "list" and not re.compile(_LIST_OF_LABELS).fullmatch(page.text, content, end):
             continue
         cells = _cells(page, start, content, end, delimiter)
         labels = _labels(page, cells)
@@ -120,15 +159,29 @@ def _content(text: bytes, start: int, end: int) -> Cell:
 
 
 def _read_across(page: Page, cells: list[Cell], labels: list[bytes], delimiter: str) -> bool:
-    """Offers what follows each name. A type may come between them, and in a drawn table also a remark."""
+    """Offers what follows each name. A type or a remark may come between them, and in a drawn table any two cells."""
     style = ARGUMENT if delimiter == "spaces" and len(cells) == 2 else LOOSE
     found = False
     for index, label in enumerate(labels):
         if kind := _kind_of(label):
             is_typed = bool(re.fullmatch(_TYPE, b"".join(labels[index + 1 : index + 2])))
-            following = cells[index + 1 : index + (4 if delimiter == "drawn" else 3 if is_typed else 2)]
-            found |= any(_offer(page, cell, kind, style, label) for cell in following)
+            is_remark = delimiter != "spaces" and b" " in b"".join(labels[index + 1 : index + 2])
+            reach = 3 if delimiter == "drawn" else 2 if is_typed or is_remark else 1
+            for first, cell in enumerate(cells[index + 1 : index + 1 + reach], index + 1):
+                if _offer(page, cell, kind, style, label):
+                    _read_alike(page, cells[first:], kind, label)
+                    found = True
+                    break
     return found
+
+
+def _read_alike(page: Page, cells: list[Cell], kind: str, name: bytes) -> None:
+    """Offers the cells after a value while they are like it, as when there is a column for each stage."""
+    size = cells[0][1] - cells[0][0]
+    for start, end in cells[1:]:
+        may_differ = kind == names.PASSWORD and not re.compile(_ID).fullmatch(page.text, start, end)
+        if not ((may_differ or end - start == size) and _offer(page, (start, end), kind, LOOSE, name)):
+            break
 
 
 def _offer(page: Page, cell: Cell, kind: str, style: str, name: bytes = b"") -> bool:
@@ -154,28 +207,40 @@ def _header(delimiter: str, labels: list[bytes], offsets: list[int]) -> str:
     columns = [f"{index}:{kind}:{offsets[index]}" for index, kind in enumerate(map(_kind_of_column, labels)) if kind]
     # Beside a column of accounts even a plain word is a password, unless this is a row of types.
     has_accounts = any(re.search(_ACCOUNT, label) and not _kind_of(label) for label in named)
-    style = SETTING if has_accounts and delimiter != "spaces" and vocabulary.ORDINARY.isdisjoint(named) else LOOSE
-    return " ".join([delimiter, style, str(len(labels)), *columns[:16]]) if columns else ""
+    is_data = delimiter not in ("spaces", "list")  # those are as often code
+    style = SETTING if has_accounts and is_data and vocabulary.ORDINARY.isdisjoint(named) else LOOSE
+    size = f"{len(labels)}:{_ODD_ROWS if style == SETTING else 0}"
+    return " ".join([delimiter, style, size, *columns[:16]]) if columns else ""
 
 
-def _read_columns(page: Page, start: int, end: int, state: str) -> bool:
+def _read_columns(page: Page, start: int, end: int, table: _Table) -> bool:
     """Offers the row's cells in the telling columns. Says whether the row belongs to the table."""
-    delimiter, style, count, *fields = state.removesuffix(_FLUSH).split()
-    content = start if state.endswith(_FLUSH) else min(page.after_margin(start), end)
+    delimiter, count, columns = table.delimiter, table.count, table.columns
+    content = start if table.is_flush else min(page.after_margin(start), end)
     if re.compile(_RULE).fullmatch(page.text, content, end) or page.text.find(_CROSSING, content, end) >= 0:
         return True
-    cells, columns = _cells(page, start, content, end, delimiter), [field.split(":") for field in fields]
-    is_aligned = delimiter == "spaces" and len(cells) < int(count) and _read_under_labels(page, content, end, columns)
-    if content > start and len(cells) < int(count) <= len(unabridged := _cells(page, start, start, end, delimiter)):
+    cells = _cells(page, start, content, end, delimiter)
+    is_aligned = delimiter == "spaces" and len(cells) < count and _read_under_labels(page, content, end, columns)
+    if content > start and len(cells) < count <= len(unabridged := _cells(page, start, start, end, delimiter)):
         cells = unabridged  # what looked like a margin is the first column: an id, or a time
-    if len(cells) < 2 or (len(cells) != int(count) and delimiter != "spaces"):
+    is_ragged = len(cells) != count and delimiter != "spaces"
+    if len(cells) < 2 or (is_ragged and not _may_be_ragged(page, cells, table)):
         return is_aligned
-    surplus = max(0, len(cells) - int(count))  # an index with no label, or a cell with a gap in it
+    surplus = 0 if is_ragged else max(0, len(cells) - count)  # an index with no label, or a cell with a gap in it
     for index, kind, *_ in columns:
         for cell in cells[int(index) : int(index) + surplus + 1]:
-            _offer(page, cell, kind, style)
+            _offer(page, cell, kind, LOOSE if is_ragged else table.style)
     _read_across(page, cells, _labels(page, cells), delimiter)
     return True
+
+
+def _may_be_ragged(page: Page, cells: list[Cell], table: _Table) -> bool:
+    """Says whether a row belongs to the table although it has too few or too many cells."""
+    first = page.text[cells[0][0] : cells[0][1]]
+    if table.delimiter == "drawn":
+        return not re.search(rb"\w", first) and len(cells) > 2  # it has the table's frame
+    is_tight = cells[1][0] - cells[0][1] == 1 and b" " not in first  # unlike a sentence or code
+    return table.delimiter == "comma" and table.patience > 0 and len(cells) < table.count and is_tight
 
 
 def _read_under_labels(page: Page, start: int, end: int, columns: list[list[str]]) -> bool:

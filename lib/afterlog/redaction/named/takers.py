@@ -63,7 +63,7 @@ RARE = (
     Command(r"user-secrets set|htpasswd -\w{0,5}n\w*", _after(1)),
     Command(r"(?:ht|mosquitto_)passwd(?: -\w+){0,4} -\w{0,5}b\w*", rf"\A{_OPTIONS}{_WORD * 2} +", LITERAL),
     Command("rabbitmqctl (?:add_user|change_password)|net user|wpa_passphrase", _after(1)),
-    Command("vault (?:login|operator unseal)|add-authtoken|encrypt_string", r"\A +(?!\w+=)"),
+    Command("vault (?:login|operator unseal)|add-authtoken|encrypt_string|rclone obscure", r"\A +(?!\w+=)"),
     Command("(?i:ConvertTo-SecureString)", r"(?i)\A(?: +-(?:AsPlainText|Force|String))* +", LITERAL),
     Command("(?:unlock|create)-keychain|useradd|usermod|supabase link|dev-certs|doveadm pw", _flag("-p")),
     Command("openssl passwd", r"\A(?: -salt \S+| -(?!in\b|stdin|salt)\w+)* +"),
@@ -115,7 +115,9 @@ RARE = (
 COMMANDS = (*RARE, *(Command(program, _flag(flags, gap), LITERAL) for program, flags, gap in COMMON))
 
 READS_A_SECRET = (  # on its standard input
-    r"sudo -\w{0,2}S|(?:\| ?(?:sudo )?|ch|smb)passwd\b|passwd(?: [^\s|]+){0,4} --?stdin|--with-token|--passphrase-fd 0"
+    r"sudo -\w{0,2}S|(?:\| ?(?:sudo )?|ch|smb|mk|vnc)passwd\b|passwd(?: [^\s|]+){0,4} --?stdin|htpasswd -\w{0,4}i"
+    r"|--with-(?:token|api-key)|--passphrase-fd 0|login --stdin|-stdinpass|encrypt_string --|secret-tool store"
+    r"|\| ?(?:sudo )?(?:kinit|cryptsetup|kubeseal --raw|argon2|keyring set) "
     r"|--(?:password|token|passphrase)-stdin|secrets? (?:set|put|create|versions add)\b"
     r"|env add \S*(?i:secret|token|key|pass)"
 )
