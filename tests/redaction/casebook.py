@@ -89,6 +89,8 @@ _SHAPES = {
     "Correct": "{Word} {word} {word} {word}",
     "user:human": "bob:{Word}{Word}{digits:2}",
     "slashed": "{word}/{upper:1}{digits:1}{alnum:12}",
+    "quoted": '{Word}{Word}{digits:2}!"{word}{digits:3}',
+    "key!key": "{alnum:20}!{alnum:20}",
     "aws-id": "AKIA{base32:16}",
     "aws": "{base64:40}",
 }

@@ -185,3 +185,9 @@ def test_each_name_of_an_edits_path_is_cued(name):
     assert dotted(redact(text)) == expected
     elsewhere = text.replace(".env", "notes")
     assert redact(elsewhere) == elsewhere
+
+
+def test_a_blank_row_ends_a_drawn_table_that_would_outlast_an_odd_one():
+    case = "| user | password |⏎|---|---|⏎| ann | «pw» |⏎⏎| job | commit |⏎|---|---|⏎| ci | 7a{hex:10} |"
+    text, expected = casebook.draw(case, 0)
+    assert dotted(redact(text)) == expected

@@ -24,8 +24,10 @@ _LOGIN = rb"(?!catalog:|commit:)[A-Za-z][\w.@-]{0,63}:(?!.*[0-9]\.[0-9])([^\s:/]
 _NO_FORMS_FIELD = rb"(?i)\A-|\A(?:db|wifi|admin|root|smtp|master)[_-]?pass|\Apassphrase\Z"
 # It begins as no time does, and does not repeat itself as a sample does.
 _DRAWN_NUMBER = rb"(?=[0-9]{20,64}\Z)(?!20[0-9]{2}[01][0-9][0-3]|1[5-9]|0{4}|.*(.{8}).*\1)"
-# Some words or versions, and a digest.
-_CACHE_KEY = rb"((?>(?:[A-Za-z][a-z0-9_.]{0,11}|[0-9]+\.[0-9x.]{1,6})[-/]){2,}+)[0-9a-f-]{16,}"
+# Some words or versions, or some folders in a bucket, and a digest.
+_CACHE_KEY = (
+    rb"((?>(?:[A-Za-z][a-z0-9_.]{0,11}|[0-9]+\.[0-9x.]{1,6})[-/]){2,}+|[a-z]{4,}(?:/[a-z0-9_-]{1,16})*/)[0-9a-f-]{16,}"
+)
 _CLAUSE = rb"(?:%b){4}.*[\x80-\xbf]" % words.UNSPACED
 _IDENTIFIER = rb"[-*&!@:+]*[A-Za-z_][\w'./|:=-]*[?:=]?"
 

@@ -13,9 +13,10 @@ MAYBE = "maybe"  # as often something else: the value must look like a password
 TOKEN = "token"  # drawn by a machine; the word also has harmless meanings
 WEAK = "weak"  # usually harmless: only a long random value counts
 KINDS = (PASSWORD, SECRET, MAYBE, TOKEN, WEAK)
+TELLING = (PASSWORD, SECRET, TOKEN)  # the kinds that are seldom anything else
 
 # This runs on a name's lower-cased words, with spaces between them.
-_TELLING = rf"""(?x)(?:
+_TELLING_WORDS = rf"""(?x)(?:
     (?P<password> pass\ ?(?:word|wd|phrase|code) | passw\b | psw(?:or)?d | pwd | (?:pass|psw|pw)\b | key\ content
                 | redis\ ?cli\ auth )
   | (?P<secret>   secret(?:\ ?(?:access\ ?)?key)?(?!\ id$) | api\ ?key | \bpsk\b | (?:recovery|backup|scratch)\ code
@@ -101,7 +102,7 @@ def looks_one_up(function: bytes) -> bool:
 
 def _kind_in_english(name: bytes) -> str | None:
     phrase = b" ".join(words.split(name)).decode()
-    matches = list(re.finditer(_TELLING, phrase))
+    matches = list(re.finditer(_TELLING_WORDS, phrase))
     if not matches or re.search(_HARMLESS, phrase[: matches[-1].end()].replace(" ", "-" if b"-" in name else " ")):
         return None
     match = matches[-1]

@@ -71,7 +71,7 @@ class Scanner:
             return merge(spans), left
         found, left_under = self._scan_peeled(peeled := layer.peel(text), depth + 1, carry)
         if layer.is_styling:  # one row also leads to the next as they are shown
-            left = either(left_under, left) if peeled.strip() else carry
+            left = either(left_under, left) if peeled.strip() or layer is layers.INVISIBLE else carry
         return merge(spans + layer.lift(text, found)), left
 
     def _scan_peeled(self, text: bytes, depth: int, carry: str = "") -> tuple[list[Span], str]:

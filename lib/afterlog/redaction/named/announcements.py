@@ -39,8 +39,8 @@ _ASIDE = rb" \(([\w ,'!-]+)\)(?=:\Z)"
 _ENDS_IN_NAME = rb"""(?x)
     < (?P<tag>[\w:.-]+) > \Z
   | (?<![\w.-]) (?P<name>[\w.-]+) ["'\]]{0,2} [ ]?
-    (?: (?P<block> :[ ]?(?:!!?binary[ ])?[|>][+-]?
-                 | [:=][ ]?(?: (?:[brf]{0,2}|~[sS])(?:"{3}|'{3}) | ` | @" | <<[~-]?'?[A-Z]+'? ) )
+    (?: (?P<block> :[ ]?(?:!!?binary[ ])?[|>][+-]? | [:=][ ]?(?:"{3}|'{3}|<<[~-]?'?[A-Z]+'?) )
+      | [:=][ ] (?: (?:[brf]{1,2}|~[sS])(?:"{3}|'{3}) | ` | @" )  # these as often open a query or a template
       | (?P<list> [:=][ ]?\[ ) | =[ ]?[(\\]? | : ) \Z
 """
 # A literal that goes on in the next row: joined to another, or never closed.
@@ -55,10 +55,10 @@ _FILLER = rb"(?:```\w*|[-=]*|\W{1,3})[ \t]*"
 # What may stand before the value: a diff's sign, a bullet, a number.
 _LEAD = margins.LOG_PREFIX + rb"[-+]?[ \t]*(?:[-*>] +|# (?=['\"]))?(?:\(?[0-9]{1,2}[.)] +)?"
 _AFTER_VALUE = rb"""["']?[,;+\\ \t)]*(?:(?:#|//).*)?"""
-# A setting of its own, a flag, a tag, the end of a here-document, or the next prompt.
+# A setting of its own, a flag, a tag, the end of a here-document, the next prompt, or a script's first row.
 _NO_VALUE = (
     rb"(?:[A-Z]{2,}[0-9]?(?:_[A-Z0-9]*)*|[a-z][a-z_]+)=[^=].*|[\w.-]+:|--[a-z-]+(?:=.*)?|</?[\w:]+/?>.*|EO[A-Z]|END\w*"
-    rb"|[a-z][\w-]*@[\w.-]+:[~/]\S*[#$]|[a-z]+[0-9]*>"
+    rb"|[a-z][\w-]*@[\w.-]+:[~/]\S*[#$]|[a-z]+[0-9]*>|#!/.*"
 )
 _SENT_ELSEWHERE = rb"\|(?! ?(?:base64|jq|tr|head|cut|fold)\b)|(?<!2)>|\$\("
 _COLUMN = "column"  # as a style: the name may head one, but is as often in a list of fields, unless a rule follows

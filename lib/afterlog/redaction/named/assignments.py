@@ -49,7 +49,8 @@ def _read_tag(tie: Tie) -> int:
     end = tie.text.find(b"]]>" if tie.link.endswith(b"[") else b"</", start, start + 4096)
     if end <= start or b"<" not in tie.before or tie.before.endswith(b"</"):
         return 0
-    is_plain = not re.search(rb'<\w+[ >/]|["\n]', tie.text[start:end])
+    content = tie.text[start:end]
+    is_plain = not re.search(rb"<\w+[ >/]|\n", content) and not values.has_loose_quote(content)
     # In <label for="password"> the name is of another element, and the content is for people.
     is_named = not tie.link.startswith((b'"', b"'")) or re.search(rb"""(?:name|key)=["']\Z""", tie.before)
     return end if is_plain and tie.offer(start, end, LITERAL if is_named else LOOSE) else 0

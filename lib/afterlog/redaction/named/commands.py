@@ -12,7 +12,7 @@ from ..margins import NAME_START
 from ..styles import ARGUMENT, LITERAL, LOOSE
 from . import values
 from .page import Page
-from .takers import COMMANDS, READS_A_SECRET
+from .takers import COMMANDS, INTO_A_FILE, READS_A_SECRET
 
 _RULE = "command-password"
 # MySQL's -p takes no separate value: the word after it is a database.
@@ -20,10 +20,8 @@ _PROMPTS = rb"(?:mysql|mariadb)[^|;&]* -p [a-z][a-z0-9_]*(?:[\s;`')]|\\n|\Z)"
 _OPEN_QUOTE = rb"""(?<=.)(["'])\w[^"' ]*\Z"""  # as in -U 'ann%
 _REDIRECTION = rb"(?<= )[12&]?>"
 _FEEDS = rb"""\b(?:echo(?: -[ne]+)?|printf(?: ["']?%s(?:\\n)?["']?)?) +"""
-_TO_A_FILE = (
-    rb"""["']? *(?:>>?|\| ?(?:sudo )?tee(?: -a)? ) *["']?(?:[\w./~${}-]{0,200}/)?([\w.-]{1,80}?)(?:\.txt)?(?![\w./-])"""
-)
-_SETTING = rb"[A-Z][A-Z0-9_]+=[^=]|[a-z_]+=[^=]"  # it has a name of its own
+_TO_A_FILE = rb"""["']? *%b *["']?(?:[\w./~${}-]{0,200}/)?([\w.-]{1,80}?)(?:\.txt)?(?![\w./-])""" % INTO_A_FILE.encode()
+_OWN_NAME = rb"([A-Z][A-Z0-9_]+|[a-z_]+)=(?=[^=])"
 _ENCODES = rb"\| *base64"  # as for a Secret of Kubernetes, which also holds a user's name
 _DECODES = rb"\bbase64(?: -\w+)? -(?:[dD]|-decode)\b"
 _ONE_WORD = rb"(?:[a-z][\w.@-]*:)?([\w!@#$%^&*+=.~?-]+)\n?"  # perhaps after a user; no document, URL or sentence
@@ -80,9 +78,8 @@ def _read_input(page: Page, feed: re.Match[bytes], row_start: int, row_end: int)
     else:
         pipe = re.compile(rb"""["']? *(\|[^|;&]{1,200})""").match(text, end, row_end)
         reader = pipe[1] if pipe else b""
-        target = re.compile(_TO_A_FILE).match(text, end, row_end)
-        if target and (kind := names.kind_of(target[1])) and not re.compile(_SETTING).match(text, start):
-            page.offer(start, end, kind, ARGUMENT, rule=_RULE)
+        if (target := re.compile(_TO_A_FILE).match(text, end, row_end)) and not target[0].endswith(b"/etc/passwd"):
+            _read_written(page, start, end, target[1])
     if re.search(_DECODES, reader):
         _read_encoded(page, start, end)
     elif re.match(_ENCODES, reader) and not re.fullmatch(_NAME_OR_ID, text[start:end]):
@@ -91,6 +88,16 @@ def _read_input(page: Page, feed: re.Match[bytes], row_start: int, row_end: int)
         if b"chpasswd" in reader:
             start = text.find(b":", start, end) + 1 or start
         page.offer(start, end, names.PASSWORD, LITERAL, rule=_RULE)
+
+
+def _read_written(page: Page, start: int, end: int, file: bytes) -> None:
+    """Offers what is written to a file, if the file's name tells of it. Of a setting, only the value."""
+    if not (kind := names.kind_of(file)):
+        return
+    if not (setting := re.compile(_OWN_NAME).match(page.text, start, end)):
+        page.offer(start, end, kind, ARGUMENT, rule=_RULE)
+    elif not names.is_other_thing(setting[1]):
+        page.offer(setting.end(), end, kind, LOOSE, rule=_RULE)
 
 
 def _read_encoded(page: Page, start: int, end: int) -> None:

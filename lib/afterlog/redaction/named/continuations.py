@@ -69,7 +69,7 @@ def _left_open(row: bytes) -> str:
     broken = re.search(_BREAKS_OFF, row)
     if broken and not names.looks_one_up(broken["function"] or b""):
         form, name = next((form, name) for form, name in broken.groupdict().items() if name)
-        if told := names.kind_of(name):
+        if (told := names.kind_of(name)) and (told in names.TELLING or form not in ("getter", "method")):
             return f"{told} {form}"
     return _left_in_a_call(row) if row.endswith(b",") else ""
 

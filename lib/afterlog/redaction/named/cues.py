@@ -68,12 +68,12 @@ _SCRAMBLED = rf"""[^\s"\\]*(?:{_SIGN_OF_CHANCE}[^\s"\\]*{_CHANGE}|{_CHANGE}[^\s"
 _CLOSE = rf"(?:{_QUOTE}|[\])*]|</[a-z]{{1,10}}>){{0,3}}"
 _NOTE = r"(?: ?[\[(][\w *,'-]*[\])])?"  # a remark after a name
 _STATES = rf"(?: \*)?{_QUOTE}(?: \[[\w=]+\]){{1,3}}"  # of a field in a browser's snapshot
-_VALUE_FLAG = "--?[Vv]alue[ =]|/t REG_SZ /d "
-_BARE_SIGN = rf"(?:[:?+]{{0,3}}=>?|:-?|:: |：|{_VALUE_FLAG})(?:\*\*|</[a-z]{{1,10}}>)?"
+_BARE_SIGN = rf"(?:[:?+]{{0,3}}=>?|:-?|:: |：|{takers.VALUE_FLAG})(?:\*\*|</[a-z]{{1,10}}>)?"
 _SIGN = rf"(?:{_NOTE}{_CLOSE}|{_STATES}){_BLANK}*{_BARE_SIGN}{_BLANK}*"
 _OPERATOR = rf"""(?:(?: [\w\[\]()]{{1,14}}){{1,2}}{_BLANKS}=| As String=|{_BLANK}*[=:!?|<{{(\[.])(?:[^\n"\\,]|\\+t)*"""
 _WORD_OPERATOR = (
-    rf" (?:{_VALUE_FLAG})| or | to | by lazy \{{ | +string +`[^`\n]*efault:| in [(\[{{]| (?:-[ci]?)?eq | (?i:value)="
+    r" or | to | by lazy \{ | +string +`[^`\n]*efault:| in [(\[{]| (?:-[ci]?)?eq | (?i:value)=|"
+    f" (?:{takers.VALUE_FLAG})"
 )
 _TO_QUOTE = rf"""{_CLOSE}(?:(?:{_OPERATOR}|{_WORD_OPERATOR})(?:{_QUOTE}){{1,3}}|{_BLANKS}[@L]?\\*["'])"""
 _TO_ARGUMENT = (
@@ -121,7 +121,7 @@ _DIRECTIVE = (
 )
 
 IS = "is|was|ist|lautet|est|c'est|es|é|è|e|er|är|je|jest|adalah|là|это|هي|هو|היא|είναι|คือ|है|হলো"
-LINK_WORDS = rf"{IS}|it's|are|be|to|from|as|now|on|value|—|–|-|→|->|…|\.{{3,}}"
+LINK_WORDS = rf"{IS}|it's|be|to|from|as|now|on|value|—|–|-|→|->|…|\.{{3,}}"
 ADVERBS = "actually|currently|really|still|just|übrigens|jetzt|ahora|agora|maintenant|désormais"  # after a link
 FILLER = r"""[^\s\\(){}="]{0,12}(?:\\*")?(?: [^\s\\(){}=]+| \\+"[\w@. -]+\\+"){0,8}"""
 _LINKED = rf"{FILLER}{_NOTE}(?: (?:{LINK_WORDS}|{ADVERBS}):?| ?:){_BLANKS}"
@@ -205,8 +205,8 @@ def _value_of(name: str) -> str:
 
 
 def for_documents(word: str) -> list[str]:
-    label = r"(?:\b|\\[nt]|[a-z]_)(?i:name|key|label|element|selector|field|variable)|[a-z](?:Name|Key)|\bid"
-    label += "|property|setting"
+    label = r"(?:\b|\\[nt]|[a-z]_)(?i:name|key|label|element|selector|field|variable)|\bid"
+    label += "|(?:Parameter|Option|Output|setting|config|attribute|property)(?:Name|Key)|property|setting"
     telling = rf"(?:{word}|\.key)[\w/'\]-]*(?: \w{{1,12}}){{0,2}}(?:{_QUOTE}|[<,]| --| +#|{_LINE_END}| *\\+[nr])"
     return [
         rf"(?:{label}){_IS}(?:[\w./#:\[=-]*|(?:\w{{1,12}} ){{1,2}}){telling}",
@@ -251,11 +251,11 @@ PRINTS_A_SECRET = (
     rf"(?:generic|internet)-password{_ARGUMENTS} -w|"
     r"get secret [^\n|]*\| ?base64|get-secret-value|--with-decryption|keyvault secret show|create token |"
     r"rails secret|gen\.secret|elasticsearch-reset-password|key:generate --show|join-token -q|vault print token|"
-    r"keyring get |secret-tool lookup|rclone reveal|(?:credential show|keys list) [^\n|]*-o tsv"
+    r"keyring get |secret-tool lookup|rclone reveal|(?:credential show [^\n|]*password|keys list )[^\n|]*-o tsv"
 )
 PRINTS_A_NAME = (
     r"""(?:echo (?:\\*"?\$(?:\{|env:)?|%)|(?:print|launchctl get)env |cat |grep (?:-\w{1,4} )?|head -\w{1,4} |"""
-    r"""(?:config(?:ure)?[ :]|secrets |redis-cli )(?:get|GET) |git config (?:--get )?|defaults read [\w.]+ |"""
+    r"""(?:config(?:ure)?[ :]|secrets |redis-cli )(?:get|GET) |defaults read [\w.]+ |"""
     r"""(?:terraform|tofu|stack) output (?:-raw )?|"""
     r"""-fields?[= ](?:label=)?|[jy]q (?:-r )?'?\.|jsonpath=['{.\\"]{1,6})"""
 )
@@ -286,7 +286,7 @@ _COMMANDS = [
     rf"""(?:{_COMMON_PROGRAM})\b{_ARGUMENTS}(?:(?:[ ']|,? ?\\*")(?:{_COMMON_FLAG})|\\{_LINE_END}|\\\\+(?:r\\+)?n)""",
     "|".join(dict.fromkeys(command.cue for command in takers.RARE)),
     takers.READS_A_SECRET + r"|base64 [\w-]+ <<<",
-    rf"""(?:echo|printf) [^\n|>]{{6,}}(?:\| ?base64|(?:>>?|\| ?(?:sudo )?tee(?: -a)? ) ?(?:{_QUOTE})?[\w./~${{}}-]*{STRONG})""",
+    rf"""(?:echo|printf) [^\n|>]{{6,}}(?:\| ?base64|{takers.INTO_A_FILE} ?(?:{_QUOTE})?[\w./~${{}}-]*{STRONG})""",
 ]
 _TAKES_ONE = f"(?:{'|'.join(ending for ending, _, _ in takers.FUNCTIONS)})"
 _CALL = rf"{_TAKES_ONE}(?: ?=)? ?\([^\n()]*(?:(?:Some|Bytes|from|byte)\()?{_QUOTE}(?:{_ODD}|[a-z]{{11}}|{_FOUR_WORDS})"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import values
+from . import takers, values
 
 NO_PARAMETERS = rb"\((?:&?self)?\)(?:(?::|[ ]->)?[ ][\w&' ]{1,16}?)?"  # after a getter's name, and with its type
 # The ways to tie a value to the name just before. Only a tag, a sign and a space allow an unquoted value.
@@ -18,22 +18,22 @@ LINK = rb"""(?x)
                     :?=[ \t]*+(?=[\w:.*]{0,40}(?:\((?:\w+=)?)?[a-zA-Z@]?\#?["'`]) )
     | (?P<sign>     (?:\[[0-9]{1,3}\](?==))? (?:[ ][\[(][\w *=,'-]{1,60}[\])]){0,3} [ \t]*
                     (?: (?<![A-Z]) => | =>(?=[ "']) | <-(?=[ ]) | [:?+]{0,3}=(?!=[ ="']) | :(?!:)
-                      | ::(?=[ ][\w+/]{8}) | \xef\xbc\x9a
-                      | (?<=[ ]) (?: --?[Vv]alue[ =] | /t[ ]REG_SZ[ ]/d[ ] ) )
+                      | ::(?=[ ][\w+/]{8}) | \xef\xbc\x9a | (?<=[ ])(?:%b) )
                     (?: \*\*(?=[ ]) | </\w+> )? [ \t]* )
     | (?P<fallback> [ ]? (?: \|\|=? | \?\?=? | \?: | or(?=[ ]) | \{
                     | ,[ ]? (?:\w+=(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|[\w.]{1,40}),[ ]?){0,6}?
                       (?:default|fallback|unset|with\b)\w*[ ]?[=:]
-                    | \|[ ]?default[( ] | %b(?:\|_?\|)? ) [ \t]* )
+                    | \|[ ]?default\( | %b(?:\|_?\|)? ) [ \t]* )
+    | (?P<piped>    [ ]?\|[ ]?default[ ] )
     | (?P<tagged>   [ ]+string[ ]+`[^`\n]{0,200}?(?:env-?)?[dD]efault: )
     | (?P<paired>   [ ]to[ ](?=") )
     | (?P<compared> [ ]? (?: [!=]==? | (?:-[ci]?)?(?:eq|ne)(?=[ ]) | \.(?i:equals\w*|toBe|toEqual)\( ) [ \t]* )
     | (?P<among>    [ ](?:not[ ])?in[ ][(\[{] )
-    | (?P<typed_in> (?:\.clear\(\))? \.(?:fill|type|send_?[kK]eys|(?:set|with)Value|value)\([ ]? )
+    | (?P<typed_in> (?:\.clear\(\))? \.(?:fill|type|send_?[kK]eys|(?:set|with)Value)\([ ]? )
     | (?P<argument> ,[ \t]* )
     | (?P<call>     \??\([ ]? )
     | (?P<space>    [ \t]+ ) )
-""" % (NO_PARAMETERS, values.FALLBACK_CALL)
+""" % (NO_PARAMETERS, takers.VALUE_FLAG.encode(), values.FALLBACK_CALL)
 # What may stand between a sign and its literal.
 LEAD_IN = rb"""(?x)
     (?P<fallback> [\w.$?]{1,60} (?:[(\[][ ]?["']?[\w.-]{1,60}["']?[ ]?[)\]])?

@@ -56,7 +56,9 @@ def _style(tie: Tie, literal: values.Quoted) -> str | None:
         return LITERAL if is_certain and not tie.closed else LOOSE
     if tie.form == "sign" and tie.before.rstrip(b"\"'").endswith(b"? "):  # shown ? "password" : "text"
         return LOOSE
-    return LOOSE if literal.is_markup or tie.form == "returned" else LITERAL
+    if tie.form == "returned":
+        return LOOSE if tie.kind in names.TELLING else None
+    return LOOSE if literal.is_markup or tie.form == "piped" else LITERAL
 
 
 def _lies_between_strings(tie: Tie, literal: values.Quoted) -> bool:

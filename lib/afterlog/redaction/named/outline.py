@@ -28,8 +28,8 @@ _UNDECIDED = "undecided"  # none, but it keeps the reader going until a manifest
 # Where its members stand.
 _HERE = "here"  # at its level
 _BELOW = "below"  # a parent's: at the level of the first member below it
-_BESIDE = "beside"  # at that of the next member, even if it is deeper: clients trim the first row of an output
-_TRIMMED = 3  # the deepest level of such a row, after a margin's space and a list's dash
+_BESIDE = "beside"  # at its level, and also at the next member's: clients trim the indent off an output's first row
+_TRIMMED = 3  # a row no deeper than this may be such a one, after a margin's space and a list's dash
 
 _BY_NAME = {
     "jwk": (b"d", b"p", b"q", b"dp", b"dq", b"qi", b"k"),
@@ -37,12 +37,16 @@ _BY_NAME = {
     "result": (b"result",),
 }
 _AT_ANY_DEPTH = ("result", _EDIT)
+_OF_A_PAIR = rb"parameter|option|output|variable|header|field|env|setting|config|meta|attribute|property"
 _HOLDERS = (
-    rb"(?:default|parameter|output|string|secret|current|initial|plain|new|old)?_?value"
-    rb"|default|val|string|plaintext|computed"
+    rb"(?:%b|default|string|secret|current|initial|plain|new|old|rejected)?_?value" % _OF_A_PAIR
+    + rb"|default|val|string|plaintext|computed"
 )
-_LOOSE_HOLDERS = rb"\w*values?|_?text|content|data|const|inline|literal|raw|old|new|before|after|s"  # DynamoDB's S
-_LABELS = rb"\w*(?:name|key)|label|element|selector|field|variable|property|setting|id|path"  # a JSON Patch's path
+_LOOSE_HOLDERS = rb"values|_?text|content|data|const|inline|literal|raw|old|new|before|after|s"  # S is DynamoDB's
+_LABELS = (
+    rb"(?:%b)?_?(?:name|key)|label|element|selector|field|variable|property|setting|id" % _OF_A_PAIR
+    + rb"|path"  # as in a JSON Patch
+)
 _PUBLIC_IN_A_MANIFEST = rb"(?:user|name|namespace|host|port|crt|id|cursor)\Z"
 _PART_OF_A_HEADER = rb"""(?:\A|(?<=[ ="']))[\w.~+/%:|-]{12,}=*(?![\w=])"""
 _REST_OF_A_HEADER = rb"(?:;? [\w.~+/%|=-]{1,4096}){1,16}"  # without quotes, its value seems to end at a space
@@ -113,7 +117,8 @@ class Outline:
 
     def awaits_text(self, level: int) -> bool:
         """Says whether plain text at this level would be the value of a member that has been told of."""
-        return any(scope.reach == _HELD and scope.level < level + (not scope.is_waiting) for scope in self._scopes)
+        held = (scope for scope in self._scopes if scope.reach == _HELD)
+        return any(scope.level < level if scope.is_waiting else scope.level == level for scope in held)
 
     def close_siblings(self, level: int) -> None:
         """Starts a list's next item. What the list's own name says still holds."""
@@ -153,9 +158,12 @@ class Outline:
 
     def _enter(self, level: int) -> None:
         self._scopes = [scope for scope in self._scopes if not (scope.is_waiting and scope.level >= level)]
-        for scope in self._scopes:
-            if scope.place != _HERE:
-                scope.level, scope.place = max(scope.level, level), _HERE
+        for scope in list(self._scopes):
+            if scope.is_waiting:
+                scope.level = level
+            elif scope.place == _BESIDE and scope.level < level:
+                self._scopes.append(_Scope(level, scope.reach, scope.kind, path=scope.path))
+            scope.place = _HERE
         self.close(level + 1)
 
     def _open(self, scope: _Scope) -> None:

@@ -31,7 +31,6 @@ _GRANTS_ACCESS = rb"(?i)(?:auth\w*|access|api|bearer|refresh|session(?!.?key))[ 
 _COMES_FROM = rb"(?:read|loaded|fetched|comes|derived|pulled|retrieved|injected) from\Z"
 _STATED = rb"""`? (?:is|to) [`"'*]*+(\S{1,200})"""
 _ANOTHER = rb" (?:(?:(?:and|but) )?(?:the )?(?:new one|now it|[Ii]t)(?: is|'s)(?: now)?|not|or|instead of)(?= )"
-_AND = rb" (?:and|or)(?= )"
 _PLAIN = rb"""["'`*(]*[./~]{0,2}[\w\x80-\xff][\w\x80-\xff@.'"%/-]*["'`*),:]*|[-:.>]+"""
 
 
@@ -90,7 +89,7 @@ def _read_after(page: Page, position: int, kind: str, name: bytes) -> None:
         if previous == b"from" and re.search(_COMES_FROM, page.row_before(word.start(), 20)):
             is_linked = False
         if is_linked and _offer(page, word.start("spaced"), word.end(), kind, previous, name):
-            if another := re.compile(_AND if previous == b"are" else _ANOTHER).match(text, position):
+            if another := re.compile(_ANOTHER).match(text, position):
                 position, is_linked, previous = another.end(), True, b"is"
                 continue
             if previous != b"from":

@@ -1,8 +1,6 @@
 """Tables of any kind, read by row (a name, then its value) and by column (a name in the header).
 
-The state is the delimiter's name, the style of the cells, the number of columns and of odd rows that may still come,
-and each telling column with its kind and its offset in the row. It ends in "flush" if an aligned header has no margin,
-so that its rows have none either.
+The state is a _Table, written out.
 """
 
 from __future__ import annotations
@@ -11,6 +9,7 @@ import re
 
 from .. import names, vocabulary
 from ..styles import ARGUMENT, LOOSE, SETTING
+from . import values
 from .page import Page
 
 Cell = tuple[int, int]
@@ -30,7 +29,8 @@ _DELIMITERS = {
     "semicolon": rb'"(?>[^"]|"")*+"|(?P<delimiter>;)',
 }
 _LABEL = rb"\(?[A-Za-z_\x80-\xff#/](?:[\w\x80-\xff./()#-]|[ ](?![ ])){0,63}:?"
-_RULE = rb"(?:[-=+|:#> \t]|//|\xe2[\x94\x95][\x80-\xbf]|</?t(?:head|body)>)+"
+_BLANK = rb" *[-+>]? *"  # also in a diff, or quoted
+_RULE = rb"(?!%b\Z)(?:[-=+|:#> \t]|//|\xe2[\x94\x95][\x80-\xbf]|</?t(?:head|body)>)+" % _BLANK
 _BEFORE_A_TABLE = rb"""\A(?:[^"'`]{0,200}[=( ]b?["'`]{1,3}(?=[^"'`]*\Z))?(?:[-+#> "]|//)*"""
 _CROSSING = "─┼─".encode()
 _FLAG = rb"[ \t]*(?:-\w, )?--[a-z]"
@@ -40,50 +40,56 @@ _ACCOUNT = rb"(?i)user|login|mail|account"
 _IN_COMPANY = rb"(?:`?[a-z][\w.@+-]*`? / )?`?([^\s`]+)`?(?: \(([^()]*)\)| [\x80-\xff]{3,7})?"
 _LIST_OF_LABELS = rb"""[-+> \t]*[(\[](?:["'][\w -]+["'](?:, ?)?){2,}[)\]],?"""
 _COPY = rb"COPY [^\s(]+ \(([^()]*)\) FROM stdin;"
-_TELLING = (names.PASSWORD, names.SECRET, names.TOKEN)
 _DIGEST = "digest"  # as the kind of a column: a list of secrets shows these in place of their values
 _FLUSH = " flush"
 _LONGEST_ROW = 16384
-_ODD_ROWS = 2  # in a run: a remark, a cell's second row, or a note that output was cut
-_ID = rb"[0-9a-f-]+"
+_MOST_ODD_ROWS = 2  # in a run: a remark, a cell's second row, or a note that output was cut
+_LOWER_OR_ID = rb"[a-z0-9_.@-]+"
+_TIGHT_START = rb'[-+]?(?:"[^"]*"|[\w@.+-]*)[,;][^ ]'  # of a row of CSV, unlike a sentence or code
 
 
 class _Table:
-    def __init__(self, state: str) -> None:
-        self.is_flush = state.endswith(_FLUSH)
-        self.delimiter, self.style, size, *fields = state.removesuffix(_FLUSH).split()
-        count, _, patience = size.partition(":")
-        self.count, self.patience = int(count), int(patience or 0)
-        self.columns = [field.split(":") for field in fields]
+    def __init__(self, delimiter: str, style: str, count: int, columns: list[list[str]]) -> None:
+        """Describes a table of count columns. Each telling one has its index, its kind, and its offset in the row."""
+        self.delimiter, self.style, self.count, self.columns = delimiter, style, count, columns
+        self.is_flush = False  # an aligned header has no margin, so its rows have none either
+        self.is_certain = style == SETTING  # or once a row has held a secret; only then does it outlast an odd row
+        self.odd_rows = 0  # since the last that belonged to it
+
+    @staticmethod
+    def of(state: str) -> _Table:
+        delimiter, style, numbers, *fields = state.removesuffix(_FLUSH).split()
+        count, is_certain, odd_rows = map(int, (*numbers.split(":"), "0", "0")[:3])  # an older carry has only the count
+        table = _Table(delimiter, style, count, [field.split(":") for field in fields])
+        table.is_flush, table.is_certain, table.odd_rows = state.endswith(_FLUSH), bool(is_certain), odd_rows
+        return table
 
     def __str__(self) -> str:
-        parts = [self.delimiter, self.style, f"{self.count}:{self.patience}", *map(":".join, self.columns)]
-        return " ".join(parts) + _FLUSH * self.is_flush
+        numbers = f"{self.count}:{self.is_certain:d}:{self.odd_rows}"
+        return " ".join([self.delimiter, self.style, numbers, *map(":".join, self.columns)]) + _FLUSH * self.is_flush
 
 
 def read_row(page: Page, start: int, end: int, state: str) -> str:
     if end - start > _LONGEST_ROW:
         return ""
-    if not state:
-        return _read_first_row(page, start, end)
-    table, found = _Table(state), len(page.spans)
-    if _read_columns(page, start, end, table):
-        if len(page.spans) > found:  # so it is a table, and an odd row must not leave the rest in the clear
-            table.patience = _ODD_ROWS
-        return str(table)
-    return _read_first_row(page, start, end) or _after_an_odd_row(table, min(page.after_margin(start), end) == end)
+    table = _Table.of(state) if state else None
+    if not (table and _read_columns(page, start, end, table)):
+        table = _read_first_row(page, start, end) or (table and _past_an_odd_row(page, start, end, table))
+    return str(table or "")
 
 
-def _after_an_odd_row(table: _Table, is_blank: bool) -> str:
-    """Gives the state after a row that does not fit. A blank one ends any table but CSV."""
-    if not table.patience or table.delimiter == "spaces" or (is_blank and table.delimiter != "comma"):
-        return ""
-    table.style, table.patience = LOOSE, table.patience - 1
-    return str(table)
+def _past_an_odd_row(page: Page, start: int, end: int, table: _Table) -> _Table | None:
+    """Lets a table outlast a row that does not fit. A rule ends it, and a blank row ends any but CSV."""
+    row = page.text[min(page.after_margin(start), end) : end]
+    is_last = table.delimiter != "comma" if re.fullmatch(_BLANK, row) else re.fullmatch(_RULE, row)
+    if is_last or not table.is_certain or table.delimiter == "spaces" or table.odd_rows == _MOST_ODD_ROWS:
+        return None
+    table.odd_rows += 1
+    return table
 
 
-def _read_first_row(page: Page, start: int, end: int) -> str:
-    """Reads a row that belongs to no table so far. If it is a header, gives the state for the rows below."""
+def _read_first_row(page: Page, start: int, end: int) -> _Table | None:
+    """Reads a row that belongs to no table so far. Gives the table that it is the header of, if any."""
     content = min(page.after_margin(start), end)
     if copy := re.compile(_COPY).match(page.text, min(page.after_indent(content), end), end):
         labels = [b"#"] * page.text.count(b"\t", start, content) + copy[1].replace(b'"', b"").split(b", ")
@@ -96,13 +102,13 @@ def _read_first_row(page: Page, start: int, end: int) -> str:
         cells = _cells(page, start, content, end, delimiter)
         labels = _labels(page, cells)
         if len(cells) > 1 and any(map(_kind_of_column, labels)):
-            offsets = [cell[0] - content for cell in cells]
-            if _read_across(page, cells, labels, delimiter) or not (state := _header(delimiter, labels, offsets)):
-                return ""
-            if re.compile(_FLAG).match(page.text, content, end):  # a program's help, in which no row is a header
-                return ""
-            return state + _FLUSH if delimiter == "spaces" and content == start else state
-    return ""
+            # In a program's help no row is a header.
+            if _read_across(page, cells, labels, delimiter) or re.compile(_FLAG).match(page.text, content, end):
+                return None
+            if table := _header(delimiter, labels, [cell[0] - content for cell in cells]):
+                table.is_flush = delimiter == "spaces" and content == start
+            return table
+    return None
 
 
 def _labels(page: Page, cells: list[Cell]) -> list[bytes]:
@@ -115,7 +121,7 @@ def _without_remark(label: bytes) -> bytes:
     parts = re.fullmatch(rb"(.{1,80}) [(\[]([^()\[\]]{1,60})[)\]]", label) if label.endswith((b")", b"]")) else None
     if not parts or not names.is_aside(parts[2]):
         return label
-    return label if names.kind_of(parts[2]) in _TELLING else parts[1]  # as in Stripe (API key)
+    return label if names.kind_of(parts[2]) in names.TELLING else parts[1]  # as in Stripe (API key)
 
 
 def _kind_of(label: bytes) -> str | None:
@@ -138,6 +144,8 @@ def _cells(page: Page, start: int, content: int, end: int, delimiter: str) -> li
     # A line number and its tab cannot be told from a first column, so there they count as one.
     if delimiter != "tab" or not text.endswith(b"\t", start, content):
         start = content
+    if text.startswith(b"> ", start, end):  # a quotation
+        start += 2
     pattern, edges = re.compile(_DELIMITERS[delimiter]), [0]
     for match in pattern.finditer(text[start:end]):
         if not pattern.groups or match["delimiter"]:
@@ -159,14 +167,13 @@ def _content(text: bytes, start: int, end: int) -> Cell:
 
 
 def _read_across(page: Page, cells: list[Cell], labels: list[bytes], delimiter: str) -> bool:
-    """Offers what follows each name. A type or a remark may come between them, and in a drawn table any two cells."""
+    """Offers what follows each name. A type may come between them, and in a drawn table also a remark."""
     style = ARGUMENT if delimiter == "spaces" and len(cells) == 2 else LOOSE
     found = False
     for index, label in enumerate(labels):
         if kind := _kind_of(label):
             is_typed = bool(re.fullmatch(_TYPE, b"".join(labels[index + 1 : index + 2])))
-            is_remark = delimiter != "spaces" and b" " in b"".join(labels[index + 1 : index + 2])
-            reach = 3 if delimiter == "drawn" else 2 if is_typed or is_remark else 1
+            reach = 3 if delimiter == "drawn" else 2 if is_typed else 1
             for first, cell in enumerate(cells[index + 1 : index + 1 + reach], index + 1):
                 if _offer(page, cell, kind, style, label):
                     _read_alike(page, cells[first:], kind, label)
@@ -176,21 +183,25 @@ def _read_across(page: Page, cells: list[Cell], labels: list[bytes], delimiter: 
 
 
 def _read_alike(page: Page, cells: list[Cell], kind: str, name: bytes) -> None:
-    """Offers the cells after a value while they are like it, as when there is a column for each stage."""
+    """Offers the cells after a value, as there may be a column for each stage.
+
+    They must be as long as it is. A password need not be, if it is unlike a user's name and an id.
+    """
     size = cells[0][1] - cells[0][0]
     for start, end in cells[1:]:
-        may_differ = kind == names.PASSWORD and not re.compile(_ID).fullmatch(page.text, start, end)
+        may_differ = kind == names.PASSWORD and not re.compile(_LOWER_OR_ID).fullmatch(page.text, start, end)
         if not ((may_differ or end - start == size) and _offer(page, (start, end), kind, LOOSE, name)):
             break
 
 
 def _offer(page: Page, cell: Cell, kind: str, style: str, name: bytes = b"") -> bool:
-    """Offers a cell, unless it is a digest or has a quote or an escape: then it is likely a piece of something else."""
+    """Offers a cell, unless it is a digest or has a loose quote or an escape, as a piece of something else has."""
     if kind == _DIGEST and re.compile(rb"[0-9a-f]+").fullmatch(page.text, *cell):
         page.digests.add(cell)
     if kind == _DIGEST or cell in page.digests:
         return False
-    if re.search(rb'"|\\[nrtu\\]|\\\Z', page.text[cell[0] : cell[1]]):
+    content = page.text[cell[0] : cell[1]]
+    if values.has_loose_quote(content) or re.search(rb"\\[nrtu\\]|\\\Z", content):
         return False
     if page.offer(*cell, kind, style, name):
         return True
@@ -198,49 +209,65 @@ def _offer(page: Page, cell: Cell, kind: str, style: str, name: bytes = b"") -> 
     return bool(value and not names.is_other_thing(value[2] or b"") and page.offer(*value.span(1), kind, LOOSE, name))
 
 
-def _header(delimiter: str, labels: list[bytes], offsets: list[int]) -> str:
+def _header(delimiter: str, labels: list[bytes], offsets: list[int]) -> _Table | None:
     is_framed = delimiter == "drawn" and len(labels) > 3 and not re.search(rb"\w", labels[-1])
     within = labels[1:-1] if is_framed else labels  # outside may stand the code that prints the table
     named = [label for label in within if label.strip(b"+- ") and not label.isdigit()]
     if len(named) < 2 or not all(re.fullmatch(_LABEL, label) for label in named):
-        return ""
-    columns = [f"{index}:{kind}:{offsets[index]}" for index, kind in enumerate(map(_kind_of_column, labels)) if kind]
-    # Beside a column of accounts even a plain word is a password, unless this is a row of types.
+        return None
+    kinds = enumerate(map(_kind_of_column, labels))
+    columns = [[str(index), kind, str(offsets[index])] for index, kind in kinds if kind]
     has_accounts = any(re.search(_ACCOUNT, label) and not _kind_of(label) for label in named)
-    is_data = delimiter not in ("spaces", "list")  # those are as often code
-    style = SETTING if has_accounts and is_data and vocabulary.ORDINARY.isdisjoint(named) else LOOSE
-    size = f"{len(labels)}:{_ODD_ROWS if style == SETTING else 0}"
-    return " ".join([delimiter, style, size, *columns[:16]]) if columns else ""
+    if not columns or (delimiter == "list" and len(named) == 2 and not has_accounts):  # a choice, and its label
+        return None
+    # Beside a column of accounts even a plain word is a password, unless this is a row of types, or may be code.
+    is_data = has_accounts and delimiter not in ("spaces", "list") and vocabulary.ORDINARY.isdisjoint(named)
+    return _Table(delimiter, SETTING if is_data else LOOSE, len(labels), columns[:16])
 
 
 def _read_columns(page: Page, start: int, end: int, table: _Table) -> bool:
     """Offers the row's cells in the telling columns. Says whether the row belongs to the table."""
-    delimiter, count, columns = table.delimiter, table.count, table.columns
+    delimiter, count = table.delimiter, table.count
     content = start if table.is_flush else min(page.after_margin(start), end)
     if re.compile(_RULE).fullmatch(page.text, content, end) or page.text.find(_CROSSING, content, end) >= 0:
-        return True
+        return not table.odd_rows
     cells = _cells(page, start, content, end, delimiter)
-    is_aligned = delimiter == "spaces" and len(cells) < count and _read_under_labels(page, content, end, columns)
+    is_aligned = delimiter == "spaces" and len(cells) < count and _read_under_labels(page, content, end, table.columns)
     if content > start and len(cells) < count <= len(unabridged := _cells(page, start, start, end, delimiter)):
         cells = unabridged  # what looked like a margin is the first column: an id, or a time
-    is_ragged = len(cells) != count and delimiter != "spaces"
-    if len(cells) < 2 or (is_ragged and not _may_be_ragged(page, cells, table)):
+    if len(cells) < 2:
         return is_aligned
-    surplus = 0 if is_ragged else max(0, len(cells) - count)  # an index with no label, or a cell with a gap in it
-    for index, kind, *_ in columns:
-        for cell in cells[int(index) : int(index) + surplus + 1]:
-            _offer(page, cell, kind, LOOSE if is_ragged else table.style)
+    if table.odd_rows or (len(cells) != count and delimiter != "spaces"):
+        # It may as well be the next table's header, or no table's row. It belongs only if it goes on with a secret.
+        if not (_may_go_on(page, content, cells, table) and _offer_columns(page, cells, table, LOOSE)):
+            table.is_certain &= len(cells) != count  # one that fits, and does not go on, begins something else
+            return False
+    else:
+        _offer_columns(page, cells, table, table.style)
     _read_across(page, cells, _labels(page, cells), delimiter)
     return True
 
 
-def _may_be_ragged(page: Page, cells: list[Cell], table: _Table) -> bool:
-    """Says whether a row belongs to the table although it has too few or too many cells."""
-    first = page.text[cells[0][0] : cells[0][1]]
-    if table.delimiter == "drawn":
-        return not re.search(rb"\w", first) and len(cells) > 2  # it has the table's frame
-    is_tight = cells[1][0] - cells[0][1] == 1 and b" " not in first  # unlike a sentence or code
-    return table.delimiter == "comma" and table.patience > 0 and len(cells) < table.count and is_tight
+def _may_go_on(page: Page, content: int, cells: list[Cell], table: _Table) -> bool:
+    """Says whether a row that is ragged, or follows an odd one, is written as the table's rows are."""
+    if table.delimiter in ("comma", "semicolon"):
+        is_tight = re.compile(_TIGHT_START).match(page.text, page.after_indent(content))
+        return table.is_certain and len(cells) <= table.count and bool(is_tight)
+    has_frame = table.delimiter == "drawn" and not re.compile(rb"\w").search(page.text, *cells[0])
+    return len(cells) == table.count or (has_frame and not table.odd_rows)
+
+
+def _offer_columns(page: Page, cells: list[Cell], table: _Table, style: str) -> bool:
+    # An aligned row may have more cells: an index with no label, or a cell with a gap in it.
+    surplus = max(0, len(cells) - table.count) if table.delimiter == "spaces" else 0
+    found = False
+    for index, kind, *_ in table.columns:
+        for start, end in cells[int(index) : int(index) + surplus + 1]:
+            is_masked = page.text.startswith(b"\0", start, end)  # a second pass must walk the same way
+            found |= is_masked or _offer(page, (start, end), kind, style)
+    if found:
+        table.is_certain, table.odd_rows = True, 0
+    return found
 
 
 def _read_under_labels(page: Page, start: int, end: int, columns: list[list[str]]) -> bool:

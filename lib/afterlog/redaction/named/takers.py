@@ -106,7 +106,7 @@ RARE = (
     # In a protocol's log, at Redis's prompt, and as Elasticsearch's setup prints each user's.
     Command(r'AUTH(?:ENTICATE)? (?:default|PLAIN|XOAUTH2)|"AUTH\\*"(?: "default")?|FTP: PASS', _after(0)),
     Command("redis-cli AUTH", _AFTER_ANY_USER),
-    Command("(?i:PRAGMA (?:re)?key)", r"\A ?= ?", LITERAL, cue="(?i:PRAGMA (?:re)?key)"),  # SQLCipher
+    Command("(?i:PRAGMA (?:re)?key)", r"""\A = (?=["'])""", LITERAL),  # SQLCipher
     Command("IDENTIFIED BY", r"\A (?=\w)"),
     Command("[A-Za-z][0-9]{1,4} LOGIN", _after(1), cue="[0-9] LOGIN "),
     Command(r"(?<=[0-9\]]> )(?i:auth)", _AFTER_ANY_USER, cue=r"[0-9\]]> (?:auth|AUTH) "),
@@ -114,6 +114,8 @@ RARE = (
 )
 COMMANDS = (*RARE, *(Command(program, _flag(flags, gap), LITERAL) for program, flags, gap in COMMON))
 
+VALUE_FLAG = "--?[Vv]alue[ =]|/t[ ]REG_SZ[ ]/d[ ]"  # between a name and its value
+INTO_A_FILE = r"(?:>>?|\| ?(?:sudo )?tee(?: -a)? )"
 READS_A_SECRET = (  # on its standard input
     r"sudo -\w{0,2}S|(?:\| ?(?:sudo )?|ch|smb|mk|vnc)passwd\b|passwd(?: [^\s|]+){0,4} --?stdin|htpasswd -\w{0,4}i"
     r"|--with-(?:token|api-key)|--passphrase-fd 0|login --stdin|-stdinpass|encrypt_string --|secret-tool store"

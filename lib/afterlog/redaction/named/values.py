@@ -30,6 +30,7 @@ _ROW_WORD = rb"""(?>[^\s"'`\\\0\x1b]|\\(?![nr"\s])|(?<=\S)\\ (?=\w)|["'`](?=[\w!
 _SHELL_WORD = (
     rb"""(?:[^\s"'`\\;\0\x1b-]|(?<!\s)-|\\[^\snrt"\\])(?>[^\s"'`\\;\0\x1b]|\\[^\snrt"\\]|\\ (?=\w)|;(?=\S))*+"""
 )
+_GLUED_QUOTE = rb"""(?<=[^\s=:,(\[{])["'`]\w{4,}+(?![=(:])"""  # no attribute, call or name follows
 _SETTING = rb"[A-Za-z][\w.-]{2,30}="
 _OPENING_TAG = rb"<(?:br|span)[ />]"
 _CLOSING_TAG = rb"</[a-z]{1,10}>.*"
@@ -78,9 +79,17 @@ def bare_end(text: bytes, start: int, within: str, limit: int = judge.JUDGED) ->
 
 
 def whole_end(text: bytes, start: int, end: int, within: str) -> int:
+    """Extends an unquoted word beyond what is judged, and over quotes that more of it is glued to."""
+    while within != QUERY and re.compile(_GLUED_QUOTE).match(text, end):
+        end = max(end + 1, bare_end(text, end + 1, within))
     while end - start >= judge.JUDGED // 2 and (further := bare_end(text, end, within, 65536)) > end:
         end = further
     return end
+
+
+def has_loose_quote(value: bytes) -> bool:
+    """Says whether a double quote may begin or end a string here. One in the midst of a word does not."""
+    return bool(re.search(rb'(?<![\w!@#$%^&*"])"|"(?![\w"])', value))
 
 
 def without_punctuation(value: bytes) -> bytes:
