@@ -91,6 +91,7 @@ _SHAPES = {
     "slashed": "{word}/{upper:1}{digits:1}{alnum:12}",
     "quoted": '{Word}{Word}{digits:2}!"{word}{digits:3}',
     "key!key": "{alnum:20}!{alnum:20}",
+    "todo": "todo_{Word}{digits:2}",
     "aws-id": "AKIA{base32:16}",
     "aws": "{base64:40}",
 }

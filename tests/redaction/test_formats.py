@@ -96,6 +96,27 @@ def test_a_seed_phrase_is_masked_whole(lead, glue):
     assert not any(word in out for word in SEED.split())
 
 
+@pytest.mark.parametrize(
+    "form",
+    [
+        'const mnemonic = "{} " +\n  "{}";',
+        'MNEMONIC="{} \\\n{}"',
+        'WALLET="{} {}"',
+        'echo "{} {}" | gaiad keys add validator --recover',
+        'keyring.addFromUri("{} {}")',
+    ],
+)
+def test_a_seed_phrase_is_masked_in_code_that_splits_it_or_takes_it(form):
+    words = SEED.split()
+    out = content(redact(record(form.format(" ".join(words[:7]), " ".join(words[7:])))))
+    assert dotted(out) == form[: form.index("{")] + "•" + form[form.rindex("}") + 1 :]
+
+
+@pytest.mark.parametrize("form", ["«{}» exp 12/28 cvv 123", "primaryAccountNumber=«{}»", "card:\n  number: «{}»"])
+def test_a_card_number_is_told_by_its_code_its_formal_name_or_its_parent(form):
+    assert_masked(form.format(card(1)))
+
+
 def test_a_numbered_seed_phrase_is_masked():
     rows = "\n".join(f"{number}. {word}" for number, word in enumerate(SEED.split(), 1))
     assert dotted(content(redact(record(f"seed words\n{rows}\n")))) == "seed words\n1. •\n"

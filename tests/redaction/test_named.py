@@ -187,7 +187,19 @@ def test_each_name_of_an_edits_path_is_cued(name):
     assert redact(elsewhere) == elsewhere
 
 
-def test_a_blank_row_ends_a_drawn_table_that_would_outlast_an_odd_one():
-    case = "| user | password |⏎|---|---|⏎| ann | «pw» |⏎⏎| job | commit |⏎|---|---|⏎| ci | 7a{hex:10} |"
+@pytest.mark.parametrize(
+    "case",
+    [
+        "| user | password |⏎|---|---|⏎| ann | «pw» |⏎⏎| job | commit |⏎|---|---|⏎| ci | 7a{hex:10} |",
+        "user,password⏎ann,«pw»⏎⏎token,name⏎«key»,ci",
+        "user,password⏎ann,«pw»⏎⏎user,password⏎bob,«run»",
+        "user,password,role⏎ann,«pw»,x⏎⏎id,md5sum,token⏎1,x,«key»",
+        "id,email,password⏎1,a@b.io,«pw»⏎⏎id,product,sku⏎1,Chair,AB12cd3456",
+        "user,password,role⏎ann,«pw»,x⏎⏎id,sku⏎1,SKU48218",
+        "user,password⏎ann,«pw»⏎⏎Thanks, John2024",
+        "user⇥password⏎ann⇥«pw»⏎$ du -sh *⏎4.0K⇥backup2024",
+    ],
+)
+def test_what_follows_a_table_is_read_on_its_own(case):
     text, expected = casebook.draw(case, 0)
-    assert dotted(redact(text)) == expected
+    assert dotted(redact(text)) == expected == dotted(content(redact(record(text))))

@@ -75,6 +75,7 @@ class Place:
         self._fields = fields
         self.name = b""  # of the member that holds this value, directly or in an array; empty for a name itself
         self.previous = b""  # the string before this one in the same array
+        self.has_previous = False  # which may be empty
         self.block_type = b""  # the last one seen
         self.is_number = False
         self.in_tool_input = False
@@ -148,6 +149,7 @@ class Walk:
                 ):
                     place.name, place.previous, place.is_wanted = name, previous, string in wanted
                     place.in_tool_input = bool(self._tool_input_depth)
+                    place.has_previous = before == b"," and not gap.follows_a_name
                     yield start, string
 
     def _nest(self, signs: bytes, name: bytes) -> None:

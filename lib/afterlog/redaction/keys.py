@@ -2,6 +2,10 @@
 
 The first row that differs from key to key is the finding's value. The state between two rows is "key" from the header
 to that row, and "key body" after it.
+
+A key may be written in ways that no list could hold: as code, in a log, with any sign for its line ends. So where
+something unknown comes between, the search goes on a little further, but only for what is plainly a key's row. The
+state then ends in the number of such odd rows.
 """
 
 from __future__ import annotations
@@ -27,7 +31,13 @@ _COMMON_ROW = "b3BlbnNzaC1rZXktdjEAAAAABG5vbmU[A-Za-z0-9+/]{0,45}"
 _MARGIN = rb"(?:%b|[ \t]*[0-9]+[:-])?[-+>#*/ \t]*" % MARGIN  # also the signs of a diff or a comment
 _RUN = rb"[A-Za-z0-9+/]{20,}={0,2}|\0+"
 _LAST_ROW = _MARGIN + rb"""["']?(=?[A-Za-z0-9+/]{2,19}={0,2})(?:\\[rn])*["',;+\\\s]*"""
+# One follows an encrypted key's preamble, and each row where line ends were doubled.
+_BLANK_ROW = _MARGIN + rb"""["']?(?:\\[rn])*["',+\s]*"""
 _PREAMBLE = _MARGIN + rb"""["']?(?:(?:Proc-Type|DEK-Info|Version|Comment): .*|[0-9]*)(?:\\[rn])*["',\s]*"""
+_PIECE = rb"\\[nrt]|%0[ADad]|&#?\w{2,4};|(?P<footer>-{4,5} ?(?:END|BEGIN) )|(?P<run>[A-Za-z0-9+/]{8,}={0,2})"
+_FULL_ROW = 40  # shorter than any key's rows, but for the last
+_MOST_BETWEEN = 300  # bytes, within one row
+_MOST_ODD_ROWS = {"key": 6, "key body": 2}
 _SAME_ROW = rb"[ ]?((?:[A-Za-z0-9+/=]{16,}[ ]?)+(?:[A-Za-z0-9+/=]{1,15}(?=[ ]?-----END))?)"
 
 
@@ -75,36 +85,86 @@ def _row_end(text: bytes, position: int) -> int:
 
 
 def _open_key(text: bytes, position: int, spans: list[Span]) -> tuple[str, int]:
+    has_body = False
     if (body := re.compile(_SAME_ROW).match(text, position)) and not words.reads_as_words(body[1]):
         value = body[1].rstrip()
         spans.append(Span(body.start(1), body.start(1) + len(value), KEY_RULE, _KEY_RANK, value[:128]))
-        position = body.end()
+        position, has_body = body.end(), True
     rest = re.compile(rb"""(?:[ \0]|\\[rn])*[^\w\n]{0,8}(?:\n|\Z)""").match(text, position)
-    return ("key", rest.end()) if rest else ("", position)
+    return ("key", rest.end()) if rest else _read_on_in_row(text, position, spans, has_body)
+
+
+def _read_on_in_row(text: bytes, position: int, spans: list[Span], has_body: bool) -> tuple[str, int]:
+    """Finds a key's rows in the rest of its header's row. Gives the state, and where reading may go on."""
+    while True:
+        row_end = text.find(b"\n", position, position + _MOST_BETWEEN)
+        limit = row_end if row_end >= 0 else min(position + _MOST_BETWEEN, len(text))
+        piece = _next_piece(text, position, limit, may_be_last=has_body)
+        if not piece:
+            is_at_end = row_end >= 0 or limit == len(text)
+            return ("key body 1" if has_body else "key 1", limit + 1) if is_at_end else ("", position)
+        if piece["footer"]:
+            return "", piece.start()
+        value = b"" if has_body or is_common(piece[0]) else piece[0][:128]
+        spans.append(Span(*piece.span(), KEY_RULE, _KEY_RANK, value))
+        position, has_body = piece.end(), has_body or bool(value)
+
+
+def _next_piece(text: bytes, position: int, limit: int, may_be_last: bool) -> re.Match[bytes] | None:
+    """Finds the next footer, header or plain row of a key that begins before limit."""
+    pattern = re.compile(_PIECE)
+    while found := pattern.search(text, position, limit + _FULL_ROW):
+        piece = pattern.match(text, found.start())  # it may go on beyond the limit
+        if not piece or piece.start() >= limit:
+            break
+        if piece["footer"] or (piece["run"] and _is_plainly_a_row(piece[0], may_be_last)):
+            return piece
+        position = piece.end()
+    return None
+
+
+def _is_plainly_a_row(run: bytes, may_be_last: bool = False) -> bool:
+    """Says whether a run is drawn from all of base64, unlike a digest, a path or a name."""
+    is_mixed = not (run.islower() or run.isupper() or run.isdigit()) and not words.reads_as_words(run[:256])
+    is_padded = run.endswith(b"=") and len(run) % 4 == 0
+    return (is_mixed or is_padded) if may_be_last else (is_mixed and len(run) >= _FULL_ROW)
 
 
 def _key_row(text: bytes, start: int, end: int, state: str, spans: list[Span]) -> str:
-    row = text[start:end]
+    row, phase = text[start:end], state.rstrip(" 0123456789")
+    odd_rows = int(state[len(phase) :] or 0)
     if row.startswith(b'{"') or b"-----BEGIN" in row:
         return ""
     run = max(re.finditer(_RUN, row[:65536]), key=lambda match: len(match[0]), default=None)
-    if run and run.start() <= 200 and (b"\0" in run[0] or not words.reads_as_words(run[0])):
+    if run and run.start() <= 200 and (_is_plainly_a_row(run[0]) if odd_rows else _may_be_a_row(run[0])):
         if b"\0" not in run[0]:
             # The first row of every RSA key is much the same at its start, but not to its end.
-            first = run[0].lstrip(b"+") if state == "key" else b""
+            first = run[0].lstrip(b"+") if phase == "key" else b""
             value = b"" if first and is_common(first) else first
             spans.append(Span(start + run.start(), start + run.end(), KEY_RULE, _KEY_RANK, value))
             if value != first:
-                return state
+                return phase
         return "" if b"-----END" in row else "key body"
     if len(row) > 200:
         return ""
-    if state == "key":
-        return state if re.fullmatch(_PREAMBLE, row) else ""
-    if (last := re.fullmatch(_LAST_ROW, row)) and _is_last_row(last[1]):
-        spans.append(Span(start + last.start(1), start + last.end(1), KEY_RULE, _KEY_RANK, b""))
+    if re.fullmatch(_PREAMBLE if phase == "key" else _BLANK_ROW, row):
         return state
-    return ""
+    if state == "key body" and (last := _last_row(text, start, end)):
+        spans.append(Span(*last, KEY_RULE, _KEY_RANK, b""))
+        return state
+    return f"{phase} {odd_rows + 1}" if odd_rows < _MOST_ODD_ROWS[phase] and b"-END " not in row else ""
+
+
+def _may_be_a_row(run: bytes) -> bool:
+    return b"\0" in run or not words.reads_as_words(run)
+
+
+def _last_row(text: bytes, start: int, end: int) -> tuple[int, int] | None:
+    """Finds a key's last row, which may be short, in the row after a full one."""
+    if last := re.compile(_LAST_ROW).fullmatch(text, start, end):
+        return last.span(1) if _is_last_row(last[1]) else None
+    piece = _next_piece(text, start, end, may_be_last=True)
+    return piece.span() if piece and piece["run"] else None
 
 
 def _is_last_row(run: bytes) -> bool:

@@ -242,9 +242,9 @@ class _Markup(Layer):
         return b"\n" if escape.startswith((b"</tr", b"<br")) else self._NAMED.get(escape, b"")
 
 
-BACKSLASH, INVISIBLE = _Backslash(), _Invisible()
+BACKSLASH = _Backslash()
 _ALIKE_WHEN_RAW = (_Percent(), _Markup(), _Respelled(), _Doubled())  # their patterns also match within JSON's strings
-LAYERS = (INVISIBLE, BACKSLASH, *_ALIKE_WHEN_RAW)
+LAYERS = (_Invisible(), BACKSLASH, *_ALIKE_WHEN_RAW)
 _SIGNS = b"".join(sign for layer in LAYERS for sign in layer.signs)
 
 

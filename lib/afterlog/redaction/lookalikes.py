@@ -14,7 +14,7 @@ _BLANK_FORMS = (
     # Mere signs, or one character over and over.
     rb"[\W_]{1,7}|(.)\1*|.{0,20}(\w)(?:[-_ ]?\2){9,}=*",
     # Words in brackets, also escaped for HTML.
-    rb"<[\w .:/|#-]*>.*|\[[a-z_ .:/|-]*\]|\([a-z ]*\)|&(?:lt|#x3c);.*|(?>\W?&(?:lt|quot|apos|#x?[0-9a-f]{2,3});?)+\W*",
+    rb"<[\w .:/|-]*>.*|\[[a-z_ .:/|-]*\]|\([a-z ]*\)|&(?:lt|#x3c);.*|(?>\W?&(?:lt|quot|apos|#x?[0-9a-f]{2,3});?)+\W*",
     # A sentence in Chinese or Japanese, with nothing in it that could be a password.
     rb"(?!.*(?:(?=[!-~]{0,11}[0-9])[!-~]{6}|[^\x80-\xff]{12})).*[\x80-\xbf]\xe3\x80\x82",
     rb"(?=.{24})(?>%b)*+[0-9]{1,2}(?>%b)++" % (words.UNSPACED, words.UNSPACED),  # one that gives a length
@@ -25,9 +25,9 @@ _BLANK_FORMS = (
     # A gap in a string, which code fills in.
     rb"""(?:["']+ ?[.+] ?\w|["']* ?[.+] ?\$[a-z_]).*[.+] ?["']*|<\?(?:php|=).*""",
     rb"(?-i:\{[a-z_.]+\([a-z_.]+\)\}|\{[a-z_]+\.[a-z_.]+[(\[])",
-    rb"(?-i:[@%]\{[a-z_]+[(.}].*|\[(?:[a-z]\w+\()+(?:'.*)?)",  # in Puppet, and in Azure's templates
+    rb"(?-i:[@%]\{[a-z_]+[(.].*|\[(?:[a-z]\w+\()+(?:'.*)?)",  # in Puppet, and in Azure's templates
     # Where a store has it, or that nothing does.
-    rb"ssm:/[\w./-]+",
+    rb"ssm:/[\w./-]+|<path:[\w./#-]+>",
     rb"vault:[a-z][\w-]*(?:/[\w-]+)+#[\w-]+(?:#[0-9]+)?|not[_ -]?(?:set|configured|provided)",
     # What a build or a platform replaces, and how Java prints an array.
     rb"__\w+__|@\w+@|@string/\w+|@Microsoft\.\w+\(.*|VALUE_SPECIFIED_IN_\w+|\[\w@[0-9a-f]{6,8}",
@@ -36,7 +36,7 @@ _BLANK_FORM = b"(?is)" + b"|".join(_BLANK_FORMS)
 _BLANK_WORDS = (
     rb"(?i)(?:\A|[\W_])(?:your|placeholder|redacted|example|dummy|(?:change|replace)[_ -]?(?:me|this|it|with))"
     rb"|[_ -]here\Z|\A[a-z_]+_(?:aqui|ici|hier)\Z|\A(?:replace|insert|enter|generate|paste)"
-    rb"|\A(?:todo|fixme|ask|get[_ -]from|set[_ -]me)[_ -]"
+    rb"|\A(?-i:(?:TODO|FIXME)[_ -][A-Z_ -]+|(?:ask|get[_ -]from)[_ -]1?[a-z_ -]+)\Z"
     rb"|\A(?:tu|su|seu|sua|votre|ton|dein|deine|ihre?)[_-](?:contra|clave|senha|mot|pass|secret|token|api)[^0-9]*\Z"
 ) + "|\\A(?:여기에|ここに|请输入|请填写|你的|您的)".encode()
 _TEMPLATE = rb"\$\{|\$\(|\{\{|#\{|<%|%\(\w+\)|\\\("
@@ -49,8 +49,8 @@ _RELATIVE_PATH = rb"[\w.@-]+(?:/[\w.@+-]+){2,}|[\w./@+-]+\.(?:[a-z]{2,4}|p12|[ch
 _SOURCE_FILE = rb"(?:[a-z]{3,}/[a-z0-9/_-]+\.[a-z]{2,4}|[a-z0-9_./-]+\.(?:ya?ml|json))(?::[0-9:]*)?"
 _TECHNICAL = (
     rb"(?i)(npm:|workspace:)?[v^~<>=]*[0-9]+(\.[0-9x]+)+(-[a-z]+\.?[0-9]*)?|workspace:[*^~]"
-    rb"|([0-9]:)?[0-9]+(\.[0-9]+)+([+~][a-z0-9.]+)?-[0-9][a-z0-9.+~]*|(amd|arm)64( .*)?"  # of a Debian package
-    rb"|[a-z]+_[a-z]+__[\w-]{5}"  # a class, as CSS Modules name it
+    rb"|([0-9]:)?[0-9]+(\.[0-9]+)+([+~][a-z0-9.]+)?-[0-9](?-i:[a-z0-9.+~]*)|(amd|arm)64( .*)?"  # of a Debian package
+    rb"|(?-i:[A-Z][A-Za-z]+_[a-z][A-Za-z]+)__[\w-]{5}"  # a class, as CSS Modules name it
     rb"|0x[0-9a-f]{1,8}[ul]{0,3}|![01](?:,\w+:|[)}][;,]).*"
     rb"|[01](?:,[a-z]+:[01]){2}.*|n?(var)?char\([0-9]+"
     rb"|[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9:.+Z-]+)?|(min|max|size|between|digits):[0-9,]+"

@@ -71,7 +71,7 @@ class Scanner:
             return merge(spans), left
         found, left_under = self._scan_peeled(peeled := layer.peel(text), depth + 1, carry)
         if layer.is_styling:  # one row also leads to the next as they are shown
-            left = either(left_under, left) if peeled.strip() or layer is layers.INVISIBLE else carry
+            left = either(left_under, left) if peeled.strip() else carry
         return merge(spans + layer.lift(text, found)), left
 
     def _scan_peeled(self, text: bytes, depth: int, carry: str = "") -> tuple[list[Span], str]:
@@ -117,7 +117,7 @@ class Scanner:
             if depth == 0 and place.is_image(raw):  # a key's shape can turn up in one by chance
                 continue
             # Rows may be the strings of an array, as in a patch or a notebook.
-            carry, first = carry if first or place.previous else "", False
+            carry, first = carry if first or place.has_previous else "", False
             if expected and place.name in fields.TOOL_OUTPUT_NAMES and not place.in_tool_input:
                 carry = join(rows=f"announcements={expected} {LOOSE} 1")
             found: list[Span] = []

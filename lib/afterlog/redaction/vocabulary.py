@@ -45,7 +45,7 @@ OTHER_THING = _set(
     "public cursor checksum etag issuer audience account project tenant mint contract commit go py js ts rs rb md "
     "java tsx json yaml yml sh html accessor usage signature uuid uid image database "
     "iterations rounds attempts resets spec smanager mgr integrity stdin primaria primaire "
-    "milliseconds seconds minutes sql vue swift command cmd last"
+    "milliseconds seconds minutes sql vue swift command cmd"
 )
 # Before it, these say that the name is of an event, a question or a reference: forgotPassword, existingSecret.
 ABOUT_IT = _set(

@@ -21,7 +21,7 @@ _OPEN_QUOTE = rb"""(?<=.)(["'])\w[^"' ]*\Z"""  # as in -U 'ann%
 _REDIRECTION = rb"(?<= )[12&]?>"
 _FEEDS = rb"""\b(?:echo(?: -[ne]+)?|printf(?: ["']?%s(?:\\n)?["']?)?) +"""
 _TO_A_FILE = rb"""["']? *%b *["']?(?:[\w./~${}-]{0,200}/)?([\w.-]{1,80}?)(?:\.txt)?(?![\w./-])""" % INTO_A_FILE.encode()
-_OWN_NAME = rb"([A-Z][A-Z0-9_]+|[a-z_]+)=(?=[^=])"
+_ONE_SETTING = rb"([A-Z][A-Z0-9_]+|[a-z_]+)=([^=\\][^\\]*)(?:\\n)?"
 _ENCODES = rb"\| *base64"  # as for a Secret of Kubernetes, which also holds a user's name
 _DECODES = rb"\bbase64(?: -\w+)? -(?:[dD]|-decode)\b"
 _ONE_WORD = rb"(?:[a-z][\w.@-]*:)?([\w!@#$%^&*+=.~?-]+)\n?"  # perhaps after a user; no document, URL or sentence
@@ -94,10 +94,10 @@ def _read_written(page: Page, start: int, end: int, file: bytes) -> None:
     """Offers what is written to a file, if the file's name tells of it. Of a setting, only the value."""
     if not (kind := names.kind_of(file)):
         return
-    if not (setting := re.compile(_OWN_NAME).match(page.text, start, end)):
+    if not (setting := re.compile(_ONE_SETTING).fullmatch(page.text, start, end)):
         page.offer(start, end, kind, ARGUMENT, rule=_RULE)
-    elif not names.is_other_thing(setting[1]):
-        page.offer(setting.end(), end, kind, LOOSE, rule=_RULE)
+    elif not (names.is_other_thing(setting[1]) and re.fullmatch(_NAME_OR_ID, setting[2])):
+        page.offer(*setting.span(2), kind, LOOSE, rule=_RULE)
 
 
 def _read_encoded(page: Page, start: int, end: int) -> None:

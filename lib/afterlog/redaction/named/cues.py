@@ -224,6 +224,7 @@ _OTHER_DOCUMENTS = [
     rf"{STRONG}>(?:{_LINE_END}|{_NEXT_ROW}<[Vv]alue>)",
     rf"[Pp]asswords(?:{_QUOTE})? ?[:=] ?\[(?:{_LINE_END}|(?:{_NEXT_ROW}\{{{_NEXT_ROW}| ?\{{ ?)(?:{_QUOTE})?value)",
     OPENS_A_SEED_PHRASE,
+    rf"[Cc]ard{_MEMBER_BELOW % ''}",
     rf"[Cc]ard{_QUOTE}: ?\{{|/\w*(?i:password|secret|api_?key){_QUOTE}, ?{_QUOTE}value",
     rf"path: /[\w/-]*(?:(?i:password|api_?key)|Secret)(?:{_LAST_ROW}|{_NEXT_ROW}value)",  # a JSON Patch in YAML
     r'_secret(?:_v1)?\\*" \\*"[\w-]+\\*" \{',

@@ -13,8 +13,8 @@ from . import rows
 from .page import Page
 from .rows import Cell
 
-_BLANK = rb" *[-+>]? *"  # also in a diff, or quoted
-_RULE = rb"(?!%b\Z)(?:[-=+|:#> \t]|//|\xe2[\x94\x95][\x80-\xbf]|</?t(?:head|body)>)+" % _BLANK
+_RULE = rb"(?:[-=+|:#> \t]|//|\xe2[\x94\x95][\x80-\xbf]|</?t(?:head|body)>)+"
+_BEGINS_OTHER_OUTPUT = rb"[$%] |\w+[=>#]{1,2} |==> |#{2,} |\\\.\Z"  # a prompt, a heading, or the end of a COPY
 _CROSSING = "─┼─".encode()
 _FLAG = rb"[ \t]*(?:-\w, )?--[a-z]"
 _ACCOUNT = rb"(?i)user|login|mail|account"
@@ -23,7 +23,7 @@ _COPY = rb"COPY [^\s(]+ \(([^()]*)\) FROM stdin;"
 _FLUSH = " flush"
 _LONGEST_ROW = 16384
 _MOST_ODD_ROWS = 2  # in a run: a remark, a cell's second row, or a note that output was cut
-_TIGHT_START = rb'[-+]?(?:"[^"]*"|[\w@.+-]*)[,;][^ ]'  # of a row of CSV, unlike a sentence or code
+_TIGHT_START = rb'[-+]?(?:"[^"]*"|[\w\x80-\xff@.+ -]*)[,;][^ ]'  # of a row of CSV, unlike a sentence or code
 
 
 class _Table:
@@ -51,19 +51,27 @@ def read_row(page: Page, start: int, end: int, state: str) -> str:
     if end - start > _LONGEST_ROW:
         return ""
     table = _Table.of(state) if state else None
-    if not (table and _read_columns(page, start, end, table)):
-        table = _read_first_row(page, start, end) or (table and _past_an_odd_row(page, start, end, table))
+    if not (table and not table.odd_rows and _read_columns(page, start, end, table)):
+        table = _read_first_row(page, start, end) or (table and _read_doubtful_row(page, start, end, table))
     return str(table or "")
 
 
-def _past_an_odd_row(page: Page, start: int, end: int, table: _Table) -> _Table | None:
-    """Lets a table outlast a row that does not fit. A rule ends it, and a blank row ends any but CSV."""
-    row = page.text[min(page.after_margin(start), end) : end]
-    is_last = table.delimiter != "comma" if re.fullmatch(_BLANK, row) else re.fullmatch(_RULE, row)
-    if is_last or not table.is_certain or table.delimiter == "spaces" or table.odd_rows == _MOST_ODD_ROWS:
+def _read_doubtful_row(page: Page, start: int, end: int, table: _Table) -> _Table | None:
+    """Reads a row that does not fit the table, or follows such a one. Gives the table, if it may still go on.
+
+    The row may be the table's, or the start of something else. It counts as the table's only if it holds a secret.
+    """
+    if table.delimiter == "spaces":  # any text has gaps
+        return None
+    content = min(page.after_margin(start), end)
+    row, cells = page.text[content:end], _cells_of(page, start, content, end, table)
+    if len(cells) > 1 and _may_go_on(page, content, cells, table) and _offer_columns(page, cells, table, LOOSE):
+        return table
+    is_over = re.fullmatch(_RULE, row) or re.match(_BEGINS_OTHER_OUTPUT, row) or (table.odd_rows and len(cells) > 1)
+    if is_over or (not row and table.delimiter != "comma"):  # CSV may have a blank row after each
         return None
     table.odd_rows += 1
-    return table
+    return table if table.is_certain and table.odd_rows <= _MOST_ODD_ROWS else None
 
 
 def _read_first_row(page: Page, start: int, end: int) -> _Table | None:
@@ -106,26 +114,27 @@ def _header(delimiter: str, labels: list[bytes], offsets: list[int]) -> _Table |
 
 
 def _read_columns(page: Page, start: int, end: int, table: _Table) -> bool:
-    """Offers the row's cells in the telling columns. Says whether the row belongs to the table."""
-    delimiter, count = table.delimiter, table.count
+    """Offers the row's cells in the telling columns, if the row fits the table. Says whether it does."""
     content = start if table.is_flush else min(page.after_margin(start), end)
     if re.compile(_RULE).fullmatch(page.text, content, end) or page.text.find(_CROSSING, content, end) >= 0:
-        return not table.odd_rows
-    cells = rows.split(page, start, content, end, delimiter)
-    is_aligned = delimiter == "spaces" and len(cells) < count and _read_under_labels(page, content, end, table.columns)
-    if content > start and len(cells) < count <= len(unabridged := rows.split(page, start, start, end, delimiter)):
-        cells = unabridged  # what looked like a margin is the first column: an id, or a time
-    if len(cells) < 2:
-        return is_aligned
-    if table.odd_rows or (len(cells) != count and delimiter != "spaces"):
-        # It may as well be the next table's header, or no table's row. It belongs only if it goes on with a secret.
-        if not (_may_go_on(page, content, cells, table) and _offer_columns(page, cells, table, LOOSE)):
-            table.is_certain &= len(cells) != count  # one that fits, and does not go on, begins something else
-            return False
-    else:
-        _offer_columns(page, cells, table, table.style)
-    rows.read_across(page, cells, rows.labels_of(page, cells), delimiter)
+        return True
+    is_aligned, cells = table.delimiter == "spaces", _cells_of(page, start, content, end, table)
+    is_short = is_aligned and len(rows.split(page, start, content, end, table.delimiter)) < table.count
+    has_a_word_below = is_short and _read_under_labels(page, content, end, table.columns)
+    if len(cells) < 2 or (len(cells) != table.count and not is_aligned):
+        return has_a_word_below
+    _offer_columns(page, cells, table, table.style)
+    rows.read_across(page, cells, rows.labels_of(page, cells), table.delimiter)
     return True
+
+
+def _cells_of(page: Page, start: int, content: int, end: int, table: _Table) -> list[Cell]:
+    cells = rows.split(page, start, content, end, table.delimiter)
+    if content > start and len(cells) < table.count:
+        unabridged = rows.split(page, start, start, end, table.delimiter)
+        if len(unabridged) >= table.count:  # what looked like a margin is the first column: an id, or a time
+            return unabridged
+    return cells
 
 
 def _may_go_on(page: Page, content: int, cells: list[Cell], table: _Table) -> bool:

@@ -79,8 +79,9 @@ def bare_end(text: bytes, start: int, within: str, limit: int = judge.JUDGED) ->
 
 
 def whole_end(text: bytes, start: int, end: int, within: str) -> int:
-    """Extends an unquoted word beyond what is judged, and over quotes that more of it is glued to."""
-    while within != QUERY and re.compile(_GLUED_QUOTE).match(text, end):
+    """Extends an unquoted word beyond what is judged, and over quotes within it that close no string."""
+    before = text[max(0, start - judge.JUDGED) : start].rpartition(b"\n")[2]
+    while within != QUERY and re.compile(_GLUED_QUOTE).match(text, end) and before.count(text[end]) % 2 == 0:
         end = max(end + 1, bare_end(text, end + 1, within))
     while end - start >= judge.JUDGED // 2 and (further := bare_end(text, end, within, 65536)) > end:
         end = further
