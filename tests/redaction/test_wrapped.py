@@ -6,7 +6,7 @@ import textwrap
 import pytest
 
 from afterlog.redaction.engine import Progress
-from redacting import fake, redact, redactor
+from redacting import content, dotted, fake, record, redact, redactor
 
 SECRETS = [
     ("DB_PASSWORD=", "{upper:1}{digits:1}{alnum:18}"),
@@ -81,3 +81,14 @@ def test_a_name_that_begins_like_a_token_stays_wherever_a_row_ends():
     for offset in range(57):
         text = "\n".join([*rows_of(f"{PROSE[: 60 + offset]}\ncheck_arguments(test_directory)\n{PROSE}", 76), ""])
         assert redact(text) == text
+
+
+@pytest.mark.parametrize("join", [" ", "\n\n", "\\\n  ", '" +\n    "', " │\n│ "])
+def test_rows_within_one_string_are_read_together_however_they_are_joined(join):
+    rows = rows_of(f"{PROSE}\nDB_PASSWORD={fake('Q7{alnum:18}')}\n{PROSE}", 64)
+    assert dotted(content(redact(record(f'data = "{join.join(rows)}" failed')))) == 'data = "•" failed'
+
+
+def test_a_word_after_a_blob_of_a_rows_width_stays():
+    (row,) = rows_of(f"DB_PASSWORD={fake('Q7{alnum:34}')}", 64)
+    assert dotted(redact(f"decoding {row} failed")) == "decoding • failed"

@@ -25,6 +25,14 @@ _RUN = rb"[A-Za-z0-9+/_-]+={0,2}"
 # A row may stand behind a margin, an indent, or the sign of a diff, a quotation or a comment.
 BEFORE_A_ROW = rb"(?:%b|[ \t]*[0-9]+:)?[ \t]*(?:[-+>#][ \t]+)?" % MARGIN
 _NEXT_ROW = rb" *\r?\n%b(%b)" % (BEFORE_A_ROW, _RUN)
+# Rows may also be joined by a space, or be literals of code, or stand in a frame. A short word is no row there.
+_FRAME = rb"""(?:[ \t"'+,\\/|]|\xe2\x94\x82){0,16}?"""
+_NEXT_FRAMED_ROW = rb"(?: |%b(?:\r?\n){1,2}%b%b)(?=\w[\w+/-]{15}|[\w+/-]{2,}=+(?!\S{2}))(%b)" % (
+    _FRAME,
+    BEFORE_A_ROW,
+    _FRAME,
+    _RUN,
+)
 WRAPPED_AT = frozenset((*range(40, 129, 4), 70))
 
 
@@ -52,11 +60,10 @@ def _blob(text: bytes, start: int) -> tuple[bytes, int]:
     """Gives the digits from start on, through every row that a full row leads to, and where they end."""
     match = re.compile(_RUN).match(text, start)
     assert match
-    rows, width, next_row = [match[0]], len(match[0]), re.compile(_NEXT_ROW)
-    end = match.end()
+    rows, width, end = [match[0]], len(match[0]), match.end()
     has_signs = text[start - 1 : start] in (b"+", b"-")  # a diff's, which could pass for digits
     while width in WRAPPED_AT and len(rows[-1]) == width and rows[-1][-1] != ord("="):
-        if not (match := next_row.match(text, end)):
+        if not (match := re.compile(_NEXT_ROW).match(text, end) or re.compile(_NEXT_FRAMED_ROW).match(text, end)):
             break
         row = match[1]
         if has_signs and match[0].lstrip(b"\r\n") == row and row[0] == text[start - 1]:
