@@ -27,6 +27,7 @@ FRAMES = [
     "│ {:64} │",
     "2026-01-01T10:00:00Z INFO app: {}",
     "<div>{}</div>",
+    "   | {:64}+",
 ]
 FORMS = {
     **{repr(join): join.join for join in JOINS},
@@ -59,7 +60,9 @@ def test_no_row_is_left(preamble, form):
     [
         f'if "{HEADER}" in text:\n    commit = "{fake("{hex:40}")}"\n    return parsePrivateKeyMaterial(text)\n',
         f"The file begins with {HEADER} and lies in /usr/local/share/applications/example/Resources/keys\n",
-        f"grep -l '{HEADER}' .\n" + "none\n" * 7 + f"h1:{fake('{base64:43}')}=\n",
+        f"It starts with `{HEADER}`, and the public one is:\nssh-ed25519 AAAA{fake('{alnum:64}')} ann@host\n",
+        f'String pem = pkcs8Pem\n  .replace("{FOOTER}", "");\n',
+        f"grep -l '{HEADER}' .\n" + "none\n" * 5 + f"{body()[0]}\n",
     ],
 )
 def test_what_stands_near_a_header_that_opens_no_key_stays(engine, text):
@@ -67,6 +70,17 @@ def test_what_stands_near_a_header_that_opens_no_key_stays(engine, text):
     assert content(redact(record(text), engine=engine)) == text
 
 
-def test_the_search_ends_soon_after_a_key_that_is_cut_off():
-    after = f"one\ntwo\nthree\n{fake('{base64:43}')}=\n"
-    assert dotted(redact(f"{HEADER}\n{body()[0]}\n{after}")) == f"{HEADER}\n•\n{after}"
+@pytest.mark.parametrize("after", ["\nweb01\ndb02\n", "ubuntu@ip10Host2:~$ ls\n", "none\n" * 5 + body()[1] + "\n"])
+def test_what_follows_a_key_that_is_cut_off_stays(after):
+    out = redact(record(f"{HEADER}\n{body()[0]}\n{after}"))
+    assert dotted(content(out)) == f"{HEADER}\n•\n{after}"
+
+
+def test_narrow_rows_after_an_odd_one_are_found_from_the_footer():
+    out = redact(record(f"{HEADER} # for tests\n{body()[0][:32]}\n{body()[1][:32]}\n{FOOTER}"))
+    assert dotted(content(out)) == f"{HEADER} # for tests\n•\n•\n{FOOTER}"
+
+
+def test_another_secret_below_a_header_leaves_nothing_for_a_second_pass():
+    once = redact(f"{HEADER}\npassword={fake('Q7{alnum:8}')}!\nweb01\n")
+    assert redact(once) == once

@@ -49,6 +49,11 @@ def is_open(carry: str) -> bool:
     return any(state and not state.startswith("continuations=") for state in carry.split("|"))
 
 
+def is_in_doubt(key: str) -> bool:
+    """Says whether a state within a private key counts odd rows."""
+    return key[-1:].isdigit()
+
+
 def after_masking(unmasked: str, masked: str) -> str:
     """Works out what a line leaves, from what it left before and after it was masked.
 
@@ -56,5 +61,6 @@ def after_masking(unmasked: str, masked: str) -> str:
     of a key it stands for, and to mask a header must not leave the rows below it in the clear.
     """
     carried = Carry(masked or unmasked)
-    carried.key = Carry(unmasked).key or carried.key
+    key = Carry(unmasked).key
+    carried.key = (carried.key or key) if is_in_doubt(key) else (key or carried.key)
     return str(carried)

@@ -12,7 +12,8 @@ from __future__ import annotations
 
 import re
 
-from . import words
+from . import key_pieces, words
+from .carry import is_in_doubt
 from .margins import MARGIN
 from .patterns import regex
 from .spans import Span
@@ -34,10 +35,10 @@ _LAST_ROW = _MARGIN + rb"""["']?(=?[A-Za-z0-9+/]{2,19}={0,2})(?:\\[rn])*["',;+\\
 # One follows an encrypted key's preamble, and each row where line ends were doubled.
 _BLANK_ROW = _MARGIN + rb"""["']?(?:\\[rn])*["',+\s]*"""
 _PREAMBLE = _MARGIN + rb"""["']?(?:(?:Proc-Type|DEK-Info|Version|Comment): .*|[0-9]*)(?:\\[rn])*["',\s]*"""
-_PIECE = rb"\\[nrt]|%0[ADad]|&#?\w{2,4};|(?P<footer>-{4,5} ?(?:END|BEGIN) )|(?P<run>[A-Za-z0-9+/]{8,}={0,2})"
-_FULL_ROW = 40  # shorter than any key's rows, but for the last
-_MOST_BETWEEN = 300  # bytes, within one row
-_MOST_ODD_ROWS = {"key": 6, "key body": 2}
+_CIPHER = rb"DEK-Info: [\w-]+,[0-9A-F]+\s*\Z"  # its vector is public, and no row of the key
+_REST_OF_ROW = rb"""(?:[ \0]|\\[rn])*[^\w\n]{0,8}(?:\n|\Z)"""  # if it is only punctuation
+_NEXT_BLOCK = rb"-{4} ?BEGIN |Private-Lines: "
+_MOST_ODD_ROWS = 4
 _SAME_ROW = rb"[ ]?((?:[A-Za-z0-9+/=]{16,}[ ]?)+(?:[A-Za-z0-9+/=]{1,15}(?=[ ]?-----END))?)"
 
 
@@ -52,10 +53,12 @@ def find(text: bytes, state: str) -> tuple[list[Span], str]:
     position = searched_to = 0
     while position < len(text):
         if state:
-            row_end = _row_end(text, position)
+            row_end, count = _row_end(text, position), len(spans)
             state = _key_row(text, position, row_end, state, spans)
             if state:
-                position = searched_to = row_end + 1
+                position = row_end + 1
+                if not is_in_doubt(state) or len(spans) > count:  # otherwise a footer may yet tell of the row
+                    searched_to = position
                 continue
         opener = regex(_OPENER).search(text, position)
         if not opener:
@@ -90,53 +93,37 @@ def _open_key(text: bytes, position: int, spans: list[Span]) -> tuple[str, int]:
         value = body[1].rstrip()
         spans.append(Span(body.start(1), body.start(1) + len(value), KEY_RULE, _KEY_RANK, value[:128]))
         position, has_body = body.end(), True
-    rest = re.compile(rb"""(?:[ \0]|\\[rn])*[^\w\n]{0,8}(?:\n|\Z)""").match(text, position)
-    return ("key", rest.end()) if rest else _read_on_in_row(text, position, spans, has_body)
+    if rest := re.compile(_REST_OF_ROW).match(text, position):
+        return "key", rest.end()
+    return _read_on_in_row(text, position, spans, has_body)
 
 
 def _read_on_in_row(text: bytes, position: int, spans: list[Span], has_body: bool) -> tuple[str, int]:
     """Finds a key's rows in the rest of its header's row. Gives the state, and where reading may go on."""
-    while True:
-        row_end = text.find(b"\n", position, position + _MOST_BETWEEN)
-        limit = row_end if row_end >= 0 else min(position + _MOST_BETWEEN, len(text))
-        piece = _next_piece(text, position, limit, may_be_last=has_body)
-        if not piece:
-            is_at_end = row_end >= 0 or limit == len(text)
-            return ("key body 1" if has_body else "key 1", limit + 1) if is_at_end else ("", position)
-        if piece["footer"]:
+    while piece := key_pieces.next_in_row(text, position, has_body):
+        if piece["edge"]:
             return "", piece.start()
-        value = b"" if has_body or is_common(piece[0]) else piece[0][:128]
-        spans.append(Span(*piece.span(), KEY_RULE, _KEY_RANK, value))
-        position, has_body = piece.end(), has_body or bool(value)
-
-
-def _next_piece(text: bytes, position: int, limit: int, may_be_last: bool) -> re.Match[bytes] | None:
-    """Finds the next footer, header or plain row of a key that begins before limit."""
-    pattern = re.compile(_PIECE)
-    while found := pattern.search(text, position, limit + _FULL_ROW):
-        piece = pattern.match(text, found.start())  # it may go on beyond the limit
-        if not piece or piece.start() >= limit:
-            break
-        if piece["footer"] or (piece["run"] and _is_plainly_a_row(piece[0], may_be_last)):
-            return piece
+        if piece["run"]:
+            value = b"" if has_body or is_common(piece[0]) else piece[0][:128]
+            spans.append(Span(*piece.span(), KEY_RULE, _KEY_RANK, value))
+            has_body = has_body or bool(value)
         position = piece.end()
-    return None
-
-
-def _is_plainly_a_row(run: bytes, may_be_last: bool = False) -> bool:
-    """Says whether a run is drawn from all of base64, unlike a digest, a path or a name."""
-    is_mixed = not (run.islower() or run.isupper() or run.isdigit()) and not words.reads_as_words(run[:256])
-    is_padded = run.endswith(b"=") and len(run) % 4 == 0
-    return (is_mixed or is_padded) if may_be_last else (is_mixed and len(run) >= _FULL_ROW)
+    phase = "key body" if has_body else "key"
+    if rest := re.compile(_REST_OF_ROW).match(text, position):
+        return phase, rest.end()
+    end = position + len(key_pieces.rest_of_row(text, position))
+    return (f"{phase} 1", end + 1) if text[end : end + 1] in (b"", b"\n") else ("", position)
 
 
 def _key_row(text: bytes, start: int, end: int, state: str, spans: list[Span]) -> str:
     row, phase = text[start:end], state.rstrip(" 0123456789")
     odd_rows = int(state[len(phase) :] or 0)
-    if row.startswith(b'{"') or b"-----BEGIN" in row:
+    if row.startswith(b'{"') or re.search(_NEXT_BLOCK, row):
         return ""
+    if phase == "key" and re.search(_CIPHER, row):
+        return state
     run = max(re.finditer(_RUN, row[:65536]), key=lambda match: len(match[0]), default=None)
-    if run and run.start() <= 200 and (_is_plainly_a_row(run[0]) if odd_rows else _may_be_a_row(run[0])):
+    if run and run.start() <= 200 and (key_pieces.is_full_row(run[0]) if odd_rows else _may_be_a_row(run[0])):
         if b"\0" not in run[0]:
             # The first row of every RSA key is much the same at its start, but not to its end.
             first = run[0].lstrip(b"+") if phase == "key" else b""
@@ -147,24 +134,26 @@ def _key_row(text: bytes, start: int, end: int, state: str, spans: list[Span]) -
         return "" if b"-----END" in row else "key body"
     if len(row) > 200:
         return ""
-    if re.fullmatch(_PREAMBLE if phase == "key" else _BLANK_ROW, row):
+    if phase == "key" and re.fullmatch(_PREAMBLE, row):
         return state
-    if state == "key body" and (last := _last_row(text, start, end)):
+    if state == "key body" and (last := _alone_in_row(text, start, end)):
         spans.append(Span(*last, KEY_RULE, _KEY_RANK, b""))
         return state
-    return f"{phase} {odd_rows + 1}" if odd_rows < _MOST_ODD_ROWS[phase] and b"-END " not in row else ""
+    if re.fullmatch(_BLANK_ROW, row):
+        return f"{phase} {odd_rows or 1}"
+    if phase == "key body" and odd_rows < 2 and (last := key_pieces.last_row(text, start, end, odd_rows > 0)):
+        spans.append(Span(*last, KEY_RULE, _KEY_RANK, b""))
+    return f"{phase} {odd_rows + 1}" if odd_rows < _MOST_ODD_ROWS and b"-END " not in row else ""
 
 
 def _may_be_a_row(run: bytes) -> bool:
     return b"\0" in run or not words.reads_as_words(run)
 
 
-def _last_row(text: bytes, start: int, end: int) -> tuple[int, int] | None:
-    """Finds a key's last row, which may be short, in the row after a full one."""
-    if last := re.compile(_LAST_ROW).fullmatch(text, start, end):
-        return last.span(1) if _is_last_row(last[1]) else None
-    piece = _next_piece(text, start, end, may_be_last=True)
-    return piece.span() if piece and piece["run"] else None
+def _alone_in_row(text: bytes, start: int, end: int) -> tuple[int, int] | None:
+    """Finds a key's last row, which may be short, if the text's row holds nothing else."""
+    last = re.compile(_LAST_ROW).fullmatch(text, start, end)
+    return last.span(1) if last and _is_last_row(last[1]) else None
 
 
 def _is_last_row(run: bytes) -> bool:
@@ -178,7 +167,9 @@ def _body_above(text: bytes, floor: int, footer: int) -> list[Span]:
     while end > floor:
         start = max(floor, text.rfind(b"\n", floor, end) + 1)
         count = len(spans)
-        _key_row(text, start, end, "key" if spans else "key body", spans)
+        _key_row(text, start, end, "key", spans)
+        if not spans and (last := _alone_in_row(text, start, end)):
+            spans.append(Span(*last, KEY_RULE, _KEY_RANK, b""))
         if len(spans) == count:
             break
         end = start - 1

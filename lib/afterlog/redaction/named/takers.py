@@ -118,7 +118,7 @@ VALUE_FLAG = "--?[Vv]alue[ =]|/t[ ]REG_SZ[ ]/d[ ]"  # between a name and its val
 INTO_A_FILE = r"(?:>>?|\| ?(?:sudo )?tee(?: -a)? )"
 READS_A_SECRET = (  # on its standard input
     r"sudo -\w{0,2}S|(?:\| ?(?:sudo )?|ch|smb|mk|vnc)passwd\b|passwd(?: [^\s|]+){0,4} --?stdin|htpasswd -\w{0,4}i"
-    r"|--with-(?:token|api-key)|--passphrase-fd 0|login --stdin| --recover|-stdinpass|encrypt_string --"
+    r"|--with-(?:token|api-key)|--passphrase-fd 0|login --stdin|keys add \S+ --recover|-stdinpass|encrypt_string --"
     r"|secret-tool store|\| ?(?:sudo )?(?:kinit|cryptsetup|kubeseal --raw|argon2|keyring set) "
     r"|--(?:password|token|passphrase)-stdin|secrets? (?:set|put|create|versions add)\b"
     r"|env add \S*(?i:secret|token|key|pass)"
