@@ -12,7 +12,7 @@ from __future__ import annotations
 
 import re
 
-from . import key_pieces, words
+from . import words
 from .carry import is_in_doubt
 from .margins import MARGIN
 from .patterns import regex
@@ -100,6 +100,8 @@ def _open_key(text: bytes, position: int, spans: list[Span]) -> tuple[str, int]:
 
 def _read_on_in_row(text: bytes, position: int, spans: list[Span], has_body: bool) -> tuple[str, int]:
     """Finds a key's rows in the rest of its header's row. Gives the state, and where reading may go on."""
+    from . import key_pieces  # late, as most inputs hold no key
+
     while piece := key_pieces.next_in_row(text, position, has_body):
         if piece["edge"]:
             return "", piece.start()
@@ -116,6 +118,8 @@ def _read_on_in_row(text: bytes, position: int, spans: list[Span], has_body: boo
 
 
 def _key_row(text: bytes, start: int, end: int, state: str, spans: list[Span]) -> str:
+    from . import key_pieces
+
     row, phase = text[start:end], state.rstrip(" 0123456789")
     odd_rows = int(state[len(phase) :] or 0)
     if row.startswith(b'{"') or re.search(_NEXT_BLOCK, row):

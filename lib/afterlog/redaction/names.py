@@ -90,9 +90,9 @@ def is_abroad(name: bytes) -> bool:
     return not _kind_in_english(name) and bool(_kind_abroad(name))
 
 
-def is_a_program(text: bytes) -> bool:
-    """Says whether the text ends in the command passwd. The word after that is a user's name."""
-    return text.endswith((b"sudo passwd", b"$ passwd", b"&& passwd"))
+def is_a_program(text: bytes, end: int) -> bool:
+    """Says whether the name before end is the command passwd. The word after that is a user's name."""
+    return text.endswith((b"sudo passwd", b"$ passwd", b"&& passwd"), 0, end)
 
 
 def looks_one_up(function: bytes) -> bool:

@@ -81,7 +81,7 @@ _TO_ARGUMENT = (
 )
 _IN_TAG = rf"(?:{_QUOTE}(?: \w{{1,32}}={_QUOTE}\w{{1,16}}{_QUOTE})*)?>(?:[^\s<]{{4}}|<!\[)"
 
-_EXPANSION = r"\$\{\w+:"  # up to a variable's default
+_DRAWN_OR_DEFAULT = rf"(?:\$\{{\w+:)?(?:{_DRAWN})"  # it may be a variable's default
 
 
 def _assigned(name: str, bare: str, quoted: str, argument: str) -> list[str]:
@@ -95,7 +95,7 @@ def _assigned(name: str, bare: str, quoted: str, argument: str) -> list[str]:
 def for_assignments(password: str, token: str) -> list[str]:
     return [
         *_assigned(password + _SUFFIX, ANYTHING, ANYTHING, f"{_ODD}|{_PHRASE}"),
-        *_assigned(token + _SUFFIX, f"(?:{_EXPANSION})?(?:{_DRAWN})", f"(?:{_EXPANSION})?(?:{_DRAWN})", _DRAWN),
+        *_assigned(token + _SUFFIX, _DRAWN_OR_DEFAULT, _DRAWN_OR_DEFAULT, _DRAWN),
     ]
 
 

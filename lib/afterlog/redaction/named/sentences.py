@@ -39,7 +39,7 @@ def read_at(page: Page, position: int) -> int:
         _read_before(page, position + 1, names.PASSWORD if b"pass" in afterwards[0].lower() else names.TOKEN)
         return afterwards.end()
     telling = regex(cues_abroad.TELLING_WORD).match(page.text, position)
-    if not telling or names.is_a_program(page.row_before(telling.end(), 20)):
+    if not telling or names.is_a_program(page.text, telling.end()):
         return position
     lead = re.search(rb"(?:[A-Za-z]+ )?[\w-]*\Z", page.text[max(0, position - 40) : position])
     name = (lead[0] if lead else b"") + telling[0]

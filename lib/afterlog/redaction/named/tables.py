@@ -64,7 +64,8 @@ def _read_doubtful_row(page: Page, start: int, end: int, table: _Table) -> _Tabl
     if table.delimiter == "spaces":  # any text has gaps
         return None
     content = min(page.after_margin(start), end)
-    row, cells = page.text[content:end], _cells_of(page, start, content, end, table)
+    row, cells = page.text[content:end], rows.split(page, start, content, end, table.delimiter)
+    cells = _with_margin(page, start, content, end, table, cells)
     if len(cells) > 1 and _may_go_on(page, content, cells, table) and _offer_columns(page, cells, table, LOOSE):
         return table
     is_over = re.fullmatch(_RULE, row) or re.match(_BEGINS_OTHER_OUTPUT, row) or (table.odd_rows and len(cells) > 1)
@@ -118,9 +119,10 @@ def _read_columns(page: Page, start: int, end: int, table: _Table) -> bool:
     content = start if table.is_flush else min(page.after_margin(start), end)
     if re.compile(_RULE).fullmatch(page.text, content, end) or page.text.find(_CROSSING, content, end) >= 0:
         return True
-    is_aligned, cells = table.delimiter == "spaces", _cells_of(page, start, content, end, table)
-    is_short = is_aligned and len(rows.split(page, start, content, end, table.delimiter)) < table.count
+    is_aligned, cells = table.delimiter == "spaces", rows.split(page, start, content, end, table.delimiter)
+    is_short = is_aligned and len(cells) < table.count
     has_a_word_below = is_short and _read_under_labels(page, content, end, table.columns)
+    cells = _with_margin(page, start, content, end, table, cells)
     if len(cells) < 2 or (len(cells) != table.count and not is_aligned):
         return has_a_word_below
     _offer_columns(page, cells, table, table.style)
@@ -128,8 +130,8 @@ def _read_columns(page: Page, start: int, end: int, table: _Table) -> bool:
     return True
 
 
-def _cells_of(page: Page, start: int, content: int, end: int, table: _Table) -> list[Cell]:
-    cells = rows.split(page, start, content, end, table.delimiter)
+def _with_margin(page: Page, start: int, content: int, end: int, table: _Table, cells: list[Cell]) -> list[Cell]:
+    """Splits the row again from its very start, if its cells are too few without the margin."""
     if content > start and len(cells) < table.count:
         unabridged = rows.split(page, start, start, end, table.delimiter)
         if len(unabridged) >= table.count:  # what looked like a margin is the first column: an id, or a time

@@ -70,7 +70,7 @@ def _is_no_assignment(tie: Tie) -> bool:
     if tie.before.endswith(b"/etc/") or (tie.before.endswith(b"::") and tie.form != "call"):
         return True
     if tie.form == "space":
-        return tie.name.lower() == b"pass" or names.is_a_program(tie.before + tie.name)
+        return tie.name.lower() == b"pass" or names.is_a_program(tie.text, tie.start + len(tie.name))
     return tie.link == b":" and _is_a_segment(tie)
 
 

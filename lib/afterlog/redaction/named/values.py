@@ -80,12 +80,16 @@ def bare_end(text: bytes, start: int, within: str, limit: int = judge.JUDGED) ->
 
 def whole_end(text: bytes, start: int, end: int, within: str) -> int:
     """Extends an unquoted word beyond what is judged, and over quotes within it that close no string."""
-    before = text[max(0, start - judge.JUDGED) : start].rpartition(b"\n")[2]
-    while within != QUERY and re.compile(_GLUED_QUOTE).match(text, end) and before.count(text[end]) % 2 == 0:
+    while within != QUERY and re.compile(_GLUED_QUOTE).match(text, end) and not _is_open(text[end], text, start):
         end = max(end + 1, bare_end(text, end + 1, within))
     while end - start >= judge.JUDGED // 2 and (further := bare_end(text, end, within, 65536)) > end:
         end = further
     return end
+
+
+def _is_open(quote: int, text: bytes, position: int) -> bool:
+    """Says whether this quote has opened a string in the row, and not closed it before position."""
+    return text[max(0, position - judge.JUDGED) : position].rpartition(b"\n")[2].count(quote) % 2 == 1
 
 
 def has_loose_quote(value: bytes) -> bool:
